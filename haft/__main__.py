@@ -1,0 +1,3 @@
+from haft.client import main
+
+main()

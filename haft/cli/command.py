@@ -1,0 +1,134 @@
+"""What all commands have in common: `--json`, `-C`, and help that ends with an example."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+import click
+
+from haft.cli.session import Answer, Session
+from haft.errors import HaftError
+from haft.records import dates
+from haft.wire import Reply
+
+
+class Command(click.Command):
+    def get_help(self, ctx: click.Context) -> str:
+        ctx.find_root().obj.need_caller()  # click prints the help itself.
+        return super().get_help(ctx)
+
+    def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Example"):
+            formatter.write("".join(f"  {line}\n" for line in (self.epilog or "").split("\n")))
+
+
+class Group(Command, click.Group):
+    pass
+
+
+def shared_options() -> list[click.Parameter]:
+    def use_json(ctx: click.Context, _: click.Parameter, chosen: bool) -> None:
+        ctx.obj.wants_json |= chosen
+
+    def change_directory(ctx: click.Context, _: click.Parameter, directories: tuple[str, ...]) -> None:
+        for directory in directories:
+            ctx.obj.change_directory(directory)
+
+    return [
+        click.Option(["--json"], is_flag=True, expose_value=False, callback=use_json, help="Print one JSON object."),
+        click.Option(
+            ["-C"],
+            multiple=True,
+            expose_value=False,
+            callback=change_directory,
+            metavar="DIR",
+            help="Run as if in DIR.",
+        ),
+    ]
+
+
+def command(
+    name: str, example: str, *, hidden: bool = False
+) -> Callable[[Callable[..., Answer | Reply]], click.Command]:
+    """Make a command of a function that takes the Session and its own options."""
+
+    def decorate(function: Callable[..., Answer | Reply]) -> click.Command:
+        @wraps(function)
+        def callback(**options: Any) -> Reply:
+            session: Session = click.get_current_context().obj
+            result = function(session, **options)
+            return result if isinstance(result, Reply) else session.reply(result)
+
+        made = click.command(name, Command, epilog=example, hidden=hidden)(callback)
+        made.params += shared_options()
+        return made
+
+    return decorate
+
+
+def group(name: str, summary: str, example: str, *commands: click.Command) -> click.Group:
+    return Group(name, commands, help=summary, epilog=example, params=shared_options(), no_args_is_help=False)
+
+
+def view(name: str, example: str, *, rehash: bool = False) -> Callable[[Callable[..., Answer]], click.Command]:
+    """Make a command that only reads, of a function that takes the Session, the Workspace and the Report.
+
+    The daemon repeats the reply for as long as nothing that it depends on has changed.
+    """
+
+    def decorate(function: Callable[..., Answer]) -> click.Command:
+        @click.option("--at", type=Date(), help="Answer as of this time; a bare date is its 00:00 UTC.")
+        @wraps(function)
+        def remembering(session: Session, at: int | None, **options: Any) -> Reply:
+            workspace, terminal = session.workspace(rehash=rehash), session.terminal
+            key = (
+                *session.request.arguments,
+                session.directory,
+                terminal.columns,
+                terminal.rows,
+                terminal.is_present,
+                terminal.colour,
+            )
+            if not isinstance(reply := workspace.memo.get(key), Reply):
+                reply = session.reply(function(session, workspace, workspace.report_at(at), **options))
+                if len(workspace.memo) >= _REPLIES_KEPT:
+                    workspace.memo.clear()
+                workspace.memo[key] = reply
+            return reply
+
+        return command(name, example)(remembering)
+
+    return decorate
+
+
+_REPLIES_KEPT = 16
+
+
+class Date(click.ParamType[int]):
+    name = "date"
+
+    def __init__(self, *, end_of_day: bool = False) -> None:
+        self._end_of_day = end_of_day
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> int:
+        try:
+            return dates.parse(value, end_of_day=self._end_of_day)
+        except ValueError as error:
+            raise HaftError(f"{param.opts[0] if param else 'date'}: {error}", "Write it as YYYY-MM-DD") from None
+
+
+class Text(click.ParamType[str]):
+    """Words that go into a record."""
+
+    name = "text"
+    _LONGEST = 20_000
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        text: str = value
+        if not text.strip():
+            self.fail("it is empty", param, ctx)
+        if len(text) > self._LONGEST:
+            self.fail(f"it is longer than {self._LONGEST} characters", param, ctx)
+        if text != text.encode(errors="replace").decode():
+            self.fail("it is not UTF-8", param, ctx)
+        return text

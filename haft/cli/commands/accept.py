@@ -1,0 +1,47 @@
+"""`haft accept`."""
+
+import click
+
+from haft.cli import findings_text, recording
+from haft.cli.command import Text, command
+from haft.cli.session import Answer, Session
+from haft.cli.terminal import count
+from haft.errors import HaftError
+from haft.workspace import queries
+from haft.workspace.baselining import Baselining
+
+
+@command("accept", 'haft accept src/cache.py --reason "Only the TTL changed"')
+@click.argument("targets", nargs=-1, metavar="[ID|PATH]...")
+@click.option("--all", "everything", is_flag=True, help="All the drift there is.")
+@click.option("--reason", required=True, type=Text(), help="Why the decisions still hold.")
+def accept(session: Session, targets: tuple[str, ...], everything: bool, reason: str) -> Answer:
+    """Accept the present code, committed or not, as true to its decisions.
+
+    A path is accepted for every implemented decision that binds it.
+    """
+    if bool(targets) == everything:
+        raise click.UsageError("give either some ids and paths or --all", click.get_current_context())
+    plan = recording.start(session)
+    workspace, terminal = plan.workspace, session.terminal
+    chosen = (
+        dict.fromkeys(workspace.comparisons) if everything else queries.select(workspace, session.directory, targets)
+    )
+    for name in sorted(chosen.keys() - workspace.comparisons.keys()):
+        if retired := workspace.cases[name].retired:
+            raise HaftError(f"{name} is {retired}, so it has no drift", "See the live decisions with `haft list`")
+        raise HaftError(
+            f"{name} is not implemented, so it has no drift", f"Once it is built, run `haft baseline {name}`"
+        )
+    baselining = Baselining(plan)
+    accepted = baselining.accept(chosen, reason)
+    files = sorted({path for paths in accepted.values() for path in paths})
+    lines = ["There was no drift to accept"]
+    if accepted:
+        what = terminal.path(files[0]) if len(files) == 1 else count(len(files), "file")
+        owners = [workspace.catalog.decisions[name] for name in accepted]
+        lines = [f"Accepted {what} for {count(len(owners), 'decision')}"]
+        lines += findings_text.owner_lines(terminal, owners, terminal.rows - 4, indent="  ")
+    return recording.finish(
+        session, plan, {**recording.identity(baselining.files), "decisions": list(accepted), "files": files}, lines
+    )

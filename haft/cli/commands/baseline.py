@@ -1,0 +1,55 @@
+"""`haft baseline`."""
+
+import click
+
+from haft.cli import recording
+from haft.cli.command import command
+from haft.cli.session import Answer, Session
+from haft.cli.terminal import count
+from haft.drift.compare import Source
+from haft.errors import HaftError
+from haft.workspace import deciding
+from haft.workspace.baselining import Baselining
+
+
+@command("baseline", "haft baseline 1a2b3c4d\nhaft baseline --all")
+@click.argument("parts", nargs=-1, metavar="[ID]...")
+@click.option("--all", "everything", is_flag=True, help="Every implemented decision that has none recorded.")
+def baseline(session: Session, parts: tuple[str, ...], everything: bool) -> Answer:
+    """Record the code under decisions, which makes them implemented.
+
+    A decision that is implemented already has its provisional baseline recorded as it stands.
+    Drift stays: only `haft accept` clears it.
+    """
+    if bool(parts) == everything:
+        raise click.UsageError("give either some ids or --all", click.get_current_context())
+    plan = recording.start(session)
+    workspace, baselining = plan.workspace, Baselining(plan)
+    names = sorted(
+        workspace.comparisons if everything else {deciding.live_decision(workspace, part).id for part in parts}
+    )
+    decisions = [workspace.catalog.decisions[name] for name in names]
+    unknown = [decision.id for decision in decisions if baselining.source(decision) is Source.UNKNOWN]
+    if unknown and not everything:
+        raise HaftError(
+            f"this clone lacks the history that holds the baseline of {unknown[0]}",
+            f"Run `git fetch --unshallow`, or take the code as it is with `haft accept {unknown[0]} --reason ...`",
+        )
+    recorded = [decision.id for decision in baselining.record(decisions)]
+    lines = [
+        f"Recorded the baseline of {count(len(recorded), 'decision')}" if recorded else "No baseline needed recording"
+    ]
+    steps = []
+    if unknown:
+        lines.append(f"  Left out {count(len(unknown), 'decision')} whose history this clone lacks")
+        steps.append(("Fetch it:", "git fetch --unshallow"))
+    if drifted := sum(bool(workspace.comparisons[name].drift) for name in names if name in workspace.comparisons):
+        lines.append(f"  The drift under {count(drifted, 'decision')} stays until it is accepted")
+        steps.append(("See it:", "haft check"))
+    return recording.finish(
+        session,
+        plan,
+        {**recording.identity(baselining.files), "decisions": recorded, "unknown": unknown},
+        lines,
+        *steps,
+    )

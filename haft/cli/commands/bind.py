@@ -1,0 +1,47 @@
+"""`haft bind` and `haft unbind`."""
+
+import click
+
+from haft.cli import findings_text, recording
+from haft.cli.command import Text, command
+from haft.cli.session import Answer, Session
+from haft.cli.terminal import count
+from haft.workspace import deciding
+
+
+@command("bind", "haft bind 1a2b3c4d src/cache.py src/adapters/ 'migrations/**/*.sql'")
+@click.argument("part", metavar="ID")
+@click.argument("given", nargs=-1, required=True, metavar="BINDING...")
+def bind(session: Session, part: str, given: tuple[str, ...]) -> Answer:
+    """Put files, directories or globs under a decision."""
+    plan = recording.start(session)
+    decision = deciding.live_decision(plan.workspace, part)
+    new = deciding.bind(
+        plan, decision, [deciding.binding_from(plan.workspace, session.directory, each) for each in given]
+    )
+    name = findings_text.name(decision, session.terminal.columns - 25)
+    lines = [f"Added {count(len(new), 'binding')} to {name}" if new else f"Already bound to {name}"]
+    lines += recording.unmatched(session, plan, new)
+    data = {"id": decision.id, "path": decision.path, "bindings": [*decision.bindings, *new]}
+    return recording.finish(session, plan, data, lines)
+
+
+@command("unbind", 'haft unbind 1a2b3c4d src/legacy.py --reason "The cache moved out of it"')
+@click.argument("part", metavar="ID")
+@click.argument("given", nargs=-1, required=True, metavar="BINDING...")
+@click.option("--reason", type=Text(), help="Why. Needed if the code under a binding has drifted.")
+def unbind(session: Session, part: str, given: tuple[str, ...], reason: str | None) -> Answer:
+    """Take bindings away from a decision."""
+    plan = recording.start(session)
+    decision = plan.workspace.catalog.find_decision(part)
+    gone = list({deciding.bound_as(plan.workspace, session.directory, decision, each) for each in given})
+    deciding.unbind(plan, decision, gone, reason or "")
+    lines = [
+        f"Removed {count(len(gone), 'binding')} from {findings_text.name(decision, session.terminal.columns - 30)}"
+    ]
+    data = {
+        "id": decision.id,
+        "path": decision.path,
+        "bindings": [each for each in decision.bindings if each not in gone],
+    }
+    return recording.finish(session, plan, data, lines)

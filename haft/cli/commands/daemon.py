@@ -1,0 +1,86 @@
+"""`haft daemon`."""
+
+from collections.abc import Iterator
+
+import click
+
+from haft import build
+from haft.cli.command import command, group
+from haft.cli.session import Answer, Session
+from haft.cli.terminal import count, inert
+from haft.daemon import control
+
+_rescan = click.option(
+    "--rescan",
+    type=click.FloatRange(0.1, 86_400),
+    default=600.0,
+    metavar="SECONDS",
+    help="How often to look for changes that caused no event. Default: 600.",
+)
+
+
+@command("start", "haft daemon start")
+@_rescan
+def start(session: Session, rescan: float) -> Answer:
+    """Start the daemon, and return once it answers. Commands also start it when they need it."""
+    session.need_caller()
+    return _describe(session, control.start(session.request.env, f"--rescan={rescan}"))
+
+
+@command("stop", "haft daemon stop")
+def stop(session: Session) -> Answer:
+    """Stop the daemon."""
+    session.need_caller()
+    pid = control.stop(session.request.env)
+    lines = [f"Stopped the daemon (pid {pid})" if pid else "The daemon was not running"]
+    lines += session.terminal.steps(("To keep it off:", "export HAFT_DAEMON=off"))
+    return Answer(lambda: {"running": False, "stopped": pid}, lambda: lines)
+
+
+@command("status", "haft daemon status --json")
+def daemon_status(session: Session) -> Answer:
+    """Show whether the daemon is running, and what it has served."""
+    session.need_caller()
+    return _describe(session, control.status(session.request.env))
+
+
+@command("run", "haft daemon run")
+@_rescan
+@click.option("--on-demand", is_flag=True, hidden=True)
+@click.option("--load", "root", hidden=True)
+def run(session: Session, rescan: float, on_demand: bool, root: str | None) -> Answer:
+    """Run the daemon in the foreground, as a service manager would."""
+    session.need_caller()
+    from haft.cli.serve import serve
+
+    serve(session.request.env, rescan, root, on_demand=on_demand)
+    return Answer(lambda: {"running": False}, list)
+
+
+daemon = group("daemon", "Start, stop or inspect the daemon.", "haft daemon status", start, stop, daemon_status, run)
+
+
+def _describe(session: Session, status: control.Status | None) -> Answer:
+    env = session.request.env
+    hung = None if status else control.holder(env)
+    data: dict[str, object] = {
+        "running": status is not None,
+        "pid": status.pid if status else hung,
+        "requests": status.requests if status else 0,
+        "version": status.build.partition("+")[0] if status else None,
+        "checkouts": status.checkouts if status else [],
+        "log": control.log_file(env),
+    }
+
+    def text() -> Iterator[str]:
+        if status:
+            yield f"The daemon is running (pid {status.pid}) and has served {count(status.requests, 'command')}"
+            yield from (f"  {inert(root)}" for root in status.checkouts)
+        else:
+            yield f"The daemon (pid {hung}) does not answer" if hung else "The daemon is not running"
+        if status and status.build != build():
+            yield "It belongs to another installation of haft, so commands do without it"
+        in_use = status and status.build == build()
+        yield from session.terminal.steps(("Next:", "haft status" if in_use else "haft daemon start"))
+
+    return Answer(lambda: data, text)

@@ -1,0 +1,79 @@
+"""`haft demo`."""
+
+import os
+import shlex
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+
+from haft import system
+from haft.cli.command import command
+from haft.cli.session import Answer, Session
+from haft.errors import HaftError
+
+_CACHE = """TTL_SECONDS = {}
+
+
+def get_quote(redis, fetch, symbol):
+    if (quote := redis.get(symbol)) is None:
+        redis.setex(symbol, TTL_SECONDS, quote := fetch(symbol))
+    return quote
+"""
+
+
+@command("demo", "haft demo")
+def demo(session: Session) -> Answer:
+    """Show the whole loop in a scratch repository, and leave nothing behind."""
+    session.need_caller()
+    terminal, steps = session.terminal, []
+    with tempfile.TemporaryDirectory(prefix="haft-demo-") as scratch:
+        repo = Path(scratch, "shop")
+        for remark, words in _script(repo):
+            output = _run(words, repo, session.request.env)
+            steps.append({"command": shlex.join(words), "output": output})
+            if not session.wants_json:
+                click.echo(f"{terminal.paint(f'# {remark}', 'green')}\n" if remark else "", nl=False)
+                click.echo(terminal.paint(f"$ {shlex.join(words)}", "bold") + (f"\n{output}" if output else ""))
+    ending = ["That was a scratch repository, and it is gone.", *terminal.steps(("In your own:", "haft init"))]
+    return Answer(lambda: {"steps": steps}, lambda: ending)
+
+
+def _script(repo: Path) -> Iterator[tuple[str, list[str]]]:
+    code = repo / "src" / "cache.py"
+    code.parent.mkdir(parents=True)
+    code.write_text(_CACHE.format(60))
+    yield "A repository with some code.", ["git", "init", "-q"]
+    yield "", ["haft", "init"]
+    reason = "A quote may be a minute old, and no older."
+    yield (
+        "Record a decision, and the code that it governs.",
+        ["haft", "decide", "Cache quotes in Redis", "--file", "src/cache.py", "--implemented", "--reason", reason],
+    )
+    yield "", ["git", "add", "."]
+    yield "", ["git", "commit", "-qm", "Cache quotes"]
+    code.write_text(_CACHE.format(30))
+    yield "Months later, someone edits that code and commits.", ["git", "commit", "-qam", "Shorten the TTL"]
+    yield "", ["haft", "diff"]
+    yield (
+        "The decision still holds, so say so.",
+        ["haft", "accept", "src/cache.py", "--reason", "Still under a minute"],
+    )
+    yield "", ["haft", "check"]
+
+
+def _run(words: list[str], repo: Path, inherited: dict[str, str]) -> str:
+    """Run a step with none of the user's git settings, and with no daemon to outlive it."""
+    env = {name: value for name, value in inherited.items() if not name.startswith(("GIT_", "XDG_"))}
+    env |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1", "XDG_CONFIG_HOME": str(repo.parent)}
+    env["HAFT_DAEMON"] = "off"
+    for role in ("AUTHOR", "COMMITTER"):
+        env |= {f"GIT_{role}_NAME": "Demo", f"GIT_{role}_EMAIL": "demo@example.com"}
+    program = system.own_command(*words[1:]) if words[0] == "haft" else words
+    done = subprocess.run(program, cwd=repo, env=env, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, check=False)
+    output = done.stdout.decode(errors="replace")
+    if done.returncode:
+        raise HaftError(f"the demo's `{shlex.join(words)}` failed: {output.strip()}", "Check that git works here")
+    return output

@@ -1,0 +1,36 @@
+"""How an error looks: one line with the cause and a hint, and exit status 2."""
+
+import json
+import os
+from collections.abc import Sequence
+from itertools import takewhile
+
+import click
+
+from haft.cli.terminal import inert
+from haft.errors import HaftError
+from haft.wire import Reply
+
+
+def failure(error: Exception, arguments: Sequence[str]) -> Reply:
+    cause, hint = _explain(error)
+    options = list(takewhile("--".__ne__, arguments))
+    wants_json = "--json" in options or "--format=json" in options or "--format json" in " ".join(options)
+    out = json.dumps({"error": cause, "hint": hint}) + "\n" if wants_json else ""
+    end = "" if cause.endswith(("?", ".", ")")) else "."
+    return Reply(2, out.encode(), (inert(f"haft: {cause}{end} {hint}.") + "\n").encode())
+
+
+def _explain(error: Exception) -> tuple[str, str]:
+    if isinstance(error, HaftError):
+        return error.cause, error.hint
+    if isinstance(error, click.UsageError):
+        command = error.ctx.command_path if error.ctx else "haft"
+        return " ".join(error.format_message().split()), f"See `{command} --help`"
+    if isinstance(error, OSError):
+        where = f"{os.fsdecode(error.filename)}: " if isinstance(error.filename, str | bytes) else ""
+        return f"{where}{error.strerror or error}", "Check the permissions and the free space, then try again"
+    return (
+        f"internal error ({type(error).__name__}: {error})",
+        "Run it again with HAFT_DEBUG=1, and report what it prints",
+    )

@@ -1,0 +1,54 @@
+"""The notice after a commit, in at most twelve lines."""
+
+from collections.abc import Iterator
+
+from haft.cli import findings_text
+from haft.cli.terminal import Terminal, count
+from haft.records.model import Decision
+from haft.team.notice import Notice
+from haft.trust.findings import Kind
+
+_MOST_LINES = 12
+
+
+def lines(terminal: Terminal, notice: Notice) -> list[str]:
+    commit = [findings_text.commit_step(terminal, notice.uncommitted)] if notice.uncommitted else []
+    if not notice.caused:
+        top = "haft: this commit left out records that belong with its code"
+        return [top, *terminal.steps(*commit)] if commit else []
+
+    groups: dict[str, tuple[dict[str, Kind], list[Decision]]] = {}
+    for caused in notice.caused:
+        drift, decisions = groups.setdefault(caused.binding, ({}, []))
+        drift.update(caused.drift)
+        decisions.append(caused.decision)
+    paths = sorted({path for drift, _ in groups.values() for path in drift})
+    owners = len({caused.decision.id for caused in notice.caused})
+    top = terminal.paint(f"haft: this commit changed code under {count(owners, 'decision')}", "bold")
+    bottom = terminal.steps(
+        ("See why:", "haft diff"), ("Still true?", findings_text.accept_command(terminal, paths)), *commit
+    )
+
+    blocks = [list(_block(terminal, binding, *groups[binding])) for binding in sorted(groups)]
+    room, body = _MOST_LINES - 2 - len(bottom), list[str]()
+    for shown, block in enumerate(blocks):
+        if len(body) + len(block) > room - (shown < len(blocks) - 1):
+            body.append(f"  ... and {len(blocks) - shown} more: {terminal.paint('haft check', 'cyan')}")
+            break
+        body += block
+    return [top, "", *body, *bottom]
+
+
+def _block(terminal: Terminal, binding: str, drift: dict[str, Kind], decisions: list[Decision]) -> Iterator[str]:
+    kinds = set(drift.values())
+    label = findings_text.LABELS[kinds.pop() if len(kinds) == 1 else Kind.MODIFIED]
+    if len(drift) == 1 and binding.partition("#")[0] in drift:
+        yield findings_text.row(terminal, label, terminal.path(binding))
+        yield from findings_text.owner_lines(terminal, decisions, 1)
+    else:
+        # A directory or a glob takes one line.
+        subject = (
+            terminal.path(next(iter(drift))) if len(drift) == 1 else f"{terminal.path(binding)} ({len(drift)} files)"
+        )
+        room = max(terminal.columns - len(findings_text.INDENT) - len(subject) - 4, 36)
+        yield findings_text.row(terminal, label, f"{subject}   {findings_text.names(decisions, room)}")

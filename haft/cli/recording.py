@@ -1,0 +1,57 @@
+"""What the commands that write records have in common."""
+
+import os
+import sys
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+import click
+
+from haft.cli.session import Answer, Session
+from haft.drift.bindings import scope
+from haft.records.model import Baseline
+from haft.workspace.plan import Plan
+
+_BATCHES_WORTH_A_BAR = 5
+_PATHS_NAMED = 4
+
+
+def start(session: Session) -> Plan:
+    def progress(batches: Sequence[list[str]]) -> Iterator[list[str]]:
+        hidden = len(batches) < _BATCHES_WORTH_A_BAR or not session.terminal.is_present
+        if hidden:
+            yield from batches
+            return
+        with click.progressbar(batches, label="Hashing", file=sys.stderr) as bar:
+            yield from bar
+
+    return Plan(session.workspace(writing=True), session.request.env, progress)
+
+
+def finish(
+    session: Session, plan: Plan, data: Mapping[str, object], lines: Iterable[str], *steps: tuple[str, str]
+) -> Answer:
+    """The answer of a command that has planned its files. It ends with the `git add` line for them."""
+    terminal = session.terminal
+    if plan.paths:
+        paths = (
+            plan.paths if len(plan.paths) <= _PATHS_NAMED else sorted({os.path.dirname(path) for path in plan.paths})
+        )
+        steps = (*steps, ("Commit with:", f"git add {terminal.words(sorted(paths))}"))
+    ending = terminal.steps(*steps or [("Next:", "haft status")])
+    return Answer(lambda: {**data, "written": plan.paths}, lambda: [*lines, *ending], writes=plan.writes)
+
+
+def unmatched(session: Session, plan: Plan, bindings: Iterable[str]) -> list[str]:
+    """Say at once when a binding matches nothing, since it may be a slip."""
+    plan.workspace.settle(plan.now)
+    within = plan.workspace.tree.within
+    return [
+        f"  {session.terminal.path(binding)} matches no file yet, or only ones that git ignores"
+        for binding in bindings
+        if not scope(binding, within).select(within)
+    ]
+
+
+def identity(files: Sequence[Baseline]) -> dict[str, object]:
+    """The id and path of the last baseline file that a command wrote, if it wrote one."""
+    return {"id": files[-1].id, "path": files[-1].path} if files else {"id": None, "path": None}

@@ -1,0 +1,31 @@
+"""Turns this process into the daemon."""
+
+import gc
+import logging
+import os
+import time
+from importlib import import_module
+
+from haft.cli import main
+from haft.cli.commands import MODULES
+from haft.daemon import control
+from haft.daemon.checkouts import Checkouts
+from haft.daemon.server import Server
+
+
+def serve(env: dict[str, str], rescan_seconds: float, root: str | None, *, on_demand: bool) -> None:
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
+    logging.getLogger("haft").setLevel(logging.INFO)
+    # An upgrade replaces the files under a running daemon, so it imports now all that it will need.
+    main.load(*MODULES.values())
+    import_module("haft.git.objects")
+    # Records hold no cycles, and a full collection would stall a reply while it visits them all.
+    gc.freeze()
+    gc.set_threshold(50_000, 20, 100)
+    gc.enable()
+    directory = control.prepare(env)
+    os.chdir("/")
+    checkouts = Checkouts(lambda: int(time.time()), rescan_seconds)
+    if root:
+        checkouts.preload(root, env)
+    Server(directory, main.run, checkouts, on_demand=on_demand).serve()

@@ -1,0 +1,68 @@
+"""What a command is given, and what it gives back."""
+
+import json
+import os
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+from haft.cli.terminal import Terminal
+from haft.errors import CallerNeeded, HaftError
+from haft.git.repository import Repository, find_root
+from haft.records.model import FORMAT
+from haft.wire import Reply, Request
+from haft.workspace.engine import Workspace
+from haft.workspace.host import Host
+from haft.writes import Write
+
+
+class Answer(NamedTuple):
+    """Only the form that was asked for gets built."""
+
+    data: Callable[[], dict[str, object]]
+    text: Callable[[], Iterable[str]]
+    status: int = 0
+    writes: Sequence[Write] = ()
+    memos: Sequence[Write] = ()
+
+
+class Session:
+    def __init__(self, request: Request, host: Host) -> None:
+        self.request = request
+        self.host = host
+        self.directory = request.directory
+        self.terminal = Terminal(request)
+        self.wants_json = False
+
+    def change_directory(self, given: str) -> None:
+        self.directory = os.path.realpath(os.path.join(self.directory, given))
+        if not os.path.isdir(self.directory):
+            raise HaftError(f"cannot change to {given}: there is no such directory", "Check what follows -C")
+
+    def need_caller(self) -> None:
+        if not self.host.is_caller:
+            raise CallerNeeded
+
+    def repository(self) -> Repository:
+        """For a command that reads no records, and so has no use for the daemon."""
+        self.need_caller()
+        return Repository(self._root(), self.request.env)
+
+    def workspace(self, *, writing: bool = False, rehash: bool = False) -> Workspace:
+        workspace = self.host.open(self._root(), writing=writing, rehash=rehash)
+        if (version := workspace.catalog.config.format) > FORMAT:
+            raise HaftError(f"the records have format {version}, and this haft reads format {FORMAT}", "Upgrade haft")
+        return workspace
+
+    def reply(self, answer: Answer) -> Reply:
+        if self.wants_json:
+            text = json.dumps(answer.data(), indent=2 if self.terminal.is_present else None) + "\n"
+        else:
+            text = "".join([f"{line}\n" for line in answer.text()])
+        reply = Reply(answer.status, text.encode(errors="backslashreplace"))
+        reply.writes, reply.memos = list(answer.writes), list(answer.memos)
+        return reply
+
+    def _root(self) -> str:
+        root = find_root(self.directory)
+        self.terminal.here = self.directory[len(root) :].replace(os.sep, "/").strip("/")
+        return root

@@ -1,0 +1,65 @@
+"""Text for a terminal. Whatever comes from a record or a path goes through here, so that it stays text."""
+
+import os
+import re
+import shlex
+from collections.abc import Iterable
+
+import click
+
+from haft.wire import Request
+
+# Controls, line and paragraph separators, changes of direction, and the bytes of a name that is not UTF-8.
+_UNSAFE = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_PIPE_COLUMNS = 100
+_PIPE_ROWS = 40
+
+
+def inert(text: str) -> str:
+    """One line, with escapes spelled out."""
+    return text if text.isprintable() else _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def inert_lines(text: str) -> list[str]:
+    return [inert(line) for line in text.removesuffix("\n").split("\n")]
+
+
+def clip(text: str, width: int) -> str:
+    """A title or the like, on one line of at most this width."""
+    line = inert(" ".join(text.split()))
+    return line if len(line) <= width else line[: max(width, 12) - 3].rstrip() + "..."
+
+
+def count(number: int, noun: str, plural: str = "") -> str:
+    return f"{number} {noun if number == 1 else plural or noun + 's'}"
+
+
+class Terminal:
+    def __init__(self, request: Request) -> None:
+        self.is_present = request.columns > 0
+        self.columns = request.columns or _PIPE_COLUMNS
+        self.rows = max(request.rows - 2, 22) if self.is_present else _PIPE_ROWS
+        self.colour = self.is_present and not request.env.get("NO_COLOR") and request.env.get("TERM") != "dumb"
+        self.here = ""
+        """The directory that paths are shown from, relative to the root."""
+
+    def paint(self, text: str, colour: str) -> str:
+        if not self.colour:
+            return text
+        return click.style(text, bold=True) if colour == "bold" else click.style(text, fg=colour)
+
+    def path(self, path: str) -> str:
+        """A repository path as the user would type it here."""
+        if self.here:
+            path = os.path.relpath("/" + path, "/" + self.here) + ("/" if path.endswith("/") else "")
+        return inert(path)
+
+    def words(self, paths: Iterable[str]) -> str:
+        """Paths as arguments for a command that the user may paste."""
+        typed = map(self.path, paths)
+        return " ".join(shlex.quote("./" + path if path.startswith(("-", ":")) else path) for path in typed)
+
+    def steps(self, *steps: tuple[str, str]) -> list[str]:
+        """The lines that end an answer: what to run next, and why."""
+        width = max(len(label) for label, _ in steps) + 2
+        return ["", *(f"  {label:<{width}}{self.paint(command, 'cyan')}" for label, command in steps)]

@@ -1,0 +1,106 @@
+"""One work tree that the daemon keeps warm."""
+
+import logging
+import os
+import threading
+import time
+from collections.abc import Callable
+
+from haft import writes
+from haft.daemon.events import Events
+from haft.daemon.watcher import Watcher, open_watcher
+from haft.errors import CallerNeeded
+from haft.git.repository import Repository
+from haft.records import layout
+from haft.workspace.engine import Workspace
+
+log = logging.getLogger(__name__)
+
+
+class Checkout:
+    """Hold `lock` for every call, and for as long as the workspace is in use."""
+
+    def __init__(self, root: str, env: dict[str, str], on_activity: Callable[["Checkout"], None]) -> None:
+        self.root = root
+        self.lock = threading.Lock()
+        self.last_used = time.monotonic()
+        self.env = env
+        self._on_activity = on_activity
+        self.workspace: Workspace | None = None
+        self._events: Events | None = None
+        self._watcher: Watcher | None = None
+        self._surroundings: list[object] = []
+        self._setting_files: list[str] = []
+
+    def current(self, clock: Callable[[], int], *, rescan: bool = False, rehash: bool = False) -> Workspace:
+        """The workspace, with every change made before this call taken in."""
+        try:
+            if self.workspace and self._surroundings != self._look_around():
+                self.unload()
+            if self.workspace is None:
+                return self._load(clock, rehash)
+            try:
+                touched = self._events.take() if self._events else None
+            except TimeoutError as error:
+                log.warning("%s; watching afresh", error)
+                self.unload()
+                return self._load(clock, rehash)
+            self.workspace.refresh(clock(), None if rescan or rehash else touched, rehash=rehash)
+        except CallerNeeded:
+            raise
+        except Exception:
+            self.unload()
+            raise
+        return self.workspace
+
+    def unload(self) -> None:
+        self._stop_watching()
+        self.workspace = None
+
+    def _load(self, clock: Callable[[], int], rehash: bool) -> Workspace:
+        identity = self._identity()
+        self._setting_files = Repository(self.root, self.env).setting_files()
+        self._surroundings = self._look_around()
+        # Opened again after the files were read, so that a change in between shows at the next look.
+        repo = Repository(self.root, self.env)
+        self._surroundings[0] = identity
+        try:
+            self._events = Events(self.root, lambda: self._on_activity(self))
+            self._watcher = open_watcher(self.root, self._events)
+        except OSError as error:
+            self._give_up_watching(error)
+        for directory in (".git", layout.HOME):
+            self._watch(directory)
+        workspace = self.workspace = Workspace(repo, self._watch)
+        workspace.refresh(clock(), rehash=rehash)
+        workspace.save()
+        workspace.warm_up()
+        return workspace
+
+    def _watch(self, directory: str) -> None:
+        try:
+            if self._watcher:
+                self._watcher.watch(directory)
+        except OSError as error:
+            self._give_up_watching(error)
+
+    def _give_up_watching(self, error: OSError) -> None:
+        log.warning("cannot watch %s (%s); it will be rescanned for each answer", self.root, error)
+        self._stop_watching()
+
+    def _stop_watching(self) -> None:
+        if self._watcher:
+            self._watcher.close()
+        self._events = self._watcher = None
+
+    def _look_around(self) -> list[object]:
+        """What an answer depends on that has no events. The files are small, so they are compared whole."""
+        return [
+            self._identity(),
+            *(writes.read(file) if os.access(file, os.R_OK) else None for file in self._setting_files),
+        ]
+
+    def _identity(self) -> tuple[int, ...]:
+        """Changes when the work tree is replaced by another."""
+        root, git = os.stat(self.root), os.stat(os.path.join(self.root, ".git"))
+        return root.st_dev, root.st_ino, git.st_ino, 0 if git.st_mode & 0o040000 else git.st_mtime_ns

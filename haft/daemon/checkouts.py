@@ -1,0 +1,105 @@
+"""All the work trees that the daemon serves, and the schedule that looks after them."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime, timedelta
+
+from apscheduler.schedulers.background import BackgroundScheduler
+
+from haft.daemon.checkout import Checkout
+from haft.errors import CallerNeeded, HaftError
+from haft.git.repository import settings_source
+
+log = logging.getLogger(__name__)
+
+_MOST_CHECKOUTS = 16
+_IDLE_SECONDS = 2 * 3600
+_CALM = timedelta(seconds=0.25)
+
+
+class Checkouts:
+    def __init__(self, clock: Callable[[], int], rescan_seconds: float) -> None:
+        self.clock = clock
+        self._lock = threading.Lock()
+        self._by_root: dict[str, Checkout] = {}
+        self._awaiting_refresh: set[Checkout] = set()
+        # By default APScheduler drops a run that is over a second late, as every run is after a suspend.
+        self.scheduler = BackgroundScheduler(timezone=UTC, job_defaults={"misfire_grace_time": None, "coalesce": True})
+        self.scheduler.add_job(self._rescan, "interval", seconds=rescan_seconds)
+
+    def roots(self) -> list[str]:
+        with self._lock:
+            return sorted(root for root, checkout in self._by_root.items() if checkout.workspace)
+
+    @contextmanager
+    def use(self, root: str, env: dict[str, str]) -> Iterator[Checkout]:
+        while True:
+            with self._lock:
+                if (checkout := self._by_root.get(root)) is None:
+                    checkout = self._by_root[root] = Checkout(root, env, self._refresh_soon)
+                    if len(self._by_root) > _MOST_CHECKOUTS:
+                        self.scheduler.add_job(self._evict)
+                checkout.last_used = time.monotonic()
+            with checkout.lock:
+                if self._by_root.get(root) is not checkout:
+                    continue  # It was evicted while this thread waited.
+                if settings_source(env) != settings_source(checkout.env):
+                    checkout.unload()
+                checkout.env = env
+                yield checkout
+                return
+
+    def preload(self, root: str, env: dict[str, str]) -> None:
+        def load() -> None:
+            with self.use(root, env) as checkout:
+                self._refresh(checkout)
+
+        self.scheduler.add_job(load)
+
+    def _refresh_soon(self, checkout: Checkout) -> None:
+        """Take in a burst of events once it has calmed, so that the next answer has little left to do."""
+        if checkout not in self._awaiting_refresh:
+            self._awaiting_refresh.add(checkout)
+            self.scheduler.add_job(self._refresh_after_events, "date", [checkout], run_date=datetime.now(UTC) + _CALM)
+
+    def _refresh_after_events(self, checkout: Checkout) -> None:
+        self._awaiting_refresh.discard(checkout)
+        with checkout.lock:
+            # Halfway through a checkout, new records would be snapshotted against the old code.
+            # When git is done it replaces the index, and that is an event.
+            if checkout.workspace and not checkout.workspace.repo.is_busy():
+                self._refresh(checkout)
+
+    def _rescan(self) -> None:
+        """Catch what caused no event, such as a write through a hard link or from another machine."""
+        self._evict()
+        for checkout in self._snapshot():
+            with checkout.lock:
+                if checkout.workspace and not checkout.workspace.repo.is_busy():
+                    self._refresh(checkout, rescan=True)
+
+    def _evict(self) -> None:
+        by_use = sorted(self._snapshot(), key=lambda checkout: checkout.last_used, reverse=True)
+        for rank, checkout in enumerate(by_use):
+            if rank >= _MOST_CHECKOUTS or time.monotonic() - checkout.last_used > _IDLE_SECONDS:
+                with checkout.lock:
+                    checkout.unload()
+                    with self._lock:
+                        self._by_root.pop(checkout.root, None)
+
+    def _snapshot(self) -> list[Checkout]:
+        with self._lock:
+            return list(self._by_root.values())
+
+    def _refresh(self, checkout: Checkout, *, rescan: bool = False) -> None:
+        try:
+            workspace = checkout.current(self.clock, rescan=rescan)
+            if rescan:
+                workspace.save()
+        except CallerNeeded:
+            pass
+        except (HaftError, OSError) as error:
+            log.info("unloaded %s: %s", checkout.root, error)

@@ -1,0 +1,83 @@
+"""The paths that have had events, and the barrier that makes sure none is still on its way."""
+
+import itertools
+import os
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+
+from haft.records import layout
+
+_MARKER = ".haft-barrier-"
+_BARRIER_TIMEOUT = 2.0
+_MOST_PATHS = 20_000
+
+
+class Events:
+    def __init__(self, root: str, on_activity: Callable[[], None]) -> None:
+        self._root = root
+        self._on_activity = on_activity
+        self._lock = threading.Lock()
+        self._touched: set[str] | None = set()
+        self._numbers = itertools.count()
+        self._awaited = ""
+        self._arrived = threading.Event()
+
+    def add(self, path: str) -> None:
+        """Called from the watcher's thread, with a path relative to the root."""
+        name = path.rpartition("/")[2]
+        if name.startswith(_MARKER):
+            if name == self._awaited:
+                self._arrived.set()
+            return
+        if path.startswith(".git/"):
+            # What matters in there is looked at for each request. These two only prompt an early refresh.
+            if path not in {".git/index", ".git/HEAD"}:
+                return
+        else:
+            with self._lock:
+                if self._touched is not None:
+                    self._touched.add(path)
+                    if len(self._touched) > _MOST_PATHS:
+                        self._touched = None
+        self._on_activity()
+
+    def lose(self) -> None:
+        """Events were dropped, perhaps the marker's among them."""
+        with self._lock:
+            self._touched = None
+            self._arrived.set()
+        self._on_activity()
+
+    def take(self) -> set[str] | None:
+        """Every path that was touched before this call, or None if that cannot be known.
+
+        Events arrive in order, so once a marker made now has been seen, so has all that came before it.
+        Raises TimeoutError if the watch seems to be dead.
+        """
+        complete = self._barrier()
+        with self._lock:
+            touched, self._touched = self._touched, set()
+        return touched if complete else None
+
+    def _barrier(self) -> bool:
+        self._awaited = f"{_MARKER}{os.getpid()}-{next(self._numbers)}"
+        self._arrived.clear()
+        # An empty directory is invisible to git. Other watchers are least likely to mind it in these places.
+        for place in (".git", layout.HOME, ""):
+            marker = os.path.join(self._root, place, self._awaited)
+            if place and os.path.islink(os.path.dirname(marker)):
+                continue
+            try:
+                os.mkdir(marker)
+            except OSError:
+                continue
+            try:
+                arrived = self._arrived.wait(_BARRIER_TIMEOUT)
+            finally:
+                with suppress(OSError):
+                    os.rmdir(marker)
+            if not arrived:
+                raise TimeoutError(f"no event came for {marker}")
+            return True
+        return False

@@ -1,0 +1,1 @@
+"""Bindings, baselines, and the difference between a baseline and the code."""

@@ -1,0 +1,145 @@
+"""Finds in git's history the commit from which a decision has governed each of its bindings."""
+
+from collections.abc import Callable, Iterable
+from functools import cmp_to_key
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from haft.drift.bindings import scope
+from haft.drift.ledger import Entries
+from haft.records import layout
+from haft.records.model import Decision, Entry, Evidence, Record
+
+if TYPE_CHECKING:
+    from haft.git.objects import Objects
+
+Reader = Callable[[str, str], Record | None]
+"""Gives the record that a blob holds when it is at a path."""
+
+_Fact = tuple[str, str]
+"""That a decision is implemented and has a binding: its newest measurement section, if any, and the binding."""
+
+
+class Chronicle(Struct):
+    """What is known of the commits that `tip` reaches. It is cached, and a new HEAD costs only the commits between."""
+
+    tip: str = ""
+    shallow: frozenset[str] = frozenset()
+    homes: dict[str, set[str]] = {}
+    """For each decision, the paths that have ever held it or a measurement of it."""
+    starts: dict[str, dict[str, frozenset[_Fact]]] = {}
+    """For each decision, the commits at which some facts hold that held at none of their parents."""
+
+
+class History:
+    """Raises MissingObject if a partial clone lacks part of the history."""
+
+    def __init__(self, objects: "Objects", read: Reader, chronicle: Chronicle) -> None:
+        self._objects = objects
+        self._read = read
+        usable = chronicle.shallow == objects.shallow and (not chronicle.tip or objects.has(chronicle.tip))
+        self.chronicle = chronicle if usable else Chronicle(shallow=objects.shallow)
+
+    def move_to(self, head: str) -> set[str]:
+        """Follow HEAD. Returns the decisions whose origins may have changed."""
+        known, changed = self.chronicle, set()
+        if head == known.tip:
+            return set()
+        if known.tip and not self._objects.has(known.tip):
+            changed = set(known.starts)
+            known = self.chronicle = Chronicle(shallow=known.shallow)
+        if gone := set(self._objects.walk(known.tip, head)):
+            # Commits that are dated out of order can make a walk return too many.
+            suspects = gone & {commit for starts in known.starts.values() for commit in starts}
+            gone = {commit for commit in suspects if not (head and self._objects.descends(head, commit))}
+            for decision, starts in known.starts.items():
+                for commit in gone & starts.keys():
+                    del starts[commit]
+                    changed.add(decision)
+        # Every path that holds a decision has to be known before any commit is judged.
+        for commit, decisions in list(self._touches(self._objects.walk(head, known.tip))):
+            parents = self._objects.parents(commit)
+            for decision in decisions:
+                facts = self._facts(decision, commit)
+                if begun := facts and facts.difference(*(self._facts(decision, parent) for parent in parents)):
+                    known.starts.setdefault(decision, {})[commit] = frozenset(begun)
+                    changed.add(decision)
+        known.tip = head
+        return changed
+
+    def origins(self, decision: Decision) -> list[tuple[str, str]]:
+        """Each binding that has been committed as implemented, with its earliest commit. The oldest come first."""
+        starts = self.chronicle.starts.get(decision.id, {})
+        found: dict[str, str] = {}
+        wanted = _facts_of(decision)
+        for commit in sorted(starts, key=cmp_to_key(self._compare)):
+            for _, binding in sorted(starts[commit] & wanted):
+                found.setdefault(binding, commit)
+        return list(found.items())
+
+    def is_cut(self, origins: Iterable[tuple[str, str]]) -> bool:
+        """Whether the search ended at a shallow clone's boundary."""
+        return any(self._objects.is_cut(commit) for _, commit in origins)
+
+    def files(self, binding: str, commit: str) -> Entries:
+        """What a binding covered at a commit."""
+        blobs: dict[str, str] = {}
+
+        def lister(place: str) -> dict[str, str]:
+            blobs.update(found := self._objects.files(commit, place))
+            return found
+
+        return {path: (Entry(path, blobs[path]),) for path in scope(binding, lister).select(lister)}
+
+    def _compare(self, one: str, other: str) -> int:
+        """Ancestors come first, whatever their dates say."""
+        if self._objects.descends(other, one):
+            return -1
+        if self._objects.descends(one, other):
+            return 1
+        return -1 if (self._objects.commit_time(one), one) < (self._objects.commit_time(other), other) else 1
+
+    def _touches(self, commits: Iterable[str]) -> Iterable[tuple[str, set[str]]]:
+        """The commits that differ from their first parent in some decisions' files, with those decisions."""
+        tops: dict[str, list[str]] = {"": [""] * len(layout.ROOTS)}
+
+        def top(commit: str) -> list[str]:
+            if commit not in tops:
+                tops[commit] = self._objects.top_level(commit, layout.ROOTS)
+            return tops[commit]
+
+        for commit in commits:
+            parent = next(iter(self._objects.parents(commit)), "")
+            decisions = set()
+            for root, before, after in zip(layout.ROOTS, top(parent), top(commit), strict=True):
+                for path, _, blob in self._objects.changes(parent, commit, root) if before != after else ():
+                    for decision in _subjects(self._read(path, blob) if blob and layout.is_markdown(path) else None):
+                        self.chronicle.homes.setdefault(decision, set()).add(path)
+                        decisions.add(decision)
+            if decisions:
+                yield commit, decisions
+
+    def _facts(self, decision: str, commit: str) -> set[_Fact]:
+        blobs = ((path, self._objects.file(commit, path)) for path in self.chronicle.homes[decision])
+        records = [record for path, blob in blobs if blob and decision in _subjects(record := self._read(path, blob))]
+        measured = any(isinstance(record, Evidence) for record in records)
+        return {
+            fact
+            for record in records
+            if isinstance(record, Decision) and (measured or record.says_implemented)
+            for fact in _facts_of(record)
+        }
+
+
+def _subjects(record: Record | None) -> tuple[str, ...]:
+    """The decisions that a record can make implemented."""
+    if isinstance(record, Decision):
+        return (record.id,)
+    return record.decisions if isinstance(record, Evidence) and record.is_measurement else ()
+
+
+def _facts_of(decision: Decision) -> set[_Fact]:
+    # The Go haft takes a new baseline with each measurement. The empty binding dates a decision that has none.
+    epoch = decision.measurements[-1].id if decision.measurements else ""
+    return {(epoch, binding) for binding in decision.bindings or ("",)}

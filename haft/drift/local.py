@@ -1,0 +1,81 @@
+"""Snapshots for decisions that are implemented but not yet committed so. They live in the cache, by branch."""
+
+import json
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+
+import msgspec
+from blake3 import blake3
+
+from haft import system, writes
+from haft.drift.bindings import scope
+from haft.drift.kept import keep
+from haft.git.worktree import WorkTree
+from haft.records.model import Entry
+
+_Snapshots = dict[str, list[Entry]]
+
+
+class LocalBaselines:
+    def __init__(self, tree: WorkTree) -> None:
+        self._tree = tree
+        self._directory = ""
+        self._stamp: tuple[int, ...] = ()
+        self._names: set[str] = set()
+
+    def refresh(self) -> bool:
+        """Look at the branch and the cache again. Returns whether either has changed."""
+        repo = self._tree.repo
+        directory = os.path.join(repo.cache_dir, "local", _name(repo.branch()))
+        try:
+            status = os.stat(directory)
+            stamp: tuple[int, ...] = (status.st_ino, status.st_mtime_ns)
+        except OSError:
+            stamp = ()
+        if (directory, stamp) == (self._directory, self._stamp):
+            return False
+        self._directory, self._stamp = directory, stamp
+        self._names = set(os.listdir(directory)) if stamp else set()
+        return True
+
+    def get(self, decision: str, bindings: Sequence[str]) -> _Snapshots:
+        """The snapshot of each binding, oldest first, taken now if it has none. Raises OSError if it cannot be kept."""
+        file = os.path.join(self._directory, _name(decision))
+        snapshots = _load(file)
+        if any(binding not in snapshots for binding in bindings):
+            # The daemon and a command may both get here, and the first one's snapshot has to stand.
+            lock = system.lock(os.path.join(self._tree.repo.cache_dir, "local.lock"))
+            try:
+                snapshots = _load(file)
+                snapshots |= {binding: self._take(binding) for binding in bindings if binding not in snapshots}
+                # Unlike msgspec's, this encoder takes names that are not UTF-8.
+                writes.replace(file, json.dumps(msgspec.to_builtins(snapshots)).encode())
+                self._names.add(_name(decision))
+            finally:
+                os.close(lock)
+        return {binding: entries for binding, entries in snapshots.items() if binding in bindings}
+
+    def forget(self, decision: str) -> None:
+        """Drop the snapshots of a decision that has a better baseline now."""
+        if self._names and (name := _name(decision)) in self._names:
+            self._names.remove(name)
+            with suppress(OSError):
+                os.unlink(os.path.join(self._directory, name))
+
+    def _take(self, binding: str) -> list[Entry]:
+        tree = self._tree
+        versions = tree.storable(scope(binding, tree.within).select(tree.within))
+        keep(tree, versions)
+        return [Entry(path, version.blob, version.hash) for path, version in versions.items()]
+
+
+def _name(text: str) -> str:
+    return blake3(os.fsencode(text)).hexdigest(16)
+
+
+def _load(file: str) -> _Snapshots:
+    try:
+        return msgspec.convert(json.loads(writes.read(file) or b"{}"), _Snapshots)
+    except (ValueError, msgspec.ValidationError):
+        return {}

@@ -1,0 +1,152 @@
+"""Commits, trees and blobs, read with pygit2."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+
+import pygit2
+from pygit2.enums import Option, RepositoryOpenFlag, SortMode
+
+from haft import writes
+from haft.errors import HaftError
+from haft.git.content import MissingObject
+from haft.git.paths import join
+
+# The git program has already applied `safe.directory`, with the caller's configuration.
+pygit2.option(Option.SET_OWNER_VALIDATION, False)
+# The daemon would otherwise keep every pack that it has read mapped.
+pygit2.option(Option.SET_CACHE_MAX_SIZE, 16 << 20)
+
+# One pass over a raw tree is several times faster than a pygit2 object for each entry.
+_TREE_ENTRY = re.compile(rb"(\d+) ([^\0]+)\0(.{20})", re.DOTALL)
+_DIRECTORY_MODES = (b"40000", b"040000")
+_CACHED_TREE_ENTRIES = 100_000
+
+_Tree = dict[bytes, tuple[bytes, bytes, bytes]]
+
+
+class Objects:
+    """Ids are hex strings, and "" stands for no commit, tree or file."""
+
+    def __init__(self, git_dir: str, common_dir: str) -> None:
+        try:
+            self._repo = pygit2.Repository(git_dir, RepositoryOpenFlag.NO_SEARCH | RepositoryOpenFlag.BARE)
+        except pygit2.GitError as error:
+            raise HaftError(f"pygit2 cannot open this repository: {error}", "Use a plain `git clone` of it") from None
+        self.shallow = frozenset((writes.read(os.path.join(common_dir, "shallow")) or b"").decode().split())
+        self._trees: dict[str, _Tree] = {}
+        self._tree_entries = 0
+
+    def head(self) -> str:
+        return _head(self._repo)
+
+    def has(self, object_id: str) -> bool:
+        return object_id in self._repo
+
+    def blob(self, blob_id: str) -> bytes:
+        found = self._repo.get(blob_id)
+        if not isinstance(found, pygit2.Blob):
+            raise MissingObject(blob_id)
+        return found.data
+
+    def parents(self, commit: str) -> list[str]:
+        return [] if commit in self.shallow else [str(parent) for parent in self._commit(commit).parent_ids]
+
+    def is_cut(self, commit: str) -> bool:
+        """Whether a shallow clone lacks this commit's parents. A root commit can be marked shallow too."""
+        return commit in self.shallow and b"\nparent " in self._commit(commit).read_raw().partition(b"\n\n")[0]
+
+    def commit_time(self, commit: str) -> int:
+        return self._commit(commit).commit_time
+
+    def descends(self, commit: str, ancestor: str) -> bool:
+        return commit == ancestor or self._repo.descendant_of(commit, ancestor)
+
+    def walk(self, tip: str, known: str = "") -> Iterator[str]:
+        """The commits that `tip` reaches and `known` does not, in no set order."""
+        if tip:
+            walker = self._repo.walk(tip, SortMode.NONE)
+            if known:
+                walker.hide(known)
+            yield from (str(commit.id) for commit in walker)
+
+    def top_level(self, commit: str, names: Sequence[str]) -> list[str]:
+        """The ids of some entries in a commit's root, at less cost than reading all of it."""
+        tree = self._repo.get(self._commit(commit).tree_id)
+        if not isinstance(tree, pygit2.Tree):
+            raise MissingObject(commit)
+        return [str(tree[name].id) if name in tree else "" for name in names]
+
+    def file(self, commit: str, path: str) -> str:
+        return self._find(commit, path)[0]
+
+    def files(self, commit: str, path: str) -> dict[str, str]:
+        """The blob (for a submodule, the commit) of each file at or below a path."""
+        return {name: blob for name, _, blob in self.changes("", commit, path)}
+
+    def changes(self, old: str, new: str, path: str = "") -> Iterator[tuple[str, str, str]]:
+        """The path, old blob and new blob of each file at or below a path that differs between two commits."""
+        pending = [(path, self._find(old, path), self._find(new, path))]
+        while pending:
+            path, (old_blob, old_tree), (new_blob, new_tree) = pending.pop()
+            if old_blob != new_blob:
+                yield path, old_blob, new_blob
+            if old_tree != new_tree:
+                before, after = self._tree(old_tree), self._tree(new_tree)
+                names = [name for name, entry in after.items() if before.get(name) != entry]
+                for name in (*names, *before.keys() - after.keys()):
+                    pending.append((join(path, os.fsdecode(name)), _split(before, name), _split(after, name)))
+
+    def _find(self, commit: str, path: str) -> tuple[str, str]:
+        """The blob id and the tree id at a path. At most one of them is set."""
+        found = ("", str(self._commit(commit).tree_id) if commit else "")
+        for name in os.fsencode(path).split(b"/") if path else ():
+            found = _split(self._tree(found[1]), name)
+        return found
+
+    def _commit(self, commit: str) -> pygit2.Commit:
+        found = self._repo.get(commit)
+        if not isinstance(found, pygit2.Commit):
+            raise MissingObject(commit)
+        return found
+
+    def _tree(self, tree_id: str) -> _Tree:
+        if not tree_id:
+            return {}
+        if (tree := self._trees.get(tree_id)) is None:
+            try:
+                raw = self._repo.odb.read(tree_id)[1]
+            except KeyError:
+                raise MissingObject(tree_id) from None
+            if self._tree_entries > _CACHED_TREE_ENTRIES:
+                self._trees, self._tree_entries = {}, 0
+            tree = self._trees[tree_id] = {entry[1]: entry for entry in _TREE_ENTRY.findall(raw)}
+            self._tree_entries += len(tree)
+        return tree
+
+
+def _split(tree: _Tree, name: bytes) -> tuple[str, str]:
+    if (entry := tree.get(name)) is None:
+        return "", ""
+    return ("", entry[2].hex()) if entry[0] in _DIRECTORY_MODES else (entry[2].hex(), "")
+
+
+def _head(repo: pygit2.Repository) -> str:
+    return "" if repo.head_is_unborn else str(repo.head.target)
+
+
+def submodule_head(directory: str) -> str:
+    """The commit that a submodule has checked out, or "" if it is not checked out."""
+    try:
+        return _head(pygit2.Repository(directory, RepositoryOpenFlag.NO_SEARCH))
+    except pygit2.GitError:
+        return ""
+
+
+def hunks(old: bytes, new: bytes) -> str | None:
+    """The hunks of a unified diff, or None for binary content."""
+    patch = pygit2.Patch.create_from(old, new)
+    if patch.delta.is_binary:
+        return None
+    _, mark, rest = patch.data.decode(errors="replace").partition("\n@@ ")
+    return mark[1:] + rest

@@ -1,0 +1,43 @@
+"""Paths as git has them: relative to the root, with `/` between the parts. The root itself is ""."""
+
+from bisect import bisect_left, insort
+from collections.abc import Iterator
+
+
+def parent(path: str) -> str:
+    return path.rpartition("/")[0]
+
+
+def lineage(path: str) -> Iterator[str]:
+    """A path, then each directory above it, ending with the root."""
+    while path:
+        yield path
+        path = path.rpartition("/")[0]
+    yield ""
+
+
+def is_within(path: str, directory: str) -> bool:
+    return not directory or path == directory or path.startswith(directory + "/")
+
+
+def join(directory: str, name: str) -> str:
+    return f"{directory}/{name}" if directory else name
+
+
+class SortedPaths:
+    """Paths kept in order, so that a directory's are found without looking at the rest."""
+
+    def __init__(self, paths: list[str]) -> None:
+        self._paths = sorted(paths)
+
+    def add(self, path: str) -> None:
+        insort(self._paths, path)
+
+    def remove(self, path: str) -> None:
+        del self._paths[bisect_left(self._paths, path)]
+
+    def below(self, directory: str) -> list[str]:
+        if not directory:
+            return self._paths.copy()
+        # "0" is the character after "/".
+        return self._paths[bisect_left(self._paths, directory + "/") : bisect_left(self._paths, directory + "0")]

@@ -1,0 +1,75 @@
+"""The git program, run so that it executes nothing that a repository names and takes no lock."""
+
+import os
+import subprocess
+from collections.abc import Iterable, Mapping
+
+from haft.errors import HaftError
+
+# A hook inherits GIT_DIR, GIT_INDEX_FILE and more, which would point git at the wrong place.
+_INHERITED = ("GIT_CONFIG_", "GIT_AUTHOR_", "GIT_ATTR_NOSYSTEM", "GIT_EXEC_PATH")
+_SETTINGS = {
+    "core.fsmonitor": "false",
+    "core.trustctime": "true",
+    "core.safecrlf": "false",
+    "protocol.allow": "never",  # A partial clone would fetch what it lacks.
+}
+
+
+class Git:
+    def __init__(self, directory: str, env: Mapping[str, str], settings: Mapping[str, str] | None = None) -> None:
+        self._directory = directory
+        self._env = {k: v for k, v in env.items() if not k.startswith("GIT_") or k.startswith(_INHERITED)}
+        self._env.pop("GIT_CONFIG_PARAMETERS", None)
+        self._env |= {"GIT_OPTIONAL_LOCKS": "0", "LC_ALL": "C"}
+        # Unlike `-c`, these variables take any key, even a filter's name with a `=` in it.
+        inherited = self._env.get("GIT_CONFIG_COUNT", "")
+        count = int(inherited) if inherited.isdecimal() else 0
+        for key, value in {**_SETTINGS, **(settings or {})}.items():
+            self._env |= {f"GIT_CONFIG_KEY_{count}": key, f"GIT_CONFIG_VALUE_{count}": value}
+            count += 1
+        self._env["GIT_CONFIG_COUNT"] = str(count)
+
+    def start(self, *arguments: str) -> "Running":
+        """Start a command, so that several can run at once."""
+        try:
+            process = subprocess.Popen(
+                ["git", "-C", self._directory, *arguments],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                env=self._env,
+            )
+        except FileNotFoundError:
+            raise HaftError("the git program is not on PATH", "Install git 2.31 or later") from None
+        return Running(process, arguments[0])
+
+    def run(self, *arguments: str) -> str:
+        return self.start(*arguments).output()
+
+
+class Running:
+    def __init__(self, process: "subprocess.Popen[bytes]", name: str) -> None:
+        self._process = process
+        self._name = name
+
+    def output(self, feed: Iterable[str] = (), *, allow: int = 0) -> str:
+        """Wait for the command, after feeding it NUL-terminated words. `allow` is a further good exit status."""
+        out, err = self._process.communicate(os.fsencode("".join(f"{word}\0" for word in feed)))
+        if self._process.returncode not in (0, allow):
+            lines = os.fsdecode(err).splitlines() or [f"exit status {self._process.returncode}"]
+            cause = next((line for line in lines if line.startswith("fatal: ")), lines[0])
+            raise HaftError(
+                f"git {self._name} failed: {cause.removeprefix('fatal: ')}", "See what `git status` says here"
+            )
+        return os.fsdecode(out)
+
+    def words(self, feed: Iterable[str] = (), *, allow: int = 0) -> list[str]:
+        """The output of a command that was given `-z`."""
+        return self.output(feed, allow=allow).split("\0")[:-1]
+
+
+def pathspecs(paths: Iterable[str]) -> list[str]:
+    """Arguments that limit a command to these paths. The empty path is the whole work tree."""
+    wanted = list(paths)
+    return [] if "" in wanted else ["--", *(f":(literal){path}" for path in wanted)]

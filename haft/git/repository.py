@@ -1,0 +1,140 @@
+"""Where a repository is, and how it is configured."""
+
+import os
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from haft import writes
+from haft.errors import HaftError
+from haft.git.program import Git, pathspecs
+
+if TYPE_CHECKING:
+    from haft.git.objects import Objects
+
+
+def find_root(directory: str) -> str:
+    """The top of the work tree that holds a directory."""
+    current = directory
+    while not os.path.lexists(os.path.join(current, ".git")):
+        above = os.path.dirname(current)
+        if above == current:
+            raise HaftError(f"{directory} is not in a git work tree", "Change to a repository, or run `git init`")
+        current = above
+    return current
+
+
+def settings_source(env: Mapping[str, str]) -> tuple[tuple[str, str], ...]:
+    """The variables that decide which configuration git reads."""
+    names = [name for name in env if name in {"HOME", "XDG_CONFIG_HOME"} or name.startswith("GIT_CONFIG_")]
+    return tuple(sorted((name, env[name]) for name in names if name != "GIT_CONFIG_PARAMETERS"))
+
+
+class Repository:
+    """One work tree with its git directory, and the configuration as it was when this was opened."""
+
+    def __init__(self, root: str, env: Mapping[str, str]) -> None:
+        self.root = root
+        self._env = env
+        self.filtering_git = Git(root, env)
+        """Runs the user's clean filters, so it is for the caller's process only."""
+        listing = self.filtering_git.start("config", "--list", "--show-origin", "-z")
+        try:
+            self.git_dir, self.common_dir, self.hooks_dir = self._locate()
+        finally:
+            words = listing.words(allow=128)
+        self._origins = {origin.removeprefix("file:") for origin in words[::2] if origin.startswith("file:")}
+        # A key with no value is a boolean that is true.
+        pairs = (word.partition("\n") for word in words[1::2])
+        self.config = {key: value if has_value else "true" for key, has_value, value in pairs}
+        self._refuse_unreadable_formats()
+        drivers = {key.rpartition(".")[0] for key in self.config if key.startswith("filter.")}
+        off = {"clean": "", "process": "", "required": "false"}
+        self.git = Git(root, env, {f"{driver}.{key}": value for driver in drivers for key, value in off.items()})
+        self.cache_dir = os.path.join(self.git_dir, "haft")
+
+    def _locate(self) -> list[str]:
+        places = ("--git-dir", "--git-common-dir", "--git-path", "hooks", "--show-toplevel")
+        *found, top = self.filtering_git.run("rev-parse", "--path-format=absolute", *places).split("\n")[:-1]
+        if len(found) != 3:
+            raise HaftError("git did not say where this repository is", "haft needs git 2.31 or later")
+        if not os.path.samefile(top, self.root):
+            raise HaftError(f"{self.root}/.git is not this directory's repository", f"Run haft in {top}")
+        return found
+
+    def _refuse_unreadable_formats(self) -> None:
+        for key, readable in (("extensions.objectformat", "sha1"), ("extensions.refstorage", "files")):
+            if (value := self.config.get(key, readable)) != readable:
+                raise HaftError(
+                    f"this repository has {key} = {value}, which pygit2 cannot read", f"Use a clone with {readable}"
+                )
+
+    @cached_property
+    def objects(self) -> "Objects":
+        # Importing pygit2 takes as long as a whole check, and many checks need no object.
+        from haft.git.objects import Objects
+
+        return Objects(self.git_dir, self.common_dir)
+
+    @property
+    def is_sparse(self) -> bool:
+        return self.config.get("core.sparsecheckout", "").lower() in {"true", "yes", "on", "1"}
+
+    def branch(self) -> str:
+        """The full name of the branch that is checked out, or "" when HEAD is detached."""
+        head = os.fsdecode(writes.read(os.path.join(self.git_dir, "HEAD")) or b"")
+        return head[4:].strip() if head.startswith("ref:") else ""
+
+    def is_rebasing(self) -> bool:
+        return any(os.path.isdir(os.path.join(self.git_dir, name)) for name in ("rebase-merge", "rebase-apply"))
+
+    def is_busy(self) -> bool:
+        """Whether a git command is changing the work tree right now."""
+        return os.path.exists(os.path.join(self.git_dir, "index.lock"))
+
+    def author(self, env: Mapping[str, str]) -> str:
+        """`Name <email>` as git would put it on a commit made with this environment, or ""."""
+        identity = Git(self.root, env).start("var", "GIT_AUTHOR_IDENT").output(allow=128)
+        return identity[: identity.rfind(">") + 1]
+
+    def first_author(self, head: str, path: str) -> str:
+        """The address on the oldest commit that added a path."""
+        options = ("--diff-filter=A", "--no-renames", "--no-show-signature", "--format=%ae")
+        return self.git.run("log", *options, head, *pathspecs([path])).strip().rpartition("\n")[2]
+
+    def ignored(self, paths: Iterable[str]) -> set[str]:
+        """Those of the paths that an ignore rule matches, tracked or not."""
+        # `./` keeps a leading colon from being read as pathspec magic.
+        feed = [f"./{path}" for path in paths]
+        if not feed:
+            return set()
+        check = self.git.start("check-ignore", "--no-index", "--stdin", "-z")
+        return {word[2:] for word in check.words(feed, allow=1)}
+
+    def attribute_files(self) -> list[str]:
+        """The files outside the work tree that give its paths attributes."""
+        own = os.path.join(self.common_dir, "info", "attributes")
+        return [own, self._user_file("core.attributesfile", "attributes"), "/etc/gitattributes"]
+
+    def setting_files(self) -> list[str]:
+        """The files outside the work tree, present or not, that an answer depends on (HEAD and the index aside)."""
+        includes = [value for key, value in self.config.items() if key.startswith("include") and key.endswith(".path")]
+        files = {
+            *self._origins,
+            *self.attribute_files(),
+            *(self._expand(path) for path in includes),
+            self._user_file("core.excludesfile", "ignore"),
+            self._user_file("", "config"),
+            self._env.get("GIT_CONFIG_GLOBAL") or self._expand("~/.gitconfig"),
+            os.path.join(self.git_dir, "config.worktree"),
+            os.path.join(self.common_dir, "info", "exclude"),
+            os.path.join(self.common_dir, "shallow"),
+        }
+        return sorted(os.path.join(self.root, file) for file in files)
+
+    def _user_file(self, key: str, name: str) -> str:
+        default = os.path.join(self._env.get("XDG_CONFIG_HOME") or "~/.config", "git", name)
+        return self._expand(self.config.get(key, default))
+
+    def _expand(self, path: str) -> str:
+        return os.path.join(self.root, self._env.get("HOME", "") + path[1:] if path.startswith("~/") else path)

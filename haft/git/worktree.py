@@ -1,0 +1,206 @@
+"""The files of a work tree, and their content as git would store it."""
+
+import os
+import stat
+from collections.abc import Collection, Iterable
+from functools import partial
+
+from haft.errors import CallerNeeded
+from haft.git.content import UNREADABLE, MissingObject, Version, version_of
+from haft.git.conversion import converted
+from haft.git.paths import SortedPaths
+from haft.git.repository import Repository
+from haft.git.survey import UNREAD, Survey
+
+_CHUNK = 1 << 20
+_PATHS_PER_COMMAND = 200
+
+
+class WorkTree:
+    def __init__(self, repo: Repository, never_ignored: Collection[str], *, may_filter: bool) -> None:
+        self.repo = repo
+        self.never_ignored = never_ignored
+        self.may_filter = may_filter
+        """Whether this process may run the user's clean filters. The daemon may not."""
+        self.files: dict[str, str] = {}
+        """The blob id of each file, or UNREAD."""
+        self.submodules: dict[str, str] = {}
+        """The commit that the index has for each submodule."""
+        self.hashes: dict[str, str] = {}
+        """The BLAKE3 hashes of blobs, as far as they were needed."""
+        self.edited: set[str] = set()
+        self.added_or_removed: set[str] = set()
+        """With `edited`, the changes since the owner last emptied the two."""
+        self._read: dict[str, Version] = {}
+        self._unclassified: set[str] = set()
+        self._converted: set[str] = set()
+        self._sorted: SortedPaths | None = None
+
+    def survey(self, scope: Collection[str] = ("",)) -> Survey:
+        return Survey(self.repo, scope, self.never_ignored)
+
+    def absorb(self, survey: Survey, scope: Collection[str] = ("",)) -> None:
+        """Take in what a survey of these files and directories found."""
+        found, submodules = survey.finish()
+        if self.files:
+            known = {path for place in scope for path in self.within(place)}
+            if len(known ^ found.keys()) > 1000:
+                self._sorted = None  # Sorting afresh beats that many insertions.
+            for path in known - found.keys():
+                self.remove(path)
+            for path, blob in found.items():
+                if blob == UNREAD or blob != self.files.get(path):
+                    self.put(path, blob)
+            self.submodules = {path: commit for path, commit in self.submodules.items() if path not in known}
+        else:
+            self.files, self._sorted = found, None
+            self.added_or_removed.update(found)
+            self._unclassified.update(path for path, blob in found.items() if blob == UNREAD)
+        self.submodules.update(submodules)
+        self.read_submodules()
+
+    def read_submodules(self) -> None:
+        """A submodule is the commit that it has checked out."""
+        for path, recorded in self.submodules.items():
+            from haft.git.objects import submodule_head
+
+            if (commit := submodule_head(self._on_disk(path)) or recorded) != self.files[path]:
+                self.put(path, commit)
+
+    def put(self, path: str, blob: str = UNREAD) -> None:
+        """Note that a file is there and may have changed."""
+        if path in self.files:
+            self.edited.add(path)
+        else:
+            self.added_or_removed.add(path)
+            if self._sorted:
+                self._sorted.add(path)
+        self.files[path] = blob
+        self._read.pop(path, None)
+        if blob == UNREAD:
+            self._unclassified.add(path)
+
+    def remove(self, path: str) -> None:
+        del self.files[path]
+        self.added_or_removed.add(path)
+        self.submodules.pop(path, None)
+        self._read.pop(path, None)
+        self._unclassified.discard(path)
+        if self._sorted:
+            self._sorted.remove(path)
+
+    def distrust_index(self) -> None:
+        """Have every file read from disk again, except those whose stored form only git can tell."""
+        paths = [path for path in self.files if path not in self.submodules]
+        skipped = converted(self.repo, paths)
+        for path in paths:
+            if path not in skipped and (not self.repo.is_sparse or os.path.lexists(self._on_disk(path))):
+                self.put(path)
+
+    def within(self, place: str) -> list[str]:
+        """The file at a path, or the files below it."""
+        if place in self.files:
+            return [place]
+        if self._sorted is None:
+            self._sorted = SortedPaths(list(self.files))
+        return self._sorted.below(place)
+
+    def version(self, path: str) -> Version | None:
+        """The present version of a file, or None if it is not there."""
+        blob = self.files.get(path)
+        if blob != UNREAD:
+            return None if blob is None else Version(blob)
+        if path not in self._read:
+            try:
+                self._read[path] = self._convert(path) if self._is_converted(path) else self._hash_on_disk(path)
+            except (FileNotFoundError, NotADirectoryError):
+                return None
+            except OSError:
+                return UNREADABLE
+        return self._read[path]
+
+    def same(self, one: Version, other: Version) -> bool:
+        if one.blob == other.blob:
+            return True
+        digest = self.hash(one)
+        return bool(digest) and digest == self.hash(other)
+
+    def hash(self, version: Version) -> str:
+        """A version's BLAKE3 hash, or "" for a submodule or a blob that this clone lacks."""
+        if version.hash:
+            return version.hash
+        if version.blob not in self.hashes:
+            try:
+                content = self.repo.objects.blob(version.blob)
+            except MissingObject:
+                return ""
+            self.hashes[version.blob] = version_of(len(content), [content]).hash
+        return self.hashes[version.blob]
+
+    def storable(self, paths: Iterable[str]) -> dict[str, Version]:
+        """Versions with their hashes, and with the very blob id that committing the file would give."""
+        versions = {}
+        with_cr = []
+        for path in paths:
+            if (version := self.version(path)) is UNREADABLE:
+                raise PermissionError(13, "cannot be read", path)
+            if version:
+                versions[path] = Version(version.blob, self.hash(version))
+                if version.hash and not self.is_link(path) and b"\r\n" in self.on_disk(path, _CHUNK):
+                    with_cr.append(path)
+        for start in range(0, len(with_cr), _PATHS_PER_COMMAND):
+            batch = with_cr[start : start + _PATHS_PER_COMMAND]
+            for path, blob in zip(batch, self.repo.git.run("hash-object", "--", *batch).split(), strict=True):
+                versions[path] = Version(blob, versions[path].hash)
+        return versions
+
+    def content(self, path: str, limit: int) -> bytes:
+        """Up to `limit` bytes of a file as git would store it, line ends aside."""
+        version = self.version(path)
+        if path in self.submodules and version:
+            return f"Subproject commit {version.blob}\n".encode()
+        if version and not version.hash:
+            return self.repo.objects.blob(version.blob)[:limit]
+        return self.on_disk(path, limit)
+
+    def on_disk(self, path: str, limit: int) -> bytes:
+        """Up to `limit` bytes of a file as they are, and of a symbolic link its text."""
+        file = self._on_disk(path)
+        status = os.lstat(file)
+        if stat.S_ISLNK(status.st_mode):
+            return os.fsencode(os.readlink(file))
+        if not stat.S_ISREG(status.st_mode):
+            raise FileNotFoundError(2, "not a file", path)
+        with open(file, "rb", buffering=0) as opened:
+            return opened.read(limit) if status.st_size > limit else opened.readall()
+
+    def is_link(self, path: str) -> bool:
+        return os.path.islink(self._on_disk(path))
+
+    def _on_disk(self, path: str) -> str:
+        return f"{self.repo.root}/{path}"
+
+    def _hash_on_disk(self, path: str) -> Version:
+        size = os.lstat(self._on_disk(path)).st_size
+        if size <= _CHUNK:
+            content = self.on_disk(path, _CHUNK)
+            return version_of(len(content), [content])
+        with open(self._on_disk(path), "rb") as file:
+            return version_of(size, iter(partial(file.read, _CHUNK), b""))
+
+    def _is_converted(self, path: str) -> bool:
+        if path in self._unclassified:
+            self._converted -= self._unclassified
+            self._converted |= converted(self.repo, self._unclassified)
+            self._unclassified = set()
+        return path in self._converted and not self.is_link(path)
+
+    def _convert(self, path: str) -> Version:
+        if self.may_filter:
+            # The hash is taken from the stored blob, hence `-w`.
+            return Version(self.repo.filtering_git.run("hash-object", "-w", "--", path).strip())
+        # If git itself wrote or staged the file, the index knows its stored form.
+        blob = self.survey([path]).finish()[0].get(path)
+        if not blob:
+            raise CallerNeeded
+        return Version(blob)

@@ -1,0 +1,1 @@
+"""Text to typed records and back. docs/format.md describes the text."""

@@ -1,0 +1,123 @@
+"""Baseline files, to and from TOML."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import datetime
+
+import msgspec
+
+from haft.records import dates, layout
+from haft.records.model import FORMAT, SIZE_LIMIT, Action, Baseline, Entry, RecordError
+from haft.records.text import load_toml
+
+_MOST_ENTRIES = 4000
+_MOST_NAMES = 2000
+_ROOM = SIZE_LIMIT * 7 // 8  # The rest is for the file's own keys, and for a checkout with CRLF.
+
+
+class _Stored(msgspec.Struct, gc=False, omit_defaults=True):
+    """An `[[entry]]` table. Keys that are not named here belong to a later haft, and are passed over."""
+
+    path: str = ""
+    path_hex: str = ""
+    symbol: str = ""
+    absent: bool = False
+    blake3: str = ""
+    blob: str = ""
+    decisions: tuple[str, ...] = ()
+    follows: tuple[str, ...] = ()
+
+
+class _File(msgspec.Struct, omit_defaults=True):
+    format: int
+    id: str
+    action: Action
+    author: str = ""
+    created_at: datetime | None = None
+    reason: str = ""
+    baselined: tuple[str, ...] = ()
+    entry: tuple[_Stored, ...] = ()
+
+
+def read_baseline(path: str, text: str) -> Baseline:
+    table = load_toml(text)
+    if isinstance(version := table.get("format"), int) and version > FORMAT:
+        raise RecordError(1, f"this baseline has format {version}; upgrade haft to read it")
+    groups: dict[tuple[str, ...], list[Entry]] = {}
+    try:
+        file = msgspec.convert(table, _File)
+        for stored in file.entry:
+            name = stored.path or os.fsdecode(bytes.fromhex(stored.path_hex))
+            if not name or not stored.decisions or len(bytes.fromhex(stored.blob)) != (0 if stored.absent else 20):
+                raise ValueError("an entry needs a path, its decisions, and a blob id or `absent`")
+            if not stored.symbol:
+                groups.setdefault(stored.decisions, []).append(Entry(name, stored.blob, stored.blake3, stored.follows))
+    except (msgspec.ValidationError, ValueError) as error:
+        raise RecordError(1, f"this is not a baseline as haft writes them ({error}); restore it with git") from None
+    created_at = dates.parse(file.created_at.isoformat()) if file.created_at else None
+    grouped = tuple((decisions, tuple(entries)) for decisions, entries in groups.items())
+    return Baseline(file.id, path, file.action, file.author, created_at, file.reason, file.baselined, grouped)
+
+
+def write_baselines(
+    entries: Mapping[str, Sequence[Entry]],
+    action: Action,
+    *,
+    baselined: bool,
+    author: str,
+    now: int,
+    reason: str,
+) -> Iterator[tuple[str, bytes]]:
+    """The id and the text of each file that holds these entries, which are given by decision.
+
+    A decision is named in `baselined` only after all its entries, so a writer that is killed
+    between two files leaves no baseline that is recorded in part.
+    """
+    import tomli_w
+
+    def part(tables: list[_Stored], complete: list[str]) -> tuple[str, bytes]:
+        file_id = layout.new_id("base", now, random_bytes=6)
+        file = _File(FORMAT, file_id, action, author, None, reason, tuple(complete), tuple(tables))
+        table = msgspec.to_builtins(file)
+        stored = table.pop("entry", ())
+        chunks = [tomli_w.dumps({**table, "created_at": dates.instant(now)})]
+        # Left to itself, tomli-w would put short entries on one line each, and long ones in tables.
+        chunks += [f"\n[[entry]]\n{tomli_w.dumps(entry)}" for entry in stored]
+        return file_id, "".join(chunks).encode()
+
+    tables: list[_Stored] = []
+    complete: list[str] = []
+    size = 0
+    for item in (*_tables(entries), *(entries if baselined else ())):
+        cost = len(msgspec.json.encode(item)) + 8
+        cost += 0 if isinstance(item, str) else 32 + 7 * (len(item.decisions) + len(item.follows))
+        if size + cost > _ROOM or (len(tables) == _MOST_ENTRIES and not isinstance(item, str)):
+            yield part(tables, complete)
+            tables, complete, size = [], [], 0
+        if isinstance(item, str):
+            complete.append(item)
+        else:
+            tables.append(item)
+        size += cost
+    yield part(tables, complete)
+
+
+def _tables(entries: Mapping[str, Sequence[Entry]]) -> Iterator[_Stored]:
+    """One table for each version of a file, with all the decisions that share it."""
+    owners: dict[tuple[str, str, str], list[tuple[str, Entry]]] = {}
+    for decision, own in entries.items():
+        for entry in own:
+            owners.setdefault((entry.path, entry.blob, entry.hash), []).append((decision, entry))
+    for (path, blob, digest), sharing in sorted(owners.items()):
+        is_utf8 = path == path.encode(errors="replace").decode()
+        for start in range(0, len(sharing), _MOST_NAMES):
+            batch = sharing[start : start + _MOST_NAMES]
+            yield _Stored(
+                path=path if is_utf8 else "",
+                path_hex="" if is_utf8 else os.fsencode(path).hex(),
+                absent=not blob,
+                blake3=digest,
+                blob=blob,
+                decisions=tuple(sorted(decision for decision, _ in batch)),
+                follows=tuple(sorted({name for _, entry in batch for name in entry.follows})),
+            )

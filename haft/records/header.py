@@ -1,0 +1,192 @@
+"""A record's YAML header, read as text alone: a typed loader would turn `0123456` or `no` into something else."""
+
+import json
+import re
+from collections.abc import Collection
+from typing import TypeAlias
+
+import yaml
+from msgspec import Struct
+
+from haft.records import dates
+from haft.records.markdown import header_span, line_at
+from haft.records.model import SIZE_LIMIT, Problem, RecordError
+
+Node: TypeAlias = "str | list[Node] | dict[str, Node]"
+
+_DEEPEST = 32
+_NULLS = frozenset({"~", "null", "Null", "NULL"})
+_GO_KEYS = "id|kind|version|status|title|context|mode|valid_until|created_at|updated_at|links"
+_GO_MARK = re.compile(r"^version: \d+$", re.MULTILINE)
+# The Go haft writes these two values as they come, so one can run on until its next key.
+_GO_TEXT = re.compile(rf"^(title|context): (.*(?:(?!\n[a-z_]+:)(?:\n(?!(?:{_GO_KEYS}):|\Z).*)*)?)", re.MULTILINE)
+_PLAIN_TITLE = re.compile(r"^(title):[ \t]++(?![|>][-+]?[ \t]*$|# )(.+)$(?!\n[ \t]+[^\s#])", re.MULTILINE)
+_QUOTED = re.compile(r"""("(?:[^"\\]|\\.)*+"|'(?:[^']|'')*+')(?:[ \t]+#.*|[ \t]*)""")
+_BARE_GLOB = re.compile(r"^([ \t]*+- ++)(\*[^\s*./]*+[*./]\S*)", re.MULTILINE)
+_LEADING_TABS = re.compile(r"^\t+", re.MULTILINE)
+
+
+class Header(Struct, frozen=True):
+    fields: dict[str, Node]
+    source: str
+    """The header as valid YAML. It has the file's lines, from the first on."""
+    lines: dict[str, int]
+
+    def line(self, key: str, value: str = "") -> int:
+        """The line of a key, or of some text in its value."""
+        start = self.lines.get(key, 1)
+        below = self.source.split("\n")[start - 1 :] if value else []
+        return next((number for number, line in enumerate(below, start) if value in line), start)
+
+    def text(self, key: str) -> str:
+        value = self.fields.get(key, "")
+        if not isinstance(value, str):
+            raise RecordError(self.line(key), f"{key} should be one value, not a list or a mapping")
+        return value
+
+    def texts(self, key: str) -> tuple[str, ...]:
+        """A list of values, which may also be written on one line with commas."""
+        value = self.fields.get(key)
+        if not value:
+            return ()
+        items = [item.strip() for item in value.split(",")] if isinstance(value, str) else value
+        texts = [item for item in items if isinstance(item, str)]
+        if isinstance(items, dict) or len(texts) != len(items):
+            raise RecordError(self.line(key), f"{key} should be a list of plain values; quote any with a colon")
+        return tuple(filter(None, texts))
+
+    def mappings(self, key: str, plain_key: str) -> list[dict[str, str]]:
+        """A list of mappings, in which a plain item is short for `{plain_key: item}`."""
+        value = self.fields.get(key) or []
+        found = []
+        for item in value if isinstance(value, list) else [value]:
+            if isinstance(item, list):
+                raise RecordError(self.line(key), f"{key} should not hold a further list")
+            fields = {plain_key: item} if isinstance(item, str) else item
+            found.append({name: text for name, text in fields.items() if isinstance(text, str)})
+        return found
+
+    def time(self, key: str, *, end_of_day: bool = False, text: str | None = None) -> int | None:
+        """The date under a key, or one that stands somewhere in its value."""
+        text = self.text(key) if text is None else text
+        try:
+            return dates.parse(text, end_of_day=end_of_day) if text else None
+        except ValueError as error:
+            raise RecordError(self.line(key, text), f"{key}: {error}; write it as YYYY-MM-DD") from None
+
+    def misspellings(self, known: Collection[str]) -> list[Problem]:
+        return [
+            Problem(self.line(key), f'the key "{key}" is not read; did you mean "{meant}"?')
+            for key in self.fields
+            if key not in known and (meant := resembled(key, known))
+        ]
+
+
+def resembled(word: str, known: Collection[str]) -> str:
+    """The known word that this looks like a slip for, or ""."""
+    from difflib import get_close_matches
+
+    return next(iter(get_close_matches(word[:60], sorted(known), n=1, cutoff=0.82)), "")
+
+
+def split(text: str) -> tuple[Header | None, int]:
+    """A file's header, if it has one, and where its body starts."""
+    start, end, body = header_span(text)
+    if not start:
+        return None, 0
+    if not end:
+        raise RecordError(line_at(text, start - 1), "the header has no closing `---` line")
+    source = "\n" * text.count("\n", 0, start) + _as_yaml(text[start:end])
+    try:
+        return _load(source), body
+    except yaml.MarkedYAMLError as error:
+        mark = error.context_mark if "scanning" in (error.context or "") else error.problem_mark
+        line = line_at(source, mark.index) if mark else 1
+        raise RecordError(line, f"the header is not YAML ({error.problem}); check the indent and quotes") from None
+    except yaml.reader.ReaderError as error:
+        line = source.encode()[: error.position].count(b"\n") + 1
+        raise RecordError(line, "the header holds a control character") from None
+
+
+def _as_yaml(source: str) -> str:
+    """Mend, line for line, what has one clear meaning though YAML would refuse it or cut it short."""
+    if "\t" in source:
+        source = _LEADING_TABS.sub(lambda tabs: " " * len(tabs[0]), source)
+    if "*" in source:
+        source = _BARE_GLOB.sub(lambda item: item[1] + quote(item[2]), source)
+    if "\nversion: " in source and _GO_MARK.search(source):
+        return _GO_TEXT.sub(lambda field: _quote_field(field, field[2]), source)
+    return _PLAIN_TITLE.sub(lambda field: _quote_field(field, field[2].partition(" # ")[0]), source)
+
+
+def _quote_field(field: re.Match[str], value: str) -> str:
+    if _QUOTED.fullmatch(field[2]):
+        return field[0]
+    return f"{field[1]}: {quote(value.strip())}" + "\n" * field[0].count("\n")
+
+
+def quote(text: str) -> str:
+    """A YAML scalar on one line that reads back as this text."""
+    quoted = json.dumps(text, ensure_ascii=False)
+    return quoted if quoted.isprintable() else "".join(c if c.isprintable() else f"\\U{ord(c):08x}" for c in quoted)
+
+
+def _load(source: str) -> Header:
+    """Build the values from libyaml's events, which is what lets depth and aliases be limited."""
+    lines: dict[str, int] = {}
+    anchors: dict[str, tuple[Node, int]] = {}
+    outer: list[tuple[list[Node], yaml.CollectionStartEvent, int]] = []
+    items: list[Node] = []
+    size = 0
+    for event in iter(yaml.CBaseLoader(source).get_event, None):
+        if type(event) is yaml.ScalarEvent:
+            text = "" if event.value in _NULLS and not event.style else event.value.strip()
+            if len(outer) == 1 and not len(items) % 2:
+                lines[_key(text)] = _line(event)
+            if event.anchor:
+                anchors[event.anchor] = text, len(text) + 1
+            items.append(text)
+            size += len(text) + 1
+        elif isinstance(event, yaml.CollectionStartEvent):
+            if len(outer) >= _DEEPEST:
+                raise RecordError(_line(event), f"the header nests more than {_DEEPEST} deep")
+            outer.append((items, event, size))
+            items = []
+            size += 1
+        elif isinstance(event, yaml.CollectionEndEvent):
+            above, start, size_before = outer.pop()
+            above.append(_mapping(items, source, start) if isinstance(start, yaml.MappingStartEvent) else items)
+            items = above
+            if start.anchor:
+                anchors[start.anchor] = items[-1], size - size_before
+        elif isinstance(event, yaml.AliasEvent):
+            if event.anchor is None or event.anchor not in anchors:
+                raise RecordError(_line(event), "a value that starts with * needs quotes")
+            items.append(anchors[event.anchor][0])
+            size += anchors[event.anchor][1]
+            if size > SIZE_LIMIT:
+                raise RecordError(_line(event), "the header's aliases expand to more than 1 MiB")
+    fields = items[0] if items else {}
+    if not isinstance(fields, dict) or len(items) > 1:
+        raise RecordError(2, "the header should be `key: value` lines, with a space after the colon")
+    return Header(fields, source, lines)
+
+
+def _mapping(items: list[Node], source: str, start: yaml.Event) -> dict[str, Node]:
+    fields: dict[str, Node] = {}
+    for key, value in zip(items[::2], items[1::2], strict=True):
+        if not isinstance(key, str):
+            raise RecordError(_line(start), "a key should be plain text; quote a value that starts with [ or {")
+        if (name := _key(key)) in fields and fields[name] != value:
+            lines = [n for n, line in enumerate(source.split("\n"), 1) if n > _line(start) and f"{key}:" in line]
+            raise RecordError(lines[-1] if lines else _line(start), f"{name} is given twice")
+        fields[name] = value
+    return fields
+
+
+def _key(text: str) -> str:
+    return text if text.isidentifier() and text.islower() else "_".join(text.lower().replace("-", " ").split())
+
+
+def _line(event: yaml.Event) -> int:
+    return event.start_mark.line + 1 if event.start_mark else 1

@@ -1,0 +1,61 @@
+"""Which files are haft's, and what new ones are called."""
+
+import os
+import re
+import unicodedata
+
+from haft.records.dates import day
+
+HOME = ".haft"
+ROOTS = (HOME, ".quint")
+CONFIG = f"{HOME}/config.toml"
+DECISIONS = f"{HOME}/decisions"
+EVIDENCE = f"{HOME}/evidence"
+BASELINES = f"{HOME}/baselines"
+
+_INSIDE = tuple(f"{root}/" for root in ROOTS)
+_NOT_RECORDS = tuple(f"{root}/{name}" for root in ROOTS for name in ("specs/", "workflow.md"))
+
+
+def is_reserved(path: str) -> bool:
+    """Whether a path is in a records folder, where no binding reaches."""
+    return path.startswith(_INSIDE) or path in ROOTS
+
+
+def is_markdown(path: str) -> bool:
+    name = path.rpartition("/")[2].lower()
+    return (
+        name.endswith((".md", ".markdown"))
+        and not name.startswith(".")  # Editors' lock files, and macOS's `._` twins.
+        and name != "readme.md"
+        and path.startswith(_INSIDE)
+        and not path.startswith(_NOT_RECORDS)
+    )
+
+
+def is_baseline(path: str) -> bool:
+    return path.startswith(BASELINES + "/") and path.endswith(".toml") and path.rpartition("/")[2][0] != "."
+
+
+def is_stored(path: str) -> bool:
+    """Whether haft reads this file."""
+    return is_markdown(path) or is_baseline(path) or path == CONFIG or path in ROOTS
+
+
+def stem(path: str) -> str:
+    return path.rpartition("/")[2].rpartition(".")[0]
+
+
+def new_id(prefix: str, now: int, title: str = "", random_bytes: int = 4) -> str:
+    """An id that ends in random hex, so that branches do not collide."""
+    letters = unicodedata.normalize("NFKD", title).encode("ascii", "ignore").decode().lower()
+    slug = re.sub(r"[^a-z0-9]+", "-", letters).strip("-")
+    if len(slug) > 40:
+        slug = slug[:41].rpartition("-")[0] or slug[:40]
+    return "-".join(filter(None, (prefix, day(now).replace("-", ""), slug, os.urandom(random_bytes).hex())))
+
+
+def short_id(record_id: str) -> str:
+    """The random end of an id, which is enough to name it in a command."""
+    end = record_id.rpartition("-")[2]
+    return end if len(end) >= 8 and not end.strip("0123456789abcdef") else record_id

@@ -1,0 +1,77 @@
+"""Bindings that a record lists in its text, under an "Affected files" label or heading."""
+
+import re
+
+from msgspec import Struct
+
+_LABEL = re.compile(
+    r"^(?:#{1,6} ++(?:\d+\. )?affected files:?[ \t]*$|\*\*affected files(?::\*\*|\*\*:)(?P<inline>.*))",
+    re.MULTILINE | re.IGNORECASE,
+)
+_INLINE_ITEM = re.compile(r"`[^`]+`[^,]*|[^,\s][^,]*")
+_BULLET = re.compile(r"\s*(?:[-*+]|\d+[.)])\s+(?:\[[ xX]\]\s+)?(.*)")
+_CODE = re.compile(r"`([^`]+)`")
+_LINK = re.compile(r"\[([^][]+)\]\([^()]*\)")
+_REMARK = re.compile(r"\s(?:[-\u2013\u2014]+\s|\()|:\s")
+_RULE = re.compile(r"[\s|:]*+-[-\s|:]*")
+_NOTHING = frozenset({"", "-", "none", "n/a", "tbd", "todo"})
+
+
+class Listed(Struct, frozen=True):
+    binding: str
+    start: int
+    end: int
+    """The span that holds it: an item on the label's line, or a line of its own."""
+    inline: bool
+
+
+def listed_files(prose: str) -> list[Listed]:
+    found: list[Listed] = []
+    for label in _LABEL.finditer(prose):
+        if label["inline"] and label["inline"].strip():
+            for item in _INLINE_ITEM.finditer(prose, label.start("inline"), label.end()):
+                found.append(Listed(_paths(item[0])[0], item.start(), item.start() + len(item[0].rstrip()), True))
+        else:
+            found += _below(prose, label.end() + 1, is_section=label["inline"] is None)
+    return [item for item in found if item.binding.lower() not in _NOTHING]
+
+
+def _below(prose: str, start: int, *, is_section: bool) -> list[Listed]:
+    """A section's bullets and table rows reach to the next heading, and a label's to the next paragraph."""
+    found: list[Listed] = []
+    in_table = False
+    while start < len(prose):
+        end = prose.find("\n", start) + 1 or len(prose)
+        line = prose[start:end].rstrip()
+        paths = []
+        if line.startswith(("# ", "## ", "**")) or (line.startswith("#") and found):
+            break
+        if _RULE.fullmatch(line):
+            in_table = "|" in line
+        elif bullet := _BULLET.match(line):
+            paths = _paths(bullet[1])
+        elif "|" in line:
+            cells = line.strip().strip("|").split("|")
+            paths = _paths(next((cell for cell in cells if "`" in cell), cells[0])) if in_table else []
+        elif line[:1].strip() and not is_section:
+            break
+        else:
+            in_table = False
+        found += [Listed(path, start, end, False) for path in paths]
+        start = end
+    return found
+
+
+def _paths(item: str) -> list[str]:
+    """The paths that an item starts with. What follows is a remark, and may have code spans of its own."""
+    item = item.strip()
+    if "`" not in item:
+        link = _LINK.match(item)
+        return [link[1] if link else _REMARK.split(item, 1)[0].strip()]
+    spans = _CODE.split(item)
+    paths = spans[1:2] or [item.strip("`")]
+    for between, path in zip(spans[2::2], spans[3::2], strict=False):
+        if between.strip() not in {",", "and", ", and"}:
+            break
+        paths.append(path)
+    return [path.strip() for path in paths]

@@ -1,0 +1,59 @@
+"""The little of Markdown that records need. A full parser would cost more than the rest of a scan."""
+
+import re
+
+_HIDDEN = re.compile(
+    r"""
+      ^[ \t]*+ (?P<fence>`{3,}+(?=[^`\n]*$)|~{3,}+) [^\n]*+ .*? (?: ^[ \t]*+(?P=fence)[`~]*+[ \t]*$ | (?P<open>\Z) )
+    | (?P<code>`[^`\n]*+`)
+    | <!-- .*? (?: --> | (?P<open_comment>\Z) )
+    """,
+    re.MULTILINE | re.DOTALL | re.VERBOSE,
+)
+_HEADING = re.compile(r"^ {0,3}#{1,6}[ \t\xa0]+(\S.*)|^(\S.*)\n {0,3}==+[ \t]*$", re.MULTILINE)
+_OPENING = re.compile(r"\s*---[ \t]*\n")
+_CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*$", re.MULTILINE)
+_NOT_NEWLINE = re.compile(r"[^\n]+")
+
+
+def prose(text: str, *, keep_unclosed: bool = False) -> str:
+    """The text with spaces in place of comments and fenced code, so that positions stay as they were."""
+    if "```" not in text and "<!--" not in text and "~~~" not in text:
+        return text
+
+    def blank(found: re.Match[str]) -> str:
+        unclosed = found["open"] is not None or found["open_comment"] is not None
+        if found["code"] or (unclosed and keep_unclosed):
+            return found[0]
+        return _NOT_NEWLINE.sub(lambda line: " " * len(line[0]), found[0])
+
+    return _HIDDEN.sub(blank, text)
+
+
+def header_span(text: str) -> tuple[int, int, int]:
+    """Where a header's lines start and end, and where the body starts. Whatever is not there is at 0."""
+    opening = _OPENING.match(text)
+    closing = opening and _CLOSING.search(text, opening.end())
+    return (opening.end() if opening else 0, *(closing.span() if closing else (0, 0)))
+
+
+def first_heading(text: str) -> str:
+    found = _HEADING.search(text)
+    if not found:
+        return ""
+    heading = (found[1] or found[2]).strip()
+    unclosed = heading.rstrip("#")
+    return unclosed.strip() if unclosed.endswith(" ") else heading
+
+
+def gist(text: str) -> str:
+    """The reason for a decision, on one line: what the Go haft labels so, or else the first paragraph."""
+    for block in re.split(r"\n\s*\n", prose(text.partition("**Why selected:**")[2] or text)):
+        lines = [line.strip() for line in block.split("\n") if line.strip() and not line.lstrip().startswith("#")]
+        if lines and lines[-1].strip("="):
+            return " ".join(lines)
+    return ""
+
+
+def line_at(text: str, position: int) -> int:
+    return text.count("\n", 0, position) + 1

@@ -1,0 +1,133 @@
+"""The smallest edits to a person's record. Every other byte stays as it was."""
+
+import codecs
+import re
+from collections.abc import Callable, Sequence
+
+import yaml
+
+from haft.records.compose import scalar
+from haft.records.decision import tidy_binding
+from haft.records.header import Header, split
+from haft.records.listed_files import Listed, listed_files
+from haft.records.markdown import prose
+from haft.records.text import decode
+
+_BINDINGS = "affected_files"
+_LINE_END = re.compile(r"\r\n|\r|\n")
+
+
+class _Editor:
+    """Takes positions in the text as it is read, and edits the text as it is stored."""
+
+    def __init__(self, content: bytes) -> None:
+        self._bom = codecs.BOM_UTF8 if content.startswith(codecs.BOM_UTF8) else b""
+        self._stored = content.decode("utf-8-sig")
+        self.text = decode(content)
+        header, self.body_start = split(self.text)
+        self.header = header or Header({}, "", {})
+
+    def replace(self, start: int, end: int, new: str) -> bytes:
+        first_end = _LINE_END.search(self._stored)
+        new = new.replace("\n", first_end[0] if first_end else "\n")
+        start, end = (_carry(position, self.text, self._stored) for position in (start, end))
+        return self._bom + (self._stored[:start] + new + self._stored[end:]).encode()
+
+    def value(self, key: str) -> yaml.Node | None:
+        """The YAML node under a key of the header."""
+        if key not in self.header.fields or not (root := yaml.compose(self.header.source, Loader=yaml.CBaseLoader)):
+            return None
+        pairs = root.value
+        node: yaml.Node = next(value for name, value in pairs if name.start_mark.line + 1 == self.header.line(key))
+        return node
+
+    def span(self, node: yaml.Node) -> tuple[int, int]:
+        source = self.header.source
+        return _carry(node.start_mark.index, source, self.text), _carry(node.end_mark.index, source, self.text)
+
+    def lines_around(self, start: int, end: int) -> tuple[int, int]:
+        return self.text.rfind("\n", 0, start) + 1, self.text.find("\n", max(start, end - 1)) + 1 or len(self.text)
+
+    def listed(self) -> list[Listed]:
+        return listed_files("\n" * self.body_start + prose(self.text[self.body_start :], keep_unclosed=True))
+
+    def append_to_header(self, lines: str) -> bytes:
+        if not self.body_start:
+            return self.replace(0, 0, f"---\n{lines}---\n")
+        closing = self.text.rfind("\n", 0, self.body_start) + 1
+        return self.replace(closing, closing, lines)
+
+
+def _carry(position: int, text: str, other: str) -> int:
+    """The same line and column in another spelling of a text."""
+    line, column = text.count("\n", 0, position), position - text.rfind("\n", 0, position) - 1
+    ends = [(0, 0), *(found.span() for found in _LINE_END.finditer(other)), (len(other), len(other))]
+    return min(ends[line][1] + column, ends[line + 1][0])
+
+
+def add_to_list(content: bytes, key: str, items: Sequence[str]) -> bytes:
+    """Add items to a list in the header, in the style in which it is written."""
+    editor = _Editor(content)
+    node = editor.value(key)
+    bullets = "".join(f"  - {scalar(item)}\n" for item in items)
+    if node is None:
+        return editor.append_to_header(f"{key}:\n{bullets}")
+    start, end = editor.span(node)
+    if isinstance(node, yaml.SequenceNode) and not node.flow_style:
+        line_start, line_end = editor.lines_around(*editor.span(node.value[-1]))
+        indent = editor.text[line_start:line_end].partition("-")[0]
+        return editor.replace(line_end, line_end, "".join(f"{indent}- {scalar(item)}\n" for item in items))
+    if isinstance(node, yaml.SequenceNode) and node.value:
+        end = editor.span(node.value[-1])[1]
+        return editor.replace(end, end, "".join(f", {scalar(item)}" for item in items))
+    if start == end:
+        line_end = editor.lines_around(start, end)[1]
+        return editor.replace(line_end, line_end, bullets)
+    return editor.replace(start, end, _flow([*editor.header.texts(key), *items]))
+
+
+def remove_from_list(content: bytes, key: str, unwanted: Callable[[str], bool]) -> bytes:
+    while any(map(unwanted, (editor := _Editor(content)).header.texts(key))):
+        node = editor.value(key)
+        assert node is not None
+        if not isinstance(node, yaml.SequenceNode):
+            return editor.replace(*editor.span(node), _flow([t for t in editor.header.texts(key) if not unwanted(t)]))
+        spans = [editor.span(item) for item in node.value]
+        index = next(n for n, item in enumerate(node.value) if item.value.strip() and unwanted(item.value.strip()))
+        cut = _with_separator(spans, index) if node.flow_style else editor.lines_around(*spans[index])
+        content = editor.replace(*cut, "")
+    return content
+
+
+def add_bindings(content: bytes, bindings: Sequence[str]) -> bytes:
+    """Extend the Go haft's `**Affected files:**` line if the record has one, and else the header."""
+    editor = _Editor(content)
+    inline = [item for item in editor.listed() if item.inline]
+    if inline and _BINDINGS not in editor.header.fields and not re.search(r"[\s,`]", "".join(bindings)):
+        return editor.replace(inline[-1].end, inline[-1].end, "".join(f", {binding}" for binding in bindings))
+    return add_to_list(content, _BINDINGS, bindings)
+
+
+def remove_bindings(content: bytes, bindings: Sequence[str]) -> bytes:
+    content = remove_from_list(content, _BINDINGS, lambda text: tidy_binding(text) in bindings)
+    while True:
+        editor = _Editor(content)
+        listed = editor.listed()
+        item = next((item for item in listed if tidy_binding(item.binding) in bindings), None)
+        if item is None:
+            return content
+        line = editor.lines_around(item.start, item.end)
+        spans = [(other.start, other.end) for other in listed if other.inline and line[0] <= other.start < line[1]]
+        cut = _with_separator(spans, spans.index((item.start, item.end))) if len(spans) > 1 else line
+        content = editor.replace(*cut, "")
+
+
+def _with_separator(spans: Sequence[tuple[int, int]], index: int) -> tuple[int, int]:
+    """An item's span together with one of the commas beside it."""
+    if index + 1 < len(spans):
+        return spans[index][0], spans[index + 1][0]
+    return (spans[index - 1][1], spans[index][1]) if index else spans[index]
+
+
+def _flow(items: Sequence[str]) -> str:
+    return f"[{', '.join(map(scalar, items))}]"

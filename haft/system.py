@@ -1,0 +1,82 @@
+"""Every call that depends on the platform.
+
+The client imports this module on each run, so other imports wait until they are needed.
+"""
+
+import os
+import sys
+
+HAS_DAEMON = sys.platform != "win32"
+HAS_INOTIFY = sys.platform == "linux"
+SOCKET_NAME = "daemon.sock"
+_LONGEST_SOCKET_PATH = 107 if sys.platform == "linux" else 103
+
+
+def daemon_directory(env: "dict[str, str]") -> str:
+    """Where this user's daemon keeps its socket, lock and log."""
+    state = env.get("XDG_STATE_HOME") or os.path.join(env.get("HOME") or os.path.expanduser("~"), ".local/state")
+    directory = os.path.abspath(os.path.join(env.get("XDG_RUNTIME_DIR") or state, "haft"))
+    if len(os.fsencode(f"{directory}/{SOCKET_NAME}")) <= _LONGEST_SOCKET_PATH:
+        return directory
+    from zlib import crc32
+
+    return f"/tmp/haft-{os.getuid()}-{crc32(os.fsencode(directory)):08x}"
+
+
+def is_private(directory: str) -> bool:
+    """Whether this is a real directory that only this user can enter."""
+    status = os.lstat(directory)
+    return status.st_uid == os.getuid() and status.st_mode & 0o170077 == 0o040000
+
+
+def lock(path: str, *, wait: bool = True) -> int:
+    """Lock a file until the returned descriptor is closed or the process ends, however it ends.
+
+    Without `wait`, a lock that someone else holds raises BlockingIOError.
+    """
+    os.makedirs(os.path.dirname(path), exist_ok=True)
+    descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o666)
+    try:
+        if sys.platform == "win32":
+            import msvcrt
+
+            msvcrt.locking(descriptor, msvcrt.LK_LOCK if wait else msvcrt.LK_NBLCK, 1)
+        else:
+            import fcntl
+
+            fcntl.flock(descriptor, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
+    except BaseException:
+        os.close(descriptor)
+        raise
+    return descriptor
+
+
+def peer_is_this_user(descriptor: int) -> bool:
+    """Whether the other end of a connected Unix socket runs as this user."""
+    import socket
+    import struct
+
+    with socket.fromfd(descriptor, socket.AF_UNIX, socket.SOCK_STREAM) as connection:
+        if sys.platform == "linux":
+            credentials = connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12)
+        else:
+            credentials = connection.getsockopt(0, socket.LOCAL_PEERCRED, 76)
+    # Both `struct ucred` and `struct xucred` have the uid as their second 32-bit field.
+    uid: int = struct.unpack_from("II", credentials)[1]
+    return uid == os.getuid()
+
+
+def own_command(*arguments: str) -> "list[str]":
+    """The command line that runs this installation. `-P` keeps the current directory off the import path."""
+    return [sys.executable, "-P", "-m", "haft", *arguments]
+
+
+def spawn_detached(command: "list[str]", env: "dict[str, str]", log: str) -> None:
+    """Start a process that outlives this one and holds none of its pipes, locks or directories."""
+    import subprocess
+
+    with open(log, "ab") as output:
+        process = subprocess.Popen(
+            command, stdin=subprocess.DEVNULL, stdout=output, stderr=output, cwd="/", env=env, start_new_session=True
+        )
+    process.returncode = 0  # Nobody waits for it.

@@ -1,0 +1,41 @@
+"""Files under the git directory that only save time. One that is missing, damaged or another build's is ignored."""
+
+import os
+from contextlib import suppress
+from typing import TypeVar
+
+import msgspec
+from blake3 import blake3
+
+from haft import build, writes
+from haft.git.repository import Repository
+
+T = TypeVar("T")
+
+_BUILD = build().encode()
+_SEAL_SIZE = 16
+
+
+def load(repo: Repository, name: str, kind: type[T]) -> T | None:
+    with suppress(OSError, msgspec.DecodeError):
+        stored = memoryview(writes.read(os.path.join(repo.cache_dir, name)) or b"")
+        if stored[:_SEAL_SIZE] == _seal(stored[_SEAL_SIZE:]):
+            return msgspec.msgpack.decode(stored[_SEAL_SIZE:], type=kind)
+    return None
+
+
+def save(repo: Repository, name: str, value: object) -> None:
+    if (payload := encode(value)) is not None:
+        writes.remember(os.path.join(repo.cache_dir, name), _seal(payload) + payload)
+
+
+def encode(value: object) -> bytes | None:
+    """None if the value holds a file name that is not UTF-8."""
+    try:
+        return msgspec.msgpack.encode(value)
+    except UnicodeEncodeError:
+        return None
+
+
+def _seal(payload: bytes | memoryview) -> bytes:
+    return blake3(_BUILD).update(payload).digest(_SEAL_SIZE)

@@ -1,0 +1,152 @@
+"""The actions that write or edit Markdown records."""
+
+import os
+from collections.abc import Sequence
+
+from haft.drift.bindings import literal
+from haft.errors import HaftError
+from haft.records import dates, layout, splice
+from haft.records.compose import compose
+from haft.records.model import Claim, Decision, Evidence, Status, Verdict
+from haft.trust import evidence
+from haft.workspace.baselining import Baselining
+from haft.workspace.engine import Workspace
+from haft.workspace.plan import Plan
+from haft.workspace.queries import repository_path
+
+DECISION_DAYS = 365
+EVIDENCE_DAYS = 180
+
+
+def binding_from(workspace: Workspace, directory: str, given: str) -> str:
+    """A binding as typed in some directory, as it is stored."""
+    root = workspace.repo.root
+    path = repository_path(root, directory, given)
+    if layout.is_reserved(path) or ".git" in path.split("/"):
+        raise HaftError(f"{given} is not code: no binding reaches records or git's own files", "Name a source file")
+    if path != path.strip() or not path.isprintable():
+        raise HaftError(f'the name "{given}" cannot be stored in a header', "Bind its directory, or use a glob")
+    on_disk = os.path.join(root, path)
+    is_directory = given.endswith(("/", os.sep)) or (os.path.isdir(on_disk) and not os.path.islink(on_disk))
+    if "\\" in path and os.path.lexists(on_disk):
+        path = path.replace("\\", "\\\\")
+    return (path or ".") + ("/" if is_directory and path not in workspace.tree.files else "")
+
+
+def live_decision(workspace: Workspace, part: str) -> Decision:
+    decision = workspace.catalog.find_decision(part)
+    workspace.catalog.refuse_twins(decision)
+    if retired := workspace.cases[decision.id].retired:
+        raise HaftError(f"{decision.id} is {retired}", "See the live decisions with `haft list`")
+    return decision
+
+
+def decide(
+    plan: Plan,
+    title: str,
+    bindings: Sequence[str],
+    *,
+    implemented: bool,
+    valid_until: int | None,
+    depends_on: Sequence[str],
+    reason: str,
+) -> Decision:
+    record_id = layout.new_id("dec", plan.now, title)
+    header: dict[str, str | Sequence[str]] = {
+        "id": record_id,
+        "kind": "DecisionRecord",
+        "title": title,
+        "status": Status.IMPLEMENTED if implemented else Status.ACTIVE,
+        "owner": plan.email,
+        "created_at": dates.instant(plan.now),
+        "valid_until": dates.expiry(dates.days_ahead(plan.now, DECISION_DAYS) if valid_until is None else valid_until),
+        "affected_files": list(dict.fromkeys(bindings)),
+        "depends_on": list(dict.fromkeys(live_decision(plan.workspace, part).id for part in depends_on)),
+    }
+    decision = plan.create(f"{layout.DECISIONS}/{record_id}.md", compose(header, title, reason))
+    assert isinstance(decision, Decision)
+    if implemented:
+        Baselining(plan).record([decision])
+        plan.write_last(decision.path)
+    return decision
+
+
+def bind(plan: Plan, decision: Decision, bindings: Sequence[str]) -> list[str]:
+    """Returns the bindings that are new."""
+    had = set(map(literal, decision.bindings))
+    new = [binding for binding in dict.fromkeys(bindings) if literal(binding) not in had]
+    if new:
+        edited = plan.edit(decision, lambda content: splice.add_bindings(content, new))
+        assert isinstance(edited, Decision)
+        added = [binding for binding in edited.bindings if binding not in decision.bindings]
+        _verify(decision, len(added) == len(new) == len(edited.bindings) - len(decision.bindings))
+        Baselining(plan).bind(decision, added)
+        plan.write_last(decision.path)
+    return new
+
+
+def unbind(plan: Plan, decision: Decision, bindings: Sequence[str], reason: str) -> None:
+    """`bindings` are among the decision's own, as `bound_as` gives them."""
+    remaining = tuple(binding for binding in decision.bindings if binding not in bindings)
+    Baselining(plan).unbind(decision, remaining, reason)
+    edited = plan.edit(decision, lambda content: splice.remove_bindings(content, bindings))
+    _verify(decision, isinstance(edited, Decision) and edited.bindings == remaining)
+
+
+def bound_as(workspace: Workspace, directory: str, decision: Decision, given: str) -> str:
+    """The binding that was typed, either as a path from this directory or as the record has it."""
+    own = {literal(binding): binding for binding in decision.bindings}
+    if given in own.values() and (directory == workspace.repo.root or given.startswith("../")):
+        return given
+    path = repository_path(workspace.repo.root, directory, given)
+    if found := own.get(path) or own.get(literal(given)):
+        return found
+    raise HaftError(
+        f"{given} is not a binding of {decision.id}", f"See them with `haft show {layout.short_id(decision.id)}`"
+    )
+
+
+def _verify(decision: Decision, as_intended: bool) -> None:
+    if not as_intended:
+        raise HaftError(
+            f"haft cannot edit the bindings as {decision.path} has them written", "Make this change by hand"
+        )
+
+
+def find_claim(decision: Decision, part: str) -> Claim:
+    matches = [claim for claim in decision.claims if claim.id == part]
+    matches = matches or [claim for claim in decision.claims if part and part in claim.id]
+    if len(matches) == 1:
+        return matches[0]
+    ids = ", ".join(claim.id for claim in matches or decision.claims)
+    cause = f'"{part}" names {len(matches) or "none"} of the claims of {decision.id}'
+    raise HaftError(cause, f"Give one of {ids}" if ids else "It has no claims")
+
+
+def measure(plan: Plan, decision: Decision, verdict: Verdict, claim: str, note: str) -> Evidence:
+    """The baseline goes first: a measurement without one would make the code of its commit the baseline."""
+    Baselining(plan).record([decision])
+    older = [
+        item.id
+        for item in evidence.current(plan.workspace.cases[decision.id].evidence)
+        if item.claim == claim and (claim or item.is_measurement)
+    ]
+    record_id = layout.new_id("evid", plan.now)
+    title = f"Measured as {verdict}: {decision.title}"
+    header: dict[str, str | int | Sequence[str]] = {
+        "id": record_id,
+        "kind": "EvidencePack",
+        "title": title,
+        "decision": decision.id,
+        "claim": claim,
+        "verdict": verdict,
+        "congruence_level": 3,
+        "evidence_type": "measurement",
+        "owner": plan.email,
+        "created_at": dates.instant(plan.now),
+        "valid_until": dates.expiry(dates.days_ahead(plan.now, EVIDENCE_DAYS)),
+        "supersedes": older,
+    }
+    item = plan.create(f"{layout.EVIDENCE}/{record_id}.md", compose(header, title, note))
+    assert isinstance(item, Evidence)
+    return item

@@ -1,0 +1,182 @@
+"""One checkout: its files, then its records, then each decision's case, then the report."""
+
+from collections.abc import Callable, Collection, Hashable
+from functools import cached_property
+
+from msgspec.structs import replace
+
+from haft.drift.compare import PROVISIONAL, Comparison, Source
+from haft.drift.index import BindingIndex
+from haft.git.repository import Repository
+from haft.git.tracker import Tracker
+from haft.git.worktree import WorkTree
+from haft.records import layout
+from haft.records.model import Decision
+from haft.trust.findings import Finding, Kind, Severity
+from haft.trust.lifecycle import Case
+from haft.trust.report import Report
+from haft.workspace.catalog import Catalog
+from haft.workspace.provisional import Provisional
+from haft.workspace.shelf import Shelf
+from haft.workspace.uncommitted import Uncommitted
+
+
+class Workspace:
+    """Given `watch`, it is the daemon's: it lives on, and each refresh does only what the events call for.
+
+    A refresh that raises CallerNeeded can be tried again later. After any other error, make a new Workspace.
+    """
+
+    def __init__(self, repo: Repository, watch: Callable[[str], None] | None = None) -> None:
+        self.repo = repo
+        self.tree = WorkTree(repo, layout.ROOTS, may_filter=watch is None)
+        self._tracker = Tracker(self.tree, watch) if watch else None
+        self._first_survey = None if watch else self.tree.survey()
+        self.shelf = Shelf(self.tree)
+        self.catalog = Catalog()
+        self.provisional = Provisional(self.tree, self.shelf)
+        self.uncommitted = Uncommitted(self.tree)
+        self.cases: dict[str, Case] = {}
+        self.comparisons: dict[str, Comparison] = {}
+        """For each live decision that is implemented."""
+        self.report = Report(self.cases)
+        self.memo: dict[Hashable, object] = {}
+        """Whatever a caller has made of the present state. It is emptied when that changes."""
+        self._head = ""
+        self._by_source: dict[Source, set[str]] = {source: set() for source in PROVISIONAL}
+        self._to_assess: set[str] = set()
+        self._to_recheck: dict[str, set[str]] = {}
+        self._to_report: set[str] = set()
+
+    @cached_property
+    def index(self) -> BindingIndex:
+        index = BindingIndex()
+        for decision in self.catalog.decisions.values():
+            index.set(decision.id, decision.bindings)
+        return index
+
+    def refresh(self, now: int, touched: Collection[str] | None = None, *, rehash: bool = False) -> None:
+        """Catch up with the paths that had events, or with everything. `rehash` trusts neither index nor cache."""
+        if self._tracker:
+            unsettled = self._tracker.update(touched)
+        else:
+            self.tree.absorb(self._first_survey or self.tree.survey())
+            self._first_survey = None
+        if rehash:
+            self.tree.distrust_index()
+            self.shelf.distrust()
+        records_changed = self._take_changes()
+        if self._tracker:
+            if unsettled or records_changed:
+                self._tracker.settle(self.index.reaches)
+                self._take_changes()
+            if (head := self.repo.objects.head()) != self._head:
+                self._head = head
+                self.memo.clear()
+        self._to_assess |= self.provisional.follow_head()
+        if self.provisional.local.refresh():
+            self._to_assess |= self._by_source[Source.LOCAL]
+        self._catch_up()
+        if self.report.update(self._to_report, now):
+            self.memo.clear()
+        self._to_report = set()
+
+    def settle(self, now: int) -> None:
+        """Make the files known exactly, also where no binding reaches yet. A snapshot needs that."""
+        if self._tracker:
+            self._tracker.settle(lambda _: True)
+            self.refresh(now, ())
+
+    def warm_up(self) -> None:
+        """Build now what the first answers would otherwise wait for."""
+        self.tree.within("")
+        self.catalog.faults()
+        self.uncommitted.paths()
+
+    def save(self) -> None:
+        self.shelf.save()
+        self.provisional.save()
+
+    def report_at(self, time: int | None) -> Report:
+        if time is None:
+            return self.report
+        report = Report(self.cases)
+        report.update(self.cases, time)
+        return report
+
+    def findings(self, report: Report) -> list[Finding]:
+        found = [*report.findings(), *self.catalog.faults()]
+        if count := sum(map(len, self._by_source.values())):
+            subject = "1 decision has" if count == 1 else f"{count} decisions have"
+            message = f"{subject} no recorded baseline, so a squash or a commit can move it: run `haft baseline --all`"
+            found.append(Finding(Kind.BASELINE_PROVISIONAL, Severity.NOTICE, None, layout.BASELINES, message))
+        return sorted(found, key=Finding.order)
+
+    def _take_changes(self) -> bool:
+        """Turn the files that changed into decisions to look at. Returns whether a record is among them."""
+        tree = self.tree
+        edited, added_or_removed = tree.edited, tree.added_or_removed
+        tree.edited, tree.added_or_removed = set(), set()
+        stored = [path for path in edited | added_or_removed if path[0] == "." and layout.is_stored(path)]
+        if self.comparisons:
+            for path in added_or_removed:
+                self._to_assess |= self.index.above(path)
+            for path in edited:
+                for name in self.index.above(path):
+                    self._to_recheck.setdefault(name, set()).add(path)
+        if stored or added_or_removed:
+            self.memo.clear()
+        if not stored:
+            return False
+        self.uncommitted.touch(stored)
+        affected = {name for path in stored for name in self.catalog.put(path, self.shelf.present(path))}
+        self._to_assess |= affected
+        if self._tracker:
+            for name in affected:
+                decision = self.catalog.decisions.get(name)
+                self.index.set(name, decision.bindings if decision else ())
+        return True
+
+    def _catch_up(self) -> None:
+        """A decision leaves its queue only once it is done, since reading a file can raise CallerNeeded."""
+        for name in list(self._to_assess):
+            self._assess(name)
+            self._to_assess.remove(name)
+            self._to_recheck.pop(name, None)
+        for name, paths in list(self._to_recheck.items()):
+            if comparison := self.comparisons.get(name):
+                for path in paths & comparison.covered:
+                    comparison.recheck(path)
+                    self._to_report.add(name)
+                self.cases[name] = replace(self.cases[name], drift=tuple(comparison.findings()))
+            del self._to_recheck[name]
+
+    def _assess(self, name: str) -> None:
+        decision = self.catalog.decisions.get(name)
+        case, comparison = self._build_case(decision) if decision else (None, None)
+        if case or name in self.cases:
+            self._to_report.add(name)
+        self.cases.pop(name, None)
+        if old := self.comparisons.pop(name, None):
+            self._by_source.get(old.source, set()).discard(name)
+        if case:
+            self.cases[name] = case
+        if comparison:
+            self.comparisons[name] = comparison
+            if comparison.source in PROVISIONAL:
+                self._by_source[comparison.source].add(name)
+
+    def _build_case(self, decision: Decision) -> tuple[Case, Comparison | None]:
+        evidence, ledger = self.catalog.evidence(decision), self.catalog.ledger
+        recorded = ledger.is_recorded(decision.id)
+        implemented = recorded or decision.says_implemented or any(item.is_measurement for item in evidence)
+        source = Source.RECORDED if recorded else None
+        case = Case(decision, evidence, self.catalog.successors(decision.id), implemented, source)
+        if case.retired or not implemented:
+            return case, None
+        if recorded:
+            self.provisional.local.forget(decision.id)
+            comparison = Comparison(decision, Source.RECORDED, ledger.current(decision.id), self.tree)
+        else:
+            comparison = Comparison(decision, *self.provisional.baseline(decision), self.tree)
+        return replace(case, baseline=comparison.source, drift=tuple(comparison.findings())), comparison

@@ -1,0 +1,20 @@
+"""What a command needs from the process that runs it: the daemon, or the caller's own."""
+
+import os
+from typing import Protocol
+
+from haft.git.repository import Repository
+from haft.workspace.engine import Workspace
+
+
+class Host(Protocol):
+    @property
+    def is_caller(self) -> bool: ...
+
+    def open(self, root: str, *, writing: bool = False, rehash: bool = False) -> Workspace:
+        """The work tree as it is now. For `writing`, the caller holds the lock from before it was read."""
+        ...
+
+
+def lock_file(repo: Repository) -> str:
+    return os.path.join(repo.cache_dir, "lock")

@@ -1,0 +1,95 @@
+"""The baseline of an implemented decision that has none recorded."""
+
+from haft.drift.bindings import Scope, scope
+from haft.drift.compare import Source
+from haft.drift.history import Chronicle, History
+from haft.drift.ledger import Entries
+from haft.drift.local import LocalBaselines
+from haft.errors import CallerNeeded
+from haft.git.content import MissingObject
+from haft.git.paths import SortedPaths
+from haft.git.worktree import WorkTree
+from haft.records.model import Decision
+from haft.workspace import cache
+from haft.workspace.shelf import Shelf
+
+_CACHE = "history"
+
+
+class Provisional:
+    def __init__(self, tree: WorkTree, shelf: Shelf) -> None:
+        self._tree = tree
+        self._shelf = shelf
+        self.local = LocalBaselines(tree)
+        self._history: History | None = None
+        self._is_blind = False
+        self._saved: tuple[str, int] = ("", 0)
+
+    def follow_head(self) -> set[str]:
+        """Returns the decisions whose baseline has moved with HEAD."""
+        return self._move(self._history) if self._history else set()
+
+    def baseline(self, decision: Decision) -> tuple[Source, Entries]:
+        try:
+            history = self._history or self._load_history()
+            origins = history.origins(decision)
+            if history.is_cut(origins):
+                return Source.UNKNOWN, {}
+            layers = [(binding, history.files(binding, commit)) for binding, commit in origins if binding]
+        except MissingObject:
+            # Nothing tells the daemon when a partial clone fetches what it lacked.
+            if not self._tree.may_filter:
+                raise CallerNeeded from None
+            self._is_blind = True
+            return Source.UNKNOWN, {}
+        committed = {binding for binding, _ in origins}
+        uncommitted = [binding for binding in decision.bindings if binding not in committed]
+        if origins and not uncommitted:
+            self.local.forget(decision.id)
+            return Source.HISTORY, self._flatten(layers)
+        snapshots = self.local.get(decision.id, uncommitted)
+        layers += [(binding, {entry.path: (entry,) for entry in entries}) for binding, entries in snapshots.items()]
+        return Source.LOCAL, self._flatten(layers)
+
+    def origin(self, decision: Decision) -> str:
+        """The oldest commit that a `history` baseline is taken from."""
+        return self._history.origins(decision)[0][1] if self._history else ""
+
+    def save(self) -> None:
+        if self._history and (state := (self._history.chronicle.tip, len(self._tree.hashes))) != self._saved:
+            cache.save(
+                self._tree.repo, _CACHE, (self._history.chronicle, dict(list(self._tree.hashes.items())[-20_000:]))
+            )
+            self._saved = state
+
+    def _flatten(self, layers: list[tuple[str, Entries]]) -> Entries:
+        """The oldest binding that covers a file decides, so that binding it once more clears nothing."""
+        entries: Entries = {}
+        older_roots: set[str] = set()
+        older_trees: list[Scope] = []
+        for binding, files in layers:
+            for path, known in files.items():
+                if path not in older_roots and not any(older.covers(path) for older in older_trees):
+                    entries.setdefault(path, known)
+            if binding in files:
+                older_roots.add(binding)
+            elif len(layers) > 1:
+                older_trees.append(scope(binding, SortedPaths(list(files)).below))
+        return entries
+
+    def _load_history(self) -> History:
+        if self._is_blind:
+            raise MissingObject
+        chronicle, hashes = cache.load(self._tree.repo, _CACHE, tuple[Chronicle, dict[str, str]]) or (Chronicle(), {})
+        self._tree.hashes |= hashes
+        self._saved = chronicle.tip, len(hashes)
+        history = History(self._tree.repo.objects, self._shelf.past, chronicle)
+        self._move(history)
+        self._history = history
+        return history
+
+    def _move(self, history: History) -> set[str]:
+        try:
+            return history.move_to(self._tree.repo.objects.head())
+        finally:
+            self._shelf.forget_past()

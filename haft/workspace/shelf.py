@@ -1,0 +1,88 @@
+"""Parses each stored file once for each content that it has."""
+
+import msgspec
+
+from haft.git.content import as_text, blob_id
+from haft.git.worktree import WorkTree
+from haft.records import layout
+from haft.records.model import SIZE_LIMIT, Baseline, Config, Parsed, Problem, Record
+from haft.workspace import cache
+
+_CACHE = "records"
+
+
+class Shelf:
+    def __init__(self, tree: WorkTree) -> None:
+        self._tree = tree
+        self._files = cache.load(tree.repo, _CACHE, dict[str, tuple[str, Parsed]]) or {}
+        """For each path, the blob id of its content with LF line ends, and what that holds."""
+        self._unsaved = False
+        self._past: dict[tuple[str, str], Record | None] = {}
+
+    def present(self, path: str) -> Parsed | None:
+        """What a file in the work tree holds, or None if it is gone."""
+        blob = self._tree.files.get(path)
+        key, parsed = self._files.get(path, (None, None))
+        if blob is None or blob == key:
+            return None if blob is None else parsed
+        if path in layout.ROOTS or self._tree.is_link(path):
+            return _refused("haft does not follow a link or a submodule; put the records themselves here")
+        try:
+            content = self.content(path)
+        except FileNotFoundError:
+            return None
+        except OSError as error:
+            return _refused(f"the file cannot be read ({error.strerror})")
+        if (found := blob_id(as_text(content))) != key:
+            parsed = _parse(path, content)
+            self._files[path] = found, parsed
+            self._unsaved = True
+        return parsed
+
+    def content(self, path: str) -> bytes:
+        try:
+            return self._tree.on_disk(path, SIZE_LIMIT + 1)
+        except FileNotFoundError:
+            if not self._tree.repo.is_sparse:
+                raise
+            return self._tree.content(path, SIZE_LIMIT + 1)
+
+    def past(self, path: str, blob: str) -> Record | None:
+        """The record that a blob from the history holds."""
+        key, parsed = self._files.get(path, (None, None))
+        if parsed and key == blob:
+            return _record(parsed)
+        if (path, blob) not in self._past:
+            self._past[path, blob] = _record(_parse(path, self._tree.repo.objects.blob(blob)))
+        return self._past[path, blob]
+
+    def forget_past(self) -> None:
+        self._past.clear()
+
+    def distrust(self) -> None:
+        self._files.clear()
+
+    def save(self) -> None:
+        if self._unsaved:
+            self._files = {path: file for path, file in self._files.items() if path in self._tree.files}
+            encoded = {path: cache.encode(file) for path, file in self._files.items()}
+            cache.save(
+                self._tree.repo,
+                _CACHE,
+                {path: msgspec.Raw(raw) for path, raw in encoded.items() if raw and cache.encode(path)},
+            )
+            self._unsaved = False
+
+
+def _parse(path: str, content: bytes) -> Parsed:
+    from haft.records.read import read  # With a warm cache, no parser is imported.
+
+    return read(path, content)
+
+
+def _record(parsed: Parsed) -> Record | None:
+    return None if isinstance(parsed.content, Baseline | Config) else parsed.content
+
+
+def _refused(cause: str) -> Parsed:
+    return Parsed(None, (Problem(1, cause, fatal=True),))

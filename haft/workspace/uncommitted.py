@@ -1,0 +1,48 @@
+"""The records that differ from HEAD's. `git commit -a` leaves a new one behind, so haft names them."""
+
+from collections.abc import Iterable
+
+from haft.git.content import Version
+from haft.git.worktree import WorkTree
+from haft.records import layout
+
+
+class Uncommitted:
+    def __init__(self, tree: WorkTree) -> None:
+        self._tree = tree
+        self._head = ""
+        self._committed: dict[str, str] = {}
+        self._unchecked: set[str] = set()
+        self._paths: set[str] = set()
+
+    def touch(self, paths: Iterable[str]) -> None:
+        self._unchecked.update(paths)
+
+    def paths(self) -> list[str]:
+        repo = self._tree.repo
+        if (head := repo.objects.head()) != self._head:
+            base = self._head if self._head and repo.objects.has(self._head) else ""
+            changes = [change for root in layout.ROOTS for change in repo.objects.changes(base, head, root)]
+            if not base:
+                self._unchecked.update(self._committed)
+                self._committed = {}
+            for path, _, blob in changes:
+                if layout.is_stored(path):
+                    self._committed[path] = blob
+                    self._unchecked.add(path)
+            self._head = head
+        differing = set(filter(self._differs, self._unchecked))
+        # Whoever has git ignore the records does not mean to commit them.
+        differing -= repo.ignored(path for path in differing if not self._committed.get(path))
+        self._paths = (self._paths - self._unchecked) | differing
+        self._unchecked = set()
+        return sorted(self._paths)
+
+    def _differs(self, path: str) -> bool:
+        committed = self._committed.get(path)
+        if not committed or path not in self._tree.files:
+            return bool(committed) != (path in self._tree.files)
+        if committed == self._tree.files[path]:
+            return False
+        now = self._tree.version(path)
+        return not now or not self._tree.same(now, Version(committed))
