@@ -71,12 +71,20 @@ def own_command(*arguments: str) -> "list[str]":
     return [sys.executable, "-P", "-m", "haft", *arguments]
 
 
-def spawn_detached(command: "list[str]", env: "dict[str, str]", log: str) -> None:
-    """Start a process that outlives this one and holds none of its pipes, locks or directories."""
+def spawn_detached(command: "list[str]", env: "dict[str, str]", log: str, descriptor: int) -> int:
+    """Start a process that outlives this one and shares only `descriptor` with it. Returns its pid."""
     import subprocess
 
     with open(log, "ab") as output:
         process = subprocess.Popen(
-            command, stdin=subprocess.DEVNULL, stdout=output, stderr=output, cwd="/", env=env, start_new_session=True
+            command,
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=output,
+            pass_fds=[descriptor],
+            cwd="/",
+            env=env,
+            start_new_session=True,
         )
     process.returncode = 0  # Nobody waits for it.
+    return process.pid

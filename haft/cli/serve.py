@@ -11,9 +11,15 @@ from haft.cli.commands import MODULES
 from haft.daemon import control
 from haft.daemon.checkouts import Checkouts
 from haft.daemon.server import Server
+from haft.errors import HaftError
 
 
-def serve(env: dict[str, str], rescan_seconds: float, root: str | None, *, on_demand: bool) -> None:
+def serve(env: dict[str, str], rescan_seconds: float, root: str | None, lock: int | None, *, on_demand: bool) -> None:
+    """`lock` is the daemon's lock, if the process that started this one has handed it down."""
+    if lock is None:
+        if (lock := control.claim(env)) is None:
+            raise HaftError("a daemon is running already", "Stop it with `haft daemon stop`")
+        control.sign(lock, os.getpid())
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     logging.getLogger("haft").setLevel(logging.INFO)
     # An upgrade replaces the files under a running daemon, so it imports now all that it will need.
@@ -28,4 +34,4 @@ def serve(env: dict[str, str], rescan_seconds: float, root: str | None, *, on_de
     checkouts = Checkouts(lambda: int(time.time()), rescan_seconds)
     if root:
         checkouts.preload(root, env)
-    Server(directory, main.run, checkouts, on_demand=on_demand).serve()
+    Server(directory, lock, main.run, checkouts, on_demand=on_demand).serve()

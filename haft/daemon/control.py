@@ -11,9 +11,11 @@ import msgspec
 from haft import build, system, wire, writes
 from haft.errors import HaftError
 
-LOCK_NAME = "daemon.lock"
+_LOCK_NAME = "daemon.lock"
 _LONGEST_LOG = 1 << 20
 _START_TIMEOUT = 30.0
+_GRACE = 2.0
+"""Seconds for a daemon that is starting to answer, or for one that is stopping to end."""
 
 
 class Status(msgspec.Struct, frozen=True):
@@ -48,34 +50,58 @@ def status(env: dict[str, str]) -> Status | None:
         return None
 
 
+def claim(env: dict[str, str]) -> int | None:
+    """Take the lock that makes a process this user's one daemon, or return None if it is taken."""
+    try:
+        descriptor = system.lock(os.path.join(prepare(env), _LOCK_NAME), wait=False)
+    except BlockingIOError:
+        return None
+    os.ftruncate(descriptor, 0)
+    return descriptor
+
+
+def sign(lock: int, pid: int) -> None:
+    os.pwrite(lock, b"%d" % pid, 0)
+
+
 def holder(env: dict[str, str]) -> int | None:
     """The pid of the daemon, whether it answers or not. Its lock proves that the pid is still its own."""
-    path = os.path.join(prepare(env), LOCK_NAME)
+    if (lock := claim(env)) is not None:
+        os.close(lock)
+        return None
+    pid = writes.read(os.path.join(prepare(env), _LOCK_NAME)) or b""
+    return int(pid) if pid.isdigit() else None
+
+
+def spawn(env: dict[str, str], *options: str) -> bool:
+    """Start a daemon in the background, unless there is one. It gets none of the variables that git gives a hook.
+
+    The lock is taken here and handed down, so the commands that run while it starts do not start more.
+    """
+    if (lock := claim(env)) is None:
+        return False
     try:
-        os.close(system.lock(path, wait=False))
-    except BlockingIOError:
-        pid = writes.read(path) or b""
-        return int(pid) if pid.isdigit() else None
-    return None
-
-
-def spawn(env: dict[str, str], *options: str) -> None:
-    """Start a daemon in the background. It gets none of the variables that git gives to a hook."""
-    log = log_file(env)
-    with suppress(FileNotFoundError):
-        if os.path.getsize(log) > _LONGEST_LOG:
-            os.replace(log, log + ".1")
-    clean = {name: value for name, value in env.items() if not name.startswith("GIT_")}
-    system.spawn_detached(system.own_command("daemon", "run", *options), clean, log)
+        log = log_file(env)
+        with suppress(FileNotFoundError):
+            if os.path.getsize(log) > _LONGEST_LOG:
+                os.replace(log, log + ".1")
+        clean = {name: value for name, value in env.items() if not name.startswith("GIT_")}
+        command = system.own_command("daemon", "run", f"--lock={lock}", *options)
+        sign(lock, system.spawn_detached(command, clean, log, lock))
+    finally:
+        os.close(lock)
+    return True
 
 
 def start(env: dict[str, str], *options: str) -> Status:
     """Have this build's daemon running, in place of one that is hung or of another build."""
+    _wait(lambda: holder(env) is None or status(env) is not None, _GRACE)
     if (found := status(env)) and found.build == build():
         return found
     stop(env)
-    spawn(env, *options)
-    if not _wait(lambda: status(env) is not None, _START_TIMEOUT) or not (found := status(env)):
+    _wait(lambda: spawn(env, *options) or holder(env) is not None, _GRACE)
+    _wait(lambda: status(env) is not None or holder(env) is None, _START_TIMEOUT)
+    if not (found := status(env)):
         raise HaftError("the daemon did not start", f"See {log_file(env)}")
     return found
 
@@ -88,7 +114,7 @@ def stop(env: dict[str, str]) -> int | None:
         with suppress(ProcessLookupError):
             for number in signals:
                 os.kill(pid, number)
-        if _wait(lambda: holder(env) != pid, 5.0):
+        if _wait(lambda: holder(env) != pid, _GRACE):
             return pid
     raise HaftError(f"the daemon (pid {pid}) does not end", "See whether it is stuck on a network file system")
 

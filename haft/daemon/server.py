@@ -34,13 +34,14 @@ _IDLE_EXIT = 3 * 3600
 
 
 class Server:
-    def __init__(self, directory: str, run: Runner, checkouts: Checkouts, *, on_demand: bool) -> None:
+    def __init__(self, directory: str, lock: int, run: Runner, checkouts: Checkouts, *, on_demand: bool) -> None:
         self._socket_path = os.path.join(directory, system.SOCKET_NAME)
-        self._lock_path = os.path.join(directory, control.LOCK_NAME)
+        self._daemon_lock = lock
         self._run = run
         self._checkouts = checkouts
         self._on_demand = on_demand
         self._build = build()
+        self._socket_inode = 0
         self._requests = 0
         self._last_request = time.monotonic()
         self._lock = threading.Lock()
@@ -49,7 +50,6 @@ class Server:
 
     def serve(self) -> None:
         """Answer until told to stop by a signal. Call this in the main thread."""
-        self._claim()
         sys.setswitchinterval(0.001)  # A thread that rescans would otherwise hold up a reply for 5 ms at a time.
         for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
             signal.signal(number, signal.default_int_handler)
@@ -69,17 +69,6 @@ class Server:
             finally:
                 if self._is_reachable():
                     os.unlink(self._socket_path)
-
-    def _claim(self) -> None:
-        """Become this user's one daemon, waiting a little for one that is on its way out."""
-        for _ in range(100):
-            with suppress(BlockingIOError):
-                descriptor = system.lock(self._lock_path, wait=False)
-                os.ftruncate(descriptor, 0)
-                os.write(descriptor, b"%d" % os.getpid())
-                return
-            time.sleep(0.02)
-        raise HaftError("a daemon is running already", "Stop it with `haft daemon stop`")
 
     def _accept(self, listener: socket.socket) -> None:
         last_beat = 0.0
@@ -133,7 +122,10 @@ class Server:
             return [wire.DONE, msgspec.json.encode(status)]
         if client_build.decode() != self._build:
             is_newer = _rank(client_build.decode()) > _rank(self._build)
-            return [wire.REPLACED if is_newer and self._on_demand else wire.DIRECT]
+            if not (is_newer and self._on_demand):
+                return [wire.DIRECT]
+            self._make_way()
+            return [wire.REPLACED]
         if verb != wire.RUN:
             raise ValueError("unknown request")
         request = wire.Request.decode(fields)
@@ -151,6 +143,14 @@ class Server:
             self._requests += 1
             self._last_request = time.monotonic()
         return [wire.DONE, *reply.encode()]
+
+    def _make_way(self) -> None:
+        """Give up the socket and the lock before the client hears that it may start another daemon."""
+        with self._lock:
+            if self._is_reachable():
+                os.unlink(self._socket_path)
+                self._socket_inode = 0
+                os.close(self._daemon_lock)
 
     def _leave_if_unwanted(self) -> None:
         if not self._is_reachable():

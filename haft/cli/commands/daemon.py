@@ -48,12 +48,13 @@ def daemon_status(session: Session) -> Answer:
 @_rescan
 @click.option("--on-demand", is_flag=True, hidden=True)
 @click.option("--load", "root", hidden=True)
-def run(session: Session, rescan: float, on_demand: bool, root: str | None) -> Answer:
+@click.option("--lock", type=int, hidden=True)
+def run(session: Session, rescan: float, on_demand: bool, root: str | None, lock: int | None) -> Answer:
     """Run the daemon in the foreground, as a service manager would."""
     session.need_caller()
     from haft.cli.serve import serve
 
-    serve(session.request.env, rescan, root, on_demand=on_demand)
+    serve(session.request.env, rescan, root, lock, on_demand=on_demand)
     return Answer(lambda: {"running": False}, list)
 
 
