@@ -1,0 +1,145 @@
+"""Prints the speed table: `python -m tests.benchmarks.speed [N ...]`.
+
+Each figure is the ratio of two medians of whole processes, timed in turns, for an installed wheel.
+"""
+
+import itertools
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from tests.benchmarks import fixture
+from tests.benchmarks.install import build_wheel, install
+from tests.sandbox import Sandbox
+
+QUICK_ROUNDS, SLOW_ROUNDS = 41, 9
+
+
+class Bench:
+    def __init__(self, sandbox, size):
+        self.sandbox, self.size = sandbox, size
+        self.repo = fixture.build(sandbox, f"fixture-{size}", size)
+        self.haft = str(sandbox.scripts / "haft")
+        self.python = ("python -c pass", [str(sandbox.scripts / "python"), "-c", "pass"])
+        self.git_status = ("git status", ["git", "status"])
+        self.edits = itertools.count()
+
+    def time(self, command):
+        start = time.perf_counter()
+        done = subprocess.run(command, cwd=self.repo.path, env=self.sandbox.env, capture_output=True, check=False)
+        elapsed = time.perf_counter() - start
+        assert done.returncode in {0, 1}, done.stderr
+        self.output = done.stdout + done.stderr
+        return elapsed
+
+    def report(self, label, times, unit, unit_times, target):
+        ours, theirs = statistics.median(times), statistics.median(unit_times)
+        ratio = ours / theirs
+        print(
+            f"| {label} | {self.size:,} | {ours * 1000:.1f} | {ratio:.2f} x `{unit}` | {target} |"
+            + (" MISSED" if ratio > target else ""),
+            flush=True,
+        )
+
+    def compare(self, label, words, unit, target, *, before=lambda: None, rounds=QUICK_ROUNDS):
+        times, unit_times = [], []
+        for _ in range(rounds):
+            unit_times.append(self.time(unit[1]))
+            before()
+            times.append(self.time([self.haft, *words]))
+        self.report(label, times, unit[0], unit_times, target)
+
+    def edit(self):
+        """Change a file that has not been changed yet."""
+        number = next(self.edits)
+        self.edited = fixture.source_path(number % self.size, number // self.size)
+        with (self.repo.path / self.edited).open("a") as file:
+            file.write(f"LIMIT = {number}\n")
+
+    def restore(self):
+        self.repo.git("checkout", "-q", "--", ".")
+        time.sleep(1.1)
+        self.repo.git("status")
+
+    def without_daemon(self):
+        self.sandbox.env["HAFT_DAEMON"] = "off"
+        self.repo.haft("check")
+        if self.size <= 50:
+            self.compare("`check`, no daemon", ["check"], self.python, 12)
+            return
+        target = 7 if self.size < 10_000 else 4
+        self.compare("`check`, no daemon, warm cache", ["check"], self.git_status, target, rounds=SLOW_ROUNDS)
+        cache = self.repo.path / ".git/haft"
+        self.compare(
+            "`check`, no daemon, no cache",
+            ["check"],
+            self.git_status,
+            15,
+            before=lambda: shutil.rmtree(cache),
+            rounds=SLOW_ROUNDS,
+        )
+
+    def with_daemon(self):
+        pid = self.sandbox.use_daemon()
+        self.repo.haft("status")
+        for words in (["check"], ["status"], ["why", fixture.source_path(7)]):
+            self.compare(f"`{words[0]}`, daemon", words, self.python, 2)
+            self.compare(f"`{words[0]}`, daemon, straight after an edit", words, self.python, 2, before=self.edit)
+            self.restore()
+        self.hooks()
+        decision = self.repo.json("why", fixture.source_path(0, 9))["decisions"][0]["id"]
+        for label, words in (
+            ("decide", ["decide", "One more", "--file", fixture.source_path(3), "--implemented"]),
+            ("measure", ["measure", decision, "--verdict", "accepted"]),
+        ):
+            self.compare(f"`{label}`, daemon", words, self.python, 15)
+        self.footprint(pid)
+        self.repo.haft("daemon", "stop")
+
+    def hooks(self):
+        """The hook is timed as git runs it, straight after a commit whose drift it has to tell."""
+        self.repo.haft("hooks", "install")
+        times, unit_times = [], []
+        for _ in range(QUICK_ROUNDS):
+            unit_times.append(self.time(self.python[1]))
+            self.edit()
+            self.repo.git("-c", "core.hooksPath=/dev/null", "commit", "-qam", "Edit")
+            times.append(self.time([str(self.repo.path / ".git/hooks/post-commit")]))
+            assert self.edited.encode() in self.output, self.output
+        self.report("The hooks of a commit, daemon", times, self.python[0], unit_times, 3)
+
+    def footprint(self, pid):
+        def cpu_seconds():
+            return sum(map(int, Path(f"/proc/{pid}/stat").read_text().split()[13:15])) / os.sysconf("SC_CLK_TCK")
+
+        time.sleep(2)
+        before = cpu_seconds()
+        time.sleep(5)
+        status = dict(line.split(":") for line in Path(f"/proc/{pid}/status").read_text().splitlines())
+        now, peak = (int(status[key].split()[0]) // 1024 for key in ("VmRSS", "VmHWM"))
+        idle = f"{cpu_seconds() - before:.2f} s of CPU in 5 s idle"
+        print(f"| The daemon | {self.size:,} | | {now} MB (peak {peak}); {idle} | 250 MB |", flush=True)
+
+
+def main(sizes):
+    with tempfile.TemporaryDirectory(prefix="haft-bench-") as scratch:
+        directory = Path(scratch)
+        sandbox = Sandbox(directory, install(directory / "venv", build_wheel(directory)))
+        print("| Operation | Decisions | ms | Ratio | Target |\n|---|--:|--:|---|--:|")
+        try:
+            for size in sizes:
+                bench = Bench(sandbox, size)
+                bench.without_daemon()
+                if size > 50:
+                    bench.with_daemon()
+        finally:
+            sandbox.close()
+
+
+if __name__ == "__main__":
+    main([int(size) for size in sys.argv[1:]] or [50, 1000, 10_000])

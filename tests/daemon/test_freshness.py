@@ -1,0 +1,211 @@
+"""The daemon never gives an answer that a direct run would not."""
+
+import json
+import os
+import random
+import shutil
+import signal
+from pathlib import Path
+
+import pytest
+
+from haft import build, wire
+from haft.daemon.events import Events
+from haft.daemon.watcher import RecursiveWatcher, open_watcher
+from tests.sandbox import Repo, eventually, record
+
+OFF = {"HAFT_DAEMON": "off"}
+
+
+def ask(repo, *words):
+    """Ask over the socket, with none of the delay that starting a client would give the events."""
+    request = wire.Request(list(words), str(repo.path), repo.sandbox.env)
+    for _ in range(20):
+        try:
+            verdict, *fields = wire.ask(
+                str(repo.sandbox.daemon_directory), [wire.RUN, build().encode(), *request.encode()]
+            )
+        except TimeoutError:
+            continue  # A loaded machine can keep the daemon silent for longer than a client waits.
+        assert verdict == wire.DONE
+        return wire.Reply.decode(fields).out.decode()
+    raise TimeoutError
+
+
+def errors(repo):
+    return [
+        (f["kind"], f["path"]) for f in json.loads(ask(repo, "check", "--json"))["findings"] if f["severity"] == "error"
+    ]
+
+
+@pytest.mark.parametrize("linked", [False, True])
+def test_a_thousand_writes_are_each_seen_at_once(sandbox, repo, daemon, linked):
+    repo.decide("Cache", "src/cache.py")
+    repo.commit()
+    if linked:
+        repo.git("worktree", "add", "-q", "../linked")
+        repo = Repo(sandbox, sandbox.directory / "linked")
+    clean = repo.read("src/cache.py")
+    for number in range(1000):
+        repo.write("src/cache.py", clean if number % 2 else clean.replace("1", "2"))
+        assert errors(repo) == ([] if number % 2 else [("modified", "src/cache.py")]), number
+
+
+def test_a_save_by_rename_and_a_replaced_folder_are_noticed(repo, daemon):
+    repo.decide("Source", "src/")
+    assert errors(repo) == []
+    shutil.copytree(repo.path / "src", repo.path / "../copy")
+    repo.write("src/.swap", "2")
+    os.replace(repo.path / "src/.swap", repo.path / "src/cache.py")
+    assert errors(repo) == [("modified", "src/cache.py")]
+    os.rename(repo.path / "src", repo.path / "../old")
+    os.rename(repo.path / "../copy", repo.path / "src")
+    assert errors(repo) == []
+    repo.write("src/adapters/redis.py", "2")
+    assert errors(repo) == [("modified", "src/adapters/redis.py")]
+
+
+@pytest.mark.parametrize("watcher", [open_watcher, RecursiveWatcher])
+def test_reading_is_no_event_and_writing_is(repo, watcher):
+    events = Events(str(repo.path), lambda: None)
+    watching = watcher(str(repo.path), events)
+    for directory in (".git", "", "src"):
+        watching.watch(directory)
+    try:
+        repo.read("src/cache.py")
+        assert events.take() == set()
+        repo.write("src/cache.py", "2")
+        os.rename(repo.path / "src/retry.py", repo.path / "moved.py")
+        assert events.take() == {"src/cache.py", "src/retry.py", "moved.py"}
+    finally:
+        watching.close()
+
+
+def test_a_paused_daemon_catches_up_with_thirty_thousand_files(repo, daemon):
+    repo.decide("Source", "src/")
+    assert errors(repo) == []
+    os.kill(daemon, signal.SIGSTOP)
+    for number in range(30_000):
+        (repo.path / f"db/{number}").touch()
+    repo.write_all({"src/cache.py": "2", "src/new/file.py": "1"})
+    os.kill(daemon, signal.SIGCONT)
+    assert ask(repo, "check", "--json") == repo.haft("check", "--json", status=1, env=OFF).stdout
+    repo.write("src/new/more.py", "1")
+    assert len(errors(repo)) == 3
+
+
+def test_a_replaced_work_tree_is_loaded_afresh(repo, daemon):
+    repo.decide("Source", "src/")
+    repo.commit()
+    assert errors(repo) == []
+    clone = repo.clone("clone")
+    shutil.rmtree(repo.path)
+    clone.path.rename(repo.path)
+    repo.write("src/cache.py", "2")
+    assert errors(repo) == [("modified", "src/cache.py")]
+
+
+def test_the_periodic_rescan_catches_what_had_no_event(sandbox, repo):
+    sandbox.use_daemon("--rescan", "0.3")
+    os.link(repo.path / "src/cache.py", sandbox.directory / "other-name")
+    repo.decide("Cache", "src/cache.py")
+    assert errors(repo) == []
+    (sandbox.directory / "other-name").write_text("changed where no watch is")
+    assert eventually(lambda: errors(repo)) == [("modified", "src/cache.py")]
+
+
+@pytest.mark.skipif(not os.path.isdir("/proc/self/fdinfo"), reason="counts inotify watches")
+def test_ignored_directories_are_not_watched(repo, daemon):
+    repo.write_all({".gitignore": "node_modules/\n", **{f"node_modules/p{n}/index.js": "" for n in range(200)}})
+    repo.decide("All", ".")
+    assert errors(repo) == []
+    watches = sum(
+        file.read_text().count("inotify wd") for file in Path(f"/proc/{daemon}/fdinfo").iterdir() if file.exists()
+    )
+    assert 5 <= watches <= 10
+
+
+class Walk:
+    """Random things that people do to a repository."""
+
+    NAMES = ("src/a.py", "src/b.py", "src/x.log", "src/deep/c.py", "src/build/d.py", "lib/e.sql", "lib/f.py", "top.py")
+    BINDINGS = ("src/", "src/a.py", "**/*.sql", "lib/f.py", "src/**/*.py", "src/build/d.py", ".")
+
+    def __init__(self, repo, seed):
+        self.repo, self.chance = repo, random.Random(seed)
+        self.steps = [self.edit] * 4 + [self.commit] * 3 + [self.delete, self.rename, self.move_folder, self.switch]
+        self.steps += [self.ignore, self.stage, self.decide, self.decide, self.act, self.rewind, self.merge]
+
+    def git(self, *words):
+        self.repo.git(*words, status=None)
+
+    def path(self):
+        return self.repo.path / self.chance.choice(self.NAMES)
+
+    def edit(self):
+        self.repo.write(self.chance.choice(self.NAMES), self.chance.choice(["1\n", "1\r\n", "2\n", "3\n"]))
+
+    def delete(self):
+        self.path().unlink(missing_ok=True)
+
+    def rename(self):
+        if (source := self.path()).exists():
+            os.renames(source, self.path())
+
+    def move_folder(self):
+        source, target = (self.repo.path / name for name in self.chance.sample(["src/deep", "src/build", "lib"], 2))
+        if source.exists():
+            shutil.rmtree(target, ignore_errors=True)
+            os.renames(source, target)
+
+    def ignore(self):
+        self.repo.write(
+            self.chance.choice([".gitignore", "src/.gitignore"]), self.chance.choice(["", "*.log\n", "build/\n"])
+        )
+
+    def stage(self):
+        self.git(*self.chance.choice([("add", "-f"), ("rm", "-qf", "--cached")]), self.chance.choice(self.NAMES))
+
+    def commit(self):
+        self.repo.commit()
+
+    def switch(self):
+        branch = self.chance.choice(["main", "one", "two"])
+        self.git("branch", branch)
+        self.git("checkout", "-q", branch)
+
+    def rewind(self):
+        self.git("reset", "-q", self.chance.choice(["--hard", "--mixed"]), "HEAD~")
+
+    def merge(self):
+        self.git("merge", "-q", "--no-edit", self.chance.choice(["main", "one", "two"]))
+
+    def decide(self):
+        name, status = self.chance.choice("pqr"), self.chance.choice(["implemented", "implemented", "active"])
+        bindings = [f'"{binding}"' for binding in self.chance.sample(self.BINDINGS, 2)]
+        self.repo.write(f".haft/decisions/{name}.md", record(name, *bindings, status=status))
+
+    def act(self):
+        name = self.chance.choice("pqr")
+        words = [("baseline", name), ("accept", "--all", "--reason", "x"), ("measure", name, "--verdict", "partial")]
+        self.repo.haft(*self.chance.choice(words), status=None)
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("HAFT_TEST_SEEDS", "4"))))
+def test_the_daemon_a_direct_run_and_a_run_with_no_cache_print_the_same(sandbox, daemon, seed):
+    repo = sandbox.repo(files=dict.fromkeys(Walk.NAMES, "1\n"))
+    walk = Walk(repo, seed)
+    walk.decide()
+    for number in range(40):
+        for step in walk.chance.choices(walk.steps, k=walk.chance.randint(1, 3)):
+            step()
+        words = walk.chance.choice(
+            [("status", "--json"), ("status", "--json"), ("check", "--all"), ("list", "--json"), ("diff",)]
+        )
+        served = ask(repo, *words)
+        assert served == repo.haft(*words, status=None, env=OFF).stdout, number
+        if walk.chance.random() < 0.5:
+            for name in ("records", "history"):
+                (repo.path / ".git/haft" / name).unlink(missing_ok=True)
+            assert served == repo.haft(*words, status=None, env=OFF).stdout, number
+    assert "Traceback" not in (sandbox.daemon_directory / "daemon.log").read_text()

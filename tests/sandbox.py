@@ -1,0 +1,162 @@
+"""Real repositories and processes in a sealed HOME, for tests and benchmarks."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+PROJECT = Path(__file__).parent.parent
+DRIFT = {"modified", "file_missing", "added"}
+
+
+class Sandbox:
+    """A HOME, a git identity and a place for a daemon's socket. The daemon is off until `use_daemon`."""
+
+    def __init__(self, directory, scripts=None):
+        self.directory = Path(directory).resolve()
+        self.scripts = Path(scripts or Path(sys.executable).parent)
+        self.home = self.directory / "home"
+        self.home.mkdir()
+        (self.home / ".gitconfig").write_text(
+            "[user]\nname = Tester\nemail = tester@example.com\n"
+            "[init]\ndefaultBranch = main\n[gc]\nauto = 0\n[maintenance]\nauto = false\n"
+            '[protocol "file"]\nallow = always\n'
+        )
+        self.env = {
+            "HOME": str(self.home),
+            "XDG_RUNTIME_DIR": str(self.directory),
+            "PATH": os.pathsep.join([str(self.scripts), str(Path(shutil.which("git")).parent), "/usr/bin", "/bin"]),
+            "GIT_CONFIG_NOSYSTEM": "1",
+            "LANG": "C.UTF-8",
+            "HAFT_DAEMON": "off",
+            "HAFT_DEBUG": "1",
+        }
+        self.top = Repo(self, self.directory)
+
+    def repo(self, name="repo", files=None):
+        repo = Repo(self, self.directory / name)
+        repo.path.mkdir(parents=True)
+        repo.git("init", "-q")
+        if files:
+            repo.write_all(files)
+            repo.commit("Start")
+        return repo
+
+    def use_daemon(self, *options):
+        self.env.pop("HAFT_DAEMON", None)
+        return self.top.json("daemon", "start", *options)["pid"]
+
+    def daemon_status(self):
+        return self.top.json("daemon", "status")
+
+    @property
+    def daemon_directory(self):
+        from haft.system import daemon_directory
+
+        return Path(daemon_directory(self.env))
+
+    def close(self):
+        if self.daemon_directory.exists():
+            self.top.haft("daemon", "stop", status=None)
+
+
+class Repo:
+    def __init__(self, sandbox, path):
+        self.sandbox = sandbox
+        self.path = path
+
+    def run(self, *words, status=0, env=None, cwd="", **options):
+        merged = {name: value for name, value in (self.sandbox.env | (env or {})).items() if value is not None}
+        done = subprocess.run(
+            words,
+            cwd=self.path / cwd,
+            env=merged,
+            capture_output=True,
+            text=True,
+            errors="surrogateescape",
+            check=False,
+            **options,
+        )
+        assert status in {None, done.returncode}, f"{words}: exit {done.returncode}\n{done.stdout}{done.stderr}"
+        return done
+
+    def git(self, *words, **options):
+        return self.run("git", *words, **options).stdout
+
+    def haft(self, *words, **options):
+        return self.run(str(self.sandbox.scripts / "haft"), *words, **options)
+
+    def json(self, *words, status=None, **options):
+        done = self.haft(*words, "--json", status=status, **options)
+        assert status is not None or done.returncode != 2, done.stderr
+        return json.loads(done.stdout)
+
+    def write(self, name, content):
+        file = self.path / name
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(content if isinstance(content, bytes) else content.encode())
+
+    def write_all(self, files):
+        for name, content in files.items():
+            self.write(name, content)
+
+    def read(self, name):
+        return (self.path / name).read_bytes().decode()
+
+    def commit(self, message="Change", **options):
+        """Commit everything. Returns what the hooks printed."""
+        self.git("add", "-A")
+        return self.run("git", "commit", "-q", "--allow-empty", "-m", message, **options).stderr
+
+    def clone(self, name, *options):
+        self.sandbox.top.git("clone", "-q", *options, self.path.as_uri(), name)
+        return Repo(self.sandbox, self.sandbox.directory / name)
+
+    def decide(self, title, *bindings, implemented=True):
+        files = [word for binding in bindings for word in ("--file", binding)]
+        return self.json("decide", title, *files, *(["--implemented"] if implemented else []))["id"]
+
+    def findings(self, *kinds, **options):
+        return [found for found in self.json("check", **options)["findings"] if not kinds or found["kind"] in kinds]
+
+    def drift(self, **options):
+        return sorted((found["kind"], found["path"]) for found in self.findings(*DRIFT, **options))
+
+    def decision(self, name):
+        return self.json("show", name)
+
+    def snapshot(self):
+        """Every file outside the git directory, with its content."""
+        files = (file for file in self.path.rglob("*") if ".git" not in file.relative_to(self.path).parts)
+        return {file: file.read_bytes() if file.is_file() else None for file in files}
+
+    def refuses(self, *words, **options):
+        """Assert that a command fails as bad input should. Returns its one line."""
+        before = self.snapshot()
+        done = self.haft(*words, status=2, **options)
+        assert (done.stdout, done.stderr.count("\n"), done.stderr[:6]) == ("", 1, "haft: "), done.stderr
+        assert self.snapshot() == before
+        return done.stderr
+
+
+def record(name, *bindings, status="implemented", extra=""):
+    """A decision as a person would write it."""
+    files = "".join(f"  - {binding}\n" for binding in bindings)
+    return f"---\nid: {name}\ntitle: About {name}\nstatus: {status}\naffected_files:\n{files}{extra}---\nBecause.\n"
+
+
+def evidence(decision, verdict="supports", level=3, kind="test", extra=""):
+    fields = f"decision: {decision}\nverdict: {verdict}\ncongruence_level: {level}\nevidence_type: {kind}\n"
+    return f"---\n{fields}{extra}---\n"
+
+
+def eventually(condition):
+    """Wait for something that another process does. The limit only keeps a broken test from hanging."""
+    deadline = time.monotonic() + 60
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.05)
+    return result

@@ -1,0 +1,36 @@
+"""haft as a user installs it, away from this checkout."""
+
+import shutil
+
+import pytest
+
+from haft import __version__
+from tests.benchmarks.install import build_wheel, install
+from tests.sandbox import PROJECT, eventually
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_the_loop_runs_from_an_installation(sandbox, repo, source):
+    if source == "wheel":
+        package = build_wheel(sandbox.directory)
+    else:
+        origin = sandbox.repo(
+            "origin", {name: (PROJECT / name).read_bytes() for name in ("pyproject.toml", "README.md")}
+        )
+        for name in ("haft", "hooks", "systemd"):
+            shutil.copytree(PROJECT / name, origin.path / name, ignore=shutil.ignore_patterns("__pycache__"))
+        origin.commit()
+        package = f"git+{origin.path.as_uri()}"
+    sandbox.scripts = install(sandbox.directory / "venv", package)
+    sandbox.env |= {"PATH": sandbox.env["PATH"].partition(":")[2], "HAFT_DAEMON": ""}
+    assert list(sandbox.directory.glob("venv/lib/*/site-packages/haft/py.typed"))
+    assert repo.run(str(sandbox.scripts / "haft-cli"), "--version").stdout == f"haft {__version__}\n"
+
+    repo.haft("init")
+    repo.decide("Cache", "src/cache.py")
+    repo.commit()
+    eventually(lambda: sandbox.daemon_status()["running"])
+    served = sandbox.daemon_status()["requests"]
+    repo.write("src/cache.py", "2")
+    assert "MODIFIED      src/cache.py" in repo.commit()
+    assert sandbox.daemon_status()["requests"] == served + 1
