@@ -122,6 +122,9 @@ class Repo:
     def findings(self, *kinds, **options):
         return [found for found in self.json("check", **options)["findings"] if not kinds or found["kind"] in kinds]
 
+    def errors(self, *words):
+        return [found for found in self.json("check", *words)["findings"] if found["severity"] == "error"]
+
     def drift(self, **options):
         return sorted((found["kind"], found["path"]) for found in self.findings(*DRIFT, **options))
 

@@ -70,7 +70,9 @@ def group(name: str, summary: str, example: str, *commands: click.Command) -> cl
     return Group(name, commands, help=summary, epilog=example, params=shared_options(), no_args_is_help=False)
 
 
-def view(name: str, example: str, *, rehash: bool = False) -> Callable[[Callable[..., Answer]], click.Command]:
+def view(
+    name: str, example: str, *, rehash: bool = False, reads_code: bool = True
+) -> Callable[[Callable[..., Answer]], click.Command]:
     """Make a command that only reads, of a function that takes the Session, the Workspace and the Report.
 
     The daemon repeats the reply for as long as nothing that it depends on has changed.
@@ -89,11 +91,12 @@ def view(name: str, example: str, *, rehash: bool = False) -> Callable[[Callable
                 terminal.is_present,
                 terminal.colour,
             )
-            if not isinstance(reply := workspace.memo.get(key), Reply):
+            memo = workspace.memo if reads_code else workspace.record_memo
+            if not isinstance(reply := memo.get(key), Reply):
                 reply = session.reply(function(session, workspace, workspace.report_at(at), **options))
-                if len(workspace.memo) >= _REPLIES_KEPT:
-                    workspace.memo.clear()
-                workspace.memo[key] = reply
+                if len(memo) >= _REPLIES_KEPT:
+                    memo.clear()
+                memo[key] = reply
             return reply
 
         return command(name, example)(remembering)

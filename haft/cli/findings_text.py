@@ -7,7 +7,7 @@ from operator import attrgetter
 
 from haft.cli.terminal import Terminal, clip, count, inert
 from haft.records.layout import short_id
-from haft.records.model import Decision
+from haft.records.model import Decision, Record
 from haft.trust.findings import DRIFT, Finding, Kind, Severity
 
 LABELS = {
@@ -19,11 +19,24 @@ LABELS = {
     Kind.BASELINE_PROVISIONAL: "provisional",
     Kind.INVALID_RECORD: "INVALID",
     Kind.DECISION_EXPIRED: "EXPIRED",
+    Kind.EVIDENCE_EXPIRED: "EXPIRED",
+    Kind.DECISION_EXPIRING: "expiring",
+    Kind.EVIDENCE_EXPIRING: "expiring",
+    Kind.CLAIM_OVERDUE: "OVERDUE",
+    Kind.LOW_TRUST: "LOW TRUST",
+    Kind.BLIND_SPOT: "blind spot",
 }
 _FOLDED = {
-    Kind.BASELINE_UNKNOWN: "this clone lacks the history that holds their baselines",
-    Kind.DECISION_EXPIRED: "they are past their `valid_until`",
+    Kind.BASELINE_UNKNOWN: ("{} decisions have their baseline in history that this clone lacks", "haft check --all"),
+    Kind.DECISION_EXPIRED: ("{} decisions are past their date", "haft stale"),
+    Kind.EVIDENCE_EXPIRED: ("{} items of evidence are past their date", "haft stale"),
+    Kind.DECISION_EXPIRING: ("{} decisions expire within 30 days", "haft check --all"),
+    Kind.EVIDENCE_EXPIRING: ("{} items of evidence expire within 30 days", "haft decay"),
+    Kind.CLAIM_OVERDUE: ("{} claims are due", "haft check --all"),
+    Kind.LOW_TRUST: ("{} decisions score under 0.5", "haft score --all"),
+    Kind.BLIND_SPOT: ("{} implemented decisions have no evidence", "haft blindspots"),
 }
+"""The kinds that are about a decision. More than a few of one kind are one line, with the command that lists them."""
 INDENT = " " * 16
 DECISIONS_NAMED = 3
 FIRST_STEP = ("Record one:", 'haft decide "Why it is so" --file PATH --implemented')
@@ -40,18 +53,18 @@ def handle(record_id: str) -> str:
     return shlex.quote(inert(short_id(record_id)))
 
 
-def name(decision: Decision, width: int) -> str:
-    tag = f" ({inert(short_id(decision.id))})"
-    return clip(decision.title, width - len(tag)) + tag
+def name(record: Record, width: int) -> str:
+    tag = f" ({inert(short_id(record.id))})"
+    return clip(record.title, width - len(tag)) + tag
 
 
-def names(decisions: Sequence[Decision], width: int) -> str:
+def names(decisions: Sequence[Record], width: int) -> str:
     """Some decisions on one line."""
     more = f" and {len(decisions) - 1} more" if len(decisions) > 1 else ""
     return name(decisions[0], width - len(more)) + more
 
 
-def owner_lines(terminal: Terminal, owners: Sequence[Decision], most: int | None, indent: str = INDENT) -> list[str]:
+def owner_lines(terminal: Terminal, owners: Sequence[Record], most: int | None, indent: str = INDENT) -> list[str]:
     """A line for each decision. The last that there is room for counts the rest."""
     width, shown = terminal.columns - len(indent) - 1, len(owners[:most])
     return [indent + names(owners[n:] if n == shown - 1 else owners[n : n + 1], width) for n in range(shown)]
@@ -69,7 +82,12 @@ def accept_command(terminal: Terminal, paths: Sequence[str]) -> str:
     return f'haft accept {words if len(words) <= _PATHS_IN_COMMAND else "PATH"} --reason "..."'
 
 
+def no_decisions(terminal: Terminal) -> list[str]:
+    return ["No decisions yet.", *terminal.steps(FIRST_STEP)]
+
+
 def headline(found: Sequence[Finding], live: int) -> str:
+    found = [finding for finding in found if not finding.caused_by]
     drift = [finding for finding in found if finding.kind in DRIFT]
     other_errors = sum(finding.severity is Severity.ERROR for finding in found) - len(drift)
     parts = []
@@ -86,80 +104,113 @@ def headline(found: Sequence[Finding], live: int) -> str:
 
 
 def listing(
-    terminal: Terminal, found: Sequence[Finding], decisions: Mapping[str, Decision], rows: int | None
+    terminal: Terminal,
+    found: Sequence[Finding],
+    decisions: Mapping[str, Decision],
+    rows: int | None,
+    *,
+    with_actions: bool = False,
 ) -> list[str]:
-    """The findings in at most so many lines. Errors come first, and of them the kinds that are rarer."""
+    """One entry for each cause, in at most so many lines. Errors come first, and of them drift last, being long."""
+    causes = [finding for finding in found if not finding.caused_by]
     groups = sorted(
-        _groups(found, fold=rows is not None), key=lambda group: (group[0].severity, group[0].kind in DRIFT)
+        _groups(causes, fold=rows is not None), key=lambda group: (group[0].severity, group[0].kind in DRIFT)
     )
     lines: list[str] = []
     for shown, group in enumerate(groups):
         block = list(_block(terminal, group, decisions, named=None if rows is None else DECISIONS_NAMED))
+        if with_actions and (len(group) == 1 or group[0].kind not in _FOLDED):
+            block += [INDENT + terminal.paint(action, "cyan") for action in actions(terminal, group[0])]
         if rows is not None and len(lines) + len(block) > rows - (shown < len(groups) - 1):
-            lines.append(f"  ... and {len(groups) - shown} more: {terminal.paint('haft check --all', 'cyan')}")
+            command = f"haft {'scan' if with_actions else 'check'} --all"
+            lines.append(f"  ... and {len(groups) - shown} more: {terminal.paint(command, 'cyan')}")
             break
         lines += block
     return ["", *lines] if lines else []
 
 
+def about_decision(terminal: Terminal, finding: Finding, decision: Decision | None) -> str:
+    """A finding on one line, with its decision unless that is plain from the context."""
+    width = terminal.columns - len(INDENT) - 1
+    who = f"{name(decision, max(width - len(finding.message) - 2, 36))}: " if decision else ""
+    # The end of a message has the date, so a long one gives way in the middle.
+    message, room = " ".join(finding.message.split()), max(width - len(who), 60)
+    message = message if len(message) <= room else f"{message[: room - 35]}...{message[-32:]}"
+    return row(terminal, LABELS[finding.kind], who + inert(message), is_error=finding.severity is Severity.ERROR)
+
+
 def next_steps(terminal: Terminal, found: Sequence[Finding]) -> list[tuple[str, str]]:
     """What to run about the most pressing findings."""
+    steps = []
     if drifted := list(dict.fromkeys(finding.path for finding in found if finding.kind in DRIFT)):
-        return [("See why:", "haft diff"), ("Still true?", accept_command(terminal, drifted))]
-    for finding in found:
-        if finding.severity is Severity.ERROR or finding.kind is Kind.BASELINE_PROVISIONAL:
-            return [("Next:", actions(terminal, finding)[0])]
-    return []
+        steps += [("See why:", "haft diff"), ("Still true?", accept_command(terminal, drifted))]
+    causes = [finding for finding in found if not finding.caused_by]
+    if sum(finding.kind in {Kind.DECISION_EXPIRED, Kind.EVIDENCE_EXPIRED} for finding in causes) > DECISIONS_NAMED:
+        steps.append(("Not now?", 'haft waive --expired --until DATE --reason "..."'))
+    pressing = (each for each in causes if each.severity is Severity.ERROR or each.kind is not Kind.UNMATCHED_BINDING)
+    if not steps and (first := next(pressing, None)):
+        steps.append(("Next:", actions(terminal, first)[0]))
+    return steps
 
 
 def actions(terminal: Terminal, finding: Finding) -> list[str]:
-    """The commands that are open for a finding."""
-    path, decision = terminal.words([finding.path]), handle(finding.decision or "")
+    """The commands that are open for a finding, the likeliest first."""
+    path, decision, why = terminal.words([finding.path]), handle(finding.decision or ""), '--reason "..."'
+    retire = [f"haft supersede {decision} --by ID {why}", f"haft deprecate {decision} {why}"]
     match finding.kind:
         case Kind.MODIFIED | Kind.ADDED | Kind.FILE_MISSING:
-            return [f"haft diff {path}", f'haft accept {path} --reason "..."']
+            return [f"haft diff {path}", f"haft accept {path} {why}"]
         case Kind.UNMATCHED_BINDING:
             return [f"haft unbind {decision} {path}"]
         case Kind.BASELINE_UNKNOWN:
-            return ["git fetch --unshallow", f'haft accept {decision} --reason "..."']
+            return ["git fetch --unshallow", f"haft accept {decision} {why}"]
         case Kind.BASELINE_PROVISIONAL:
             return ["haft baseline --all"]
         case Kind.INVALID_RECORD:
             return [f"$EDITOR {path}"]
-        case Kind.DECISION_EXPIRED:
-            return [f"haft show {decision}"]
+        case Kind.DECISION_EXPIRED | Kind.DECISION_EXPIRING:
+            return [f"haft renew {decision} {why}", f"haft waive {decision} --until DATE {why}", *retire]
+        case Kind.EVIDENCE_EXPIRED | Kind.EVIDENCE_EXPIRING:
+            item = handle(finding.evidence or "")
+            return [f"haft renew {item} --verdict VERDICT", f"haft waive {item} --until DATE {why}"]
+        case Kind.CLAIM_OVERDUE:
+            claim = f"{decision} --claim {shlex.quote(inert(finding.claim or ''))}"
+            return [f"haft measure {claim} --verdict VERDICT", f"haft waive {claim} --until DATE {why}"]
+        case Kind.LOW_TRUST:
+            return [f"haft score {decision}", *retire]
+        case Kind.BLIND_SPOT:
+            return [f"haft measure {decision} --verdict VERDICT"]
 
 
 def _groups(found: Sequence[Finding], *, fold: bool) -> Iterator[list[Finding]]:
-    """Findings are sorted by path, so those of one file are together. Many of one other kind fold into one group."""
-    folded = {}
-    for kind in _FOLDED if fold else ():
-        if len(alike := [finding for finding in found if finding.kind is kind]) > DECISIONS_NAMED:
-            folded[kind] = alike
-    yield from folded.values()
-    rest = (finding for finding in found if finding.kind not in folded)
-    yield from (list(group) for _, group in groupby(rest, attrgetter("kind", "path", "message")))
+    """Findings are sorted by path, so those of one file are together."""
+    alike: dict[Kind, list[Finding]] = {}
+    for finding in found:
+        if finding.kind in _FOLDED:
+            alike.setdefault(finding.kind, []).append(finding)
+    for group in alike.values():
+        yield from [group] if fold and len(group) > DECISIONS_NAMED else ([finding] for finding in group)
+    rest = (finding for finding in found if finding.kind not in _FOLDED)
+    yield from (list(group) for _, group in groupby(rest, attrgetter("kind", "path", "message", "line")))
 
 
 def _block(
     terminal: Terminal, group: Sequence[Finding], decisions: Mapping[str, Decision], named: int | None
 ) -> Iterator[str]:
-    first, width = group[0], terminal.columns - len(INDENT) - 1
-    owners = [decisions[finding.decision] for finding in group if finding.decision and finding.decision in decisions]
-    detail = ""
-    if first.kind in DRIFT or first.kind is Kind.UNMATCHED_BINDING:
-        subject = terminal.path(first.path) + inert(
-            first.message.removeprefix(first.path) if first.kind not in DRIFT else ""
-        )
+    first = group[0]
+    label, is_error = LABELS[first.kind], first.severity is Severity.ERROR
+    if first.kind in _FOLDED and len(group) > 1:
+        text, command = _FOLDED[first.kind]
+        yield row(terminal, label, f"{text.format(len(group))}: {terminal.paint(command, 'cyan')}", is_error=is_error)
+    elif first.kind in _FOLDED:
+        yield about_decision(terminal, first, decisions.get(first.decision or ""))
     elif first.kind is Kind.INVALID_RECORD:
-        subject, owners = f"{terminal.path(first.path)}:{first.line}", []
-        detail = first.message.removeprefix(f"{first.path}:{first.line}: ")
-    elif owners:
-        subject, detail = names(owners, width), first.message if len(group) == 1 else _FOLDED[first.kind]
-        owners = []
+        yield row(terminal, label, f"{terminal.path(first.path)}:{first.line}", is_error=is_error)
+        yield INDENT + inert(first.message.removeprefix(f"{first.path}:{first.line}: "))
+    elif first.kind is Kind.BASELINE_PROVISIONAL:
+        yield row(terminal, label, first.message, is_error=is_error)
     else:
-        subject = inert(first.message)
-    yield row(terminal, LABELS[first.kind], subject, is_error=first.severity is Severity.ERROR)
-    if detail:
-        yield INDENT + inert(detail)
-    yield from owner_lines(terminal, owners, named)
+        remark = "" if first.kind in DRIFT else inert(first.message.removeprefix(first.path))
+        yield row(terminal, label, terminal.path(first.path) + remark, is_error=is_error)
+        owners = [decisions[each.decision] for each in group if each.decision and each.decision in decisions]
+        yield from owner_lines(terminal, owners, named)

@@ -6,7 +6,7 @@ import click
 
 from haft import __version__
 from haft.cli.command import Group, shared_options
-from haft.cli.commands import ALIASES, MODULES
+from haft.cli.commands import ALIASES, MODULES, SECTIONS
 from haft.cli.failure import failure
 from haft.cli.session import Answer, Session
 from haft.errors import HaftError
@@ -17,6 +17,14 @@ from haft.workspace.host import Host
 class _Root(Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(MODULES)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        load(*MODULES.values())
+        for title, names in SECTIONS.items():
+            with formatter.section(title):
+                formatter.write_dl(
+                    [(f"{name:<10}", self.commands[name].get_short_help_str(formatter.width - 15)) for name in names]
+                )
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         name = ALIASES.get(cmd_name, cmd_name)

@@ -1,27 +1,31 @@
 """The notice after a commit, in at most twelve lines."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 
 from haft.cli import findings_text
 from haft.cli.terminal import Terminal, count
 from haft.records.model import Decision
 from haft.team.notice import Notice
-from haft.trust.findings import Kind
+from haft.trust.findings import Finding, Kind
 
 _MOST_LINES = 12
+_MOST_DUE = 3
 
 
-def lines(terminal: Terminal, notice: Notice) -> list[str]:
+def lines(terminal: Terminal, notice: Notice, decisions: Mapping[str, Decision]) -> list[str]:
     commit = [findings_text.commit_step(terminal, notice.uncommitted)] if notice.uncommitted else []
+    due = _due(terminal, notice.due, decisions)
     if not notice.caused:
-        top = "haft: this commit left out records that belong with its code"
-        return [top, *terminal.steps(*commit)] if commit else []
+        left_out = (
+            ["haft: this commit left out records that belong with its code", *terminal.steps(*commit)] if commit else []
+        )
+        return [*due, *left_out]
 
     groups: dict[str, tuple[dict[str, Kind], list[Decision]]] = {}
     for caused in notice.caused:
-        drift, decisions = groups.setdefault(caused.binding, ({}, []))
+        drift, bound = groups.setdefault(caused.binding, ({}, []))
         drift.update(caused.drift)
-        decisions.append(caused.decision)
+        bound.append(caused.decision)
     paths = sorted({path for drift, _ in groups.values() for path in drift})
     owners = len({caused.decision.id for caused in notice.caused})
     top = terminal.paint(f"haft: this commit changed code under {count(owners, 'decision')}", "bold")
@@ -30,13 +34,20 @@ def lines(terminal: Terminal, notice: Notice) -> list[str]:
     )
 
     blocks = [list(_block(terminal, binding, *groups[binding])) for binding in sorted(groups)]
-    room, body = _MOST_LINES - 2 - len(bottom), list[str]()
+    room, body = _MOST_LINES - 2 - len(bottom) - len(due), list[str]()
     for shown, block in enumerate(blocks):
         if len(body) + len(block) > room - (shown < len(blocks) - 1):
             body.append(f"  ... and {len(blocks) - shown} more: {terminal.paint('haft check', 'cyan')}")
             break
         body += block
-    return [top, "", *body, *bottom]
+    return [*due, top, "", *body, *bottom]
+
+
+def _due(terminal: Terminal, found: Sequence[Finding], decisions: Mapping[str, Decision]) -> list[str]:
+    if len(found) > _MOST_DUE:
+        return [f"haft: {len(found)} expiries and claims are due or nearly so: {terminal.paint('haft status', 'cyan')}"]
+    rows = (findings_text.about_decision(terminal, each, decisions[each.decision or ""]) for each in found)
+    return [f"haft: {row.lstrip()}" for row in rows]
 
 
 def _block(terminal: Terminal, binding: str, drift: dict[str, Kind], decisions: list[Decision]) -> Iterator[str]:

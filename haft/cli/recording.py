@@ -6,9 +6,12 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import click
 
+from haft.cli import findings_text
 from haft.cli.session import Answer, Session
 from haft.drift.bindings import scope
-from haft.records.model import Baseline
+from haft.records.model import Baseline, Record
+from haft.workspace import measuring
+from haft.workspace.measuring import Observation
 from haft.workspace.plan import Plan
 
 _BATCHES_WORTH_A_BAR = 5
@@ -36,7 +39,10 @@ def finish(
         paths = (
             plan.paths if len(plan.paths) <= _PATHS_NAMED else sorted({os.path.dirname(path) for path in plan.paths})
         )
-        steps = (*steps, ("Commit with:", f"git add {terminal.words(sorted(paths))}"))
+        steps = (
+            *steps,
+            ("Commit with:", f"git add {'--sparse ' * plan.workspace.repo.is_sparse}{terminal.words(sorted(paths))}"),
+        )
     ending = terminal.steps(*steps or [("Next:", "haft status")])
     return Answer(lambda: {**data, "written": plan.paths}, lambda: [*lines, *ending], writes=plan.writes)
 
@@ -52,6 +58,16 @@ def unmatched(session: Session, plan: Plan, bindings: Iterable[str]) -> list[str
     ]
 
 
-def identity(files: Sequence[Baseline]) -> dict[str, object]:
-    """The id and path of the last baseline file that a command wrote, if it wrote one."""
+def identity(files: Sequence[Baseline | Record]) -> dict[str, object]:
+    """The id and path of the last record that a command wrote, if it wrote one."""
     return {"id": files[-1].id, "path": files[-1].path} if files else {"id": None, "path": None}
+
+
+def add_evidence(session: Session, plan: Plan, seen: Observation) -> Answer:
+    (item,) = measuring.record(plan, [seen])
+    decision, width = seen.decisions[0], session.terminal.columns - 10
+    lines = [f"Recorded {findings_text.name(item, width)}"]
+    if (comparison := plan.workspace.comparisons.get(decision.id)) and comparison.drift:
+        lines.append("  The decision's drift stays until it is accepted")
+    data = {"id": item.id, "path": item.path, "decision": decision.id}
+    return finish(session, plan, data, lines, ("Its score:", f"haft score {findings_text.handle(decision.id)}"))

@@ -4,6 +4,7 @@ import gc
 import logging
 import os
 import time
+from collections.abc import Callable
 from importlib import import_module
 
 from haft.cli import main
@@ -14,7 +15,15 @@ from haft.daemon.server import Server
 from haft.errors import HaftError
 
 
-def serve(env: dict[str, str], rescan_seconds: float, root: str | None, lock: int | None, *, on_demand: bool) -> None:
+def serve(
+    env: dict[str, str],
+    rescan_seconds: float,
+    root: str | None,
+    lock: int | None,
+    *,
+    on_demand: bool,
+    clock: Callable[[], float] = time.time,
+) -> None:
     """`lock` is the daemon's lock, if the process that started this one has handed it down."""
     if lock is None:
         if (lock := control.claim(env)) is None:
@@ -31,7 +40,7 @@ def serve(env: dict[str, str], rescan_seconds: float, root: str | None, lock: in
     gc.enable()
     directory = control.prepare(env)
     os.chdir("/")
-    checkouts = Checkouts(lambda: int(time.time()), rescan_seconds)
+    checkouts = Checkouts(lambda: int(clock()), rescan_seconds)
     if root:
         checkouts.preload(root, env)
     Server(directory, lock, main.run, checkouts, on_demand=on_demand).serve()

@@ -3,7 +3,10 @@
 import json
 import os
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from typing import NamedTuple
+
+import msgspec
 
 from haft.cli.terminal import Terminal
 from haft.errors import CallerNeeded, HaftError
@@ -55,12 +58,20 @@ class Session:
 
     def reply(self, answer: Answer) -> Reply:
         if self.wants_json:
-            text = json.dumps(answer.data(), indent=2 if self.terminal.is_present else None) + "\n"
+            reply = Reply(answer.status, self._json(answer.data()) + b"\n")
         else:
-            text = "".join([f"{line}\n" for line in answer.text()])
-        reply = Reply(answer.status, text.encode(errors="backslashreplace"))
+            reply = Reply(
+                answer.status, "".join([f"{line}\n" for line in answer.text()]).encode(errors="backslashreplace")
+            )
         reply.writes, reply.memos = list(answer.writes), list(answer.memos)
         return reply
+
+    def _json(self, data: dict[str, object]) -> bytes:
+        """The slower encoder escapes all but ASCII, which a terminal and a name that is not UTF-8 both need."""
+        if not self.terminal.is_present:
+            with suppress(UnicodeEncodeError):
+                return msgspec.json.encode(data)
+        return json.dumps(data, indent=2 if self.terminal.is_present else None).encode()
 
     def _root(self) -> str:
         root = find_root(self.directory)

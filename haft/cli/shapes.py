@@ -6,10 +6,12 @@ from typing import Any
 import msgspec
 
 from haft.records import dates
-from haft.records.model import Baseline, Evidence
+from haft.records.model import Evidence
+from haft.trust import evidence as scoring
 from haft.trust.findings import Finding, Severity
-from haft.trust.lifecycle import Standing, State
+from haft.trust.lifecycle import Standing
 from haft.trust.report import Report
+from haft.trust.score import Link, claim_score, open_claims
 
 
 def decision(standing: Standing) -> dict[str, object]:
@@ -20,38 +22,75 @@ def decision(standing: Standing) -> dict[str, object]:
         "path": case.decision.path,
         "state": standing.state,
         "implemented": case.implemented,
-        "shipped": standing.shipped,
+        "shipped": standing.own.shipped,
+        "r_eff": standing.weakest.score / 100,
+        "trust": standing.trust,
         "baseline": case.baseline,
         "bindings": case.decision.bindings,
-        "valid_until": expiry(case.decision.valid_until),
+        "valid_until": expiry(case.valid_until),
     }
 
 
-def evidence(item: Evidence) -> dict[str, object]:
+def breakdown(report: Report, standing: Standing) -> dict[str, object]:
+    """A decision with all that goes into its score."""
+    case, counted = standing.case, standing.own.counted
+    overdue = {
+        claim.id: claim_score(due, report.at) / 100 for claim, due in open_claims(case, counted) if report.at > due
+    }
+    claims = [
+        {
+            "id": claim.id,
+            "claim": claim.text,
+            "verify_after": expiry(claim.verify_after),
+            "test": claim.test or None,
+            "evidence": [item.id for item in counted if claim.id in item.claims],
+            "score": overdue.get(claim.id),
+        }
+        for claim in case.claims
+    ]
+    return {
+        **decision(standing),
+        "weakest_link": link(standing.weakest),
+        "evidence": [evidence(item, counted, report.at) for item in case.evidence],
+        "claims": claims,
+        "depends_on": [
+            {"id": name, "r_eff": report.standings[name].r_eff / 100}
+            for name in report.dependencies.of(case.decision.id)
+        ],
+    }
+
+
+def link(weakest: Link) -> dict[str, object]:
+    return {
+        "decision": weakest.decision,
+        "evidence": weakest.item and weakest.item.id,
+        "claim": weakest.claim_id,
+        "cause": weakest.cause(),
+        "lift": weakest.lift(),
+    }
+
+
+def evidence(item: Evidence, counted: Sequence[Evidence], now: int) -> dict[str, object]:
     return {
         "id": item.id,
         "title": item.title,
         "path": item.path,
-        "decisions": item.decisions,
+        "status": fate(item, counted, now),
+        "score": scoring.score(item, now) / 100 if item in counted else None,
         "verdict": item.verdict,
-        "congruence_level": item.level,
+        "congruence_level": scoring.level(item),
         "evidence_type": item.type or None,
-        "claim": item.claim or None,
+        "claims": item.claims,
+        "tags": item.tags,
         "created_at": instant(item.created_at),
         "valid_until": expiry(item.valid_until),
     }
 
 
-def baseline(file: Baseline, paths: Sequence[str]) -> dict[str, object]:
-    return {
-        "id": file.id,
-        "path": file.path,
-        "action": file.action,
-        "author": file.author or None,
-        "created_at": instant(file.created_at),
-        "reason": file.reason or None,
-        "files": paths,
-    }
+def fate(item: Evidence, counted: Sequence[Evidence], now: int) -> str:
+    if item not in counted:
+        return "withdrawn" if item.withdrawn else "superseded" if counted else "unattached"
+    return "unreadable" if item.unreadable else "expired" if scoring.is_expired(item, now) else "current"
 
 
 def findings(found: Sequence[Finding]) -> Any:
@@ -62,7 +101,7 @@ def overview(report: Report, found: Sequence[Finding]) -> dict[str, object]:
     errors = sum(finding.severity is Severity.ERROR for finding in found)
     summary = {
         "decisions": len(report.standings),
-        **{state.value: report.counts[state] for state in State},
+        **{key.value: len(names) for key, names in (*report.by_state.items(), *report.by_trust.items())},
         "errors": errors,
         "notices": len(found) - errors,
     }

@@ -12,6 +12,8 @@ from haft.daemon.watcher import Watcher, open_watcher
 from haft.errors import CallerNeeded
 from haft.git.repository import Repository
 from haft.records import layout
+from haft.trust.findings import TIMED, Finding
+from haft.trust.lifecycle import NEVER
 from haft.workspace.engine import Workspace
 
 log = logging.getLogger(__name__)
@@ -25,6 +27,8 @@ class Checkout:
         self.lock = threading.Lock()
         self.last_used = time.monotonic()
         self.env = env
+        self.alarm = NEVER
+        """The deadline for which a wake-up is scheduled."""
         self._on_activity = on_activity
         self.workspace: Workspace | None = None
         self._events: Events | None = None
@@ -45,13 +49,22 @@ class Checkout:
                 log.warning("%s; watching afresh", error)
                 self.unload()
                 return self._load(clock, rehash)
-            self.workspace.refresh(clock(), None if rescan or rehash else touched, rehash=rehash)
+            now, report = clock(), self.workspace.report
+            before = set(report.findings()) if now > report.until else None
+            self.workspace.refresh(now, None if rescan or rehash else touched, rehash=rehash)
+            if before is not None:
+                self._log_due(set(report.findings()) - before)
         except CallerNeeded:
             raise
         except Exception:
             self.unload()
             raise
         return self.workspace
+
+    def _log_due(self, findings: set[Finding]) -> None:
+        for finding in sorted(findings, key=Finding.order):
+            if finding.kind in TIMED and not finding.caused_by:
+                log.info("%r: %s of %r: %r", self.root, finding.kind, finding.decision, finding.message)
 
     def unload(self) -> None:
         self._stop_watching()

@@ -4,19 +4,22 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, timedelta
 
+from apscheduler.jobstores.base import JobLookupError
 from apscheduler.schedulers.background import BackgroundScheduler
 
 from haft.daemon.checkout import Checkout
 from haft.errors import CallerNeeded, HaftError
 from haft.git.repository import settings_source
+from haft.trust.lifecycle import NEVER
 
 log = logging.getLogger(__name__)
 
 _MOST_CHECKOUTS = 16
 _IDLE_SECONDS = 2 * 3600
+_JUMP_SECONDS = 3
 _CALM = timedelta(seconds=0.25)
 
 
@@ -29,6 +32,16 @@ class Checkouts:
         # By default APScheduler drops a run that is over a second late, as every run is after a suspend.
         self.scheduler = BackgroundScheduler(timezone=UTC, job_defaults={"misfire_grace_time": None, "coalesce": True})
         self.scheduler.add_job(self._rescan, "interval", seconds=rescan_seconds)
+        self._clock_offset = clock() - time.monotonic()
+
+    def mind_the_clock(self) -> None:
+        """Call this now and then. APScheduler sleeps through a suspend or a clock jump, with its times all wrong."""
+        offset = self.clock() - time.monotonic()
+        if abs(offset - self._clock_offset) > _JUMP_SECONDS:
+            self._clock_offset = offset
+            for job in self.scheduler.get_jobs():
+                with suppress(JobLookupError):
+                    job.modify(next_run_time=datetime.now(UTC))
 
     def roots(self) -> list[str]:
         with self._lock:
@@ -50,6 +63,7 @@ class Checkouts:
                     checkout.unload()
                 checkout.env = env
                 yield checkout
+                self._set_alarm(checkout)
                 return
 
     def preload(self, root: str, env: dict[str, str]) -> None:
@@ -71,6 +85,22 @@ class Checkouts:
             # Halfway through a checkout, new records would be snapshotted against the old code.
             # When git is done it replaces the index, and that is an event.
             if checkout.workspace and not checkout.workspace.repo.is_busy():
+                self._refresh(checkout)
+
+    def _set_alarm(self, checkout: Checkout) -> None:
+        """Wake when time next changes an answer, though no file does."""
+        deadline = checkout.workspace.report.until if checkout.workspace else NEVER
+        if deadline != checkout.alarm and deadline != NEVER:
+            checkout.alarm = deadline
+            when = datetime.now(UTC) + timedelta(seconds=min(deadline + 1 - self.clock(), _IDLE_SECONDS))
+            self.scheduler.add_job(
+                self._ring, "date", [checkout], run_date=when, id=checkout.root, replace_existing=True, max_instances=2
+            )
+
+    def _ring(self, checkout: Checkout) -> None:
+        with checkout.lock:
+            checkout.alarm = NEVER
+            if checkout.workspace:
                 self._refresh(checkout)
 
     def _rescan(self) -> None:
@@ -97,9 +127,12 @@ class Checkouts:
     def _refresh(self, checkout: Checkout, *, rescan: bool = False) -> None:
         try:
             workspace = checkout.current(self.clock, rescan=rescan)
+            workspace.warm_up()
             if rescan:
                 workspace.save()
         except CallerNeeded:
             pass
         except (HaftError, OSError) as error:
             log.info("unloaded %s: %s", checkout.root, error)
+        else:
+            self._set_alarm(checkout)

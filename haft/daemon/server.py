@@ -30,6 +30,7 @@ _BEAT = wire.SILENCE / 5
 _LONGEST_WORK = 30.0
 """Heartbeats stop after this many seconds, so that a client does not wait on a stuck thread for ever."""
 _HOUSEKEEPING = 60.0
+CLOCK_CHECK = 10.0
 _IDLE_EXIT = 3 * 3600
 
 
@@ -73,7 +74,7 @@ class Server:
     def _accept(self, listener: socket.socket) -> None:
         last_beat = 0.0
         while True:
-            listener.settimeout(_BEAT if self._waiting else None)
+            listener.settimeout(_BEAT if self._waiting else CLOCK_CHECK)
             try:
                 connection = listener.accept()[0]
             except TimeoutError:
@@ -88,6 +89,7 @@ class Server:
             if (now := time.monotonic()) - last_beat >= _BEAT:
                 last_beat = now
                 self._beat(now)
+                self._checkouts.mind_the_clock()
 
     def _beat(self, now: float) -> None:
         with self._lock:

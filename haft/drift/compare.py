@@ -91,10 +91,7 @@ class Comparison:
     def findings(self) -> list[Finding]:
         owner = self.decision.id
         if not self.is_known:
-            message = (
-                "this clone lacks the history that holds its baseline: run `git fetch --unshallow`,"
-                " or pin it with `haft baseline --all` in a full clone"
-            )
+            message = "no history here: `git fetch --unshallow`, or `haft baseline --all` in a full clone"
             return [Finding(Kind.BASELINE_UNKNOWN, Severity.ERROR, owner, self.decision.path, message)]
         found = [
             Finding(kind, Severity.ERROR, owner, path, _MESSAGES[kind].format(path), None, _change(kind))

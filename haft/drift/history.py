@@ -69,13 +69,19 @@ class History:
         return changed
 
     def origins(self, decision: Decision) -> list[tuple[str, str]]:
-        """Each binding that has been committed as implemented, with its earliest commit. The oldest come first."""
-        starts = self.chronicle.starts.get(decision.id, {})
+        """Each binding that the decision has had while implemented, with its earliest commit, the oldest first.
+
+        Those that it no longer has count too, so that rewording a binding clears no drift.
+        """
+        starts: dict[str, frozenset[_Fact]] = {}
+        for name in _subjects(decision):
+            for commit, facts in self.chronicle.starts.get(name, {}).items():
+                starts[commit] = starts.get(commit, frozenset()) | facts
         found: dict[str, str] = {}
-        wanted = _facts_of(decision)
         for commit in sorted(starts, key=cmp_to_key(self._compare)):
-            for _, binding in sorted(starts[commit] & wanted):
-                found.setdefault(binding, commit)
+            for epoch, binding in sorted(starts[commit]):
+                if epoch == _epoch(decision):
+                    found.setdefault(binding, commit)
         return list(found.items())
 
     def is_cut(self, origins: Iterable[tuple[str, str]]) -> bool:
@@ -135,11 +141,17 @@ class History:
 def _subjects(record: Record | None) -> tuple[str, ...]:
     """The decisions that a record can make implemented."""
     if isinstance(record, Decision):
-        return (record.id,)
+        # A record with no id is known again after a rename by its title, or failing that by its bindings.
+        alias = "\n" + ("\n".join(record.bindings) if record.title == record.id else record.title)
+        return (record.id, alias) if record.named_by_file else (record.id,)
     return record.decisions if isinstance(record, Evidence) and record.is_measurement else ()
 
 
+def _epoch(decision: Decision) -> str:
+    """The Go haft takes a new baseline with each measurement."""
+    return decision.measurements[-1].id.rpartition("@")[2] if decision.measurements else ""
+
+
 def _facts_of(decision: Decision) -> set[_Fact]:
-    # The Go haft takes a new baseline with each measurement. The empty binding dates a decision that has none.
-    epoch = decision.measurements[-1].id if decision.measurements else ""
-    return {(epoch, binding) for binding in decision.bindings or ("",)}
+    """The empty binding dates a decision that has none."""
+    return {(_epoch(decision), binding) for binding in decision.bindings or ("",)}

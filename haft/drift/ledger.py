@@ -61,7 +61,16 @@ class Ledger:
     def _unfollowed(self, decision: str) -> Iterator[tuple[str, Entry]]:
         files = self.files(decision)
         followed = {(name, entry.path) for _, entries in files for entry in entries for name in entry.follows}
+        # Two branches may record the very same entry, and then following one is following both.
+        gone = {
+            _identity(entry)
+            for baseline, entries in files
+            for entry in entries
+            if (baseline.id, entry.path) in followed
+        }
         for baseline, entries in files:
-            for entry in entries:
-                if (baseline.id, entry.path) not in followed:
-                    yield baseline.id, entry
+            yield from ((baseline.id, entry) for entry in entries if not gone or _identity(entry) not in gone)
+
+
+def _identity(entry: Entry) -> tuple[str, str, tuple[str, ...]]:
+    return entry.path, entry.blob, entry.follows

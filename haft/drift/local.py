@@ -40,7 +40,9 @@ class LocalBaselines:
         return True
 
     def get(self, decision: str, bindings: Sequence[str]) -> _Snapshots:
-        """The snapshot of each binding, oldest first, taken now if it has none. Raises OSError if it cannot be kept."""
+        """All of a decision's snapshots, oldest first, with one taken now for each binding that has none.
+
+        Raises OSError if it cannot be kept."""
         file = os.path.join(self._directory, _name(decision))
         snapshots = _load(file)
         if any(binding not in snapshots for binding in bindings):
@@ -54,7 +56,7 @@ class LocalBaselines:
                 self._names.add(_name(decision))
             finally:
                 os.close(lock)
-        return {binding: entries for binding, entries in snapshots.items() if binding in bindings}
+        return snapshots
 
     def forget(self, decision: str) -> None:
         """Drop the snapshots of a decision that has a better baseline now."""

@@ -30,6 +30,10 @@ class SortedPaths:
     def __init__(self, paths: list[str]) -> None:
         self._paths = sorted(paths)
 
+    def __contains__(self, path: str) -> bool:
+        position = bisect_left(self._paths, path)
+        return self._paths[position : position + 1] == [path]
+
     def add(self, path: str) -> None:
         insort(self._paths, path)
 

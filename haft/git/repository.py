@@ -85,6 +85,14 @@ class Repository:
         head = os.fsdecode(writes.read(os.path.join(self.git_dir, "HEAD")) or b"")
         return head[4:].strip() if head.startswith("ref:") else ""
 
+    def index_stamp(self) -> tuple[int, ...]:
+        """Changes whenever git replaces the index."""
+        try:
+            status = os.stat(os.path.join(self.git_dir, "index"))
+        except FileNotFoundError:
+            return ()
+        return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
     def is_rebasing(self) -> bool:
         return any(os.path.isdir(os.path.join(self.git_dir, name)) for name in ("rebase-merge", "rebase-apply"))
 

@@ -32,19 +32,21 @@ class Tracker:
         """The index's entries at or below hinged paths."""
         self._closed: set[str] = set()
         """Directories that hold nothing of ours and are not watched within."""
-        self._index = self._index_stamp()
+        self._nested: set[str] = set()
+        """Directories with a `.git` that count as ours only because the index has files in them."""
+        self._index = self._repo.index_stamp()
 
     def update(self, touched: Collection[str] | None) -> bool:
         """Catch up with the paths that had events, or with everything. Returns whether more is unsettled."""
         unsettled = len(self._unsettled)
-        index_changed = (stamp := self._index_stamp()) != self._index
+        index_changed = (stamp := self._repo.index_stamp()) != self._index
         self._index = stamp
         if index_changed:
             self._unsettled = self._hinged.copy()
         if touched is None or len(touched) > _MOST_FILES_TO_READ or (index_changed and self._repo.is_sparse):
             self._rescan([""])
-        elif touched:
-            self._rescan(self._follow(touched))
+        elif touched or index_changed:
+            self._rescan(self._follow(touched) | (self._nested if index_changed else set()))
         self._tree.read_submodules()
         return index_changed or len(self._unsettled) != unsettled
 
@@ -96,7 +98,7 @@ class Tracker:
         if not places:
             return
         scope = self._widen(places)
-        for paths in (self._hinged, self._unsettled, self._closed):
+        for paths in (self._hinged, self._unsettled, self._closed, self._nested):
             paths.difference_update([path for path in paths if not scope.isdisjoint(lineage(path))])
         for path in _at_or_below(self._staged, scope):
             del self._staged[path]
@@ -136,9 +138,11 @@ class Tracker:
             for directory in set(level) - ignored:
                 self._watch(directory)
                 entries = _list(os.path.join(root, directory))
-                if directory and ".git" in entries and self._is_foreign(directory):
-                    shut.add(directory)
-                    continue
+                if directory and ".git" in entries:
+                    if self._is_foreign(directory):
+                        shut.add(directory)
+                        continue
+                    self._nested.add(directory)
                 entries.pop(".git", None)
                 for name, is_directory in entries.items():
                     (below if is_directory else files).append(join(directory, name))
@@ -147,20 +151,13 @@ class Tracker:
 
     def _is_foreign(self, directory: str) -> bool:
         """Whether git treats a directory with a `.git` in it as another repository."""
-        return self._tree.survey([directory]).finish()[0].keys() <= {directory} and bool(
+        return self._entries([directory]).keys() <= {directory} and bool(
             self._repo.git.start("rev-parse", "--resolve-git-dir", f"./{directory}/.git").output(allow=128)
         )
 
     def _entries(self, scope: Collection[str], *options: str) -> dict[str, str]:
         words = self._repo.git.start("ls-files", "--stage", *options, "-z", *pathspecs(scope)).words()
         return {word[50:]: word[7:47] for word in words}
-
-    def _index_stamp(self) -> tuple[int, ...]:
-        try:
-            status = os.stat(os.path.join(self._repo.git_dir, "index"))
-        except FileNotFoundError:
-            return ()
-        return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
 def _at_or_below(entries: dict[str, str], places: set[str]) -> dict[str, str]:

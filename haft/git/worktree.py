@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterable
 from functools import partial
 
 from haft.errors import CallerNeeded
+from haft.git.attributes import converted
 from haft.git.content import UNREADABLE, MissingObject, Version, version_of
-from haft.git.conversion import converted
 from haft.git.paths import SortedPaths
 from haft.git.repository import Repository
 from haft.git.survey import UNREAD, Survey

@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence
 
 from haft.records.header import quote
 
+Field = str | int | Sequence[str]
+
 _PLAIN = re.compile(r"[A-Za-z0-9_.][\w./@*+-]*(?:[:#][\w./@*+-]+)*", re.ASCII)
 # What another tool's YAML loader would take for something other than text.
 _TYPED = re.compile(r"(?i:null|true|false|yes|no|on|off|y|n|\.inf|\.nan)|[\d.][\d._a-fA-FxXoO+:]*")
@@ -14,7 +16,7 @@ def scalar(text: str) -> str:
     return text if _PLAIN.fullmatch(text) and not _TYPED.fullmatch(text) else quote(text)
 
 
-def compose(fields: Mapping[str, str | int | Sequence[str]], title: str, body: str) -> bytes:
+def compose(fields: Mapping[str, Field], title: str, body: str) -> bytes:
     """A record with these header fields, less the empty ones."""
     lines = ["---"]
     for key, value in fields.items():

@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
+from functools import lru_cache
 
 DAY = 86_400
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -39,6 +40,7 @@ def day(time: int) -> str:
     return instant(time)[:10]
 
 
+@lru_cache(maxsize=4096)
 def instant(time: int) -> str:
     return f"{_EPOCH + timedelta(seconds=time):%Y-%m-%dT%H:%M:%SZ}"
 

@@ -2,37 +2,44 @@
 
 import re
 
-from haft.records import gohaft
-from haft.records.header import Header
+from haft.records import gohaft, layout
+from haft.records.header import Header, resembled
 from haft.records.listed_files import listed_files
 from haft.records.markdown import prose
 from haft.records.model import Claim, Decision, RecordError, Status
 
-KEYS = frozenset({"affected_files", "depends_on", "claims"})
-STATUSES = {
-    **{status.value: status for status in Status},
-    **dict.fromkeys(("", "refresh_due", "addressed"), Status.ACTIVE),
-}
+KEYS = frozenset(
+    {"affected_files", "depends_on", "related", "evidence", "claims", "structured_claims", "structured_files"}
+)
+_CLAIM_KEYS = frozenset({"id", "claim", "verify_after", "test"})
 
 
-def read_decision(header: Header, body: str, record_id: str, path: str, title: str) -> Decision:
+def read_decision(header: Header, body: str, record_id: str, path: str, title: str, status: Status) -> Decision:
     # An unclosed fence must not hide the bindings below it: that would look like no drift.
     text = prose(body, keep_unclosed=True)
     valid_until = header.time("valid_until", end_of_day=True)
     written = [*header.texts("affected_files"), *(item.binding for item in listed_files(text))]
-    links = [link.get("ref", "") for link in header.mappings("links", "ref") if link.get("type") == "supersedes"]
+    # Forgeplan writes `supersedes` links in both directions, so only its statuses tell who replaced whom.
+    is_forgeplans = path.startswith(layout.FORGEPLAN)
+    replaced = (*header.texts("supersedes"), *(() if is_forgeplans else header.links("supersedes")))
+    claims = {claim.id: claim for claim in _claims(header, "structured_claims") or gohaft.predictions(text)}
     return Decision(
         id=record_id,
         path=path,
         title=title,
-        status=STATUSES[header.text("status").lower()],
-        bindings=tuple(dict.fromkeys(map(tidy_binding, written))),
+        status=status,
+        bindings=tuple(dict.fromkeys(map(tidy_binding, written or header.texts("structured_files")))),
+        named_by_file=not header.text("id"),
         owner=header.text("owner"),
         created_at=header.time("created_at"),
         valid_until=valid_until,
         depends_on=header.texts("depends_on"),
-        supersedes=tuple(name for name in (*header.texts("supersedes"), *links) if name and name != record_id),
-        claims=_claims(header),
+        depends_on_line=header.line("depends_on"),
+        supersedes=tuple(name for name in replaced if name != record_id),
+        related=header.texts("related"),
+        attached=(*header.texts("evidence"), *(header.links() if is_forgeplans else ())),
+        tags=header.texts("tags"),
+        claims=tuple((claims | {claim.id: claim for claim in _claims(header, "claims")}).values()),
         measurements=gohaft.measurements(text, record_id, path, valid_until),
     )
 
@@ -47,12 +54,16 @@ def tidy_binding(text: str) -> str:
     return (path or ".") + ("/" if text.endswith("/") or not path else "")
 
 
-def _claims(header: Header) -> tuple[Claim, ...]:
+def _claims(header: Header, key: str) -> list[Claim]:
     claims: dict[str, Claim] = {}
-    for number, fields in enumerate(header.mappings("claims", "claim"), 1):
+    for number, fields in enumerate(header.mappings(key, "claim"), 1):
         claim_id = fields.get("id") or f"claim-{number}"
         if claim_id in claims:
-            raise RecordError(header.line("claims", claim_id), f"two claims have the id {claim_id}")
-        verify_after = header.time("claims", end_of_day=True, text=fields.get("verify_after", ""))
+            raise RecordError(header.line(key, claim_id), f"two claims have the id {claim_id}")
+        # A due date under a misspelt key would never fall due.
+        for name in fields.keys() - _CLAIM_KEYS:
+            if meant := resembled(name, _CLAIM_KEYS - fields.keys()):
+                raise RecordError(header.line(key, name), f'a claim has no "{name}"; did you mean "{meant}"?')
+        verify_after = header.time(key, end_of_day=True, text=fields.get("verify_after", ""))
         claims[claim_id] = Claim(claim_id, fields.get("claim", ""), verify_after, fields.get("test", ""))
-    return tuple(claims.values())
+    return list(claims.values())

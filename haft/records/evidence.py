@@ -2,47 +2,61 @@
 
 import re
 
+from haft.records import layout
 from haft.records.header import Header
-from haft.records.markdown import line_at, prose
-from haft.records.model import Evidence, Problem, RecordError, Verdict
+from haft.records.markdown import header_span, line_at, prose
+from haft.records.model import Evidence, Problem, RecordError
+from haft.records.scales import VERDICTS, ceiling, verdict_error
 
 KEYS = frozenset(
-    {"decision", "verdict", "congruence_level", "evidence_type", "claim", "artifact_ref", "evidence_verdict"}
+    {
+        "decision",
+        "claim",
+        "artifact_ref",
+        "evidence_verdict",
+        "verdict",
+        "congruence_level",
+        "evidence_type",
+        "source_tier",
+    }
 )
-VERDICTS = {
-    **dict.fromkeys(("supports", "accepted", "pass"), Verdict.ACCEPTED),
-    **dict.fromkeys(("weakens", "partial", "degrade"), Verdict.PARTIAL),
-    **dict.fromkeys(("refutes", "failed", "fail"), Verdict.FAILED),
-}
 _SCORING = ("verdict", "congruence_level", "evidence_type")
 _FIELD = re.compile(
-    r"^[ \t]*+(?:[-*+][ \t]++)?[*_`]*+(verdict|congruence[_ ]level|evidence[_ ]type)[*_`]*+[ \t]*+:[*_`\s]{0,80}?"
+    r"^[ \t]*+(?:[-*+][ \t]++)?[*_`]*+"
+    r"(verdict|congruence[_ ]level|evidence[_ ]type|source[_ ]tier)[*_`]*+[ \t]*+:[*_`\s]{0,80}?"
     r"(?<!\n)([^\s*_`].*)?$",
     re.MULTILINE | re.IGNORECASE,
 )
+_LOOSE_FIELD = re.compile(r"""^[- \t]*+(\w++):[-\s"'\[]*+([^\s"',\]]+)""", re.MULTILINE)
 _CHOICES = re.compile(r"[<\[{(]?\w++[*`]*+\s*+[|/]\s*+[*`]*+\w")
 _WORD = re.compile(r"(?:cl[ -]?(?=\d))?(-?\w(?:[\w-]|\.\d)*)")
 
 
-def verdict_error(line: int, word: str) -> RecordError:
-    return RecordError(line, f'"{word[:40]}" is not a verdict; write supports, weakens or refutes')
-
-
 def read_evidence(header: Header, body: str, record_id: str, path: str, title: str) -> tuple[Evidence, list[Problem]]:
     fields = _fields(header, body)
-    verdict, level, kind = (fields.get(name, ("", 1))[0] for name in _SCORING)
-    if verdict and verdict not in VERDICTS:
+    verdict, level, kind, tier = (fields.get(name, ("", 1))[0] for name in (*_SCORING, "source_tier"))
+    withdrawn = verdict == "superseded" or header.text("status").lower() in {"superseded", "deprecated"}
+    if verdict not in {"", "superseded", *VERDICTS}:
         raise verdict_error(fields["verdict"][1], verdict)
     if level not in {"", "0", "1", "2", "3"}:
         raise RecordError(fields["congruence_level"][1], f'"{level[:40]}" is not a congruence level; write 0 to 3')
-    problems = []
-    if missing := [name for name in _SCORING if name not in fields]:
-        problems.append(Problem(1, f"this evidence has no {' or '.join(missing)}, so it counts as CL0"))
-    links = header.mappings("links", "ref")
+    tags = (*header.texts("tags"), *([f"source_tier={tier.upper()}"] if tier else []))
+    for tag in tags:
+        try:
+            ceiling([tag])
+        except ValueError as error:
+            raise RecordError(
+                header.line("tags", tag) if tag in header.source else fields["source_tier"][1], str(error)
+            ) from None
+    missing = [name for name in _SCORING if name not in fields]
     named = header.texts("decision")
-    linked = [link.get("ref", "") for link in links if link.get("type") in {"supports", "evidence_for"}]
+    is_forgeplans = path.startswith(layout.FORGEPLAN)
+    linked = header.links() if is_forgeplans else header.links("supports", "evidence_for")
     decisions = tuple(filter(None, dict.fromkeys([*named, header.text("artifact_ref"), *linked])))
-    if not decisions and not links:
+    problems = []
+    if missing and not withdrawn:
+        problems.append(Problem(1, f"this evidence has no {' or '.join(missing)}, so it counts as CL0"))
+    if not (decisions or header.links() or is_forgeplans):
         problems.append(Problem(1, "this evidence names no decision; add `decision: <id>` to its header"))
     evidence = Evidence(
         id=record_id,
@@ -52,23 +66,43 @@ def read_evidence(header: Header, body: str, record_id: str, path: str, title: s
         verdict=VERDICTS.get(verdict),
         level=None if missing else int(level),
         type=kind,
+        # In Forgeplan the word is only a label, and a draft stays a draft whatever its evidence.
+        is_measurement=kind == "measurement" and level == "3" and verdict in VERDICTS and not is_forgeplans,
         created_at=header.time("created_at"),
         valid_until=header.time("valid_until", end_of_day=True),
-        claim=header.text("claim"),
+        claims=header.texts("claim"),
         supersedes=header.texts("supersedes"),
-        retired=header.text("status").lower() in {"superseded", "deprecated"},
+        tags=tags,
+        withdrawn=withdrawn,
         decision_line=header.line("decision") if named else 0,
     )
     return evidence, problems
 
 
+def salvage(path: str, text: str) -> Evidence:
+    """What can still be told of evidence that cannot be read: whose it is, and whether it was withdrawn."""
+    start, end, _ = header_span(text)
+    values: dict[str, list[str]] = {}
+    for key, value in _LOOSE_FIELD.findall(text, start, end or len(text)):
+        values.setdefault(key.lower(), []).append(value)
+    decisions = [name for key in ("decision", "artifact_ref", "ref", "target") for name in values.get(key, ())]
+    return Evidence(
+        id=values.get("id", [layout.stem(path)])[0],
+        path=path,
+        title="Unreadable evidence",
+        decisions=tuple(dict.fromkeys(decisions)),
+        withdrawn=values.get("status") in (["superseded"], ["deprecated"]),
+        unreadable=True,
+    )
+
+
 def _fields(header: Header, body: str) -> dict[str, tuple[str, int]]:
-    """The first word and the line of each scoring field's first occurrence."""
+    """The first word and the line of each field's first occurrence."""
     fields: dict[str, tuple[str, int]] = {}
-    for key in (*_SCORING, "evidence_verdict"):
+    for key in (*_SCORING, "source_tier", "evidence_verdict"):
         if word := _word(header.text(key)):
             fields.setdefault("verdict" if key == "evidence_verdict" else key, (word, header.line(key)))
-    if len(fields) < len(_SCORING):
+    if not all(map(fields.__contains__, _SCORING)) or "tier" in body.lower():
         text = prose(body)
         for found in _FIELD.finditer(text):
             name = found[1].lower().replace(" ", "_")

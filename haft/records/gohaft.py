@@ -1,15 +1,61 @@
-"""What the Go haft and quint-code 5 keep in a decision's text."""
+"""What the Go haft and quint-code 5 keep in a record's text."""
 
+import json
 import re
 from collections import Counter
+from typing import Any
 
 from haft.records import dates
-from haft.records.evidence import VERDICTS, verdict_error
+from haft.records.header import Header, Node
 from haft.records.markdown import line_at
-from haft.records.model import Evidence, RecordError
+from haft.records.model import Claim, Evidence, RecordError
+from haft.records.scales import VERDICTS, verdict_error
 
 _MEASUREMENT = re.compile(r"^## Impact Measurement\b[ \t]*(?:\(([^)\n]*)\))?", re.MULTILINE)
 _VERDICT = re.compile(r"^\*\*Verdict(?::\*\*|\*\*:)[ \t*`]*(\w*)|^## ", re.MULTILINE)
+_PREDICTIONS = re.compile(r"^\*\*Predictions:\*\*\s*+\|.*\n[-|: \t]++\n((?:\|.*\n?)*+)", re.MULTILINE)
+_DATA_START, _DATA_END = "\n<!-- haft:structured_data", "\nhaft:end -->"
+_EVIDENCE_KEYS = {"type": "evidence_type", "claim_refs": "claim"} | {
+    key: key for key in ("verdict", "congruence_level", "valid_until", "created_at")
+}
+
+
+def predictions(prose: str) -> list[Claim]:
+    """The rows of the predictions table, numbered as the Go haft numbers them. They have no dates."""
+    table = _PREDICTIONS.search(prose) if "**Predictions:**" in prose else None
+    cells = (re.split(r"(?<!\\)\|", row)[1] for row in (table[1].strip().split("\n") if table and table[1] else ()))
+    return [Claim(f"claim-{number:03}", cell.strip().replace("\\|", "|")) for number, cell in enumerate(cells, 1)]
+
+
+def with_structured_data(header: Header, body: str) -> Header:
+    """The header, together with what version 9 keeps as JSON in a comment, under haft's own keys."""
+    if (start := body.rfind(_DATA_START)) < 0:
+        return header
+    line = line_at(body, start + 1)
+    try:
+        data = json.loads(body[start + len(_DATA_START) : body.index(_DATA_END, start)], parse_int=str, parse_float=str)
+        fields = _fields(data)
+    except json.JSONDecodeError as error:
+        raise RecordError(line + error.lineno - 1, f"the structured data is not JSON ({error.msg})") from None
+    except (ValueError, AttributeError, TypeError, RecursionError):
+        raise RecordError(line, "the structured data is not as the Go haft writes it") from None
+    return Header(header.fields | fields, header.source, header.lines | dict.fromkeys(fields, line))
+
+
+def _fields(data: Any) -> dict[str, Node]:
+    claims: list[Node] = []
+    for claim in data.get("claims") or ():
+        is_open = (claim.get("status") or "unverified") == "unverified"
+        keys = ("id", "claim", "verify_after") if is_open else ("id", "claim")
+        claims.append({key: claim[key] for key in keys if claim.get(key)})
+    item = data.get("evidence") if isinstance(data.get("evidence"), dict) else {}
+    fields = {
+        "structured_claims": claims,
+        "structured_files": (data.get("implementation_footprint") or {}).get("files"),
+        "artifact_ref": data.get("artifact_ref"),
+        **{ours: item.get(theirs) for theirs, ours in _EVIDENCE_KEYS.items()},
+    }
+    return {key: value for key, value in fields.items() if value}
 
 
 def measurements(prose: str, decision: str, path: str, valid_until: int | None) -> tuple[Evidence, ...]:
@@ -38,8 +84,10 @@ def measurements(prose: str, decision: str, path: str, valid_until: int | None) 
                 verdict=VERDICTS[verdict[1].lower()],
                 level=3,
                 type="measurement",
+                is_measurement=True,
                 created_at=created_at,
                 valid_until=valid_until,
+                lasts_with_decision=True,
                 supersedes=(found[-1].id,) if found else (),
             )
         )

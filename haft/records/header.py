@@ -23,6 +23,7 @@ _GO_TEXT = re.compile(rf"^(title|context): (.*(?:(?!\n[a-z_]+:)(?:\n(?!(?:{_GO_K
 _PLAIN_TITLE = re.compile(r"^(title):[ \t]++(?![|>][-+]?[ \t]*$|# )(.+)$(?!\n[ \t]+[^\s#])", re.MULTILINE)
 _QUOTED = re.compile(r"""("(?:[^"\\]|\\.)*+"|'(?:[^']|'')*+')(?:[ \t]+#.*|[ \t]*)""")
 _BARE_GLOB = re.compile(r"^([ \t]*+- ++)(\*[^\s*./]*+[*./]\S*)", re.MULTILINE)
+_SPACING = re.compile(r"^[-\xa0 ]*+(?:\w++:[\xa0 ]++)?", re.MULTILINE)
 _LEADING_TABS = re.compile(r"^\t+", re.MULTILINE)
 
 
@@ -55,6 +56,12 @@ class Header(Struct, frozen=True):
             raise RecordError(self.line(key), f"{key} should be a list of plain values; quote any with a colon")
         return tuple(filter(None, texts))
 
+    def links(self, *relations: str) -> tuple[str, ...]:
+        """The ids under `links` that have one of these relations, or any. Forgeplan has its own key names."""
+        links = self.mappings("links", "ref")
+        chosen = [link for link in links if not relations or link.get("type", link.get("relation")) in relations]
+        return tuple(filter(None, (link.get("ref") or link.get("target") for link in chosen)))
+
     def mappings(self, key: str, plain_key: str) -> list[dict[str, str]]:
         """A list of mappings, in which a plain item is short for `{plain_key: item}`."""
         value = self.fields.get(key) or []
@@ -85,8 +92,9 @@ class Header(Struct, frozen=True):
 def resembled(word: str, known: Collection[str]) -> str:
     """The known word that this looks like a slip for, or ""."""
     from difflib import get_close_matches
+    from unicodedata import normalize
 
-    return next(iter(get_close_matches(word[:60], sorted(known), n=1, cutoff=0.82)), "")
+    return next(iter(get_close_matches(normalize("NFKC", word[:60]), sorted(known), n=1, cutoff=0.82)), "")
 
 
 def split(text: str) -> tuple[Header | None, int]:
@@ -110,8 +118,10 @@ def split(text: str) -> tuple[Header | None, int]:
 
 def _as_yaml(source: str) -> str:
     """Mend, line for line, what has one clear meaning though YAML would refuse it or cut it short."""
+    if "\xa0" in source:
+        source = _SPACING.sub(lambda spacing: spacing[0].replace("\xa0", " "), source)
     if "\t" in source:
-        source = _LEADING_TABS.sub(lambda tabs: " " * len(tabs[0]), source)
+        source = _LEADING_TABS.sub(lambda tabs: "  " * len(tabs[0]), source)
     if "*" in source:
         source = _BARE_GLOB.sub(lambda item: item[1] + quote(item[2]), source)
     if "\nversion: " in source and _GO_MARK.search(source):

@@ -7,14 +7,20 @@ import unicodedata
 from haft.records.dates import day
 
 HOME = ".haft"
-ROOTS = (HOME, ".quint")
+FORGEPLAN = ".forgeplan"
+ROOTS = (HOME, ".quint", FORGEPLAN)
 CONFIG = f"{HOME}/config.toml"
 DECISIONS = f"{HOME}/decisions"
 EVIDENCE = f"{HOME}/evidence"
+REFRESH = f"{HOME}/refresh"
 BASELINES = f"{HOME}/baselines"
 
 _INSIDE = tuple(f"{root}/" for root in ROOTS)
-_NOT_RECORDS = tuple(f"{root}/{name}" for root in ROOTS for name in ("specs/", "workflow.md"))
+_NOT_RECORDS = (
+    *(f"{root}/{name}" for root in (HOME, ".quint") for name in ("specs/", "workflow.md")),
+    f"{FORGEPLAN}/trash/",
+    f"{FORGEPLAN}/templates/",
+)
 
 
 def is_reserved(path: str) -> bool:

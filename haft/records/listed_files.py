@@ -5,10 +5,11 @@ import re
 from msgspec import Struct
 
 _LABEL = re.compile(
-    r"^(?:#{1,6} ++(?:\d+\. )?affected files:?[ \t]*$|\*\*affected files(?::\*\*|\*\*:)(?P<inline>.*))",
+    r"^(?P<level>#{1,6}) ++(?:\d+\. )?affected files\b.*"
+    r"|^\*\*affected files(?::\*\*|\*\*:)(?P<inline>(?:.*,[ \t]*\n(?=[ \t]*[^\s#*]))*+.*)",
     re.MULTILINE | re.IGNORECASE,
 )
-_INLINE_ITEM = re.compile(r"`[^`]+`[^,]*|[^,\s][^,]*")
+_INLINE_ITEM = re.compile(r"`[^`\n]+`[^,\n]*|[^,\s][^,\n]*")
 _BULLET = re.compile(r"\s*(?:[-*+]|\d+[.)])\s+(?:\[[ xX]\]\s+)?(.*)")
 _CODE = re.compile(r"`([^`]+)`")
 _LINK = re.compile(r"\[([^][]+)\]\([^()]*\)")
@@ -22,7 +23,12 @@ class Listed(Struct, frozen=True):
     start: int
     end: int
     """The span that holds it: an item on the label's line, or a line of its own."""
-    inline: bool
+    label: int = -1
+    """For an item on a label's line, where that label starts."""
+
+    @property
+    def inline(self) -> bool:
+        return self.label >= 0
 
 
 def listed_files(prose: str) -> list[Listed]:
@@ -30,21 +36,23 @@ def listed_files(prose: str) -> list[Listed]:
     for label in _LABEL.finditer(prose):
         if label["inline"] and label["inline"].strip():
             for item in _INLINE_ITEM.finditer(prose, label.start("inline"), label.end()):
-                found.append(Listed(_paths(item[0])[0], item.start(), item.start() + len(item[0].rstrip()), True))
+                found.append(
+                    Listed(_paths(item[0])[0], item.start(), item.start() + len(item[0].rstrip()), label.start())
+                )
         else:
-            found += _below(prose, label.end() + 1, is_section=label["inline"] is None)
+            found += _below(prose, label.end() + 1, level=len(label["level"] or ""))
     return [item for item in found if item.binding.lower() not in _NOTHING]
 
 
-def _below(prose: str, start: int, *, is_section: bool) -> list[Listed]:
-    """A section's bullets and table rows reach to the next heading, and a label's to the next paragraph."""
+def _below(prose: str, start: int, *, level: int) -> list[Listed]:
+    """Bullets and table rows: under a heading up to the next of its level, under a label (level 0) up to other text."""
     found: list[Listed] = []
     in_table = False
     while start < len(prose):
         end = prose.find("\n", start) + 1 or len(prose)
         line = prose[start:end].rstrip()
         paths = []
-        if line.startswith(("# ", "## ", "**")) or (line.startswith("#") and found):
+        if 0 < len(line) - len(line.lstrip("#")) <= (level or 6) or _LABEL.match(line):
             break
         if _RULE.fullmatch(line):
             in_table = "|" in line
@@ -53,11 +61,11 @@ def _below(prose: str, start: int, *, is_section: bool) -> list[Listed]:
         elif "|" in line:
             cells = line.strip().strip("|").split("|")
             paths = _paths(next((cell for cell in cells if "`" in cell), cells[0])) if in_table else []
-        elif line[:1].strip() and not is_section:
+        elif line[:1].strip() and not level:
             break
         else:
             in_table = False
-        found += [Listed(path, start, end, False) for path in paths]
+        found += [Listed(path, start, end) for path in paths]
         start = end
     return found
 

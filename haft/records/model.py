@@ -40,6 +40,18 @@ class Action(StrEnum):
     UNBIND = "unbind"
 
 
+class Act(StrEnum):
+    """What a refresh record does."""
+
+    WAIVE = "waive"
+    RENEW = "renew"
+    SUPERSEDE = "supersede"
+    DEPRECATE = "deprecate"
+    TAG = "tag"
+    UNBIND = "unbind"
+    """It only keeps a reason that no baseline entry could."""
+
+
 class Value(Struct, frozen=True, gc=False, array_like=True):
     """The base of whatever is kept in the cache."""
 
@@ -56,20 +68,22 @@ class Evidence(Value, frozen=True, tag_field="record"):
     path: str
     title: str
     decisions: tuple[str, ...]
-    verdict: Verdict | None
-    level: int | None
-    type: str
+    verdict: Verdict | None = None
+    level: int | None = None
+    """The congruence level as stated, or None if a scoring field is missing."""
+    type: str = ""
+    is_measurement: bool = False
     created_at: int | None = None
     valid_until: int | None = None
-    claim: str = ""
+    lasts_with_decision: bool = False
+    claims: tuple[str, ...] = ()
     supersedes: tuple[str, ...] = ()
-    retired: bool = False
+    tags: tuple[str, ...] = ()
+    withdrawn: bool = False
+    unreadable: bool = False
+    """It may be a refutation, so it counts against its decision until it is corrected."""
     decision_line: int = 0
     """Where the decision is named outright. Unlike a link, such a name has to exist."""
-
-    @property
-    def is_measurement(self) -> bool:
-        return self.type == "measurement" and self.level == 3 and self.verdict is not None
 
 
 class Decision(Value, frozen=True, tag_field="record"):
@@ -78,11 +92,18 @@ class Decision(Value, frozen=True, tag_field="record"):
     title: str
     status: Status
     bindings: tuple[str, ...]
+    named_by_file: bool = False
+    """It has no `id`, so renaming its file changes its id."""
     owner: str = ""
     created_at: int | None = None
     valid_until: int | None = None
     depends_on: tuple[str, ...] = ()
+    depends_on_line: int = 1
     supersedes: tuple[str, ...] = ()
+    related: tuple[str, ...] = ()
+    attached: tuple[str, ...] = ()
+    """Ids that it names itself. Those of them that are evidence belong to it."""
+    tags: tuple[str, ...] = ()
     claims: tuple[Claim, ...] = ()
     measurements: tuple[Evidence, ...] = ()
     """The Go haft's, which stand in the decision's own text."""
@@ -90,6 +111,24 @@ class Decision(Value, frozen=True, tag_field="record"):
     @property
     def says_implemented(self) -> bool:
         return self.status is Status.IMPLEMENTED or bool(self.measurements)
+
+
+class Refresh(Value, frozen=True, tag_field="record"):
+    """Something that was done to decisions or to evidence."""
+
+    id: str
+    path: str
+    title: str
+    act: Act
+    targets: tuple[str, ...]
+    line: int = 1
+    claim: str = ""
+    until: int | None = None
+    by: str = ""
+    tags: tuple[str, ...] = ()
+    owner: str = ""
+    created_at: int | None = None
+    reason: str = ""
 
 
 class Document(Value, frozen=True, tag_field="record"):
@@ -126,6 +165,8 @@ class Baseline(Value, frozen=True, tag_field="record"):
 
 class Config(Value, frozen=True, tag_field="record"):
     format: int = FORMAT
+    decision_days: int = 365
+    evidence_days: int = 180
 
 
 class Problem(Value, frozen=True):
@@ -134,11 +175,11 @@ class Problem(Value, frozen=True):
     fatal: bool = False
 
 
-Record = Decision | Evidence | Document
+Record = Decision | Evidence | Refresh | Document
 
 
 class Parsed(Value, frozen=True):
-    """What one file holds. It has no content if it is not haft's, or if a problem is fatal."""
+    """What one file holds. It has no content if it is not haft's, or if nothing could be made of it."""
 
     content: Record | Baseline | Config | None = None
     problems: tuple[Problem, ...] = ()

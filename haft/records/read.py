@@ -5,46 +5,44 @@ import re
 from haft.records import decision, evidence, layout
 from haft.records.baseline_file import read_baseline
 from haft.records.config import read_config
+from haft.records.gohaft import with_structured_data
 from haft.records.header import Header, resembled, split
 from haft.records.markdown import first_heading, line_at, prose
-from haft.records.model import FORMAT, SIZE_LIMIT, Document, Parsed, Problem, RecordError
+from haft.records.model import FORMAT, SIZE_LIMIT, Document, Parsed, Problem, Record, RecordError, Status
+from haft.records.refresh import read_refresh
 from haft.records.text import decode
 
-DECISION, EVIDENCE = "DecisionRecord", "EvidencePack"
+DECISION, EVIDENCE, REFRESH = "DecisionRecord", "EvidencePack", "RefreshReport"
 _FOLDERS = {
     "decisions": DECISION,
     "evidence": EVIDENCE,
-    "refresh": "RefreshReport",
+    "refresh": REFRESH,
     "problems": "ProblemCard",
     "solutions": "SolutionPortfolio",
     "notes": "Note",
 }
 _KINDS = {kind.lower(): kind for kind in _FOLDERS.values()} | {"decision": DECISION, "evidence": EVIDENCE}
+_STATUSES = {status.value: status for status in Status} | dict.fromkeys(("", "refresh_due", "addressed"), Status.ACTIVE)
+_FORGEPLAN_KINDS = dict.fromkeys(("prd", "rfc", "adr", "spec", "epic", "problem", "solution"), DECISION) | {
+    "evidence": EVIDENCE,
+    "note": "Note",
+}
+_FORGEPLAN_STATUSES = _STATUSES | {"draft": Status.ACTIVE, "active": Status.IMPLEMENTED, "stale": Status.IMPLEMENTED}
 _COMMON_KEYS = frozenset(
-    {
-        "id",
-        "kind",
-        "title",
-        "status",
-        "owner",
-        "created_at",
-        "valid_until",
-        "supersedes",
-        "tags",
-        "format",
-        "links",
-    }
+    {"id", "kind", "title", "status", "owner", "created_at", "valid_until", "supersedes", "tags", "format", "links"}
     | {"version", "updated_at", "context", "mode"}
 )
 _KEYS = {DECISION: _COMMON_KEYS | decision.KEYS, EVIDENCE: _COMMON_KEYS | evidence.KEYS}
+_EVIDENCE_MARK = re.compile(r"^(?:kind: *\W?evidence|decision:|verdict:)", re.MULTILINE | re.IGNORECASE)
 _CONFLICT = re.compile(r"^(?:<{7}|>{7})(?: |$)", re.MULTILINE)
+_SALVAGED = 1 << 16
 _NO_HEADER = Header({}, "", {})
 
 
 def read(path: str, content: bytes) -> Parsed:
     """`content` may stop one byte past the size limit."""
+    folder_kind = next((_FOLDERS[part] for part in path.split("/")[1:-1] if part in _FOLDERS), "")
     try:
-        folder_kind = next((_FOLDERS[part] for part in path.split("/")[1:-1] if part in _FOLDERS), "")
         # Looking past NULs lets a header in UTF-16 be reported, where it would be passed over.
         if layout.is_markdown(path) and not folder_kind and b"---" not in content[:200].replace(b"\0", b""):
             return Parsed()
@@ -59,7 +57,11 @@ def read(path: str, content: bytes) -> Parsed:
             return Parsed(read_baseline(path, text))
         return _read_markdown(path, text, folder_kind)
     except RecordError as error:
-        return Parsed(None, (Problem(error.line, error.cause, fatal=True),))
+        loose = content[:_SALVAGED].replace(b"\0", b"").decode("utf-8-sig", errors="ignore").replace("\r", "")
+        is_evidence = folder_kind == EVIDENCE or (not folder_kind and _EVIDENCE_MARK.search(loose))
+        return Parsed(
+            evidence.salvage(path, loose) if is_evidence else None, (Problem(error.line, error.cause, fatal=True),)
+        )
 
 
 def _read_markdown(path: str, text: str, folder_kind: str) -> Parsed:
@@ -78,18 +80,27 @@ def _read_markdown(path: str, text: str, folder_kind: str) -> Parsed:
     body = "\n" * text.count("\n", 0, start) + text[start:]
     record_id = header.text("id") or layout.stem(path)
     title = header.text("title") or first_heading(prose(body)) or record_id
-    problems = header.misspellings(_KEYS[kind]) if kind in _KEYS else []
-    if (status := header.text("status")).lower() not in decision.STATUSES:
-        cause = f'"{status[:40]}" is not a status; write active, implemented, superseded or deprecated'
+    is_forgeplans = path.startswith(layout.FORGEPLAN)
+    problems = header.misspellings(_KEYS[kind]) if kind in _KEYS and not is_forgeplans else []
+    statuses = _FORGEPLAN_STATUSES if is_forgeplans else _STATUSES
+    if (status := header.text("status")).lower() not in statuses:
+        live = "draft, active" if is_forgeplans else "active, implemented"
+        cause = f'"{status[:40]}" is not a status; write {live}, superseded or deprecated'
         if kind in _KEYS:
             raise RecordError(header.line("status"), cause)
         problems.append(Problem(header.line("status"), cause))
+    record: Record
     if kind == DECISION:
-        return Parsed(decision.read_decision(header, body, record_id, path, title), tuple(problems))
-    if kind == EVIDENCE:
-        item, notices = evidence.read_evidence(header, body, record_id, path, title)
-        return Parsed(item, (*problems, *notices))
-    return Parsed(Document(record_id, path, title, kind), tuple(problems))
+        header = with_structured_data(header, body)
+        record = decision.read_decision(header, body, record_id, path, title, statuses[status.lower()])
+    elif kind == EVIDENCE:
+        record, notices = evidence.read_evidence(with_structured_data(header, body), body, record_id, path, title)
+        problems += notices
+    elif kind == REFRESH and "action" in header.fields:
+        record = read_refresh(header, body, record_id, path, title)
+    else:
+        record = Document(record_id, path, title, kind)
+    return Parsed(record, tuple(problems))
 
 
 def _refuse_stray_header(text: str) -> None:
@@ -101,6 +112,8 @@ def _refuse_stray_header(text: str) -> None:
 def _kind(header: Header, path: str, folder_kind: str) -> str:
     """The kind of record, or "" for a file that is some other tool's."""
     word = header.text("kind")
+    if path.startswith(layout.FORGEPLAN):
+        return _FORGEPLAN_KINDS.get(word.lower() or path.split("/")[1].removesuffix("s"), "")
     if not word:
         # quint-code 4 has files of another make in the same folders, with no `kind`.
         return (folder_kind or DECISION) if path.startswith(layout.HOME + "/") else ""

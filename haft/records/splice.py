@@ -8,10 +8,13 @@ import yaml
 
 from haft.records.compose import scalar
 from haft.records.decision import tidy_binding
+from haft.records.gohaft import with_structured_data
 from haft.records.header import Header, split
 from haft.records.listed_files import Listed, listed_files
 from haft.records.markdown import prose
 from haft.records.text import decode
+
+_Item = str | dict[str, str]
 
 _BINDINGS = "affected_files"
 _LINE_END = re.compile(r"\r\n|\r|\n")
@@ -65,24 +68,36 @@ def _carry(position: int, text: str, other: str) -> int:
     return min(ends[line][1] + column, ends[line + 1][0])
 
 
-def add_to_list(content: bytes, key: str, items: Sequence[str]) -> bytes:
+def set_value(content: bytes, key: str, value: str) -> bytes:
+    editor = _Editor(content)
+    if (node := editor.value(key)) is None:
+        return editor.append_to_header(f"{key}: {scalar(value)}\n")
+    start, end = editor.span(node)
+    return editor.replace(start, end, scalar(value) if start < end else f" {scalar(value)}")
+
+
+def add_to_list(content: bytes, key: str, items: Sequence[_Item]) -> bytes:
     """Add items to a list in the header, in the style in which it is written."""
     editor = _Editor(content)
     node = editor.value(key)
-    bullets = "".join(f"  - {scalar(item)}\n" for item in items)
     if node is None:
-        return editor.append_to_header(f"{key}:\n{bullets}")
+        return editor.append_to_header(f"{key}:\n{_block(items, '  ')}")
     start, end = editor.span(node)
     if isinstance(node, yaml.SequenceNode) and not node.flow_style:
-        line_start, line_end = editor.lines_around(*editor.span(node.value[-1]))
-        indent = editor.text[line_start:line_end].partition("-")[0]
-        return editor.replace(line_end, line_end, "".join(f"{indent}- {scalar(item)}\n" for item in items))
+        # A block ends where the next key starts, so the last value in it tells where its text ends.
+        last: yaml.Node = node
+        while isinstance(last, yaml.CollectionNode) and not last.flow_style:
+            last = last.value[-1] if isinstance(last, yaml.SequenceNode) else last.value[-1][1]
+        line_end = editor.lines_around(*editor.span(last))[1]
+        return editor.replace(
+            line_end, line_end, _block(items, editor.text[editor.lines_around(start, end)[0] : start])
+        )
     if isinstance(node, yaml.SequenceNode) and node.value:
         end = editor.span(node.value[-1])[1]
-        return editor.replace(end, end, "".join(f", {scalar(item)}" for item in items))
+        return editor.replace(end, end, "".join(f", {_flow(item)}" for item in items))
     if start == end:
         line_end = editor.lines_around(start, end)[1]
-        return editor.replace(line_end, line_end, bullets)
+        return editor.replace(line_end, line_end, _block(items, "  "))
     return editor.replace(start, end, _flow([*editor.header.texts(key), *items]))
 
 
@@ -102,7 +117,11 @@ def remove_from_list(content: bytes, key: str, unwanted: Callable[[str], bool]) 
 def add_bindings(content: bytes, bindings: Sequence[str]) -> bytes:
     """Extend the Go haft's `**Affected files:**` line if the record has one, and else the header."""
     editor = _Editor(content)
-    inline = [item for item in editor.listed() if item.inline]
+    listed = editor.listed()
+    inline = [item for item in listed if item.inline]
+    if not listed and not editor.header.texts(_BINDINGS):
+        # Version 9's footprint counts only while there are no other bindings, so it has to come along.
+        bindings = [*with_structured_data(editor.header, editor.text).texts("structured_files"), *bindings]
     if inline and _BINDINGS not in editor.header.fields and not re.search(r"[\s,`]", "".join(bindings)):
         return editor.replace(inline[-1].end, inline[-1].end, "".join(f", {binding}" for binding in bindings))
     return add_to_list(content, _BINDINGS, bindings)
@@ -117,7 +136,7 @@ def remove_bindings(content: bytes, bindings: Sequence[str]) -> bytes:
         if item is None:
             return content
         line = editor.lines_around(item.start, item.end)
-        spans = [(other.start, other.end) for other in listed if other.inline and line[0] <= other.start < line[1]]
+        spans = [(other.start, other.end) for other in listed if other.inline and other.label == item.label]
         cut = _with_separator(spans, spans.index((item.start, item.end))) if len(spans) > 1 else line
         content = editor.replace(*cut, "")
 
@@ -129,5 +148,15 @@ def _with_separator(spans: Sequence[tuple[int, int]], index: int) -> tuple[int, 
     return (spans[index - 1][1], spans[index][1]) if index else spans[index]
 
 
-def _flow(items: Sequence[str]) -> str:
-    return f"[{', '.join(map(scalar, items))}]"
+def _block(items: Sequence[_Item], indent: str) -> str:
+    return "".join(f"{indent}- " + f"\n{indent}  ".join(_parts(item)) + "\n" for item in items)
+
+
+def _flow(value: _Item | Sequence[_Item]) -> str:
+    if isinstance(value, str):
+        return scalar(value)
+    return f"{{{', '.join(_parts(value))}}}" if isinstance(value, dict) else f"[{', '.join(map(_flow, value))}]"
+
+
+def _parts(item: _Item) -> list[str]:
+    return [scalar(item)] if isinstance(item, str) else [f"{key}: {scalar(text)}" for key, text in item.items() if text]

@@ -19,9 +19,19 @@ class Kind(StrEnum):
     BASELINE_PROVISIONAL = "baseline_provisional"
     INVALID_RECORD = "invalid_record"
     DECISION_EXPIRED = "decision_expired"
+    DECISION_EXPIRING = "decision_expiring"
+    EVIDENCE_EXPIRED = "evidence_expired"
+    EVIDENCE_EXPIRING = "evidence_expiring"
+    CLAIM_OVERDUE = "claim_overdue"
+    LOW_TRUST = "low_trust"
+    BLIND_SPOT = "blind_spot"
 
 
 DRIFT = frozenset({Kind.MODIFIED, Kind.FILE_MISSING, Kind.ADDED})
+TIMED = frozenset(
+    {Kind.DECISION_EXPIRED, Kind.DECISION_EXPIRING, Kind.EVIDENCE_EXPIRED, Kind.EVIDENCE_EXPIRING, Kind.CLAIM_OVERDUE}
+)
+"""The kinds that time alone brings about."""
 
 
 class Finding(Struct, frozen=True, gc=False, omit_defaults=True):
@@ -34,9 +44,13 @@ class Finding(Struct, frozen=True, gc=False, omit_defaults=True):
     message: str
     line: int | None = None
     change: str | None = None
+    claim: str | None = None
+    evidence: str | None = None
+    caused_by: Kind | None = None
+    """The kind of another finding that this one follows from. Text shows only that one."""
 
-    def order(self) -> tuple[str, str, str, str, int, str]:
-        return self.severity, self.path, self.kind, self.decision or "", self.line or 0, self.message
+    def order(self) -> tuple[str, str, str, str, int, str, str]:
+        return self.severity, self.path, self.kind, self.decision or "", self.line or 0, self.message, self.claim or ""
 
 
 def invalid(path: str, line: int, cause: str, *, fatal: bool = True, decision: str | None = None) -> Finding:

@@ -1,11 +1,14 @@
 """The standing of every decision at one time, kept current at a cost that follows what changed."""
 
-from collections import Counter
 from collections.abc import Iterable, Mapping
 from heapq import heapify, heappop, heappush
 
-from haft.trust.findings import Finding
-from haft.trust.lifecycle import NEVER, RETIRED, Case, Standing, State, stand
+from haft.trust import graph
+from haft.trust.case import RETIRED, Case, State
+from haft.trust.dependencies import Dependencies
+from haft.trust.findings import Finding, invalid
+from haft.trust.lifecycle import NEVER, Own, Standing, assess, stand
+from haft.trust.score import Link, Trust
 
 
 class Report:
@@ -13,40 +16,100 @@ class Report:
         self._cases = cases
         self.at = 0
         self.standings: dict[str, Standing] = {}
-        self.counts: Counter[State] = Counter()
+        self.by_state: dict[State, set[str]] = {state: set() for state in State}
+        self.by_trust: dict[Trust, set[str]] = {trust: set() for trust in Trust}
+        """Of the live decisions."""
+        self.dependencies = Dependencies(cases)
+        self._upstream: dict[str, Link] = {}
+        self._cycles: dict[str, Finding] = {}
         self._with_findings: set[str] = set()
         self._deadlines: list[tuple[int, str]] = []
-
-    def update(self, changed: Iterable[str], now: int) -> bool:
-        """Take in changed cases and the time. Returns whether anything had to be judged again."""
-        due = set(changed)
-        if now < self.at:
-            due.update(self._cases)
-        self.at = now
-        while self._deadlines and self._deadlines[0][0] < now:
-            due.add(heappop(self._deadlines)[1])
-        for name in due:
-            self._set(name, stand(self._cases[name], now) if name in self._cases else None)
-        if len(self._deadlines) > 2 * len(self.standings) + 100:
-            self._deadlines = [(standing.until, name) for name, standing in self.standings.items()]
-            heapify(self._deadlines)
-        return bool(due)
+        self._due: list[tuple[int, str]] = []
+        """Two heaps. An entry is out of date if the decision's standing no longer has that time."""
 
     @property
     def live(self) -> int:
-        return len(self.standings) - sum(self.counts[state] for state in RETIRED)
+        return len(self.standings) - sum(len(self.by_state[state]) for state in RETIRED)
+
+    @property
+    def until(self) -> int:
+        """The report is sure to hold up to this second, if no file changes."""
+        return self._deadlines[0][0] if self._deadlines else NEVER
+
+    def next_due(self) -> Standing | None:
+        """The live decision with the next expiry or due date."""
+        while self._due:
+            time, name = self._due[0]
+            if (standing := self.standings.get(name)) and standing.own.next_due == time and not standing.case.retired:
+                return standing
+            heappop(self._due)
+        return None
 
     def findings(self) -> list[Finding]:
         return [finding for name in self._with_findings for finding in self.standings[name].findings]
 
-    def _set(self, name: str, standing: Standing | None) -> None:
+    def update(self, changed: Iterable[str], now: int) -> bool:
+        """Take in changed cases and the time. Returns whether anything had to be judged again."""
+        due = {*changed, *(self._cases if now < self.at else ())}
+        self.at = now
+        while self.until < now:
+            due.add(heappop(self._deadlines)[1])
+        fresh = {name: assess(self._cases[name], now) for name in due if name in self._cases}
+        # Drift alone changes no score, so it is not passed on to the decisions that depend on this one.
+        rescored = self.dependencies.update(due)
+        rescored.update(
+            name
+            for name, own in fresh.items()
+            if name not in self.standings or self.standings[name].own.link != own.link
+        )
+        for name in due - fresh.keys():
+            self._remove(name)
+            self._upstream.pop(name, None)
+        rescored = graph.reach(rescored, self.dependencies.dependents) & self._cases.keys()
+        owns = {name: fresh.get(name) or self.standings[name].own for name in rescored | fresh.keys()}
+        for component in graph.components(rescored, self.dependencies.of):
+            self._score(component, owns)
+        for name, own in owns.items():
+            self._set(name, own)
+        if len(self._deadlines) + len(self._due) > 4 * len(self.standings) + 100:
+            self._deadlines = [(standing.own.until, name) for name, standing in self.standings.items()]
+            self._due = [
+                entry for entry in ((s.own.next_due, name) for name, s in self.standings.items()) if entry[0] != NEVER
+            ]
+            heapify(self._deadlines)
+            heapify(self._due)
+        return bool(due)
+
+    def _score(self, component: list[str], owns: Mapping[str, Own]) -> None:
+        """The decisions of a cycle share their weakest link, so closing a cycle can never raise a score."""
+        members = set(component)
+        links = [owns[name].link for name in component]
+        for name in component:
+            targets = self.dependencies.of(name)
+            links += [self._upstream[target] for target in targets if target not in members]
+            self._cycles.pop(name, None)
+            if back := next((target for target in targets if target in members), None):
+                decision = self._cases[name].decision
+                cause = f"its dependency on {back} is part of a cycle"
+                self._cycles[name] = invalid(decision.path, decision.depends_on_line, cause, decision=name)
+        self._upstream.update(dict.fromkeys(component, min(links, key=Link.rank)))
+
+    def _set(self, name: str, own: Own) -> None:
+        old = self._remove(name)
+        faults = (*self.dependencies.faults(name), *([self._cycles[name]] if name in self._cycles else ()))
+        standing = self.standings[name] = stand(self._cases[name], own, self._upstream[name], faults)
+        self.by_state[standing.state].add(name)
+        if not standing.case.retired:
+            self.by_trust[standing.trust].add(name)
+        if standing.findings:
+            self._with_findings.add(name)
+        if not old or old.own is not own:
+            for heap, time in ((self._deadlines, own.until), (self._due, own.next_due)):
+                if time != NEVER:
+                    heappush(heap, (time, name))
+
+    def _remove(self, name: str) -> Standing | None:
         if old := self.standings.pop(name, None):
-            self.counts[old.state] -= 1
-            self._with_findings.discard(name)
-        if standing:
-            self.standings[name] = standing
-            self.counts[standing.state] += 1
-            if standing.findings:
-                self._with_findings.add(name)
-            if standing.until != NEVER:
-                heappush(self._deadlines, (standing.until, name))
+            for names in (self.by_state[old.state], self.by_trust[old.trust], self._with_findings):
+                names.discard(name)
+        return old

@@ -52,11 +52,14 @@ class Baselining:
             if new := self._covered(bindings) - comparison.covered - comparison.entries.keys():
                 self._write(self._present({decision.id: new}), Action.SNAPSHOT)
 
-    def unbind(self, decision: Decision, remaining: Sequence[str], reason: str) -> None:
-        """Keep the entries of the files that leave, so that binding them again shows the same drift."""
+    def unbind(self, decision: Decision, remaining: Sequence[str], reason: str) -> bool:
+        """Keep the entries of the files that leave, so that binding them again shows the same drift.
+
+        Returns whether there were any, to store the reason with.
+        """
         comparison = self._workspace.comparisons.get(decision.id)
         if not comparison:
-            return
+            return False
         scopes = [comparison.scope(binding) for binding in remaining]
         leaving = sorted(path for path in comparison.covered if not any(each.covers(path) for each in scopes))
         drifted = [path for path in leaving if path in comparison.drift]
@@ -67,6 +70,7 @@ class Baselining:
         if reason and leaving:
             restated = {path: comparison.entries.get(path) or (Entry(path, ""),) for path in leaving}
             self._write(self._hashed({decision.id: restated}), Action.UNBIND, reason)
+        return bool(leaving)
 
     def accept(self, chosen: Mapping[str, Collection[str] | None], reason: str) -> dict[str, list[str]]:
         """Review the present content of some decisions' paths, or of all their paths. Returns what was accepted."""

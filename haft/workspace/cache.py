@@ -24,9 +24,11 @@ def load(repo: Repository, name: str, kind: type[T]) -> T | None:
     return None
 
 
-def save(repo: Repository, name: str, value: object) -> None:
+def save(repo: Repository, name: str, value: object) -> bool:
+    """Returns whether the value could be encoded."""
     if (payload := encode(value)) is not None:
         writes.remember(os.path.join(repo.cache_dir, name), _seal(payload) + payload)
+    return payload is not None
 
 
 def encode(value: object) -> bytes | None:

@@ -1,12 +1,16 @@
 """The records of one checkout, by id and by what they refer to."""
 
+from bisect import insort
 from collections.abc import Iterable
 from operator import attrgetter
 from typing import TypeVar
 
+from haft.drift.bindings import scope
 from haft.drift.ledger import Ledger
 from haft.errors import HaftError
-from haft.records.model import Baseline, Config, Decision, Evidence, Parsed, Record, Status
+from haft.records.model import Act, Baseline, Config, Decision, Evidence, Parsed, Record, Refresh
+from haft.trust import graph
+from haft.trust.case import Case, is_deprecated, open_case
 from haft.trust.findings import Finding, invalid
 
 R = TypeVar("R", bound=Record)
@@ -24,9 +28,17 @@ class Catalog:
         """Of two that share an id the first by path, so that its drift is still seen."""
         self._records: dict[str, list[Record]] = {}
         self._evidence: dict[str, list[Evidence]] = {}
-        self._successors: dict[str, list[Decision]] = {}
+        self._refreshes: dict[str, list[Refresh]] = {}
+        self._naming: dict[str, list[Decision]] = {}
+        """For an id, the decisions that have it attached."""
+        self._replacing: dict[str, list[Decision]] = {}
+        self._replaced_by: dict[str, list[Refresh]] = {}
+        """For a decision, the refresh records in which it is the successor."""
         self._troubled_paths: set[str] = set()
         self._troubled_ids: set[str] = set()
+        self._orphans: set[str] = set()
+        """The ids that have a recorded baseline and no decision."""
+        self._named_by_file: set[str] = set()
 
     def put(self, path: str, parsed: Parsed | None) -> set[str]:
         """Take in a file's new content. Returns the ids of the decisions that may be affected."""
@@ -50,28 +62,74 @@ class Catalog:
             return set()
         if isinstance(content, Config):
             self.config = Config() if remove else content
-            return set(self.decisions)
+            return set()
         if isinstance(content, Baseline):
+            self._troubled_ids.update(name for name in content.baselined if name not in self.decisions)
             return self.ledger.remove(content) if remove else self.ledger.add(content)
-        affected = {content.id}
+        affected = {content.id, *self._owners(content.id)}
         _list(self._records, [content.id], content, remove)
         if isinstance(content, Evidence):
             affected.update(_list(self._evidence, content.decisions, content, remove))
+        elif isinstance(content, Refresh):
+            _list(self._replaced_by, [content.by] if content.act is Act.SUPERSEDE else [], content, remove)
+            for target in _list(self._refreshes, content.targets, content, remove):
+                affected.update([target, *self._owners(target)])
         elif isinstance(content, Decision):
-            if content.status is not Status.DEPRECATED:
-                affected.update(_list(self._successors, content.supersedes, content, remove))
+            _list(self._naming, content.attached, content, remove)
+            affected.update(_list(self._replacing, content.supersedes, content, remove))
             self.decisions.pop(content.id, None)
             for record in reversed(self._records.get(content.id, ())):
                 if isinstance(record, Decision):
                     self.decisions[record.id] = record
+            self._named_by_file.discard(content.id)
+            if content.id in self.decisions and self.decisions[content.id].named_by_file:
+                self._named_by_file.add(content.id)
+        if self._replacing or self._replaced_by:
+            affected = graph.reach(affected, self._replaces)
         self._troubled_ids |= affected
         return affected
 
-    def evidence(self, decision: Decision) -> tuple[Evidence, ...]:
-        return (*decision.measurements, *self._evidence.get(decision.id, ()))
+    def case(self, decision: Decision) -> Case:
+        evidence = [*decision.measurements, *self._evidence.get(decision.id, ())]
+        attached = (record for name in dict.fromkeys(decision.attached) for record in self._records.get(name, ()))
+        evidence += [item for item in attached if isinstance(item, Evidence) and decision.id not in item.decisions]
+        refreshes = {
+            refresh.path: refresh for record in (decision, *evidence) for refresh in self._refreshes.get(record.id, ())
+        }
+        successors = [] if self._is_in_ring(decision.id) else self._successors(decision.id)
+        return open_case(decision, evidence, list(refreshes.values()), successors)
 
-    def successors(self, decision: str) -> tuple[str, ...]:
-        return tuple(successor.id for successor in self._successors.get(decision, ()))
+    def owners(self, item: Evidence) -> list[str]:
+        """The decisions that an item of evidence belongs to."""
+        return sorted(self._owners(item.id) & self.decisions.keys())
+
+    def _owners(self, name: str) -> set[str]:
+        """The ids that evidence with this id bears on. A measurement in a decision's text is `<decision>@<day>`."""
+        found = {decision.id for decision in self._naming.get(name, ())}
+        for record in self._records.get(name, ()):
+            if isinstance(record, Evidence):
+                found.update(record.decisions)
+        return found | {name.rpartition("@")[0]} if "@" in name else found
+
+    def _successors(self, name: str) -> list[str]:
+        named = {decision.id for decision in self._replacing.get(name, ())}
+        named.update(refresh.by for refresh in self._refreshes.get(name, ()) if refresh.act is Act.SUPERSEDE)
+        return [
+            each
+            for each in sorted(named)
+            if each in self.decisions and not is_deprecated(self.decisions[each], self._refreshes.get(each, ()))
+        ]
+
+    def _replaces(self, name: str) -> list[str]:
+        """The ids that a decision is said to supersede."""
+        replaced = [target for refresh in self._replaced_by.get(name, ()) for target in refresh.targets]
+        return [*replaced, *(self.decisions[name].supersedes if name in self.decisions else ())]
+
+    def _is_in_ring(self, name: str) -> bool:
+        """Decisions that supersede each other would all retire, and their drift would vanish."""
+        if name not in self._replacing and name not in self._refreshes:
+            return False
+        return name in graph.reach(self._successors(name), self._successors)
 
     def faults(self) -> list[Finding]:
         """What is wrong with the files themselves."""
@@ -81,24 +139,54 @@ class Catalog:
             for problem in self.files[path].problems
         ]
         by_id = {name: faults for name in self._troubled_ids if (faults := self._faults_of(name))}
+        self._orphans = {
+            name
+            for name in self._orphans | self._troubled_ids
+            if name not in self.decisions and self.ledger.is_recorded(name)
+        }
         self._troubled_ids = set(by_id)
+        found += self._renamed()
         return found + [fault for faults in by_id.values() for fault in faults]
 
+    def _renamed(self) -> list[Finding]:
+        """A record with no `id` that is renamed leaves its baseline behind, and its drift with it."""
+        found = []
+        for name in self._named_by_file if self._orphans else ():
+            decision = self.decisions[name]
+            if not self.ledger.is_recorded(name):
+                scopes = [scope(binding) for binding in decision.bindings]
+                for orphan in sorted(self._orphans):
+                    if any(each.covers(path) for path in self.ledger.current(orphan) for each in scopes):
+                        cause = (
+                            f"if this was {orphan}, add `id: {orphan}` to keep its baseline; if not, give it its own id"
+                        )
+                        found.append(invalid(decision.path, 1, cause, decision=name))
+                        break
+        return found
+
     def _faults_of(self, name: str) -> list[Finding]:
-        records = self._records.get(name, ())
-        if len(records) == 1:
-            return []
-        if records:
-            owner = name if name in self.decisions else None
+        records = self._records.get(name, [])
+        owner = name if name in self.decisions else None
+        if len(records) > 1:
             others = [records[1], *[records[0]] * (len(records) - 1)]
             return [
                 invalid(record.path, 1, f"the id {name} is also that of {other.path}", decision=owner)
                 for record, other in zip(records, others, strict=True)
             ]
+        if owner and self._is_in_ring(name):
+            return [invalid(records[0].path, 1, "it is superseded by a decision that it supersedes", decision=owner)]
+        if records:
+            return []
         cause = f"no readable decision has the id {name}; give the whole id"
-        return [
+        found = [
             invalid(item.path, item.decision_line, cause) for item in self._evidence.get(name, ()) if item.decision_line
         ]
+        if name.rpartition("@")[0] not in self.decisions:
+            cause = f"no readable record has the id {name}"
+            found += [
+                invalid(refresh.path, refresh.line, cause, fatal=False) for refresh in self._refreshes.get(name, ())
+            ]
+        return found
 
     def find_decision(self, part: str) -> Decision:
         """The decision with this id, or else the only one whose id has this in it."""
@@ -106,12 +194,15 @@ class Catalog:
 
     def find_record(self, part: str) -> Record:
         """Any record, by its id or a unique part of it."""
+        holder = self.decisions.get(part.rpartition("@")[0])
+        if section := next((item for item in holder.measurements if item.id == part), None) if holder else None:
+            return section
         name = self._resolve(part, self._records, "record")
         return self.decisions.get(name) or self._records[name][0]
 
     def refuse_twins(self, record: Record) -> None:
         """Before a write: with two files of one id, there is no telling which is meant."""
-        if len(twins := self._records[record.id]) > 1:
+        if len(twins := self._records.get(record.id, [])) > 1:
             paths = " and ".join(twin.path for twin in twins[:_CANDIDATES_NAMED])
             raise HaftError(f"{paths} share the id {record.id}", "Give each its own id, or remove the copy")
 
@@ -141,8 +232,7 @@ def _list(index: dict[str, list[R]], keys: Iterable[str], record: R, remove: boo
             if not index[key]:
                 del index[key]
         elif key in index:
-            index[key].append(record)
-            index[key].sort(key=_BY_PATH)
+            insort(index[key], record, key=_BY_PATH)
         else:
             index[key] = [record]
     return keys

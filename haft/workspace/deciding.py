@@ -1,4 +1,4 @@
-"""The actions that write or edit Markdown records."""
+"""The actions that write or edit a decision."""
 
 import os
 from collections.abc import Sequence
@@ -6,16 +6,13 @@ from collections.abc import Sequence
 from haft.drift.bindings import literal
 from haft.errors import HaftError
 from haft.records import dates, layout, splice
-from haft.records.compose import compose
-from haft.records.model import Claim, Decision, Evidence, Status, Verdict
-from haft.trust import evidence
+from haft.records.compose import Field
+from haft.records.model import Act, Claim, Decision, Status
+from haft.trust import graph
 from haft.workspace.baselining import Baselining
 from haft.workspace.engine import Workspace
 from haft.workspace.plan import Plan
 from haft.workspace.queries import repository_path
-
-DECISION_DAYS = 365
-EVIDENCE_DAYS = 180
 
 
 def binding_from(workspace: Workspace, directory: str, given: str) -> str:
@@ -51,19 +48,14 @@ def decide(
     depends_on: Sequence[str],
     reason: str,
 ) -> Decision:
-    record_id = layout.new_id("dec", plan.now, title)
-    header: dict[str, str | Sequence[str]] = {
-        "id": record_id,
-        "kind": "DecisionRecord",
-        "title": title,
+    days = plan.workspace.catalog.config.decision_days
+    header: dict[str, Field] = {
         "status": Status.IMPLEMENTED if implemented else Status.ACTIVE,
-        "owner": plan.email,
-        "created_at": dates.instant(plan.now),
-        "valid_until": dates.expiry(dates.days_ahead(plan.now, DECISION_DAYS) if valid_until is None else valid_until),
+        "valid_until": dates.expiry(dates.days_ahead(plan.now, days) if valid_until is None else valid_until),
         "affected_files": list(dict.fromkeys(bindings)),
         "depends_on": list(dict.fromkeys(live_decision(plan.workspace, part).id for part in depends_on)),
     }
-    decision = plan.create(f"{layout.DECISIONS}/{record_id}.md", compose(header, title, reason))
+    decision = plan.add_record(layout.DECISIONS, layout.new_id("dec", plan.now, title), header, title, reason)
     assert isinstance(decision, Decision)
     if implemented:
         Baselining(plan).record([decision])
@@ -88,7 +80,8 @@ def bind(plan: Plan, decision: Decision, bindings: Sequence[str]) -> list[str]:
 def unbind(plan: Plan, decision: Decision, bindings: Sequence[str], reason: str) -> None:
     """`bindings` are among the decision's own, as `bound_as` gives them."""
     remaining = tuple(binding for binding in decision.bindings if binding not in bindings)
-    Baselining(plan).unbind(decision, remaining, reason)
+    if not Baselining(plan).unbind(decision, remaining, reason) and reason:
+        plan.add_refresh(Act.UNBIND, [decision.id], f"Unbound {', '.join(sorted(bindings))}", reason)
     edited = plan.edit(decision, lambda content: splice.remove_bindings(content, bindings))
     _verify(decision, isinstance(edited, Decision) and edited.bindings == remaining)
 
@@ -108,9 +101,7 @@ def bound_as(workspace: Workspace, directory: str, decision: Decision, given: st
 
 def _verify(decision: Decision, as_intended: bool) -> None:
     if not as_intended:
-        raise HaftError(
-            f"haft cannot edit the bindings as {decision.path} has them written", "Make this change by hand"
-        )
+        raise HaftError(f"haft cannot edit {decision.path} as it is written", "Make this change by hand")
 
 
 def find_claim(decision: Decision, part: str) -> Claim:
@@ -123,30 +114,27 @@ def find_claim(decision: Decision, part: str) -> Claim:
     raise HaftError(cause, f"Give one of {ids}" if ids else "It has no claims")
 
 
-def measure(plan: Plan, decision: Decision, verdict: Verdict, claim: str, note: str) -> Evidence:
-    """The baseline goes first: a measurement without one would make the code of its commit the baseline."""
-    Baselining(plan).record([decision])
-    older = [
-        item.id
-        for item in evidence.current(plan.workspace.cases[decision.id].evidence)
-        if item.claim == claim and (claim or item.is_measurement)
-    ]
-    record_id = layout.new_id("evid", plan.now)
-    title = f"Measured as {verdict}: {decision.title}"
-    header: dict[str, str | int | Sequence[str]] = {
-        "id": record_id,
-        "kind": "EvidencePack",
-        "title": title,
-        "decision": decision.id,
-        "claim": claim,
-        "verdict": verdict,
-        "congruence_level": 3,
-        "evidence_type": "measurement",
-        "owner": plan.email,
-        "created_at": dates.instant(plan.now),
-        "valid_until": dates.expiry(dates.days_ahead(plan.now, EVIDENCE_DAYS)),
-        "supersedes": older,
-    }
-    item = plan.create(f"{layout.EVIDENCE}/{record_id}.md", compose(header, title, note))
-    assert isinstance(item, Evidence)
-    return item
+def add_claim(plan: Plan, decision: Decision, text: str, verify_after: int, test: str) -> Claim:
+    taken = {claim.id for claim in decision.claims}
+    claim_id = next(name for name in iter(lambda: f"claim-{os.urandom(3).hex()}", None) if name not in taken)
+    fields = {"id": claim_id, "claim": text, "verify_after": dates.expiry(verify_after), "test": test}
+    edited = plan.edit(decision, lambda content: splice.add_to_list(content, "claims", [fields]))
+    _verify(decision, isinstance(edited, Decision) and {claim.id for claim in edited.claims} == {*taken, claim_id})
+    return Claim(claim_id, text, verify_after, test)
+
+
+def edit_list(
+    plan: Plan, decision: Decision, key: str, had: Sequence[str], items: Sequence[str], *, remove: bool
+) -> None:
+    """Add items to a list in the header, or remove them, unless that is done already."""
+    items = [item for item in dict.fromkeys(items) if (item in had) == remove]
+    if items and remove:
+        plan.edit(decision, lambda content: splice.remove_from_list(content, key, items.__contains__))
+        _verify(decision, plan.writes[-1].new != plan.writes[-1].old)
+    elif items:
+        plan.edit(decision, lambda content: splice.add_to_list(content, key, items))
+
+
+def refuse_cycle(workspace: Workspace, decision: Decision, dependency: Decision) -> None:
+    if decision.id in graph.reach([dependency.id], workspace.report.dependencies.of):
+        raise HaftError(f"{dependency.id} rests on {decision.id}, so this would be a cycle", "Link them as `related`")

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Hashable
 from functools import cached_property
+from itertools import chain
 
 from msgspec.structs import replace
 
@@ -12,10 +13,11 @@ from haft.git.tracker import Tracker
 from haft.git.worktree import WorkTree
 from haft.records import layout
 from haft.records.model import Decision
+from haft.trust.case import Case
 from haft.trust.findings import Finding, Kind, Severity
-from haft.trust.lifecycle import Case
 from haft.trust.report import Report
 from haft.workspace.catalog import Catalog
+from haft.workspace.coverage import Coverage
 from haft.workspace.provisional import Provisional
 from haft.workspace.shelf import Shelf
 from haft.workspace.uncommitted import Uncommitted
@@ -37,12 +39,17 @@ class Workspace:
         self.provisional = Provisional(self.tree, self.shelf)
         self.uncommitted = Uncommitted(self.tree)
         self.cases: dict[str, Case] = {}
+        self.coverage = Coverage(self.tree, self.cases, lambda: self.index)
         self.comparisons: dict[str, Comparison] = {}
         """For each live decision that is implemented."""
         self.report = Report(self.cases)
         self.memo: dict[Hashable, object] = {}
         """Whatever a caller has made of the present state. It is emptied when that changes."""
-        self._head = ""
+        self.record_memo: dict[Hashable, object] = {}
+        """The same for what depends only on the records and the time, and so outlasts an edit to the code."""
+        self._elsewhen = Report(self.cases)
+        self._to_report_elsewhen: set[str] = set()
+        self._head: tuple[str, tuple[int, ...]] = ("", ())
         self._by_source: dict[Source, set[str]] = {source: set() for source in PROVISIONAL}
         self._to_assess: set[str] = set()
         self._to_recheck: dict[str, set[str]] = {}
@@ -70,15 +77,20 @@ class Workspace:
             if unsettled or records_changed:
                 self._tracker.settle(self.index.reaches)
                 self._take_changes()
-            if (head := self.repo.objects.head()) != self._head:
+            if (head := (self.repo.objects.head(), self.repo.index_stamp())) != self._head:
                 self._head = head
                 self.memo.clear()
-        self._to_assess |= self.provisional.follow_head()
+        if moved := self.provisional.follow_head():
+            # The history also knows decisions by other names than their ids.
+            self._to_assess |= moved if moved <= self.cases.keys() else set().union(*self._by_source.values())
         if self.provisional.local.refresh():
             self._to_assess |= self._by_source[Source.LOCAL]
         self._catch_up()
+        if now > self.report.until or now < self.report.at:
+            self.record_memo.clear()
         if self.report.update(self._to_report, now):
             self.memo.clear()
+        self._to_report_elsewhen |= self._to_report
         self._to_report = set()
 
     def settle(self, now: int) -> None:
@@ -88,10 +100,11 @@ class Workspace:
             self.refresh(now, ())
 
     def warm_up(self) -> None:
-        """Build now what the first answers would otherwise wait for."""
-        self.tree.within("")
+        """Build now what the next answers would otherwise wait for."""
+        self.tree.within(layout.HOME)
         self.catalog.faults()
         self.uncommitted.paths()
+        self.coverage.totals(self.report)
 
     def save(self) -> None:
         self.shelf.save()
@@ -100,15 +113,15 @@ class Workspace:
     def report_at(self, time: int | None) -> Report:
         if time is None:
             return self.report
-        report = Report(self.cases)
-        report.update(self.cases, time)
-        return report
+        self._elsewhen.update(self._to_report_elsewhen, time)
+        self._to_report_elsewhen = set()
+        return self._elsewhen
 
     def findings(self, report: Report) -> list[Finding]:
         found = [*report.findings(), *self.catalog.faults()]
         if count := sum(map(len, self._by_source.values())):
             subject = "1 decision has" if count == 1 else f"{count} decisions have"
-            message = f"{subject} no recorded baseline, so a squash or a commit can move it: run `haft baseline --all`"
+            message = f"{subject} no recorded baseline, so a squash can move it: haft baseline --all"
             found.append(Finding(Kind.BASELINE_PROVISIONAL, Severity.NOTICE, None, layout.BASELINES, message))
         return sorted(found, key=Finding.order)
 
@@ -124,13 +137,18 @@ class Workspace:
             for path in edited:
                 for name in self.index.above(path):
                     self._to_recheck.setdefault(name, set()).add(path)
+        if self._tracker and any(path.endswith(".gitattributes") for path in chain(edited, added_or_removed)):
+            self.coverage.reset()
+            self.memo.clear()
         if stored or added_or_removed:
             self.memo.clear()
         if not stored:
             return False
+        self.record_memo.clear()
         self.uncommitted.touch(stored)
         affected = {name for path in stored for name in self.catalog.put(path, self.shelf.present(path))}
         self._to_assess |= affected
+        self.coverage.touch(affected)
         if self._tracker:
             for name in affected:
                 decision = self.catalog.decisions.get(name)
@@ -167,12 +185,10 @@ class Workspace:
                 self._by_source[comparison.source].add(name)
 
     def _build_case(self, decision: Decision) -> tuple[Case, Comparison | None]:
-        evidence, ledger = self.catalog.evidence(decision), self.catalog.ledger
-        recorded = ledger.is_recorded(decision.id)
-        implemented = recorded or decision.says_implemented or any(item.is_measurement for item in evidence)
-        source = Source.RECORDED if recorded else None
-        case = Case(decision, evidence, self.catalog.successors(decision.id), implemented, source)
-        if case.retired or not implemented:
+        case, ledger = self.catalog.case(decision), self.catalog.ledger
+        if recorded := ledger.is_recorded(decision.id):
+            case = replace(case, implemented=True, baseline=Source.RECORDED)
+        if case.retired or not case.implemented:
             return case, None
         if recorded:
             self.provisional.local.forget(decision.id)

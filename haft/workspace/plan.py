@@ -5,14 +5,16 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 
 from haft.errors import CallerNeeded, HaftError
-from haft.records import layout
-from haft.records.model import Baseline, Config, Record, RecordError
-from haft.records.read import read
+from haft.records import dates, layout
+from haft.records.compose import Field, compose
+from haft.records.model import Act, Baseline, Config, Record, RecordError
+from haft.records.read import DECISION, EVIDENCE, REFRESH, read
 from haft.workspace.engine import Workspace
 from haft.writes import Write
 
 Progress = Callable[[Sequence[list[str]]], Iterable[list[str]]]
 
+_KINDS = {layout.DECISIONS: DECISION, layout.EVIDENCE: EVIDENCE, layout.REFRESH: REFRESH}
 _BATCH = 500
 _MOST_FILES_IN_DAEMON = 2000
 
@@ -44,8 +46,23 @@ class Plan:
         """Plan a new file. Returns what haft will read from it."""
         return self._add(path, content, None)
 
+    def add_record(self, folder: str, record_id: str, header: Mapping[str, Field], title: str, body: str) -> Record:
+        """Plan a new Markdown record. `header` has the fields that follow its id, kind and title."""
+        stamp = {"owner": self.email, "created_at": dates.instant(self.now)}
+        fields = {"id": record_id, "kind": _KINDS[folder], "title": title, **stamp, **header}
+        record = self.create(f"{folder}/{record_id}.md", compose(fields, title, body))
+        assert not isinstance(record, Baseline | Config)
+        return record
+
+    def add_refresh(self, act: Act, targets: Sequence[str], title: str, reason: str, **fields: Field) -> Record:
+        header = {"action": act, "targets": targets, **fields}
+        return self.add_record(layout.REFRESH, layout.new_id("ref", self.now), header, title, reason)
+
     def edit(self, record: Record, change: Callable[[bytes], bytes]) -> Record | Baseline | Config:
         self.workspace.catalog.refuse_twins(record)
+        if not os.path.lexists(os.path.join(self.workspace.repo.root, record.path)):
+            folder = record.path.partition("/")[0]
+            raise HaftError(f"{record.path} is not checked out", f"Run `git sparse-checkout add {folder}`")
         old = self.workspace.tree.on_disk(record.path, 2 << 20)
         try:
             return self._add(record.path, change(old), old)
@@ -65,7 +82,7 @@ class Plan:
                 f"{path} leads through a symbolic link", f"Make {layout.HOME} and its folders real directories"
             )
         parsed = read(path, content)
-        if parsed.content is None:
+        if parsed.content is None or any(problem.fatal for problem in parsed.problems):
             hint = "Shorten or reword the text" if old is None else "Make this change by hand"
             raise HaftError(f"the record would be unreadable: {parsed.problems[0].message}", hint)
         self.writes.append(Write(file, content, old))

@@ -1,7 +1,5 @@
 """Parses each stored file once for each content that it has."""
 
-import msgspec
-
 from haft.git.content import as_text, blob_id
 from haft.git.worktree import WorkTree
 from haft.records import layout
@@ -65,12 +63,8 @@ class Shelf:
     def save(self) -> None:
         if self._unsaved:
             self._files = {path: file for path, file in self._files.items() if path in self._tree.files}
-            encoded = {path: cache.encode(file) for path, file in self._files.items()}
-            cache.save(
-                self._tree.repo,
-                _CACHE,
-                {path: msgspec.Raw(raw) for path, raw in encoded.items() if raw and cache.encode(path)},
-            )
+            if not cache.save(self._tree.repo, _CACHE, self._files):
+                cache.save(self._tree.repo, _CACHE, dict(filter(cache.encode, self._files.items())))
             self._unsaved = False
 
 

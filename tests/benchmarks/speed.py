@@ -15,7 +15,7 @@ from pathlib import Path
 
 from tests.benchmarks import fixture
 from tests.benchmarks.install import build_wheel, install
-from tests.sandbox import Sandbox
+from tests.sandbox import Sandbox, evidence, record
 
 QUICK_ROUNDS, SLOW_ROUNDS = 41, 9
 
@@ -87,12 +87,17 @@ class Bench:
     def with_daemon(self):
         pid = self.sandbox.use_daemon()
         self.repo.haft("status")
-        for words in (["check"], ["status"], ["why", fixture.source_path(7)]):
-            self.compare(f"`{words[0]}`, daemon", words, self.python, 2)
-            self.compare(f"`{words[0]}`, daemon, straight after an edit", words, self.python, 2, before=self.edit)
+        decision = self.repo.json("why", fixture.source_path(0, 9))["decisions"][0]["id"]
+        views = {"check": [], "status": [], "why": [fixture.source_path(7)]}
+        if self.size <= 1000:
+            views |= {"score": [decision], "score --all": [], "score --all --json": [], "decay": [], "stale": []}
+            views |= {"blindspots": [], "coverage": [], "coverage --json": [], "status --at 2099-01-01": []}
+        for view, arguments in views.items():
+            words = [*view.split(), *arguments]
+            self.compare(f"`{view}`, daemon", words, self.python, 2)
+            self.compare(f"`{view}`, daemon, straight after an edit", words, self.python, 2, before=self.edit)
             self.restore()
         self.hooks()
-        decision = self.repo.json("why", fixture.source_path(0, 9))["decisions"][0]["id"]
         for label, words in (
             ("decide", ["decide", "One more", "--file", fixture.source_path(3), "--implemented"]),
             ("measure", ["measure", decision, "--verdict", "accepted"]),
@@ -126,6 +131,27 @@ class Bench:
         print(f"| The daemon | {self.size:,} | | {now} MB (peak {peak}); {idle} | 250 MB |", flush=True)
 
 
+def chain(sandbox):
+    """Scoring is linear if a dependency chain ten times as long takes about ten times as long."""
+    medians = []
+    for length in (1000, 10_000):
+        files = {}
+        for n in range(length):
+            files[f".haft/decisions/d{n}.md"] = record(
+                f"d{n}", status="active", extra=f"depends_on: d{n + 1}\n" * (n < length - 1)
+            )
+            files[f".haft/evidence/e{n}.md"] = evidence(f"d{n}", level=2 if n == length - 1 else 3)
+        repo, times = sandbox.repo(f"chain-{length}", files), []
+        for _ in range(SLOW_ROUNDS):
+            start = time.perf_counter()
+            assert repo.json("score", "d0", env={"HAFT_DAEMON": "off"})["r_eff"] == 0.9
+            times.append(time.perf_counter() - start)
+        medians.append(statistics.median(times))
+    print(
+        f"| `score` of a dependency chain, no daemon | 10,000 | {medians[1] * 1000:.1f} | {medians[1] / medians[0]:.2f} x a chain of 1,000 | 12 |"
+    )
+
+
 def main(sizes):
     with tempfile.TemporaryDirectory(prefix="haft-bench-") as scratch:
         directory = Path(scratch)
@@ -137,6 +163,7 @@ def main(sizes):
                 bench.without_daemon()
                 if size > 50:
                     bench.with_daemon()
+            chain(sandbox)
         finally:
             sandbox.close()
 

@@ -42,13 +42,17 @@ def test_the_loop_as_a_transcript(repo):
     drift = f"  MODIFIED      src/cache.py\n                Cache quotes ({tag})\n"
     steps = '\n  See why:     haft diff\n  Still true?  haft accept src/cache.py --reason "..."\n'
     assert repo.commit() == f"haft: this commit changed code under 1 decision\n\n{drift}{steps}"
-    assert repo.haft("check", status=1).stdout == f"1 file drifted under 1 decision\n\n{drift}{steps}"
+    assert repo.haft("check", status=1).stdout == (
+        f"1 file drifted under 1 decision, 1 notice\n\n{drift}"
+        f"  blind spot    Cache quotes ({tag}): it has no evidence\n{steps}"
+    )
     assert "-LIMIT = 1\n+LIMIT = 2\n" in repo.haft("diff", tag).stdout
     assert repo.haft("why", "src/cache.py").stdout.splitlines()[1:3] == [
         f"  stale    Cache quotes ({tag})",
         "           It is slow.",
     ]
     assert "haft diff src/cache.py" in repo.json("scan", status=1)["findings"][0]["actions"]
+    assert "haft diff src/cache.py" in repo.haft("scan", status=1).stdout
     assert "git add .haft/baselines/base-" in repo.haft("accept", tag, "--reason", "Still cached").stdout
     repo.haft("measure", tag, "--verdict", "accepted")
     assert repo.haft("check").stdout == "All is well: no drift under 1 live decision\n"
@@ -183,6 +187,21 @@ def test_a_broken_record_is_a_finding_and_the_others_are_checked(repo):
         (("check", "--at", "2027-02-30"), "is not a date"),
         (("-C", "nowhere", "check"), "no such directory"),
         (("chek",), "check"),
+        (("evidence", "add", "one", "T", "--verdict", "refuts", "--cl", "3", "--type", "test"), "refutes"),
+        (("evidence", "add", "one", "T", "--verdict", "refutes", "--cl", "7", "--type", "test"), "0 to 3"),
+        (("evidence", "add", "one", "T", "--verdict", "refutes", "--cl", "3", "--type", "a | b"), "one word"),
+        (("evidence", "import", "none.xml"), "not a file"),
+        (("evidence", "import", "src/cache.py"), "src/cache.py:1: the report is not XML"),
+        (("claim", "one", "Fast", "--verify-after", "soon"), "is not a date"),
+        (("supersede", "one", "--by", "nothing", "--reason", "x"), "no decision"),
+        (("supersede", "one", "--by", "one", "--reason", "x"), "itself"),
+        (("deprecate", "one"), "--reason"),
+        (("waive", "one", "--until", "2001-01-01", "--reason", "x"), "not in the future"),
+        (("waive", "one", "--until", "2999-01-01", "--reason", ""), "empty"),
+        (("renew", "one"), "reason"),
+        (("tag", "one", "source_tier=T9"), "source tier"),
+        (("link", "one", "one"), "itself"),
+        (("score",), "--all"),
     ],
 )
 def test_bad_input_is_one_line_and_changes_nothing(repo, words, cause):
@@ -206,7 +225,17 @@ def test_views_leave_git_as_it_was(repo):
     repo.write_all({".haft/decisions/hand.md": record("hand", "src/"), "src/cache.py": "2"})
     os.utime(repo.path / "src/retry.py", (1, 1))
     before = repo.snapshot(), (repo.path / ".git/index").read_bytes()
-    for words in (["status"], ["check"], ["scan"], ["list"], ["show", "hand"], ["why", "src"], ["diff"]):
+    for words in (
+        ["status"],
+        ["check"],
+        ["scan"],
+        ["list"],
+        ["show", "hand"],
+        ["why", "src"],
+        ["diff"],
+        ["coverage"],
+        ["decay"],
+    ):
         repo.haft(*words)
     assert (repo.snapshot(), (repo.path / ".git/index").read_bytes()) == before
 

@@ -134,7 +134,17 @@ class Walk:
     def __init__(self, repo, seed):
         self.repo, self.chance = repo, random.Random(seed)
         self.steps = [self.edit] * 4 + [self.commit] * 3 + [self.delete, self.rename, self.move_folder, self.switch]
-        self.steps += [self.ignore, self.stage, self.decide, self.decide, self.act, self.rewind, self.merge]
+        self.steps += [
+            self.ignore,
+            self.stage,
+            self.decide,
+            self.decide,
+            self.act,
+            self.act,
+            self.rewind,
+            self.merge,
+            self.nest,
+        ]
 
     def git(self, *words):
         self.repo.git(*words, status=None)
@@ -167,7 +177,17 @@ class Walk:
         self.git(*self.chance.choice([("add", "-f"), ("rm", "-qf", "--cached")]), self.chance.choice(self.NAMES))
 
     def commit(self):
-        self.repo.commit()
+        self.git("add", "-A")
+        self.git("commit", "-qm", "Step")
+
+    def nest(self):
+        inner = self.repo.path / self.chance.choice(["src/deep", "lib"])
+        if (inner / ".git").exists():
+            shutil.rmtree(inner / ".git")
+        elif self.chance.random() < 0.5:
+            self.git("init", "-q", str(inner))
+        else:
+            self.git("rm", "-rq", "--cached", str(inner))
 
     def switch(self):
         branch = self.chance.choice(["main", "one", "two"])
@@ -188,6 +208,11 @@ class Walk:
     def act(self):
         name = self.chance.choice("pqr")
         words = [("baseline", name), ("accept", "--all", "--reason", "x"), ("measure", name, "--verdict", "partial")]
+        other = self.chance.choice("pqr")
+        words += [
+            ("link", name, other, "--relation", "depends_on"),
+            ("supersede", name, "--by", other, "--reason", "x"),
+        ]
         self.repo.haft(*self.chance.choice(words), status=None)
 
 
@@ -200,7 +225,14 @@ def test_the_daemon_a_direct_run_and_a_run_with_no_cache_print_the_same(sandbox,
         for step in walk.chance.choices(walk.steps, k=walk.chance.randint(1, 3)):
             step()
         words = walk.chance.choice(
-            [("status", "--json"), ("status", "--json"), ("check", "--all"), ("list", "--json"), ("diff",)]
+            [
+                ("status", "--json"),
+                ("status", "--json"),
+                ("check", "--all"),
+                ("list", "--json"),
+                ("diff",),
+                ("coverage", "--json"),
+            ]
         )
         served = ask(repo, *words)
         assert served == repo.haft(*words, status=None, env=OFF).stdout, number

@@ -29,7 +29,7 @@ def test_a_directory_a_glob_and_an_unwritten_file_all_stay_bound(repo):
     name = repo.decide("Three", "src/adapters", "db/**/*.sql", "src/later.py", implemented=False)
     repo.haft("baseline", name)
     assert repo.decision(name)["bindings"] == ["src/adapters/", "db/**/*.sql", "src/later.py"]
-    assert [(found["kind"], found["path"]) for found in repo.findings()] == [("unmatched_binding", "src/later.py")]
+    assert [found["path"] for found in repo.findings("unmatched_binding")] == ["src/later.py"]
     repo.write_all({"src/later.py": "", "db/two.sql": "", "db/notes.txt": "", "src/adapters/redis.py": "other"})
     (repo.path / "db/2027/one.sql").unlink()
     assert repo.drift() == [

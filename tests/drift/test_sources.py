@@ -21,7 +21,7 @@ def test_history_is_the_commit_that_implemented_it(repo):
     repo.write(RECORD, record("hand", "src/cache.py", status="active"))
     repo.commit()
     repo.write("src/cache.py", "built")
-    assert (source(repo), repo.findings()) == (None, [])
+    assert (source(repo), repo.errors()) == (None, [])
     repo.write(RECORD, record("hand", "src/cache.py"))
     repo.commit()
     assert (source(repo), repo.drift()) == ("history", [])
@@ -100,7 +100,7 @@ def test_a_shallow_clone_says_that_it_does_not_know(repo):
     repo.write("src/cache.py", "2")
     repo.commit()
     clone = repo.clone("clone", "--depth=1")
-    (finding,) = clone.json("check", status=1)["findings"]
+    (finding,) = clone.errors()
     assert (finding["kind"], source(clone)) == ("baseline_unknown", "unknown")
     assert "git fetch --unshallow" in finding["message"]
     assert "history" in clone.refuses("baseline", "hand")
@@ -116,7 +116,7 @@ def test_an_unknown_baseline_can_be_pinned_with_a_reason(repo):
     repo.commit()
     clone = repo.clone("clone", "--depth=1")
     clone.haft("accept", "hand", "--reason", "Read it afresh")
-    assert (source(clone), clone.findings()) == ("recorded", [])
+    assert (source(clone), clone.errors()) == ("recorded", [])
 
 
 def test_a_shallow_clone_that_holds_the_start_knows(repo):
@@ -138,3 +138,40 @@ def test_a_recorded_baseline_needs_no_history_and_no_cache(repo):
     assert clone.drift() == CACHE
     shutil.rmtree(clone.path / ".git/haft")
     assert clone.drift() == CACHE
+
+
+@pytest.mark.parametrize("binding", ["src/", "src/cache.py#LIMIT"])
+def test_rewording_a_binding_by_hand_keeps_the_drift(repo, binding):
+    repo.write(RECORD, record("hand", "src/cache.py"))
+    repo.commit()
+    repo.write("src/cache.py", "LIMIT = 2\n")
+    repo.commit()
+    repo.write(RECORD, record("hand", binding))
+    assert repo.drift() == CACHE
+    repo.commit()
+    assert repo.drift() == CACHE
+
+
+@pytest.mark.parametrize("recorded", [False, True])
+def test_renaming_a_record_that_has_no_id_keeps_the_drift(repo, recorded):
+    repo.write(RECORD, record("hand", "src/cache.py").replace("id: hand\n", ""))
+    if recorded:
+        repo.haft("baseline", "hand")
+    repo.commit()
+    repo.write("src/cache.py", "2")
+    repo.git("mv", RECORD, ".haft/decisions/other.md")
+    assert repo.drift() == CACHE
+    repo.commit()
+    assert repo.drift() == CACHE
+    assert ["add `id: hand`" in found["message"] for found in repo.findings("invalid_record")] == [True] * recorded
+
+
+def test_unbinding_in_a_shallow_clone_records_no_baseline_and_keeps_the_reason(repo):
+    repo.write(RECORD, record("hand", "src/cache.py"))
+    repo.commit()
+    clone = repo.clone("clone", "--depth=1")
+    clone.haft("unbind", "hand", "src/cache.py", "--reason", "Moved on")
+    clone.haft("bind", "hand", "src/cache.py")
+    assert (source(clone), "Moved on" in clone.haft("show", "hand").stdout) == ("unknown", True)
+    clone.git("fetch", "-q", "--unshallow")
+    assert clone.errors() == []

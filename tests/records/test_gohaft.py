@@ -36,6 +36,8 @@ def test_refresh_due_is_live():
     "body",
     [
         "**Affected files:** a.go, cmd/**\n## Next\n- other.go\n",
+        "**Affected files:** a.go,\ncmd/**\nThen text.\n",
+        "## Affected files\n**Core**\n- a.go\n### Other\n- cmd/**\n## Next\n- other.go\n",
         "**Affected files**: `a.go`, `cmd/**`\n",
         "**Affected files:**\n- a.go\n- cmd/** (all of it)\n\nThen text.\n- other.go\n",
         "## Affected Files\n\nThese:\n\n- `a.go` - has `Open`\n* `cmd/**`\n\n## Next\n- other.go\n",

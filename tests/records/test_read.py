@@ -1,6 +1,7 @@
 import random
 
 import pytest
+from msgspec.structs import replace
 
 from haft.records import dates
 from haft.records.compose import compose
@@ -60,6 +61,8 @@ def test_a_decision_has_its_fields():
         lambda text: "\n\n" + text,
         lambda text: text.replace("\n", "  \n"),
         lambda text: text.replace("\n  - src", "\n\t- src").replace("\n  - mig", "\n\t- mig"),
+        lambda text: text.replace("\n  - id", "\n\t- id"),
+        lambda text: text.replace("id: dec", "id:\xa0dec").replace("  - src", "\xa0\xa0-\xa0src"),
         lambda text: text.replace("status: implemented", "Status: Implemented"),
         lambda text: text.replace("affected_files", "affected-files"),
         lambda text: text.replace("src/cache.py", "./src/cache.py"),
@@ -71,7 +74,8 @@ def test_a_decision_has_its_fields():
     ],
 )
 def test_a_file_as_people_save_it_reads_the_same(retype):
-    assert read(PATH, retype(DECISION).encode()) == read(PATH, DECISION.encode())
+    parsed = read(PATH, retype(DECISION).encode())
+    assert (replace(parsed.content, depends_on_line=11), parsed.problems) == (parse(DECISION), ())
 
 
 def test_defaults_come_from_the_name_the_folder_and_the_heading():
@@ -109,6 +113,7 @@ def test_a_glob_needs_no_quotes():
     [
         ("2028-01-02", "03/04/2027", 7, "could be 2027-03-04 or 2027-04-03"),
         ("2027-02-01", "soon", 15, "is not a date"),
+        ("verify_after", "verfy_after", 15, "did you mean"),
         ("implemented", "implemnted", 4, "is not a status"),
         ("depends_on: []", "status: active", 11, "status is given twice"),
         ("depends_on: []", "kind: DecisonRecord", 11, "did you mean DecisionRecord"),
@@ -190,7 +195,7 @@ class TestEvidence:
     @pytest.mark.parametrize("field", ["verdict: refuts", "congruence_level: 7", "congruence_level: 2.5"])
     def test_a_wrong_value_is_refused(self, field):
         parsed = self.item("", f"Text\n{field}\n")
-        assert (parsed.content, parsed.problems[0].line) == (None, 5)
+        assert (parsed.content.unreadable, parsed.content.decisions, parsed.problems[0].line) == (True, ("dec-1",), 5)
 
     def test_missing_fields_are_a_notice_and_never_a_measurement(self):
         parsed = self.item("congruence_level: 3\nevidence_type: measurement\n")

@@ -88,3 +88,23 @@ def test_a_rebase_of_fifty_commits_is_silent(repo):
     repo.commit()
     assert repo.run("git", "rebase", "-q", "main", "side").stderr == ""
     assert len(repo.drift()) == 50
+
+
+def test_paths_are_given_from_where_the_commit_was_made(repo):
+    repo.decide("Cache", "src/cache.py")
+    repo.commit()
+    repo.write("src/cache.py", "2")
+    assert "haft accept cache.py " in repo.commit(cwd="src")
+
+
+def test_what_time_brings_is_told_once_and_many_are_one_count(repo):
+    def expired(name):
+        repo.write(f".haft/decisions/{name}.md", record(name, status="active", extra="valid_until: 2001-01-01\n"))
+
+    expired("first")
+    assert repo.commit() == "haft: EXPIRED       About first (first): it was valid until 2001-01-01\n"
+    assert repo.commit() == ""
+    for name in "abcd":
+        expired(name)
+    assert repo.commit() == "haft: 4 expiries and claims are due or nearly so: haft status\n"
+    assert repo.commit() == ""

@@ -59,7 +59,7 @@ def test_a_binding_added_by_hand_is_added_until_accepted(repo):
     repo.write(".haft/decisions/hand.md", record("hand", "src/cache.py", "src/retry.py"))
     assert repo.drift() == [("added", "src/retry.py")]
     repo.haft("accept", "hand", "--reason", "It belongs")
-    assert repo.findings() == []
+    assert repo.errors() == []
 
 
 def test_an_accepted_edit_stays_clean_through_commit_and_squash(repo):
@@ -109,7 +109,7 @@ def test_an_accepted_deletion_is_clean_until_the_file_is_back(repo):
     repo.decide("Source", "src/")
     (repo.path / "src/retry.py").unlink()
     repo.haft("accept", "src/retry.py", "--reason", "Unused")
-    assert repo.findings() == []
+    assert repo.errors() == []
     repo.git("checkout", "src/retry.py")
     assert repo.drift() == [("added", "src/retry.py")]
 
@@ -129,3 +129,19 @@ def test_no_baseline_is_written_beside_an_unreadable_one(repo):
     repo.commit()
     repo.write(written["written"][0], "<<<<<<< HEAD\n")
     assert "conflict markers" in repo.refuses("baseline", "--all")
+
+
+def test_a_snapshot_that_two_branches_recorded_is_followed_as_one(repo):
+    repo.write(".haft/decisions/hand.md", record("hand", "src/cache.py"))
+    repo.commit()
+    original = repo.read("src/cache.py")
+    for branch in ("one", "two"):
+        repo.git("checkout", "-qb", branch, "main")
+        repo.haft("baseline", "--all")
+        repo.commit()
+    repo.write("src/cache.py", "2")
+    repo.haft("accept", "--all", "--reason", "Fine")
+    repo.commit()
+    repo.git("merge", "-q", "--no-edit", "one")
+    repo.write("src/cache.py", original)
+    assert repo.drift() == CACHE

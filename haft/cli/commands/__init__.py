@@ -1,24 +1,38 @@
 """One module for each command or family. Only the one that is called gets imported."""
 
-MODULES = {
-    "status": "status",
-    "check": "check",
-    "scan": "check",
-    "list": "listing",
-    "show": "show",
-    "why": "why",
-    "diff": "diff",
-    "init": "setup",
-    "decide": "decide",
-    "bind": "bind",
-    "unbind": "bind",
-    "baseline": "baseline",
-    "measure": "measure",
-    "accept": "accept",
-    "hooks": "setup",
-    "daemon": "daemon",
-    "demo": "demo",
+SECTIONS = {
+    "Look": {
+        "status": "status",
+        "check": "check",
+        "scan": "check",
+        "list": "listing",
+        "show": "show",
+        "why": "why",
+        "diff": "diff",
+    },
+    "Trust": {
+        "score": "score",
+        "decay": "decay",
+        "stale": "listing",
+        "blindspots": "listing",
+        "coverage": "coverage",
+    },
+    "Record": {
+        "decide": "decide",
+        "bind": "bind",
+        "unbind": "bind",
+        "baseline": "baseline",
+        "accept": "accept",
+        "claim": "annotate",
+        "measure": "evidence",
+        "evidence": "evidence",
+        "link": "annotate",
+        "tag": "annotate",
+    },
+    "Settle": {"waive": "waive", "renew": "waive", "supersede": "retire", "deprecate": "retire"},
+    "Set up": {"init": "setup", "hooks": "setup", "daemon": "daemon", "demo": "demo"},
 }
-"""In the order in which the help lists them."""
+"""The module of each command, as the help lists them."""
 
+MODULES = {name: module for section in SECTIONS.values() for name, module in section.items()}
 ALIASES = {"health": "status", "verify": "scan"}

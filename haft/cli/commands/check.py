@@ -12,7 +12,7 @@ from haft.trust.findings import Finding, Severity
 from haft.trust.report import Report
 from haft.workspace.engine import Workspace
 
-_FRAME_ROWS = 5
+_FRAME_ROWS = 6
 _all = click.option("--all", "show_all", is_flag=True, help="List every finding, past one screen.")
 _format = click.option(
     "--format", "form", type=click.Choice(["text", "json"]), default="text", help="The output's form."
@@ -23,7 +23,7 @@ _format = click.option(
 @_all
 @_format
 def check(session: Session, workspace: Workspace, report: Report, show_all: bool, form: str) -> Answer:
-    """Report drift and broken records. Exits 1 if there is an error."""
+    """Report drift, expiry, overdue claims, low trust and broken records. Exits 1 if there is an error."""
     session.wants_json |= form == "json"
     return _answer(session, workspace, report, workspace.findings(report), show_all)
 
@@ -32,10 +32,7 @@ def check(session: Session, workspace: Workspace, report: Report, show_all: bool
 @_all
 @_format
 def scan(session: Session, workspace: Workspace, report: Report, show_all: bool, form: str) -> Answer:
-    """Check after rehashing every bound file, trusting no cache.
-
-    With --json, each finding lists the actions that are open for it.
-    """
+    """Check after rehashing every bound file, and list the actions that are open for each finding."""
     session.wants_json |= form == "json"
     kept.prune(workspace.repo, workspace.report.at)
     found = workspace.findings(report)
@@ -45,20 +42,27 @@ def scan(session: Session, workspace: Workspace, report: Report, show_all: bool,
         listed = [{**shape, "actions": findings_text.actions(session.terminal, finding)} for shape, finding in shaped]
         return {**shapes.overview(report, found), "findings": listed}
 
-    return _answer(session, workspace, report, found, show_all)._replace(data=data)
+    return _answer(session, workspace, report, found, show_all, with_actions=True)._replace(data=data)
 
 
-def _answer(session: Session, workspace: Workspace, report: Report, found: list[Finding], show_all: bool) -> Answer:
+def _answer(
+    session: Session,
+    workspace: Workspace,
+    report: Report,
+    found: list[Finding],
+    show_all: bool,
+    *,
+    with_actions: bool = False,
+) -> Answer:
     terminal = session.terminal
 
     def text() -> Iterator[str]:
         if not report.standings and not found:
-            yield "No decisions yet."
-            yield from terminal.steps(findings_text.FIRST_STEP)
+            yield from findings_text.no_decisions(terminal)
             return
         yield terminal.paint(findings_text.headline(found, report.live), "bold")
         rows = None if show_all else terminal.rows - _FRAME_ROWS
-        yield from findings_text.listing(terminal, found, workspace.catalog.decisions, rows)
+        yield from findings_text.listing(terminal, found, workspace.catalog.decisions, rows, with_actions=with_actions)
         if steps := findings_text.next_steps(terminal, found):
             yield from terminal.steps(*steps)
 

@@ -1,43 +1,111 @@
-"""`haft list`."""
+"""`haft list`, `haft stale` and `haft blindspots`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import click
 
-from haft.cli import findings_text, shapes
+from haft.cli import findings_text, shapes, standing_text
 from haft.cli.command import view
 from haft.cli.session import Answer, Session
-from haft.cli.standing_text import table
-from haft.trust.lifecycle import RETIRED, State
+from haft.cli.terminal import Terminal, clip, count
+from haft.trust.case import State
+from haft.trust.findings import Finding
+from haft.trust.lifecycle import Standing
 from haft.trust.report import Report
+from haft.trust.score import Trust
 from haft.workspace.engine import Workspace
 
 _ORDER = {state: rank for rank, state in enumerate(State)}
+_all = click.option("--all", "show_all", is_flag=True, help="Go on past one screen.")
 
 
 @view("list", "haft list --state stale")
 @click.option("--state", type=click.Choice([*(state.value for state in State), "shipped"]), help="Only this state.")
-@click.option("--all", "show_all", is_flag=True, help="On a terminal, go on past one screen.")
-def list_decisions(session: Session, workspace: Workspace, report: Report, state: str | None, show_all: bool) -> Answer:
+@click.option("--tag", help="Only those with this tag.")
+@_all
+def list_decisions(
+    session: Session, workspace: Workspace, report: Report, state: str | None, tag: str | None, show_all: bool
+) -> Answer:
     """List the decisions, retired ones too."""
     terminal = session.terminal
     chosen = [
-        standing
-        for _, standing in sorted(report.standings.items())
-        if state in {None, standing.state}
-        or (state == "shipped" and standing.shipped and standing.state not in RETIRED)
+        each
+        for each in map(report.standings.__getitem__, sorted(report.standings))
+        if state in {None, each.state} or (state == "shipped" and each.own.shipped and not each.case.retired)
+        if tag is None or tag in each.case.decision.tags
     ]
 
     def text() -> Iterator[str]:
-        if not chosen:
-            yield f"No decision is {state}." if report.standings else "No decisions yet."
-            yield from terminal.steps(("Next:", "haft list") if report.standings else findings_text.FIRST_STEP)
-            return
-        ranked = sorted(chosen, key=lambda standing: _ORDER[standing.state])
-        shown = ranked if show_all or not terminal.is_present else ranked[: terminal.rows - 3]
-        yield from table(terminal, shown)
-        if len(shown) < len(ranked):
-            yield f"... and {len(ranked) - len(shown)} more: {terminal.paint('haft list --all', 'cyan')}"
-        yield from terminal.steps(("Next:", f"haft show {findings_text.handle(shown[0].case.decision.id)}"))
+        if not report.standings:
+            yield from findings_text.no_decisions(terminal)
+        elif not chosen:
+            yield from ["No decision matches.", *terminal.steps(("Next:", "haft list"))]
+        else:
+            ranked = sorted(chosen, key=lambda each: _ORDER[each.state])
+            yield from _table(terminal, ranked, "list", show_all)
+            yield from terminal.steps(("Next:", f"haft show {findings_text.handle(ranked[0].case.decision.id)}"))
 
-    return Answer(lambda: {"decisions": [shapes.decision(standing) for standing in chosen]}, text)
+    return Answer(lambda: {"decisions": list(map(shapes.decision, chosen))}, text)
+
+
+@view("blindspots", "haft blindspots")
+@_all
+def blindspots(session: Session, workspace: Workspace, report: Report, show_all: bool) -> Answer:
+    """List the live decisions that have no evidence, the implemented ones first."""
+    terminal = session.terminal
+    blind = [report.standings[name] for name in sorted(report.by_trust[Trust.BLIND_SPOT])]
+    blind.sort(key=lambda each: not each.case.implemented)
+
+    def text() -> Iterator[str]:
+        if not blind:
+            yield from ["No live decision lacks evidence.", *terminal.steps(("Next:", "haft coverage"))]
+            return
+        built = sum(each.case.implemented for each in blind)
+        yield terminal.paint(f"{count(len(blind), 'decision')} with no evidence, {built} of them implemented", "bold")
+        yield from _table(terminal, blind, "blindspots", show_all)
+        yield from terminal.steps(("Did it work?", blind[0].own.link.lift() or ""))
+
+    return Answer(lambda: {"decisions": list(map(shapes.decision, blind))}, text)
+
+
+@view("stale", "haft stale")
+@_all
+def stale(session: Session, workspace: Workspace, report: Report, show_all: bool) -> Answer:
+    """List the stale decisions, each with all its reasons."""
+    terminal = session.terminal
+    chosen = [report.standings[name] for name in sorted(report.by_state[State.STALE])]
+
+    def data() -> dict[str, object]:
+        return {
+            "decisions": [
+                {
+                    **shapes.decision(each),
+                    "reasons": standing_text.reasons(each),
+                    "findings": shapes.findings(sorted(each.findings, key=Finding.order)),
+                }
+                for each in chosen
+            ]
+        }
+
+    def text() -> Iterator[str]:
+        lines = [terminal.paint(count(len(chosen), "stale decision") if chosen else "No decision is stale.", "bold")]
+        for shown, each in enumerate(chosen):
+            block = [f"  {findings_text.name(each.case.decision, terminal.columns - 3)}"]
+            block += [f"      {clip(reason, terminal.columns - 7)}" for reason in standing_text.reasons(each)]
+            if not show_all and shown and len(lines) + len(block) > terminal.rows - 5:
+                lines.append(f"  ... and {len(chosen) - shown} more: {terminal.paint('haft stale --all', 'cyan')}")
+                break
+            lines += block
+        yield from lines
+        found = sorted((finding for each in chosen for finding in each.findings), key=Finding.order)
+        yield from terminal.steps(*findings_text.next_steps(terminal, found) or [("What is ahead:", "haft decay")])
+
+    return Answer(data, text)
+
+
+def _table(terminal: Terminal, standings: Sequence[Standing], command: str, show_all: bool) -> Iterator[str]:
+    """It is cut only on a terminal, so that a pipe to `grep` sees everything."""
+    shown = standings if show_all or not terminal.is_present else standings[: terminal.rows - 4]
+    yield from standing_text.table(terminal, shown)
+    if len(shown) < len(standings):
+        yield f"... and {len(standings) - len(shown)} more: {terminal.paint(f'haft {command} --all', 'cyan')}"

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 import click
 import msgspec
 
-from haft.cli import findings_text, notice_text, recording
+from haft.cli import findings_text, notice_text, recording, shapes
 from haft.cli.command import command, group
 from haft.cli.session import Answer, Session
 from haft.cli.terminal import inert
@@ -67,7 +67,10 @@ def hooks_status(session: Session) -> Answer:
 @click.argument("name", type=click.Choice(hooks.HOOKS))
 def run(session: Session, name: str) -> Answer:
     """Do a hook's work. This is what the hooks, or your hook manager, call."""
-    told = notice.after_commit(session.workspace())
+    workspace = session.workspace()
+    told = notice.after_commit(workspace)
+    # Git runs a hook at the root, and says here where the user is.
+    session.terminal.here = session.request.env.get("GIT_PREFIX", session.terminal.here).strip("/")
 
     def data() -> dict[str, object]:
         drift = [
@@ -75,9 +78,13 @@ def run(session: Session, name: str) -> Answer:
             for each in told.caused
             for path, kind in each.drift.items()
         ]
-        return {"drift": drift, "uncommitted": told.uncommitted}
+        return {"drift": drift, "due": shapes.findings(told.due), "uncommitted": told.uncommitted}
 
-    return Answer(data, lambda: notice_text.lines(session.terminal, told), memos=[told.memo] if told.memo else [])
+    return Answer(
+        data,
+        lambda: notice_text.lines(session.terminal, told, workspace.catalog.decisions),
+        memos=[told.memo] if told.memo else [],
+    )
 
 
 hooks_group = group(

@@ -1,26 +1,25 @@
 """`haft show`."""
 
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 
 import click
 
-from haft.cli import findings_text, shapes, standing_text
+from haft.cli import findings_text, shapes, standing_text, timeline
 from haft.cli.command import view
 from haft.cli.session import Answer, Session
 from haft.cli.terminal import Terminal, clip, count, inert, inert_lines
 from haft.drift.compare import Source
 from haft.records import dates
 from haft.records.layout import short_id
-from haft.records.model import Decision, Evidence, Record
-from haft.trust import evidence
+from haft.records.model import Decision, Document, Evidence, Record
 from haft.trust.findings import Finding
 from haft.trust.lifecycle import Standing
 from haft.trust.report import Report
 from haft.workspace import queries
 from haft.workspace.engine import Workspace
 
-_SHORT = 12
+_SHORT = 8
 
 
 @view("show", "haft show 1a2b3c4d")
@@ -29,98 +28,91 @@ _SHORT = 12
 def show(session: Session, workspace: Workspace, report: Report, part: str, show_all: bool) -> Answer:
     """Show one record with its history."""
     record = workspace.catalog.find_record(part)
-    body = queries.body(workspace, record)
     limit = None if show_all else _SHORT
     if isinstance(record, Decision):
-        return _decision(session.terminal, workspace, report.standings[record.id], body, limit)
-    data = (
-        shapes.evidence(record)
-        if isinstance(record, Evidence)
-        else {"id": record.id, "title": record.title, "path": record.path, "kind": record.kind}
-    )
+        return _decision(session.terminal, workspace, report, report.standings[record.id], limit)
+    return _other(session.terminal, workspace, report, record, limit)
+
+
+def _other(terminal: Terminal, workspace: Workspace, report: Report, record: Record, limit: int | None) -> Answer:
+    body, events, owner = queries.body(workspace, record), [], ""
+    data: dict[str, object] = {"id": record.id, "title": record.title, "path": record.path}
+    if isinstance(record, Evidence):
+        owner = next(iter(workspace.catalog.owners(record)), "")
+        standing = report.standings.get(owner)
+        amended = (
+            next((item for item in standing.case.evidence if item.id == record.id), record) if standing else record
+        )
+        data = shapes.evidence(amended, standing.own.counted if standing else (), report.at)
+        events = (
+            [timeline.of_refresh(each) for each in standing.case.refreshes if record.id in each.targets]
+            if standing
+            else []
+        )
+    elif isinstance(record, Document):
+        data["kind"] = record.kind
+    elif not isinstance(record, Decision):
+        data |= {"action": record.act, "targets": record.targets}
+        events = [timeline.of_refresh(record)]
 
     def text() -> Iterator[str]:
         facts = {
             key: " ".join(value) if isinstance(value, tuple) else value for key, value in data.items() if key != "title"
         }
         yield from _head(
-            session.terminal, record, {key: inert(str(value)) for key, value in facts.items() if value is not None}
+            terminal, record, {key: inert(str(value)) for key, value in facts.items() if value is not None}
         )
-        yield from _body(session.terminal, record, body, limit)
-        owner = record.decisions[0] if isinstance(record, Evidence) and record.decisions else ""
-        yield from session.terminal.steps(
-            ("Next:", f"haft show {findings_text.handle(owner)}" if owner else "haft status")
-        )
+        yield from _body(terminal, record, body, limit)
+        yield from _history(terminal, events, limit)
+        yield from terminal.steps(("Next:", f"haft score {findings_text.handle(owner)}" if owner else "haft status"))
 
-    return Answer(lambda: {**data, "body": body}, text)
+    return Answer(lambda: {**data, "history": [event.shape() for event in events], "body": body}, text)
 
 
-def _decision(terminal: Terminal, workspace: Workspace, standing: Standing, body: str, limit: int | None) -> Answer:
+def _decision(
+    terminal: Terminal, workspace: Workspace, report: Report, standing: Standing, limit: int | None
+) -> Answer:
     case, decision = standing.case, standing.case.decision
-    found = sorted(standing.findings, key=Finding.order)
-    counted = {item.id for item in evidence.current(case.evidence)}
-    baselines = [
-        (file, [entry.path for entry in entries]) for file, entries in workspace.catalog.ledger.files(decision.id)
-    ]
+    body, found = queries.body(workspace, decision), sorted(standing.findings, key=Finding.order)
+    events = timeline.of_decision(standing, workspace.catalog.ledger.files(decision.id), body, report.at)
     owner = decision.owner or queries.added_by(workspace, decision)
     origin = workspace.provisional.origin(decision) if case.baseline == Source.HISTORY else ""
 
     def data() -> dict[str, object]:
         return {
-            **shapes.decision(standing),
+            **shapes.breakdown(report, standing),
             "owner": owner or None,
             "created_at": shapes.instant(decision.created_at),
-            "depends_on": decision.depends_on,
+            "related": decision.related,
+            "tags": decision.tags,
             "superseded_by": case.successors,
             "baseline_commit": origin or None,
-            "claims": [
-                {"id": c.id, "claim": c.text, "verify_after": shapes.expiry(c.verify_after), "test": c.test or None}
-                for c in decision.claims
-            ],
-            "evidence": [{**shapes.evidence(item), "current": item.id in counted} for item in case.evidence],
-            "baselines": [shapes.baseline(*each) for each in baselines],
             "findings": shapes.findings(found),
+            "history": [event.shape() for event in events],
             "body": body,
         }
 
-    def history() -> Iterator[tuple[int | None, str]]:
-        yield decision.created_at, "decided"
-        for file, paths in baselines:
-            what = terminal.path(paths[0]) if len(paths) == 1 else count(len(paths), "file")
-            who = f" by {file.author.partition(' <')[0]}" if file.author else ""
-            yield (file.created_at, f"{file.action} of {what}{who}" + (f": {file.reason}" if file.reason else ""))
-        for item in case.evidence:
-            fate = "" if item.id in counted else ", superseded"
-            yield item.created_at, f"{item.type or 'evidence'} {item.verdict or 'with no verdict'}{fate}"
-
     def text() -> Iterator[str]:
-        progress = (
-            f"shipped as {standing.shipped}"
-            if standing.shipped
-            else "implemented, not measured"
-            if case.implemented
-            else "not implemented"
-        )
+        progress = "implemented, not measured" if case.implemented else "not implemented"
+        progress = f"shipped as {standing.own.shipped}" if standing.own.shipped else progress
         facts = {
             "id": inert(decision.id),
             "state": f"{standing_text.state(terminal, standing)} ({progress})",
-            "replaced by": inert(", ".join(map(short_id, case.successors))),
+            "R_eff": f"{standing_text.score(terminal, standing)}: {clip(standing.cause(), terminal.columns - 35)}",
+            "replaced by": _ids(case.successors),
             "owner": inert(owner),
-            "valid until": shapes.expiry(decision.valid_until) or "",
-            "baseline": f"{case.baseline or ''}" + (f", commit {origin[:10]}" if origin else ""),
-            "bindings": ", ".join(map(terminal.path, decision.bindings[:limit]))
-            + (f" and {len(decision.bindings) - limit} more" if limit and len(decision.bindings) > limit else ""),
-            "depends on": inert(", ".join(map(short_id, decision.depends_on))),
+            "baseline": (case.baseline or "") + (origin and f", commit {origin[:10]}"),
+            "bindings": _some([terminal.path(binding) for binding in decision.bindings], limit),
+            "depends on": _ids(decision.depends_on),
+            "related": _ids(decision.related),
+            "claims": _some([inert(claim.id) for claim in case.claims], limit),
+            "tags": inert(", ".join(decision.tags)),
             "file": terminal.path(decision.path),
         }
         yield from _head(terminal, decision, facts)
         yield from _body(terminal, decision, body, limit)
-        yield from findings_text.listing(terminal, found, {}, limit and limit // 2)
-        yield ""
-        events = sorted(history(), key=lambda event: (event[1] != "decided", event[0] or 0))
-        width = terminal.columns - 15 if limit else 1 << 20
-        for time, what in events[-limit // 2 :] if limit else events:
-            yield f"  {dates.day(time) if time else 'undated':<10}  {clip(what, width)}"
+        yield from findings_text.listing(terminal, found, {}, limit and limit - 2)
+        yield from _history(terminal, events, limit)
         yield from terminal.steps(*findings_text.next_steps(terminal, found) or [_next_step(standing)])
 
     return Answer(data, text)
@@ -128,14 +120,22 @@ def _decision(terminal: Terminal, workspace: Workspace, standing: Standing, body
 
 def _next_step(standing: Standing) -> tuple[str, str]:
     handle = findings_text.handle(standing.case.decision.id)
-    if standing.case.retired or standing.shipped:
-        return "Next:", "haft status"
+    if standing.case.retired or standing.own.shipped:
+        return "Next:", f"haft score {handle}"
     if standing.case.implemented:
         return "Did it work?", f"haft measure {handle} --verdict accepted"
     return "Once built:", f"haft baseline {handle}"
 
 
-def _head(terminal: Terminal, record: Record, facts: dict[str, str]) -> Iterator[str]:
+def _ids(names: Sequence[str]) -> str:
+    return inert(", ".join(map(short_id, names)))
+
+
+def _some(words: Sequence[str], limit: int | None) -> str:
+    return ", ".join(words[:limit]) + (f" and {len(words) - limit} more" if limit and len(words) > limit else "")
+
+
+def _head(terminal: Terminal, record: Record, facts: Mapping[str, str]) -> Iterator[str]:
     yield terminal.paint(clip(record.title, 1 << 20), "bold")
     width = max(map(len, facts)) + 2
     yield from (f"  {label:<{width}}{value}" for label, value in facts.items() if value)
@@ -151,3 +151,13 @@ def _body(terminal: Terminal, record: Record, body: str, limit: int | None) -> I
     yield from (f"  {line}".rstrip() for line in lines[:limit])
     if limit and len(lines) > limit:
         yield f"  ... and {count(len(lines) - limit, 'more line')}: add --all"
+
+
+def _history(terminal: Terminal, events: Sequence[timeline.Event], limit: int | None) -> Iterator[str]:
+    if events:
+        yield ""
+    if limit and len(events) > limit:
+        yield f"  ... {count(len(events) - limit, 'earlier event')}: add --all"
+    for event in events[-limit:] if limit else events:
+        text = clip(event.text, terminal.columns - 15 if limit else 1 << 20)
+        yield f"  {dates.day(event.time) if event.time else 'undated':<10}  {text}"

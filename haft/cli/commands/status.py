@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 
-from haft.cli import findings_text, shapes
+import msgspec
+
+from haft.cli import findings_text, shapes, standing_text
 from haft.cli.command import view
 from haft.cli.session import Answer, Session
 from haft.cli.terminal import count
-from haft.trust.lifecycle import State
+from haft.records import dates
 from haft.trust.report import Report
 from haft.workspace.engine import Workspace
 
@@ -15,19 +17,41 @@ _SCREEN = 23
 
 @view("status", "haft status")
 def status(session: Session, workspace: Workspace, report: Report) -> Answer:
-    """Show the decisions' states and what needs attention, on one screen."""
+    """Show the states, the trust, the coverage and what needs attention, on one screen."""
     terminal = session.terminal
     found, uncommitted = workspace.findings(report), workspace.uncommitted.paths()
+    totals, due = workspace.coverage.totals(report), report.next_due()
+
+    def data() -> dict[str, object]:
+        next_due = due and {"decision": due.case.decision.id, "date": dates.expiry(due.own.next_due)}
+        return {
+            **shapes.overview(report, found),
+            "coverage": msgspec.to_builtins(totals),
+            "next_due": next_due,
+            "uncommitted": uncommitted,
+        }
 
     def text() -> Iterator[str]:
-        states = ", ".join(f"{report.counts[state]} {state}" for state in State if report.counts[state])
+        states = ", ".join(f"{len(names)} {state}" for state, names in report.by_state.items() if names)
         top = [
             terminal.paint(
                 f"{count(len(report.standings), 'decision')}: {states}" if states else "No decisions yet.", "bold"
             )
         ]
+        if report.live:
+            top.append(
+                "Trust: "
+                + ", ".join(
+                    f"{len(names)} {standing_text.TRUST[trust]}" for trust, names in report.by_trust.items() if names
+                )
+            )
+        if states and totals.modules:
+            top.append(standing_text.coverage(totals))
+        if due:
+            title = findings_text.name(due.case.decision, terminal.columns - 23)
+            top.append(f"Next due: {dates.day(due.own.next_due)}, {title}")
         if states or found:
-            top.append(findings_text.headline(found, report.live))
+            top += ["", terminal.paint(findings_text.headline(found, report.live), "bold")]
         steps = findings_text.next_steps(terminal, found)
         if uncommitted:
             steps.append(findings_text.commit_step(terminal, uncommitted))
@@ -35,7 +59,7 @@ def status(session: Session, workspace: Workspace, report: Report) -> Answer:
         yield from top
         yield from findings_text.listing(
             terminal, found, workspace.catalog.decisions, _SCREEN - len(top) - len(bottom) - 1
-        )
+        )[1:]
         yield from bottom
 
-    return Answer(lambda: {**shapes.overview(report, found), "uncommitted": uncommitted}, text)
+    return Answer(data, text)

@@ -1,0 +1,46 @@
+"""`haft coverage`."""
+
+from collections.abc import Iterator
+
+import click
+import msgspec
+
+from haft.cli import standing_text
+from haft.cli.command import view
+from haft.cli.session import Answer, Session
+from haft.cli.terminal import count
+from haft.trust.report import Report
+from haft.workspace.coverage import Cover
+from haft.workspace.engine import Workspace
+
+_COLOURS = {Cover.BLIND: "red", Cover.PARTIAL: "yellow", Cover.GOVERNED: "green"}
+
+
+@view("coverage", "haft coverage")
+@click.option("--all", "show_all", is_flag=True, help="List every module, past one screen.")
+def coverage(session: Session, workspace: Workspace, report: Report, show_all: bool) -> Answer:
+    """Show which directories of source code have decisions, the busiest of the blind ones first."""
+    terminal = session.terminal
+    totals, modules = workspace.coverage.totals(report), workspace.coverage.modules(report)
+
+    def text() -> Iterator[str]:
+        yield terminal.paint(standing_text.coverage(totals), "bold")
+        shown = modules if show_all else modules[: terminal.rows - 5]
+        paths = [terminal.path(module.path) for module in shown]
+        width = min(max(map(len, paths), default=0), terminal.columns - 36)
+        if shown:
+            yield ""
+        for path, module in zip(paths, shown, strict=True):
+            if module.state is Cover.BLIND:
+                remark = count(module.recent_commits, "recent commit") if module.recent_commits else ""
+            else:
+                remark = count(module.decisions, "decision") + (", stale" if module.state is Cover.PARTIAL else "")
+            yield f"  {terminal.paint(f'{module.state:<9}', _COLOURS[module.state])} {path:<{width}}  {remark}".rstrip()
+        if len(shown) < len(modules):
+            yield f"  ... and {len(modules) - len(shown)} more: {terminal.paint('haft coverage --all', 'cyan')}"
+        if totals.blind:
+            yield from terminal.steps(("Record one:", f'haft decide "..." --file {terminal.words([modules[0].path])}'))
+        else:
+            yield from terminal.steps(("Next:", "haft stale" if totals.partial else "haft status"))
+
+    return Answer(lambda: {"percent": totals.percent, "modules": msgspec.to_builtins(modules)}, text)

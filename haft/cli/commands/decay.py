@@ -1,0 +1,70 @@
+"""`haft decay`."""
+
+from collections.abc import Iterator
+
+import click
+
+from haft.cli import findings_text, shapes
+from haft.cli.command import view
+from haft.cli.session import Answer, Session
+from haft.cli.terminal import clip, count, inert
+from haft.records import dates
+from haft.trust import score
+from haft.trust.decay import courses
+from haft.trust.report import Report
+from haft.workspace.engine import Workspace
+
+
+@view("decay", "haft decay", reads_code=False)
+@click.option("--all", "show_all", is_flag=True, help="List every change, past one screen.")
+def decay(session: Session, workspace: Workspace, report: Report, show_all: bool) -> Answer:
+    """Show what each score becomes, and when, if nobody does anything."""
+    terminal = session.terminal
+    scored = {name: course for name, course in courses(report).items() if not report.standings[name].own.link.is_blind}
+    ahead = sorted((course[1][0], name) for name, course in scored.items() if len(course) > 1)
+
+    def data() -> dict[str, object]:
+        decisions = []
+        for _, name in ahead:
+            decision = report.standings[name].case.decision
+            changes = [
+                {
+                    "at": dates.instant(time),
+                    "r_eff": link.score / 100,
+                    "trust": score.trust(link.score, is_blind=False),
+                    "weakest_link": shapes.link(link),
+                }
+                for time, link in scored[name][1:]
+            ]
+            decisions.append(
+                {"id": name, "title": decision.title, "r_eff": scored[name][0][1].score / 100, "changes": changes}
+            )
+        return {"decisions": decisions}
+
+    def text() -> Iterator[str]:
+        steps = sorted(
+            (
+                (time, name, scored[name][number][1].score, link)
+                for _, name in ahead
+                for number, (time, link) in enumerate(scored[name][1:])
+            ),
+            key=lambda step: step[:2],
+        )
+        yield terminal.paint(
+            f"{count(len(ahead), 'score')} will change" if ahead else "No score is going to change", "bold"
+        )
+        shown = steps if show_all else steps[: (terminal.rows - 5) // 2]
+        for number, (time, name, before, link) in enumerate(shown):
+            change = f"{score.decimal(before)} to {score.decimal(link.score)}"
+            colour = "red" if link.score < score.ADEQUATE else "yellow"
+            if not number:
+                yield ""
+            title = findings_text.name(report.standings[name].case.decision, terminal.columns - 29)
+            yield f"  {dates.day(time)}  {terminal.paint(change, colour)}  {title}"
+            yield " " * 28 + clip(link.cause(name, ahead=True), terminal.columns - 29)
+        if len(shown) < len(steps):
+            yield f"  ... and {len(steps) - len(shown)} more: {terminal.paint('haft decay --all', 'cyan')}"
+        lift = steps[0][3].lift() if steps else None
+        yield from terminal.steps(("To put off the first:", inert(lift)) if lift else ("Next:", "haft score --all"))
+
+    return Answer(data, text)

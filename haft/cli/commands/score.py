@@ -1,0 +1,92 @@
+"""`haft score`."""
+
+from collections.abc import Iterator
+
+import click
+
+from haft.cli import findings_text, shapes, standing_text
+from haft.cli.command import view
+from haft.cli.session import Answer, Session
+from haft.cli.terminal import Terminal, clip, inert
+from haft.records import dates
+from haft.trust import evidence
+from haft.trust.lifecycle import Standing
+from haft.trust.report import Report
+from haft.trust.score import claim_score, decimal, open_claims
+from haft.workspace.engine import Workspace
+
+
+@view("score", "haft score 1a2b3c4d\nhaft score --all")
+@click.argument("part", required=False, metavar="[ID]")
+@click.option("--all", "everything", is_flag=True, help="Every live decision, the weakest first.")
+def score(session: Session, workspace: Workspace, report: Report, part: str | None, everything: bool) -> Answer:
+    """Show a decision's R_eff: the lowest score of its evidence, overdue claims and dependencies."""
+    if (part is not None) == everything:
+        raise click.UsageError("give either an id or --all", click.get_current_context())
+    if part is None:
+        return _all(session.terminal, report)
+    standing = report.standings[workspace.catalog.find_decision(part).id]
+    return Answer(lambda: shapes.breakdown(report, standing), lambda: _one(session.terminal, report, standing))
+
+
+def _all(terminal: Terminal, report: Report) -> Answer:
+    live = (each for each in report.standings.values() if not each.case.retired)
+    ranked = sorted(live, key=lambda each: (each.own.link.is_blind, each.weakest.score, each.case.decision.id))
+
+    def text() -> Iterator[str]:
+        if not ranked:
+            yield from findings_text.no_decisions(terminal)
+            return
+        width = terminal.columns - 23
+        for each in ranked:
+            yield f"{standing_text.score(terminal, each, 20)} {findings_text.name(each.case.decision, width)}"
+            if each.weakest.score < 100 and not each.own.link.is_blind:
+                yield f"{'':21}{clip(each.cause(), width)}"
+        yield from terminal.steps(("What lifts it:", f"haft score {findings_text.handle(ranked[0].case.decision.id)}"))
+
+    return Answer(
+        lambda: {"decisions": [{**shapes.decision(s), "weakest_link": shapes.link(s.weakest)} for s in ranked]}, text
+    )
+
+
+def _one(terminal: Terminal, report: Report, standing: Standing) -> Iterator[str]:
+    case, counted, width = standing.case, standing.own.counted, terminal.columns - 9
+    yield terminal.paint(findings_text.name(case.decision, terminal.columns), "bold")
+    yield f"R_eff {standing_text.score(terminal, standing)}"
+    rows: list[tuple[int | None, str]] = []
+    for item in case.evidence:
+        fate = shapes.fate(item, counted, report.at)
+        until = f", until {dates.day(item.valid_until)}" if item.valid_until and fate == "current" else ""
+        facts = f"  {item.verdict or 'no verdict'}, CL{evidence.level(item)}{until}" + (
+            "" if fate == "current" else f", {fate}"
+        )
+        rows.append(
+            (
+                evidence.score(item, report.at) if item in counted else None,
+                findings_text.name(item, max(width - len(facts), 30)) + facts,
+            )
+        )
+    for claim, due in open_claims(case, counted):
+        facts = f" ({inert(claim.id)})  {'overdue since' if report.at > due else 'due after'} {dates.day(due)}"
+        rows.append(
+            (
+                claim_score(due, report.at) if report.at > due else None,
+                f"claim: {clip(claim.text, width - len(facts) - 7)}{facts}",
+            )
+        )
+    for name in report.dependencies.of(case.decision.id):
+        other = report.standings[name]
+        rows.append((other.r_eff, f"depends on {findings_text.name(other.case.decision, width - 11)}"))
+    rows.sort(key=lambda row: 101 if row[0] is None else row[0])
+    room = terminal.rows - 9
+    if rows:
+        yield ""
+    yield from (f"  {'   -' if value is None else decimal(value)}  {text}" for value, text in rows[:room])
+    if len(rows) > room:
+        yield f"  ... and {len(rows) - room} more: add --json"
+    yield ""
+    yield f"Weakest link: {inert(standing.cause())}"
+    lift = standing.weakest.lift()
+    yield from terminal.steps(
+        ("To lift it:", inert(lift)) if lift and not case.retired else ("What is ahead:", "haft decay")
+    )

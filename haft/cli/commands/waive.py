@@ -1,0 +1,98 @@
+"""`haft waive` and `haft renew`."""
+
+import click
+
+from haft.cli import findings_text, recording
+from haft.cli.command import Date, Text, command
+from haft.cli.evidence_options import VERDICT, Level, Word
+from haft.cli.session import Answer, Session
+from haft.cli.terminal import count, inert
+from haft.errors import HaftError
+from haft.records import dates
+from haft.records.model import Act, Decision
+from haft.workspace import deciding, measuring, refreshing
+from haft.workspace.plan import Plan
+from haft.workspace.refreshing import Target
+
+
+@command("waive", 'haft waive --expired --until 2027-06-30 --reason "To be reviewed at the June planning"')
+@click.argument("parts", nargs=-1, metavar="[ID]...")
+@click.option("--expired", is_flag=True, help="Every decision and item of evidence that has expired.")
+@click.option("--claim", metavar="ID", help="Move this claim's due date, not the decision's expiry.")
+@click.option("--until", required=True, type=Date(end_of_day=True), help="The new date, in the future.")
+@click.option("--reason", required=True, type=Text(), help="Why it can wait.")
+def waive(
+    session: Session, parts: tuple[str, ...], expired: bool, claim: str | None, until: int, reason: str
+) -> Answer:
+    """Move the expiry of decisions or evidence, or a claim's due date.
+
+    A waiver stays visible, and hides neither a refutation nor drift.
+    """
+    if bool(parts) == expired or (claim is not None and len(parts) != 1):
+        raise click.UsageError("give some ids, --expired, or one id and --claim", click.get_current_context())
+    plan = recording.start(session)
+    names = refreshing.expired(plan.workspace) if expired else parts
+    found = {target.id: target for target in (refreshing.live_target(plan.workspace, name) for name in names)}
+    claim_id = ""
+    for target in found.values():
+        if not isinstance(target, Decision):
+            refreshing.counting(plan.workspace, target)
+        if claim is not None:
+            claim_id = deciding.find_claim(deciding.live_decision(plan.workspace, target.id), claim).id
+    return _extend(session, plan, Act.WAIVE, list(found.values()), until, reason, claim_id)
+
+
+@command("renew", 'haft renew 5e6f7a8b --verdict supports --note "Ran it again on this release"')
+@click.argument("part", metavar="ID")
+@click.option("--verdict", type=VERDICT, metavar="supports|weakens|refutes", help="Default: as before.")
+@click.option("--cl", "level", type=Level(), help="Default: as before.")
+@click.option("--type", "kind", type=Word(), help="Default: as before.")
+@click.option("--title", type=Text(), help="Default: as before.")
+@click.option("--valid-until", "--until", type=Date(end_of_day=True), help="Default: 180 days, or 365 for a decision.")
+@click.option("--note", "--reason", type=Text(), help="What was found.")
+def renew(
+    session: Session,
+    part: str,
+    verdict: str | None,
+    level: int | None,
+    kind: str | None,
+    title: str | None,
+    valid_until: int | None,
+    note: str | None,
+) -> Answer:
+    """Replace evidence with new evidence, or confirm a decision for another term."""
+    plan = recording.start(session)
+    old = refreshing.live_target(plan.workspace, part)
+    if isinstance(old, Decision):
+        if not note or any(option is not None for option in (verdict, level, kind, title)):
+            raise HaftError(
+                "renewing a decision takes a reason and no verdict", 'Give --reason "...", or use `haft measure`'
+            )
+        term = dates.days_ahead(plan.now, plan.workspace.catalog.config.decision_days)
+        return _extend(session, plan, Act.RENEW, [old], term if valid_until is None else valid_until, note)
+    if not verdict and not note:
+        raise HaftError("new evidence has to say what was found", "Give --verdict or --note")
+    verdict, level, kind = verdict or old.verdict, old.level if level is None else level, kind or old.type
+    if not verdict or level is None or not kind:
+        raise HaftError(f"{old.id} lacks a verdict, a level or a type", "Give --verdict, --cl and --type")
+    decisions = tuple(refreshing.counting(plan.workspace, old))
+    title = title or (f"Measured as {verdict}: {decisions[0].title}" if old.is_measurement else old.title)
+    seen = measuring.Observation(
+        decisions, title, verdict, level, kind, old.claims, valid_until, old.tags, (old.id,), note or ""
+    )
+    return recording.add_evidence(session, plan, seen)
+
+
+def _extend(
+    session: Session, plan: Plan, act: Act, targets: list[Target], until: int, reason: str, claim: str = ""
+) -> Answer:
+    expiries = {target.id: refreshing.expiry_of(plan.workspace, target, claim) for target in targets}
+    moved = [target for target in targets if (expiry := expiries[target.id]) is not None and expiry < until]
+    records = refreshing.extend(plan, act, [target.id for target in moved], until, reason, claim)
+    terminal, verb = session.terminal, "Waived" if act is Act.WAIVE else "Renewed"
+    what = f"the claim {inert(claim)}" if claim else count(len(moved), "record")
+    lines = [f"{verb} {what} until {dates.expiry(until)}" if moved else "Nothing falls due before that date"]
+    lines += findings_text.owner_lines(terminal, moved, terminal.rows - 5, indent="  ")
+    if moved and (kept := len(targets) - len(moved)):
+        lines.append(f"Left {count(kept, 'record')} that already lasts as long")
+    return recording.finish(session, plan, {**recording.identity(records), "targets": [t.id for t in moved]}, lines)

@@ -1,0 +1,71 @@
+"""What each decision's `depends_on` comes to, with successors standing in for the superseded."""
+
+from collections.abc import Iterable, Mapping
+
+from msgspec import Struct
+
+from haft.trust import graph
+from haft.trust.case import Case, State
+from haft.trust.findings import Finding, invalid
+
+
+class _Resolved(Struct, frozen=True, gc=False):
+    targets: tuple[str, ...] = ()
+    consulted: frozenset[str] = frozenset()
+    faults: tuple[Finding, ...] = ()
+
+
+_NONE = _Resolved()
+
+
+class Dependencies:
+    def __init__(self, cases: Mapping[str, Case]) -> None:
+        self._cases = cases
+        self._resolved: dict[str, _Resolved] = {}
+        self._watchers: dict[str, set[str]] = {}
+        """For each id, the decisions that looked at it to resolve a dependency."""
+
+    def of(self, name: str) -> tuple[str, ...]:
+        return self._resolved.get(name, _NONE).targets
+
+    def faults(self, name: str) -> tuple[Finding, ...]:
+        return self._resolved.get(name, _NONE).faults
+
+    def dependents(self, name: str) -> Iterable[str]:
+        return self._watchers.get(name, ())
+
+    def update(self, changed: Iterable[str]) -> set[str]:
+        """Resolve again what these decisions bear on. Returns those whose dependencies have changed."""
+        moved = set()
+        for name in {each for one in changed for each in (one, *self.dependents(one))}:
+            old, new = self._resolved.pop(name, _NONE), self._resolve(name)
+            if new is not _NONE:
+                self._resolved[name] = new
+            if new != old:
+                moved.add(name)
+                for target in old.consulted:
+                    self._watchers[target].discard(name)
+                for target in new.consulted:
+                    self._watchers.setdefault(target, set()).add(name)
+        return moved
+
+    def _resolve(self, name: str) -> _Resolved:
+        case = self._cases.get(name)
+        if not case or case.retired or not case.decision.depends_on:
+            return _NONE
+        decision, targets, consulted, faults = case.decision, set(), set(), []
+        for named in decision.depends_on:
+            line = graph.reach([named], lambda each: self._cases[each].successors if each in self._cases else ())
+            live = {each for each in line if each in self._cases and not self._cases[each].retired}
+            consulted |= line
+            # A decision may well rest on the one that it has replaced.
+            targets |= live if named == name else live - {name}
+            if not live:
+                cause = f"it depends on {named}, which {self._fate(named)}"
+                faults.append(invalid(decision.path, decision.depends_on_line, cause, decision=name))
+        return _Resolved(tuple(sorted(targets)), frozenset(consulted), tuple(faults))
+
+    def _fate(self, name: str) -> str:
+        if name not in self._cases:
+            return "is not the whole id of a readable decision"
+        return "is deprecated" if self._cases[name].retired is State.DEPRECATED else "has no live successor"
