@@ -66,6 +66,14 @@ def peer_is_this_user(descriptor: int) -> bool:
     return uid == os.getuid()
 
 
+def release_memory() -> None:
+    """Hand freed memory back. glibc keeps large blocks, such as the ones that loading a repository goes through."""
+    import ctypes
+
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)
+
+
 def own_command(*arguments: str) -> "list[str]":
     """The command line that runs this installation. `-P` keeps the current directory off the import path."""
     return [sys.executable, "-P", "-m", "haft", *arguments]

@@ -40,7 +40,9 @@ def apply(writes: "list[Write]") -> None:
         replace(write.path, write.new, scratch=scratch, mode=mode, durable=True)
 
 
-def replace(path: str, content: bytes, *, scratch: str = "", mode: "int | None" = None, durable: bool = False) -> None:
+def replace(
+    path: str, content: "bytes | bytearray", *, scratch: str = "", mode: "int | None" = None, durable: bool = False
+) -> None:
     """Give a file new content in one step."""
     scratch = scratch or f"{path}.{os.urandom(4).hex()}.tmp"
     os.makedirs(os.path.dirname(path), exist_ok=True)
@@ -60,7 +62,7 @@ def replace(path: str, content: bytes, *, scratch: str = "", mode: "int | None" 
             os.unlink(scratch)
 
 
-def remember(path: str, content: bytes) -> bool:
+def remember(path: str, content: "bytes | bytearray") -> bool:
     """Write a cache file, and say whether that worked: a read-only or full disk only costs time."""
     try:
         replace(path, content)

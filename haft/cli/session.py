@@ -71,7 +71,7 @@ class Session:
         if not self.terminal.is_present:
             with suppress(UnicodeEncodeError):
                 return msgspec.json.encode(data)
-        return json.dumps(data, indent=2 if self.terminal.is_present else None).encode()
+        return json.dumps(data, indent=2 if self.terminal.is_present else None, default=msgspec.json.decode).encode()
 
     def _root(self) -> str:
         root = find_root(self.directory)

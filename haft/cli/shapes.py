@@ -1,7 +1,7 @@
 """The JSON that scripts rely on."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterable, Sequence
+from typing import Any, cast
 
 import msgspec
 
@@ -12,6 +12,7 @@ from haft.trust.findings import Finding, Severity
 from haft.trust.lifecycle import Standing
 from haft.trust.report import Report
 from haft.trust.score import Link, claim_score, open_claims
+from haft.workspace.engine import Workspace
 
 
 def decision(standing: Standing) -> dict[str, object]:
@@ -29,6 +30,25 @@ def decision(standing: Standing) -> dict[str, object]:
         "bindings": case.decision.bindings,
         "valid_until": expiry(case.valid_until),
     }
+
+
+def decisions(workspace: Workspace, standings: Iterable[Standing]) -> dict[str, object]:
+    """A list of decisions. An edit changes few of them, so the daemon keeps the others' shapes."""
+    kept = cast("dict[str, tuple[Standing, object]]", workspace.record_memo.setdefault(decisions, {}))
+    shaped = []
+    for standing in standings:
+        name = standing.case.decision.id
+        if name not in kept or kept[name][0] is not standing:
+            kept[name] = standing, _encoded({**decision(standing), "weakest_link": link(standing.weakest)})
+        shaped.append(kept[name][1])
+    return {"decisions": shaped}
+
+
+def _encoded(shape: dict[str, object]) -> object:
+    try:
+        return msgspec.Raw(msgspec.json.encode(shape))
+    except UnicodeEncodeError:
+        return shape
 
 
 def breakdown(report: Report, standing: Standing) -> dict[str, object]:

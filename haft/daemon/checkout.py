@@ -6,7 +6,7 @@ import threading
 import time
 from collections.abc import Callable
 
-from haft import writes
+from haft import system, writes
 from haft.daemon.events import Events
 from haft.daemon.watcher import Watcher, open_watcher
 from haft.errors import CallerNeeded
@@ -86,8 +86,10 @@ class Checkout:
             self._watch(directory)
         workspace = self.workspace = Workspace(repo, self._watch)
         workspace.refresh(clock(), rehash=rehash)
-        workspace.save()
-        workspace.warm_up()
+        for step in (workspace.save, workspace.warm_up):
+            system.release_memory()
+            step()
+        system.release_memory()
         return workspace
 
     def _watch(self, directory: str) -> None:

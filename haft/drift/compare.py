@@ -50,8 +50,8 @@ class Comparison:
         self.entries = entries
         self._tree = tree
         self.drift: dict[str, Kind] = {}
-        self.covered: set[str] = set()
-        """The files under the bindings, then or now."""
+        self._plain: list[str] = []
+        self._others: set[str] = set()
         self.unmatched: list[str] = []
         self.is_known = source is not Source.UNKNOWN
         if self.is_known:
@@ -62,15 +62,20 @@ class Comparison:
         for binding in self.decision.bindings:
             # Nearly every binding is one file that has not changed.
             if (known := entries.get(binding)) and known[0].blob and known[0].blob == files.get(binding):
-                self.covered.add(binding)
+                self._plain.append(binding)
                 continue
             meaning = self.scope(binding)
             paths = {*meaning.select(self._tree.within), *meaning.select(self._baseline_within)}
             if not paths:
                 self.unmatched.append(binding)
-            for path in paths - self.covered:
-                self.covered.add(path)
+            for path in paths - self._others:
+                self._others.add(path)
                 self.recheck(path)
+
+    @cached_property
+    def covered(self) -> set[str]:
+        """The files under the bindings, then or now."""
+        return self._others.union(self._plain) if self._plain else self._others
 
     def recheck(self, path: str) -> None:
         if kind := judge(self.entries.get(path, ()), self._tree.version(path), self._tree):

@@ -8,7 +8,7 @@ from haft.git.paths import lineage, parent
 
 class BindingIndex:
     def __init__(self) -> None:
-        self._decisions: dict[str, list[str]] = {}
+        self._decisions: dict[str, tuple[str, ...]] = {}
         self._bindings: dict[str, tuple[str, ...]] = {}
         self._below: dict[str, list[str]] = {}
         """For each directory, the roots and further directories that were ever bound directly in it."""
@@ -17,11 +17,12 @@ class BindingIndex:
         old = self._bindings.get(decision, ())
         if old == bindings:
             return
+        alone = (decision,)  # Most roots have one decision, and can share this.
         for root in _roots(old):
-            self._decisions[root].remove(decision)
+            self._decisions[root] = tuple(other for other in self._decisions[root] if other != decision)
         self._bindings[decision] = bindings
         for root in _roots(bindings):
-            self._entry(root).append(decision)
+            self._decisions[root] = self._entry(root) + alone
 
     def above(self, path: str) -> "frozenset[str]":
         """The decisions with a binding rooted at this path or at a directory above it."""
@@ -40,11 +41,11 @@ class BindingIndex:
         """Whether a binding may cover something at or below this path."""
         return path in self._below or any(self._decisions.get(place) for place in lineage(path))
 
-    def _entry(self, root: str) -> list[str]:
+    def _entry(self, root: str) -> tuple[str, ...]:
         for place in lineage(root):
             if place in self._decisions:
                 break
-            self._decisions[place] = []
+            self._decisions[place] = ()
             if place:
                 self._below.setdefault(parent(place), []).append(place)
         return self._decisions[root]

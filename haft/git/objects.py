@@ -20,7 +20,7 @@ pygit2.option(Option.SET_CACHE_MAX_SIZE, 16 << 20)
 # One pass over a raw tree is several times faster than a pygit2 object for each entry.
 _TREE_ENTRY = re.compile(rb"(\d+) ([^\0]+)\0(.{20})", re.DOTALL)
 _DIRECTORY_MODES = (b"40000", b"040000")
-_CACHED_TREE_ENTRIES = 100_000
+_CACHED_TREE_ENTRIES = 60_000
 
 _Tree = dict[bytes, tuple[bytes, bytes, bytes]]
 

@@ -26,17 +26,20 @@ def load(repo: Repository, name: str, kind: type[T]) -> T | None:
 
 def save(repo: Repository, name: str, value: object) -> bool:
     """Returns whether the value could be encoded."""
-    if (payload := encode(value)) is not None:
-        writes.remember(os.path.join(repo.cache_dir, name), _seal(payload) + payload)
-    return payload is not None
+    if (stored := encode(value)) is not None:
+        stored[:_SEAL_SIZE] = _seal(memoryview(stored)[_SEAL_SIZE:])
+        writes.remember(os.path.join(repo.cache_dir, name), stored)
+    return stored is not None
 
 
-def encode(value: object) -> bytes | None:
-    """None if the value holds a file name that is not UTF-8."""
+def encode(value: object) -> bytearray | None:
+    """The value after room for a seal, or None if it holds a file name that is not UTF-8."""
+    stored = bytearray(_SEAL_SIZE)
     try:
-        return msgspec.msgpack.encode(value)
+        msgspec.msgpack.Encoder().encode_into(value, stored, _SEAL_SIZE)
     except UnicodeEncodeError:
         return None
+    return stored
 
 
 def _seal(payload: bytes | memoryview) -> bytes:

@@ -49,6 +49,7 @@ class Coverage:
     """It does no work until it is asked, and then only for what has changed since it last was."""
 
     def __init__(self, tree: WorkTree, cases: Mapping[str, Case], index: Callable[[], BindingIndex]) -> None:
+        self._tree = tree
         self._repo = tree.repo
         self._cases = cases
         self._index = index
@@ -57,7 +58,7 @@ class Coverage:
         self.reset()
 
     def reset(self) -> None:
-        self._tracked = Tracked(self._repo)
+        self._tracked = Tracked(self._tree)
         self._sources: dict[str, int] = {}
         self._foreign: set[str] = set()
         self._directories: dict[str, tuple[str, ...]] = {}

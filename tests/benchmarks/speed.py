@@ -147,9 +147,8 @@ def chain(sandbox):
             assert repo.json("score", "d0", env={"HAFT_DAEMON": "off"})["r_eff"] == 0.9
             times.append(time.perf_counter() - start)
         medians.append(statistics.median(times))
-    print(
-        f"| `score` of a dependency chain, no daemon | 10,000 | {medians[1] * 1000:.1f} | {medians[1] / medians[0]:.2f} x a chain of 1,000 | 12 |"
-    )
+    figures = f"{medians[1] * 1000:.1f} | {medians[1] / medians[0]:.2f} x a chain of 1,000"
+    print(f"| `score` of a dependency chain, no daemon | 10,000 | {figures} | 12 |")
 
 
 def main(sizes):

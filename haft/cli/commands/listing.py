@@ -45,7 +45,7 @@ def list_decisions(
             yield from _table(terminal, ranked, "list", show_all)
             yield from terminal.steps(("Next:", f"haft show {findings_text.handle(ranked[0].case.decision.id)}"))
 
-    return Answer(lambda: {"decisions": list(map(shapes.decision, chosen))}, text)
+    return Answer(lambda: shapes.decisions(workspace, chosen), text)
 
 
 @view("blindspots", "haft blindspots")
@@ -65,7 +65,7 @@ def blindspots(session: Session, workspace: Workspace, report: Report, show_all:
         yield from _table(terminal, blind, "blindspots", show_all)
         yield from terminal.steps(("Did it work?", blind[0].own.link.lift() or ""))
 
-    return Answer(lambda: {"decisions": list(map(shapes.decision, blind))}, text)
+    return Answer(lambda: shapes.decisions(workspace, blind), text)
 
 
 @view("stale", "haft stale")

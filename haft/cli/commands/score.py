@@ -24,12 +24,12 @@ def score(session: Session, workspace: Workspace, report: Report, part: str | No
     if (part is not None) == everything:
         raise click.UsageError("give either an id or --all", click.get_current_context())
     if part is None:
-        return _all(session.terminal, report)
+        return _all(session.terminal, workspace, report)
     standing = report.standings[workspace.catalog.find_decision(part).id]
     return Answer(lambda: shapes.breakdown(report, standing), lambda: _one(session.terminal, report, standing))
 
 
-def _all(terminal: Terminal, report: Report) -> Answer:
+def _all(terminal: Terminal, workspace: Workspace, report: Report) -> Answer:
     live = (each for each in report.standings.values() if not each.case.retired)
     ranked = sorted(live, key=lambda each: (each.own.link.is_blind, each.weakest.score, each.case.decision.id))
 
@@ -44,9 +44,7 @@ def _all(terminal: Terminal, report: Report) -> Answer:
                 yield f"{'':21}{clip(each.cause(), width)}"
         yield from terminal.steps(("What lifts it:", f"haft score {findings_text.handle(ranked[0].case.decision.id)}"))
 
-    return Answer(
-        lambda: {"decisions": [{**shapes.decision(s), "weakest_link": shapes.link(s.weakest)} for s in ranked]}, text
-    )
+    return Answer(lambda: shapes.decisions(workspace, ranked), text)
 
 
 def _one(terminal: Terminal, report: Report, standing: Standing) -> Iterator[str]:
