@@ -1,0 +1,70 @@
+"""A language's table, joined to its parser and indexed by the grammar's numbers for its nodes."""
+
+from functools import cache
+from importlib import import_module
+from itertools import count
+
+from tree_sitter import Language, Node, Parser
+
+from haft.syntax.rules import mark
+from haft.syntax.table import Rule, Table
+
+_MODULES = {"typescript": "javascript", "tsx": "javascript", "cpp": "c"}
+
+# What the walk does with a node. Any other node has no entry, and is hashed as it stands.
+SKIP, COMMENT, SPECIAL = 1, 2, 3
+
+# The parser reports every hundred steps. Real code takes under ten steps a byte.
+_REPORTS_A_BYTE = 0.25
+# Below this size the worst input is over quickly, and counting would only slow the usual one.
+_COUNTED_FROM = 1 << 14
+_CHUNK = 1 << 12
+
+
+class Grammar:
+    def __init__(self, table: Table) -> None:
+        self.table = table
+        self._language = language = Language(table.grammar())
+        numbers = range(language.node_kind_count)
+        types = [language.node_kind_for_id(number) or "" for number in numbers]
+        # A keyword can have the name of a node, as `class` does, and no entry for the node is meant for it.
+        named = [kind if language.node_kind_is_named(number) else "" for number, kind in enumerate(types)]
+        covered = {*table.definitions, *table.wrappers, *table.before, *table.after, *table.indivisible}
+
+        self.marks = [mark(kind) for kind in types]
+        self.rules: list[Rule | None] = [
+            table.rules.get(node or f"'{kind}'") for node, kind in zip(named, types, strict=True)
+        ]
+        self.covered = [kind in covered for kind in named]
+        self.usual = [
+            COMMENT if kind in table.comments else SPECIAL if self.rules[number] or self.covered[number] else 0
+            for number, kind in enumerate(named)
+        ]
+        skipping = {
+            tokens: [SKIP if types[number] in tokens.split(" ") else self.usual[number] for number in numbers]
+            for tokens in set(table.optional.values())
+        }
+        self.actions = [skipping[table.optional[kind]] if kind in table.optional else self.usual for kind in named]
+        """By the parent's number, then the child's."""
+
+    def parse(self, source: bytes) -> Node | None:
+        """The root of a tree with no error in it. Each call has its own parser, so threads share nothing."""
+        parser = Parser(self._language)
+        if len(source) < _COUNTED_FROM:
+            root = parser.parse(source).root_node
+            return None if root.has_error else root
+        reports, allowed = count(), len(source) * _REPORTS_A_BYTE
+        try:
+            root = parser.parse(
+                lambda at, _: source[at : at + _CHUNK],
+                progress_callback=lambda _, failed: failed or next(reports) > allowed,
+            ).root_node
+        except ValueError:  # It was stopped.
+            return None
+        return None if root.has_error else root
+
+
+@cache
+def load(language: str) -> Grammar:
+    module = import_module(f"haft.syntax.tables.{_MODULES.get(language, language)}")
+    return Grammar(getattr(module, language.upper()))

@@ -1,0 +1,36 @@
+"""A file's fingerprint and symbols."""
+
+from haft.syntax import grammar
+from haft.syntax.languages import LARGEST, version
+from haft.syntax.model import Outline
+from haft.syntax.symbols import fingerprint, symbols
+from haft.syntax.walk import TooDeep, Walk
+
+_GRAMMARS = ("python", "javascript", "typescript", "tsx", "go", "rust", "java", "c", "cpp", "csharp", "ruby")
+# C++ goes first: C's grammar accepts `class A {}` and `namespace a {}`, as functions.
+_TRIED = {"header": ("cpp", "c")}
+
+
+def outline(language: str, content: bytes) -> Outline | None:
+    """None when nothing can be proven about this content. Its lines must end in LF."""
+    # Some compilers end a line at a lone CR where the grammars do not, so code could hide in a comment.
+    if len(content) > LARGEST or b"\0" in content or b"\r" in content:
+        return None
+    for name in _TRIED.get(language, (language,)):
+        loaded = grammar.load(name)
+        if loaded.table.unreadable and loaded.table.unreadable(content):
+            return None
+        if root := loaded.parse(content):
+            walk, prefix = Walk(loaded, content), version(language)
+            try:
+                walk.items([root], root, 0)
+                return Outline(fingerprint(prefix, walk.tokens), symbols(prefix, walk, root))
+            except (TooDeep, RecursionError):  # The second, only if the caller had used up half the stack.
+                return None
+    return None
+
+
+def preload() -> None:
+    """Imports every grammar, so that no later call waits for one."""
+    for name in _GRAMMARS:
+        grammar.load(name)

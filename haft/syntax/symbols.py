@@ -1,0 +1,118 @@
+"""Finds a file's definitions, and hashes the tokens that the walk gave for each."""
+
+from bisect import bisect_left
+from operator import attrgetter
+
+from blake3 import blake3
+from tree_sitter import Node
+
+from haft.syntax.model import Symbol
+from haft.syntax.walk import Comment, Walk
+
+_START = attrgetter("start")
+
+
+def fingerprint(version: str, tokens: list[bytes]) -> str:
+    digest = blake3(b"\0".join(tokens)).hexdigest(16)
+    return f"{version}:{digest}"
+
+
+def symbols(version: str, walk: Walk, root: Node) -> dict[str, Symbol]:
+    finder = _Finder(walk)
+    finder.search(root, "", None)
+    return {name: Symbol(fingerprint(version, tokens), tuple(spans)) for name, (tokens, spans) in finder.found.items()}
+
+
+class _Finder:
+    def __init__(self, walk: Walk) -> None:
+        self._walk = walk
+        self._table = walk.grammar.table
+        self._has_directives = any(comment.token for comment in walk.comments)
+        self._measured: tuple[list[Node], list[bytes], tuple[int, int]] = ([], [], (0, 0))
+        self.found: dict[str, tuple[list[bytes], list[tuple[int, int]]]] = {}
+
+    def search(self, parent: Node, prefix: str, wrapper: list[Node] | None) -> None:
+        table = self._table
+        children = parent.named_children
+        for index, node in enumerate(children):
+            kind = node.type
+            if define := table.definitions.get(kind):
+                extent = wrapper or self._extent(children, index)
+                for name, body in define(node):
+                    if name:
+                        self._add(prefix + name, extent)
+                    if body:
+                        self.search(body, f"{prefix}{name}." if name else prefix, None)
+            elif kind in table.wrappers or (kind in table.indivisible and table.indivisible[kind](node)):
+                self.search(node, prefix, wrapper or self._extent(children, index))
+            elif kind in table.groups:
+                self.search(node, prefix, wrapper)
+
+    def _extent(self, siblings: list[Node], index: int) -> list[Node]:
+        """A definition, and those of its siblings that are part of it."""
+        table = self._table
+        extent = [siblings[index]]
+        if table.before:
+            for other in range(index - 1, -1, -1):
+                if siblings[other].type in table.before:
+                    extent.append(siblings[other])
+                elif siblings[other].type not in table.comments:
+                    break
+            extent.reverse()
+        if table.after:
+            for other in range(index + 1, len(siblings)):
+                if siblings[other].type in table.after:
+                    extent.append(siblings[other])
+                elif siblings[other].type not in table.comments:
+                    break
+        return extent
+
+    def _add(self, name: str, extent: list[Node]) -> None:
+        # One statement can define thousands of names, and is hashed once for them all.
+        if extent is not self._measured[0]:
+            self._measured = (extent, *self._measure(extent))
+        _, tokens, span = self._measured
+        if known := self.found.get(name):
+            known[0].extend(tokens)
+            if known[1][-1] != span:
+                known[1].append(span)
+        else:
+            self.found[name] = (list(tokens), [span])
+
+    def _measure(self, extent: list[Node]) -> tuple[list[bytes], tuple[int, int]]:
+        walk = self._walk
+        tokens: list[bytes] = []
+        for node in extent:
+            if node.id not in walk.ranges:  # A rule above it took it apart.
+                alone = Walk(walk.grammar, walk.source)
+                alone.items([node], node.parent or node, 0)
+                tokens += alone.tokens
+            else:
+                start, end = walk.ranges[node.id]
+                tokens += walk.tokens[start:end]
+        first = extent[0].start_point[0] + 1
+        row, column = extent[-1].end_point
+        if self._has_directives:
+            start, end = extent[0].start_byte, extent[-1].end_byte
+            attached = [comment for comment in self._around(extent) if comment.token]
+            tokens += [comment.token or b"" for comment in attached]
+            first -= walk.source.count(b"\n", min([start, *map(_START, attached)]), start)
+        return [blake3(b"\0".join(tokens)).digest()], (first, row + 1 if column else row)
+
+    def _around(self, extent: list[Node]) -> list[Comment]:
+        """The comments on the lines straight above a definition, between its parts, and at the end of its last line."""
+        source, comments = self._walk.source, self._walk.comments
+        start, end = extent[0].start_byte, extent[-1].end_byte
+        above = inside = bisect_left(comments, start, key=_START)
+        while above and comments[above - 1].alone:
+            gap = source[comments[above - 1].end : start]
+            # Go's directives reach over blank lines to the next declaration.
+            if gap.strip() or (gap.count(b"\n") > 1 and not source.startswith(b"//go:", comments[above - 1].start)):
+                break
+            above -= 1
+            start = comments[above].start
+        below = bisect_left(comments, end, key=_START)
+        around = comments[above : below if len(extent) > 1 else inside]
+        if below < len(comments) and not source[end : comments[below].start].strip(b" \t;,"):
+            around.append(comments[below])
+        return around

@@ -1,0 +1,67 @@
+"""What the one algorithm needs to be told about a language."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple, TypeVar
+
+from tree_sitter import Node
+
+T = TypeVar("T")
+
+
+class Embedded(NamedTuple):
+    """Code that the grammar leaves as loose tokens, to be parsed by itself."""
+
+    source: bytes
+    otherwise: "Sequence[Item]"
+
+
+Item = Node | bytes | Embedded
+"""A node to walk, or a finished token."""
+
+Rule = Callable[[Node, Node], Sequence[Item] | None]
+"""Given a node and its parent, what to hash in the node's place. None hashes it as it stands."""
+
+Definer = Callable[[Node], Iterable[tuple[str, Node | None]]]
+"""The names that a node defines, each with the node that holds its members."""
+
+
+@dataclass(frozen=True)
+class Table:
+    grammar: Callable[[], object]
+    comments: frozenset[str]
+    directive: re.Pattern[bytes]
+    """Finds a comment that a tool acts on."""
+    optional: Mapping[str, str]
+    """By type of node, the tokens among its children that mean nothing."""
+    rules: Mapping[str, Rule]
+    definitions: Mapping[str, Definer]
+    wrappers: frozenset[str] = frozenset()
+    """Nodes that are part of the definition inside them, such as `export`."""
+    groups: frozenset[str] = frozenset()
+    """Nodes whose definitions belong to the scope around them, such as `#if`."""
+    before: frozenset[str] = frozenset()
+    """Nodes that are part of the definition after them."""
+    after: frozenset[str] = frozenset()
+    """Nodes that are part of the definition before them."""
+    indivisible: Mapping[str, Callable[[Node], bool]] = field(default_factory=dict)
+    """Groups that count as wrappers when their definitions depend on each other."""
+    passage: re.Pattern[bytes] | None = None
+    """Finds a directive that goes on through the comments after it."""
+    unreadable: Callable[[bytes], bool] | None = None
+    """Whether the compiler would read these bytes otherwise than the grammar does."""
+
+
+def kinds(names: str) -> frozenset[str]:
+    return frozenset(names.split())
+
+
+def each(names: str, value: T) -> dict[str, T]:
+    return dict.fromkeys(names.split(), value)
+
+
+def directives(pattern: bytes) -> re.Pattern[bytes]:
+    """A language's own directives, and those of tools that read every language."""
+    shared = rb"\bNOSONAR\b|\bnosemgrep\b|\bnosec\b|\b[LG]COVR?_EXCL_|\b(?:codeql|lgtm) ?\[|\bgitleaks:allow"
+    return re.compile(pattern + b"|" + shared)

@@ -1,0 +1,45 @@
+"""Java."""
+
+import re
+
+import tree_sitter_java
+
+from haft.syntax import literals, rules
+from haft.syntax.table import Table, directives, each, kinds
+
+_VALUE = literals.escapes(b"\\'\"bfnrt", rb"[0-3][0-7]{0,2}|[4-7][0-7]?|u[0-9a-fA-F]{4}")
+# The compiler reads \u escapes before anything else, so these end a comment or a string, or start an escape.
+_EARLY_ESCAPE = re.compile(rb"(?<!\\)(?:\\\\)*\\u+00(?:0[aAdD]|2[2aAfF]|5[cC])")
+
+JAVA = Table(
+    grammar=tree_sitter_java.language,
+    comments=kinds("line_comment block_comment"),
+    directive=directives(
+        rb"CHECKSTYLE[:.]|\bNOPMD\b|^//\s*noinspection|\$NON-NLS|@formatter:|spotless:|@deprecated\b|^//(?:DEPS|JAVA) "
+    ),
+    unreadable=lambda source: b"\\u" in source and _EARLY_ESCAPE.search(source) is not None,
+    optional=each("array_initializer element_value_array_initializer enum_body", ",")
+    | each("block class_body interface_body program enum_body_declarations resource_specification", ";"),
+    rules=each("string_literal character_literal", literals.quoted(_VALUE))
+    | each(
+        "decimal_integer_literal hex_integer_literal octal_integer_literal binary_integer_literal"
+        " decimal_floating_point_literal hex_floating_point_literal",
+        literals.number(any_radix=False),
+    )
+    | {
+        "enum_body_declarations": lambda node, _: rules.without(node, ";"),
+        "parenthesized_expression": rules.parentheses(
+            operators="binary_expression unary_expression update_expression ternary_expression cast_expression"
+            " instanceof_expression field_access method_invocation array_access method_reference"
+            " object_creation_expression",
+            atoms="identifier this decimal_integer_literal string_literal method_invocation field_access array_access",
+            ranked="binary_expression unary_expression ternary_expression",
+        ),
+    },
+    definitions=each("class_declaration interface_declaration enum_declaration record_declaration", rules.scope)
+    | each("method_declaration constructor_declaration compact_constructor_declaration", rules.leaf)
+    | each("annotation_type_element_declaration enum_constant", rules.leaf)
+    | each("field_declaration constant_declaration", rules.declarators("field_declaration constant_declaration"))
+    | {"annotation_type_declaration": rules.scope},
+    groups=kinds("enum_body_declarations"),
+)

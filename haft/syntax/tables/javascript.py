@@ -1,0 +1,249 @@
+"""JavaScript, TypeScript and TSX."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+import tree_sitter_javascript
+import tree_sitter_typescript
+from tree_sitter import Node
+
+from haft.syntax import literals, rules
+from haft.syntax.rules import code, count, shaped, text, without
+from haft.syntax.table import Item, Table, directives, each, kinds
+
+_VALUE = literals.escapes(
+    b"\\'\"`/bfnrtv",
+    rb"[0-3][0-7]{0,2}|[4-7][0-7]?|x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|u\{[0-9a-fA-F]+\}",
+    also={b"\n": b""},
+)
+_PLAIN_KEY = re.compile(rb"[A-Za-z_$][\w$]*|0|[1-9]\d{0,14}")
+_KEYED = kinds(
+    "pair pair_pattern method_definition property_signature method_signature public_field_definition"
+    " field_definition enum_assignment enum_body"
+)
+_CHAIN = kinds("member_expression subscript_expression call_expression non_null_expression")
+_LINE_BREAK = re.compile(rb"[ \t]*\n[ \t\n]*")
+_NAMES = kinds("identifier shorthand_property_identifier_pattern")
+_PATTERNS = kinds("object_pattern array_pattern pair_pattern rest_pattern object_assignment_pattern assignment_pattern")
+_EXPORTS = re.compile(r"^(?:module\.)?exports\.|prototype\.")
+
+
+def _string(node: Node, parent: Node) -> list[Item]:
+    body = text(node)[1:-1]
+    if parent.type == "jsx_attribute":
+        return literals.string(b"jsx", [body.replace(b"&quot;", b'"').replace(b"&apos;", b"'")])
+    if parent.type == "expression_statement":  # With an escape in it, "use strict" is no directive.
+        return literals.string(b"directive", [body])
+    if parent.type in _KEYED and _PLAIN_KEY.fullmatch(body) and body != b"new":
+        keys = ("key", "name", "property")
+        if parent.type == "enum_body" or any(parent.child_by_field_name(key) == node for key in keys):
+            return [body]
+    return literals.string(b"", [_VALUE(body)])
+
+
+def _array(node: Node, parent: Node) -> list[Item]:
+    items: list[Item] = []
+    filled = False
+    for child in node.children:
+        if child.type == ",":
+            items += [] if filled else [b"\0hole"]
+            filled = False
+        else:
+            items.append(child)
+            filled = filled or (child.is_named and not child.is_extra)
+    return shaped(node.type, items)
+
+
+def _arrow(node: Node, parent: Node) -> list[Item] | None:
+    """Gives `(a) => b` the form of `a => b`."""
+    parameters = node.child_by_field_name("parameters")
+    if not parameters or parameters.named_child_count != 1:
+        return None
+    only = parameters.named_children[0]
+    if only.type == "required_parameter" and only.child_count == 1:
+        only = only.children[0]
+    if only.type != "identifier":
+        return None
+    return shaped(node.type, [only if child == parameters else child for child in node.children])
+
+
+def _new(node: Node, parent: Node) -> list[Item] | None:
+    if node.child_by_field_name("arguments"):
+        return None
+    return shaped(node.type, [*node.children, *shaped("arguments", [b"(", b")"])])
+
+
+def _restricted(node: Node, parent: Node) -> list[Item] | None:
+    """A line break after `return` ends the statement even inside a comment, which the grammar overlooks."""
+    if node.child_count < 3 or not node.children[1].is_extra or not (inside := code(node)):
+        return None
+    broken = inside[0].start_point[0] > node.start_point[0]
+    return rules.verbatim(node, parent) if broken else None
+
+
+def _associative(node: Node, parent: Node) -> list[Item] | None:
+    """Lists the operands of `a && (b && c)`, or the members of a union, whatever their grouping."""
+    if node.type == "binary_expression":
+        operator = text(node.child_by_field_name("operator"))
+        if operator not in (b"&&", b"||", b"??"):
+            return None
+    else:
+        operator = b"|" if node.type == "union_type" else b"&"
+    token = operator.decode()
+    items: list[Item] = []
+    stack = [node]
+    while stack:
+        top = stack.pop()
+        inner, among = rules.unwrap(top) if top.type.startswith("parenthesized") else (top, [top])
+        if inner.type != node.type or not count(inner, token):
+            items.append(top)
+        elif inner is top:
+            stack += reversed(without(top, token))
+        else:
+            stack += reversed(among)
+    alone = sum(not item.is_extra for item in items if isinstance(item, Node)) == 1
+    return items if alone else shaped(node.type, [operator, *items])
+
+
+def _jsx(node: Node, parent: Node) -> list[Item]:
+    """An element's text is what is left when JSX has trimmed its lines, with each {" "} as a space."""
+    source, base = text(node), node.start_byte
+    parts: list[Item] = []
+    at = 0
+    for child in node.children:
+        if child.type in ("jsx_text", "html_character_reference"):
+            continue
+        lines = _LINE_BREAK.split(source[at : child.start_byte - base])
+        parts.append(b" ".join(filter(None, lines)))
+        at = child.end_byte - base
+        is_space = child.type == "jsx_expression" and text(child)[1:-1].strip() in (b'" "', b"' '")
+        parts.append(b" " if is_space else child)
+    return literals.string(b"element", parts)
+
+
+def _parentheses_matter(inner: Node, node: Node, parent: Node) -> bool:
+    if parent.type == "expression_statement":
+        return inner.type == "string"
+    if parent.type not in _CHAIN or parent.child(0) != node:
+        return False
+    # They end an optional chain: (a?.b).c throws where a?.b.c does not.
+    while inner.type in _CHAIN:
+        if count(inner, "optional_chain") or count(inner, "?."):
+            return True
+        inner = inner.children[0]
+    return False
+
+
+def _member(node: Node) -> list[tuple[str, Node | None]]:
+    key = node.child_by_field_name("name") or node.child_by_field_name("property")
+    return [(rules.name(key).strip("'\""), None)]
+
+
+def _scope(node: Node) -> list[tuple[str, Node | None]]:
+    return [(rules.name(node.child_by_field_name("name")).strip("'\""), node.child_by_field_name("body"))]
+
+
+def _members(value: Node | None) -> Node | None:
+    if value and value.type == "class":
+        return value.child_by_field_name("body")
+    return value if value and value.type == "object" else None
+
+
+def _variable(node: Node) -> list[tuple[str, Node | None]]:
+    target = node.child_by_field_name("name")
+    if target and target.type == "identifier":
+        return [(rules.name(target), _members(node.child_by_field_name("value")))]
+    found = rules.find(target, _NAMES, _PATTERNS)
+    return [(rules.name(each), None) for each in found if not _is_default(each)]
+
+
+def _is_default(node: Node) -> bool:
+    return node.parent is not None and node.parent.child_by_field_name("right") == node
+
+
+def _assigned(node: Node) -> list[tuple[str, Node | None]]:
+    """CommonJS exports, and methods put on a prototype."""
+    target = "".join(rules.name(node.child_by_field_name("left")).split())
+    members = _members(node.child_by_field_name("right"))
+    if target == "module.exports":
+        return [(target, None), ("", members)]
+    name, found = _EXPORTS.subn("", target)
+    return [(name, members)] if found else []
+
+
+def _pair(node: Node) -> list[tuple[str, Node | None]]:
+    return [(rules.name(node.child_by_field_name("key")).strip("'\""), None)]
+
+
+def _default(node: Node) -> Sequence[tuple[str, Node | None]]:
+    """An expression that is reached among the definitions is the value of `export default`, or is thrown away."""
+    return [("default", _members(node))] if node.parent and node.parent.type == "export_statement" else []
+
+
+_OPERATORS = (
+    "binary_expression unary_expression update_expression await_expression ternary_expression member_expression"
+    " subscript_expression call_expression new_expression"
+)
+_SEMICOLONS = (
+    "expression_statement lexical_declaration variable_declaration return_statement throw_statement break_statement"
+    " continue_statement debugger_statement do_statement import_statement export_statement class_body"
+    " type_alias_declaration function_signature ambient_declaration import_alias using_declaration class_static_block"
+)
+
+JAVASCRIPT = Table(
+    grammar=tree_sitter_javascript.language,
+    comments=kinds("comment"),
+    directive=directives(
+        rb"@ts-|^///\s*<|\b(?:eslint|oxlint|tslint|stylelint)[-:]|^/\*\s*(?:eslint|globals?|jshint|exported)\s"
+        rb"|\b(?:prettier|biome|deno-lint|deno-fmt)-ignore|\b(?:istanbul|c8|v8) ignore|[@#]__[A-Z_]+__|\bwebpack[A-Z]"
+        rb"|@(?:jsx|flow\b|noflow\b|vite-ignore|jest-environment|vitest-environment|deno-types|refresh\b)|\$Flow"
+        rb"|^//[#@] source(?:Mapping)?URL"
+    ),
+    optional=each(_SEMICOLONS, ";")
+    | each("arguments formal_parameters object object_pattern named_imports export_clause enum_body", ",")
+    | each("type_arguments type_parameters tuple_type", ",")
+    | each("object_type interface_body", ", ;"),
+    rules=each("array array_pattern", _array)
+    | each("binary_expression union_type intersection_type", _associative)
+    | each("return_statement yield_expression break_statement continue_statement", _restricted)
+    | each("template_string template_literal_type", rules.exact)
+    | {
+        "string": _string,
+        "regex": lambda node, _: [b"\0=" + text(node.child(1)), b"\0=" + bytes(sorted(text(node).rpartition(b"/")[2]))],
+        "number": literals.number(any_radix=True, one_type=True),
+        "arrow_function": _arrow,
+        "new_expression": _new,
+        "jsx_element": _jsx,
+        "empty_statement": rules.dropped_in("program statement_block switch_case switch_default"),
+        "parenthesized_expression": rules.parentheses(
+            operators=f"{_OPERATORS} as_expression satisfies_expression non_null_expression type_assertion",
+            atoms="identifier this number string template_string regex true false null undefined array object"
+            " function_expression class member_expression subscript_expression call_expression jsx_element"
+            " jsx_self_closing_element",
+            ranked=f"{_OPERATORS} assignment_expression augmented_assignment_expression arrow_function"
+            " sequence_expression",
+            matter=_parentheses_matter,
+        ),
+        "parenthesized_type": rules.parentheses(
+            operators="union_type intersection_type array_type lookup_type index_type_query readonly_type"
+            " conditional_type optional_type",
+            atoms="type_identifier predefined_type generic_type literal_type object_type tuple_type type_query",
+            ranked="union_type intersection_type conditional_type",
+        ),
+    },
+    definitions=each("function_declaration generator_function_declaration function_signature", rules.leaf)
+    | each("type_alias_declaration enum_declaration", rules.leaf)
+    | each("class_declaration abstract_class_declaration interface_declaration internal_module module", _scope)
+    | each("method_definition method_signature abstract_method_signature property_signature", _member)
+    | each("field_definition public_field_definition", _member)
+    | each("function_expression generator_function arrow_function class object call_expression", _default)
+    | {"variable_declarator": _variable, "assignment_expression": _assigned, "pair": _pair},
+    wrappers=kinds(
+        "export_statement ambient_declaration lexical_declaration variable_declaration expression_statement"
+    ),
+    groups=kinds("statement_block if_statement else_clause try_statement catch_clause finally_clause"),
+    before=kinds("decorator"),
+)
+TYPESCRIPT = replace(JAVASCRIPT, grammar=tree_sitter_typescript.language_typescript)
+TSX = replace(JAVASCRIPT, grammar=tree_sitter_typescript.language_tsx)

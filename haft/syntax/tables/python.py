@@ -1,0 +1,186 @@
+"""Python."""
+
+import re
+from collections.abc import Sequence
+
+import tree_sitter_python
+from tree_sitter import Node
+
+from haft.syntax import literals, rules
+from haft.syntax.rules import code, count, shaped, text, without
+from haft.syntax.table import Item, Table, directives, each, kinds
+
+_LETTERS, _JOINS = b"\\'\"abfnrtv", {b"\n": b""}
+# An unknown escape is a backslash and a character, except that \N names a character.
+_UNKNOWN = {bytes([c]): b"\\" + bytes([c]) for c in range(32, 127) if c not in _LETTERS + b"NuUx"}
+_BYTE = rb"[0-7]{1,3}|x[0-9a-fA-F]{2}"
+_STR = literals.escapes(_LETTERS, _BYTE + rb"|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}", also=_UNKNOWN | _JOINS)
+_BYTES = literals.escapes(_LETTERS, _BYTE, also=_UNKNOWN | _JOINS)
+_CODING = re.compile(rb"(?:.*\n)??[ \t\f]*#.*?coding[:=][ \t]*([-\w.]+)")
+_STRINGS = kinds("string concatenated_string")
+_TARGETS = kinds("pattern_list tuple_pattern list_pattern list_splat_pattern")
+_IDENTIFIER = kinds("identifier")
+
+
+def _pieces(node: Node) -> tuple[bytes, list[Item], list[Node]]:
+    """The kind, text and comments of a string, or of adjacent strings."""
+    kind, parts, comments = b"", list[Item](), list[Node]()
+    for piece in [node] if node.type == "string" else node.children:
+        if piece.type != "string":
+            comments.append(piece)
+            continue
+        source, base, children = text(piece), piece.start_byte, piece.children
+        at = children[0].end_byte - base
+        prefix = source[:at].lower().rstrip(b"'\"")
+        kind = b"b" if b"b" in prefix else b"t" if b"t" in prefix else kind
+        # The grammar's closing quote can take a backslash with it, so its length comes from the opening one.
+        last = len(source) - (at - len(prefix))
+        for field in [*(child for child in children if child.type == "interpolation"), None]:
+            body = source[at : field.start_byte - base if field else last]
+            if b"f" in prefix or b"t" in prefix:
+                body = body.replace(b"{{", b"{").replace(b"}}", b"}")
+            parts.append(body if b"r" in prefix else _BYTES(body) if b"b" in prefix else _STR(body))
+            if field:
+                parts.append(field)
+                at = field.end_byte - base
+    return kind, parts, comments
+
+
+def _string(node: Node, parent: Node) -> list[Item]:
+    kind, parts, comments = _pieces(node)
+    return [*literals.string(kind, parts), *comments]
+
+
+def _interpolation(node: Node, parent: Node) -> list[Item] | None:
+    # {a = } prints its own source, and in {a:=1} the grammar sees an assignment where Python sees a format.
+    prints_source = count(node, "=") or count(node, "named_expression")
+    return rules.verbatim(node, parent) if prints_source else None
+
+
+def _body(node: Node, parent: Node) -> list[Item] | None:
+    first = node.child(0)
+    if first and first.is_extra:
+        first = next(iter(code(node)), None)
+    if not first or first.type != "expression_statement" or first.child_count != 1:
+        return None
+    if node.type == "block" and parent.type not in ("function_definition", "class_definition"):
+        return None
+    value = first.children[0]
+    if value.type == "parenthesized_expression":
+        value = rules.unwrap(value)[0]
+    if value.type not in _STRINGS:
+        return None
+    pieces = [value] if value.type == "string" else code(value)
+    if any(text(piece.child(0)).lower().strip(b"ru'\"") for piece in pieces):
+        return None
+    rest: list[Item] = [child for child in without(node, ";") if child != first]
+    if (owner := parent.parent) and owner.type == "decorated_definition":
+        # A decorator may read the docstring: as a command's help, or as a prompt.
+        words = b"".join(part for part in _pieces(value)[1] if isinstance(part, bytes)).split()
+        rest[:0] = literals.string(b"doc", [b" ".join(words)])
+    return shaped(node.type, rest)
+
+
+def _tuple(node: Node, parent: Node) -> Sequence[Item] | None:
+    items = without(node, "(", ")", ",")
+    if len(code(node)) != 1 or count(node, ","):
+        return shaped("tuple", items)
+    # (a): int declares no annotation, and a lone starred element is the grammar's reading of no valid code.
+    return None if count(parent, "type") or node.type == "tuple" else items
+
+
+def _statement(node: Node, parent: Node) -> list[Item] | None:
+    if node.child_count == 1:
+        return None
+    return shaped(node.type, shaped("tuple", without(node, ",")))
+
+
+def _subscript(node: Node, parent: Node) -> list[Item] | None:
+    # The comma in a[1,] makes a tuple.
+    if count(node, ",") == 1 and len(code(node)) == (2 if node.type == "subscript" else 1):
+        return shaped(node.type, node.children)
+    return None
+
+
+def _arguments(node: Node, parent: Node) -> Sequence[Item] | None:
+    if node.named_child_count > 1:
+        return None
+    inside = code(node)
+    if not inside and parent.type == "class_definition":
+        return node.named_children
+    return inside if inside and inside[0].type == "generator_expression" else None
+
+
+def _parentheses_matter(inner: Node, node: Node, parent: Node) -> bool:
+    if inner.type == parent.type == "binary_operator":
+        # The grammar ranks ^ above &, and Python below.
+        return {text(each.child_by_field_name("operator")) for each in (inner, parent)} == {b"^", b"&"}
+    if inner.type == "named_expression":
+        return parent.type in ("interpolation", "format_expression")
+    return inner.type == "tuple" and parent.type in ("with_item", "print_statement")
+
+
+def _assigned(node: Node) -> list[tuple[str, Node | None]]:
+    names: list[Node] = []
+    link: Node | None = node
+    while link and link.type in ("assignment", "augmented_assignment"):
+        names += rules.find(link.child_by_field_name("left"), _IDENTIFIER, _TARGETS)
+        link = link.child_by_field_name("right")
+    return [(rules.name(each), None) for each in names]
+
+
+def _alias(node: Node) -> list[tuple[str, Node | None]]:
+    found = rules.find(node.child_by_field_name("left"), _IDENTIFIER, kinds("type generic_type"))
+    return [(rules.name(each), None) for each in found]
+
+
+def _unreadable(source: bytes) -> bool:
+    """In another encoding, the same bytes are other characters."""
+    if source.isascii() or not (match := _CODING.match(source)):
+        return False
+    return match[1].lower().translate(None, b"-_") != b"utf8"
+
+
+PYTHON = Table(
+    grammar=tree_sitter_python.language,
+    comments=kinds("comment"),
+    directive=directives(
+        rb"^#!|(?P<top>coding[:=])|(?i:#\s*(?:noqa|pragma\b))"
+        rb"|#\s*(?:type|ty|mypy|pyright|pyrefly|pytype|pylint|ruff|flake8|fmt|isort|yapf|cython|distutils)\s*:"
+        rb"|#\s*(?:pyre-|noinspection\b)"
+    ),
+    passage=re.compile(rb"# /// \w"),
+    unreadable=_unreadable,
+    optional=each("module block", ";")
+    | each("argument_list parameters lambda_parameters list set dictionary subscript type_parameter", ",")
+    | each("list_pattern dict_pattern class_pattern", ",")
+    | each("import_from_statement future_import_statement with_clause", "( ) ,"),
+    rules=each("string concatenated_string", _string)
+    | each("interpolation format_expression", _interpolation)
+    | each("module block", _body)
+    | each("tuple expression_list pattern_list tuple_pattern", _tuple)
+    | each("subscript type_parameter", _subscript)
+    | each("integer float", literals.number(any_radix=True))
+    | {
+        "format_specifier": rules.exact,
+        "line_continuation": rules.nothing,
+        "expression_statement": _statement,
+        "argument_list": _arguments,
+        "parenthesized_expression": rules.parentheses(
+            operators="binary_operator boolean_operator comparison_operator not_operator unary_operator await"
+            " conditional_expression attribute call subscript",
+            atoms="identifier integer float string concatenated_string true false none call attribute subscript list"
+            " set dictionary tuple list_comprehension set_comprehension dictionary_comprehension generator_expression",
+            ranked="binary_operator boolean_operator comparison_operator not_operator unary_operator"
+            " conditional_expression",
+            matter=_parentheses_matter,
+        ),
+    },
+    definitions=each("assignment augmented_assignment", _assigned)
+    | {"function_definition": rules.leaf, "class_definition": rules.scope, "type_alias_statement": _alias},
+    wrappers=kinds("decorated_definition expression_statement"),
+    groups=kinds(
+        "block if_statement elif_clause else_clause try_statement except_clause finally_clause with_statement"
+        " for_statement while_statement match_statement case_clause"
+    ),
+)
