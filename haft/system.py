@@ -6,6 +6,12 @@ The client imports this module on each run, so other imports wait until they are
 import os
 import sys
 
+TYPE_CHECKING = False  # Importing `typing` would cost the client more than all else.
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable, Iterator
+    from contextlib import AbstractContextManager
+    from typing import Any
+
 HAS_DAEMON = sys.platform != "win32"
 HAS_INOTIFY = sys.platform == "linux"
 SOCKET_NAME = "daemon.sock"
@@ -64,6 +70,26 @@ def peer_is_this_user(descriptor: int) -> bool:
     # Both `struct ucred` and `struct xucred` have the uid as their second 32-bit field.
     uid: int = struct.unpack_from("II", credentials)[1]
     return uid == os.getuid()
+
+
+def workers(jobs: int) -> "AbstractContextManager[Callable[..., Iterable[Any]]]":
+    """A `map` that uses every core, where there are enough jobs and forking is safe."""
+    import threading
+    from contextlib import contextmanager, nullcontext
+
+    if jobs < 200 or sys.platform != "linux" or threading.active_count() > 1:
+        return nullcontext(map)
+
+    @contextmanager
+    def pool() -> "Iterator[Callable[..., Iterable[Any]]]":
+        from concurrent.futures import ProcessPoolExecutor
+        from functools import partial
+        from multiprocessing import get_context
+
+        with ProcessPoolExecutor(min(os.cpu_count() or 1, 8), get_context("fork")) as executor:
+            yield partial(executor.map, chunksize=20)
+
+    return pool()
 
 
 def release_memory() -> None:

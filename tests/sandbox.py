@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 PROJECT = Path(__file__).parent.parent
-DRIFT = {"modified", "file_missing", "added"}
+DRIFT = {"modified", "file_missing", "symbol_missing", "added"}
 
 
 class Sandbox:
@@ -126,7 +126,9 @@ class Repo:
         return [found for found in self.json("check", *words)["findings"] if found["severity"] == "error"]
 
     def drift(self, **options):
-        return sorted((found["kind"], found["path"]) for found in self.findings(*DRIFT, **options))
+        return sorted(
+            (found["kind"], found["path"]) for found in self.findings(*DRIFT, **options) if found["severity"] == "error"
+        )
 
     def decision(self, name):
         return self.json("show", name)

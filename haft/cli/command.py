@@ -82,7 +82,7 @@ def view(
         @click.option("--at", type=Date(), help="Answer as of this time; a bare date is its 00:00 UTC.")
         @wraps(function)
         def remembering(session: Session, at: int | None, **options: Any) -> Reply:
-            workspace, terminal = session.workspace(rehash=rehash), session.terminal
+            workspace, terminal = session.workspace(rehash=rehash, ref=options.pop("ref", None)), session.terminal
             key = (
                 *session.request.arguments,
                 session.directory,

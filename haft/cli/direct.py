@@ -20,13 +20,16 @@ class _DirectHost:
         self._request = request
         self.opened: Workspace | None = None
 
+    def now(self) -> int:
+        return int(time.time())
+
     def open(self, root: str, *, writing: bool = False, rehash: bool = False) -> Workspace:
         repo = Repository(root, self._request.env)
         # The client holds the lock already if the daemon asked for it and then handed the command back.
         if writing and self._request.locked != lock_file(repo):
             system.lock(lock_file(repo))
         self.opened = Workspace(repo)
-        self.opened.refresh(int(time.time()), rehash=rehash)
+        self.opened.refresh(self.now(), rehash=rehash)
         return self.opened
 
 

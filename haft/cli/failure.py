@@ -7,8 +7,8 @@ from itertools import takewhile
 
 import click
 
-from haft.cli.terminal import inert
 from haft.errors import HaftError
+from haft.report.wording import inert
 from haft.wire import Reply
 
 

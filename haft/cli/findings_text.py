@@ -2,17 +2,17 @@
 
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import groupby
-from operator import attrgetter
 
-from haft.cli.terminal import Terminal, clip, count, inert
+from haft.cli.terminal import Terminal, clip, count
 from haft.records.layout import short_id
 from haft.records.model import Decision, Record
+from haft.report.wording import inert
 from haft.trust.findings import DRIFT, Finding, Kind, Severity
 
 LABELS = {
     Kind.MODIFIED: "MODIFIED",
     Kind.FILE_MISSING: "FILE MISSING",
+    Kind.SYMBOL_MISSING: "SYMBOL GONE",
     Kind.ADDED: "ADDED",
     Kind.UNMATCHED_BINDING: "unmatched",
     Kind.BASELINE_UNKNOWN: "NO BASELINE",
@@ -40,7 +40,9 @@ _FOLDED = {
 INDENT = " " * 16
 DECISIONS_NAMED = 3
 FIRST_STEP = ("Record one:", 'haft decide "Why it is so" --file PATH --implemented')
+FETCH = "git fetch --unshallow"
 _PATHS_IN_COMMAND = 60
+_COMMITS_NAMED = 2
 
 
 def row(terminal: Terminal, label: str, text: str, *, is_error: bool = True) -> str:
@@ -87,8 +89,9 @@ def no_decisions(terminal: Terminal) -> list[str]:
 
 
 def headline(found: Sequence[Finding], live: int) -> str:
-    found = [finding for finding in found if not finding.caused_by]
-    drift = [finding for finding in found if finding.kind in DRIFT]
+    old = sum(finding.old and not finding.caused_by for finding in found)
+    found = [finding for finding in found if not finding.caused_by and not finding.old]
+    drift = [finding for finding in found if finding.is_drift]
     other_errors = sum(finding.severity is Severity.ERROR for finding in found) - len(drift)
     parts = []
     if drift:
@@ -97,10 +100,10 @@ def headline(found: Sequence[Finding], live: int) -> str:
     if other_errors:
         parts.append(count(other_errors, "other error" if drift else "error"))
     if not parts:
-        parts.append(f"All is well: no drift under {count(live, 'live decision')}")
+        parts.append(f"All is well: no {'new ' * bool(old)}drift under {count(live, 'live decision')}")
     if notices := len(found) - len(drift) - other_errors:
         parts.append(count(notices, "notice"))
-    return ", ".join(parts)
+    return ", ".join(parts + [f"{old} from before the merge base"] * bool(old))
 
 
 def listing(
@@ -118,14 +121,14 @@ def listing(
     )
     lines: list[str] = []
     for shown, group in enumerate(groups):
-        block = list(_block(terminal, group, decisions, named=None if rows is None else DECISIONS_NAMED))
+        entry = list(block(terminal, group, decisions, named=None if rows is None else DECISIONS_NAMED))
         if with_actions and (len(group) == 1 or group[0].kind not in _FOLDED):
-            block += [INDENT + terminal.paint(action, "cyan") for action in actions(terminal, group[0])]
-        if rows is not None and len(lines) + len(block) > rows - (shown < len(groups) - 1):
+            entry += [INDENT + terminal.paint(action, "cyan") for action in actions(terminal, group[0])]
+        if rows is not None and len(lines) + len(entry) > rows - (shown < len(groups) - 1):
             command = f"haft {'scan' if with_actions else 'check'} --all"
             lines.append(f"  ... and {len(groups) - shown} more: {terminal.paint(command, 'cyan')}")
             break
-        lines += block
+        lines += entry
     return ["", *lines] if lines else []
 
 
@@ -142,12 +145,14 @@ def about_decision(terminal: Terminal, finding: Finding, decision: Decision | No
 def next_steps(terminal: Terminal, found: Sequence[Finding]) -> list[tuple[str, str]]:
     """What to run about the most pressing findings."""
     steps = []
-    if drifted := list(dict.fromkeys(finding.path for finding in found if finding.kind in DRIFT)):
+    if drifted := list(dict.fromkeys(finding.path for finding in found if finding.is_drift)):
         steps += [("See why:", "haft diff"), ("Still true?", accept_command(terminal, drifted))]
     causes = [finding for finding in found if not finding.caused_by]
     if sum(finding.kind in {Kind.DECISION_EXPIRED, Kind.EVIDENCE_EXPIRED} for finding in causes) > DECISIONS_NAMED:
         steps.append(("Not now?", 'haft waive --expired --until DATE --reason "..."'))
-    pressing = (each for each in causes if each.severity is Severity.ERROR or each.kind is not Kind.UNMATCHED_BINDING)
+    pressing = (
+        each for each in causes if each.severity is Severity.ERROR or each.kind not in {Kind.UNMATCHED_BINDING, *DRIFT}
+    )
     if not steps and (first := next(pressing, None)):
         steps.append(("Next:", actions(terminal, first)[0]))
     return steps
@@ -158,12 +163,16 @@ def actions(terminal: Terminal, finding: Finding) -> list[str]:
     path, decision, why = terminal.words([finding.path]), handle(finding.decision or ""), '--reason "..."'
     retire = [f"haft supersede {decision} --by ID {why}", f"haft deprecate {decision} {why}"]
     match finding.kind:
-        case Kind.MODIFIED | Kind.ADDED | Kind.FILE_MISSING:
+        case Kind.MODIFIED | Kind.ADDED | Kind.FILE_MISSING | Kind.SYMBOL_MISSING:
             return [f"haft diff {path}", f"haft accept {path} {why}"]
         case Kind.UNMATCHED_BINDING:
-            return [f"haft unbind {decision} {path}"]
+            return [f"haft unbind {decision} {terminal.words([_subject(finding)])}"]
         case Kind.BASELINE_UNKNOWN:
-            return ["git fetch --unshallow", f"haft accept {decision} {why}"]
+            return [
+                FETCH,
+                "git log -p -- .haft .quint .forgeplan >/dev/null  # in a partial clone",
+                f"haft accept {decision} {why}",
+            ]
         case Kind.BASELINE_PROVISIONAL:
             return ["haft baseline --all"]
         case Kind.INVALID_RECORD:
@@ -190,11 +199,19 @@ def _groups(found: Sequence[Finding], *, fold: bool) -> Iterator[list[Finding]]:
             alike.setdefault(finding.kind, []).append(finding)
     for group in alike.values():
         yield from [group] if fold and len(group) > DECISIONS_NAMED else ([finding] for finding in group)
-    rest = (finding for finding in found if finding.kind not in _FOLDED)
-    yield from (list(group) for _, group in groupby(rest, attrgetter("kind", "path", "message", "line")))
+    rest = [finding for finding in found if finding.kind not in _FOLDED]
+    cosmetic = [finding for finding in rest if finding.change == "cosmetic"]
+    if fold and len({finding.path for finding in cosmetic}) > DECISIONS_NAMED:
+        yield cosmetic
+        rest = [finding for finding in rest if finding.change != "cosmetic"]
+    by_cause: dict[tuple[object, ...], list[Finding]] = {}
+    for finding in rest:
+        line = None if finding.kind in DRIFT else finding.line
+        by_cause.setdefault((finding.severity, finding.kind, finding.path, finding.message, line), []).append(finding)
+    yield from by_cause.values()
 
 
-def _block(
+def block(
     terminal: Terminal, group: Sequence[Finding], decisions: Mapping[str, Decision], named: int | None
 ) -> Iterator[str]:
     first = group[0]
@@ -209,8 +226,35 @@ def _block(
         yield INDENT + inert(first.message.removeprefix(f"{first.path}:{first.line}: "))
     elif first.kind is Kind.BASELINE_PROVISIONAL:
         yield row(terminal, label, first.message, is_error=is_error)
+    elif first.path != group[-1].path:
+        files = len({finding.path for finding in group})
+        yield row(terminal, "cosmetic", f"{files} files changed only in comments or layout", is_error=False)
     else:
-        remark = "" if first.kind in DRIFT else inert(first.message.removeprefix(first.path))
-        yield row(terminal, label, terminal.path(first.path) + remark, is_error=is_error)
+        yield code_row(terminal, group)
         owners = [decisions[each.decision] for each in group if each.decision and each.decision in decisions]
         yield from owner_lines(terminal, owners, named)
+        commits = list(dict.fromkeys(commit for finding in group for commit in finding.commits or ()))
+        for number, commit in enumerate(commits[: named and _COMMITS_NAMED], 1):
+            more = f" (and {len(commits) - number} more)" if named and number == _COMMITS_NAMED < len(commits) else ""
+            text = clip(f"{commit.author}: {commit.subject}", terminal.columns - len(INDENT) - len(more) - 9)
+            yield f"{INDENT}{terminal.paint(commit.id[:7], 'yellow')} {text}{more}"
+
+
+def code_row(terminal: Terminal, group: Sequence[Finding]) -> str:
+    """One file or symbol, with what changed in it or where it went."""
+    first, subject = group[0], terminal.path(_subject(group[0]))
+    remark = ""
+    if first.moved_to:
+        remark = f"moved to {terminal.path(first.moved_to)}" + (
+            f" as {inert(first.moved_as)}" if first.moved_as else ""
+        )
+    elif first.kind is Kind.UNMATCHED_BINDING:
+        remark = inert(first.message.removeprefix(_subject(first)).strip())
+    elif symbols := list(dict.fromkeys(symbol for finding in group for symbol in finding.symbols)):
+        remark = clip(", ".join(symbols), max(terminal.columns - len(INDENT) - len(subject) - 4, 24))
+    label = "cosmetic" if first.change == "cosmetic" else LABELS[first.kind]
+    return row(terminal, label, f"{subject}   {remark}".rstrip(), is_error=first.severity is Severity.ERROR)
+
+
+def _subject(finding: Finding) -> str:
+    return f"{finding.path}#{finding.symbol}" if finding.symbol else finding.path

@@ -21,12 +21,12 @@ def lines(terminal: Terminal, notice: Notice, decisions: Mapping[str, Decision])
         )
         return [*due, *left_out]
 
-    groups: dict[str, tuple[dict[str, Kind], list[Decision]]] = {}
+    groups: dict[str, tuple[list[Finding], list[Decision]]] = {}
     for caused in notice.caused:
-        drift, bound = groups.setdefault(caused.binding, ({}, []))
-        drift.update(caused.drift)
+        found, bound = groups.setdefault(caused.binding, ([], []))
+        found += caused.findings
         bound.append(caused.decision)
-    paths = sorted({path for drift, _ in groups.values() for path in drift})
+    paths = sorted({finding.path for found, _ in groups.values() for finding in found})
     owners = len({caused.decision.id for caused in notice.caused})
     top = terminal.paint(f"haft: this commit changed code under {count(owners, 'decision')}", "bold")
     bottom = terminal.steps(
@@ -50,16 +50,16 @@ def _due(terminal: Terminal, found: Sequence[Finding], decisions: Mapping[str, D
     return [f"haft: {row.lstrip()}" for row in rows]
 
 
-def _block(terminal: Terminal, binding: str, drift: dict[str, Kind], decisions: list[Decision]) -> Iterator[str]:
-    kinds = set(drift.values())
-    label = findings_text.LABELS[kinds.pop() if len(kinds) == 1 else Kind.MODIFIED]
-    if len(drift) == 1 and binding.partition("#")[0] in drift:
-        yield findings_text.row(terminal, label, terminal.path(binding))
+def _block(terminal: Terminal, binding: str, found: list[Finding], decisions: list[Decision]) -> Iterator[str]:
+    paths, kinds = {finding.path for finding in found}, {finding.kind for finding in found}
+    if found[0].symbol or paths == {binding}:
+        yield findings_text.code_row(terminal, found)
         yield from findings_text.owner_lines(terminal, decisions, 1)
-    else:
-        # A directory or a glob takes one line.
-        subject = (
-            terminal.path(next(iter(drift))) if len(drift) == 1 else f"{terminal.path(binding)} ({len(drift)} files)"
-        )
-        room = max(terminal.columns - len(findings_text.INDENT) - len(subject) - 4, 36)
-        yield findings_text.row(terminal, label, f"{subject}   {findings_text.names(decisions, room)}")
+        return
+    # A directory or a glob takes one line.
+    subject = terminal.path(found[0].path) if len(paths) == 1 else f"{terminal.path(binding)} ({len(paths)} files)"
+    if len(paths) == 1 and found[0].moved_to:
+        subject += f" moved to {terminal.path(found[0].moved_to)}"
+    room = max(terminal.columns - len(findings_text.INDENT) - len(subject) - 4, 36)
+    label = findings_text.LABELS[kinds.pop() if len(kinds) == 1 else Kind.MODIFIED]
+    yield findings_text.row(terminal, label, f"{subject}   {findings_text.names(decisions, room)}")

@@ -19,12 +19,12 @@ _PATHS_NAMED = 4
 
 
 def start(session: Session) -> Plan:
-    def progress(batches: Sequence[list[str]]) -> Iterator[list[str]]:
+    def progress(batches: range) -> Iterator[int]:
         hidden = len(batches) < _BATCHES_WORTH_A_BAR or not session.terminal.is_present
         if hidden:
             yield from batches
             return
-        with click.progressbar(batches, label="Hashing", file=sys.stderr) as bar:
+        with click.progressbar(batches, label="Reading the code", file=sys.stderr) as bar:
             yield from bar
 
     return Plan(session.workspace(writing=True), session.request.env, progress)
@@ -67,7 +67,7 @@ def add_evidence(session: Session, plan: Plan, seen: Observation) -> Answer:
     (item,) = measuring.record(plan, [seen])
     decision, width = seen.decisions[0], session.terminal.columns - 10
     lines = [f"Recorded {findings_text.name(item, width)}"]
-    if (comparison := plan.workspace.comparisons.get(decision.id)) and comparison.drift:
+    if (comparison := plan.workspace.comparisons.get(decision.id)) and comparison.has_errors:
         lines.append("  The decision's drift stays until it is accepted")
     data = {"id": item.id, "path": item.path, "decision": decision.id}
     return finish(session, plan, data, lines, ("Its score:", f"haft score {findings_text.handle(decision.id)}"))

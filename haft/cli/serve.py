@@ -13,6 +13,7 @@ from haft.daemon import control
 from haft.daemon.checkouts import Checkouts
 from haft.daemon.server import Server
 from haft.errors import HaftError
+from haft.syntax.outline import preload
 
 
 def serve(
@@ -33,7 +34,9 @@ def serve(
     logging.getLogger("haft").setLevel(logging.INFO)
     # An upgrade replaces the files under a running daemon, so it imports now all that it will need.
     main.load(*MODULES.values())
-    import_module("haft.git.objects")
+    for module in ("git.objects", "git.merging", "report.sarif", "report.forge"):
+        import_module(f"haft.{module}")
+    preload()
     # Records hold no cycles, and a full collection would stall a reply while it visits them all.
     gc.freeze()
     gc.set_threshold(50_000, 20, 100)

@@ -50,8 +50,14 @@ class Session:
         self.need_caller()
         return Repository(self._root(), self.request.env)
 
-    def workspace(self, *, writing: bool = False, rehash: bool = False) -> Workspace:
-        workspace = self.host.open(self._root(), writing=writing, rehash=rehash)
+    def workspace(self, *, writing: bool = False, rehash: bool = False, ref: str | None = None) -> Workspace:
+        if ref is None:
+            workspace = self.host.open(self._root(), writing=writing, rehash=rehash)
+        else:
+            self.need_caller()
+            repo = Repository(self._root(or_bare=True), self.request.env)
+            workspace = Workspace(repo, commit=repo.commit_named(ref))
+            workspace.refresh(self.host.now())
         if (version := workspace.catalog.config.format) > FORMAT:
             raise HaftError(f"the records have format {version}, and this haft reads format {FORMAT}", "Upgrade haft")
         return workspace
@@ -73,7 +79,7 @@ class Session:
                 return msgspec.json.encode(data)
         return json.dumps(data, indent=2 if self.terminal.is_present else None, default=msgspec.json.decode).encode()
 
-    def _root(self) -> str:
-        root = find_root(self.directory)
+    def _root(self, *, or_bare: bool = False) -> str:
+        root = find_root(self.directory, or_bare=or_bare)
         self.terminal.here = self.directory[len(root) :].replace(os.sep, "/").strip("/")
         return root

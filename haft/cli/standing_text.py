@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from haft.cli.terminal import Terminal, clip, count, inert
+from haft.cli.terminal import Terminal, clip, count
 from haft.records.layout import short_id
+from haft.report.wording import inert
 from haft.trust.case import State
-from haft.trust.findings import DRIFT, Finding, Kind
+from haft.trust.findings import Finding, Kind
 from haft.trust.lifecycle import Standing
 from haft.trust.score import Trust, decimal
 from haft.workspace.coverage import Totals
@@ -28,7 +29,7 @@ def score(terminal: Terminal, standing: Standing, width: int = 0) -> str:
 def reasons(standing: Standing) -> list[str]:
     """Why a decision is stale, with one reason for each cause."""
     found = sorted(standing.findings, key=Finding.order)
-    drifted = [finding.path for finding in found if finding.kind in DRIFT]
+    drifted = sorted({finding.path for finding in found if finding.is_drift})
     low = next((each for each in found if each.kind is Kind.LOW_TRUST), None)
     expired = next((each for each in found if each.kind is Kind.DECISION_EXPIRED), None)
     said = (

@@ -1,23 +1,16 @@
 """Text for a terminal. Whatever comes from a record or a path goes through here, so that it stays text."""
 
 import os
-import re
 import shlex
 from collections.abc import Iterable
 
 import click
 
+from haft.report.wording import inert
 from haft.wire import Request
 
-# Controls, line and paragraph separators, changes of direction, and the bytes of a name that is not UTF-8.
-_UNSAFE = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _PIPE_COLUMNS = 100
 _PIPE_ROWS = 40
-
-
-def inert(text: str) -> str:
-    """One line, with escapes spelled out."""
-    return text if text.isprintable() else _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
 def inert_lines(text: str) -> list[str]:

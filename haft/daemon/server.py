@@ -175,6 +175,9 @@ class _DaemonHost:
         self._request = request
         self._held = held
 
+    def now(self) -> int:
+        return self._checkouts.clock()
+
     def open(self, root: str, *, writing: bool = False, rehash: bool = False) -> Workspace:
         checkout = self._held.enter_context(self._checkouts.use(root, self._request.env))
         try:

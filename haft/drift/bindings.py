@@ -1,4 +1,4 @@
-"""What a binding covers: a file, a directory or a glob."""
+"""What a binding covers: a file, a directory, a glob or a symbol."""
 
 from collections.abc import Callable, Iterable
 from functools import lru_cache
@@ -15,10 +15,11 @@ Lister = Callable[[str], Iterable[str]]
 
 
 class Scope(Struct, frozen=True):
-    """The files at or below `root` that match `glob`, or all of them."""
+    """The files at or below `root` that match `glob`, or all of them. With `symbol`, just that part of one file."""
 
     root: str
     glob: Glob | None = None
+    symbol: str = ""
 
     def covers(self, path: str) -> bool:
         return is_within(path, self.root) and not is_reserved(path) and (not self.glob or self.glob.matches(path))
@@ -55,7 +56,7 @@ def _is_plain(binding: str) -> bool:
 def _interpreted(binding: str) -> Scope:
     file, mark, symbol = binding.rpartition("#")
     if mark and file and symbol and "/" not in symbol and not is_pattern(symbol):
-        return Scope(file)  # `file#Symbol` watches the whole of its file.
+        return Scope(file, symbol=symbol)
     if not is_pattern(binding):
         return Scope(literal(binding))
     pattern = binding + "**" if binding.endswith("/") else binding

@@ -1,13 +1,16 @@
 """One decision's baseline against the code."""
 
+from collections.abc import Callable, Iterator
 from enum import StrEnum
 from functools import cached_property
 
 from haft.drift.bindings import Scope, literal, scope
+from haft.drift.contents import Contents
+from haft.drift.judge import Drift, judge
 from haft.drift.ledger import Entries
+from haft.drift.subjects import path_of, spelled, split, subject
 from haft.git.content import Version
 from haft.git.paths import SortedPaths
-from haft.git.worktree import WorkTree
 from haft.records.layout import is_reserved
 from haft.records.model import Decision, Entry
 from haft.trust.findings import Finding, Kind, Severity
@@ -24,35 +27,35 @@ class Source(StrEnum):
 
 PROVISIONAL = frozenset({Source.HISTORY, Source.LOCAL})
 
+Merger = Callable[[str, str], list[str] | None]
+"""Gives the merge of a decision's current entries for a subject, as hashes of lines."""
+
 _MESSAGES = {
-    Kind.MODIFIED: "{} has changed since the baseline",
-    Kind.FILE_MISSING: "{} was in the baseline and is gone",
-    Kind.ADDED: "{} is covered by a binding and is not in the baseline",
+    Kind.MODIFIED: "has changed since the baseline",
+    Kind.FILE_MISSING: "was in the baseline and is gone",
+    Kind.SYMBOL_MISSING: "was in the baseline and is gone",
+    Kind.ADDED: "is covered by a binding and is not in the baseline",
+    Kind.UNMATCHED_BINDING: "matches no symbol",
 }
 
 
-def judge(entries: tuple[Entry, ...], now: Version | None, tree: WorkTree) -> Kind | None:
-    """How a file differs from its current entries, or None if it matches one of them."""
-    present = [entry for entry in entries if entry.blob]
-    if now is None:
-        return Kind.FILE_MISSING if present and len(present) == len(entries) else None
-    if not present:
-        return Kind.ADDED
-    return None if any(tree.same(now, Version(entry.blob, entry.hash)) for entry in present) else Kind.MODIFIED
-
-
 class Comparison:
-    """It stays true while files are only edited, provided that each is rechecked."""
+    """It stays true while files are only edited, provided that each is rechecked. Its keys are subjects."""
 
-    def __init__(self, decision: Decision, source: Source, entries: Entries, tree: WorkTree) -> None:
+    def __init__(
+        self, decision: Decision, source: Source, entries: Entries, contents: Contents, merger: Merger
+    ) -> None:
         self.decision = decision
         self.source = source
         self.entries = entries
-        self._tree = tree
-        self.drift: dict[str, Kind] = {}
+        self._contents = contents
+        self._merger = merger
+        self._tree = contents.tree
+        self.drift: dict[str, Drift] = {}
         self._plain: list[str] = []
         self._others: set[str] = set()
-        self.unmatched: list[str] = []
+        self._symbols: dict[str, list[str]] = {}
+        self._unmatched: list[str] = []
         self.is_known = source is not Source.UNKNOWN
         if self.is_known:
             self._compare()
@@ -61,63 +64,103 @@ class Comparison:
         files, entries = self._tree.files, self.entries
         for binding in self.decision.bindings:
             # Nearly every binding is one file that has not changed.
-            if (known := entries.get(binding)) and known[0].blob and known[0].blob == files.get(binding):
+            if (known := entries.get(binding)) and len(known) == 1 and known[0].blob == (files.get(binding) or None):
                 self._plain.append(binding)
                 continue
             meaning = self.scope(binding)
             paths = {*meaning.select(self._tree.within), *meaning.select(self._baseline_within)}
             if not paths:
-                self.unmatched.append(binding)
-            for path in paths - self._others:
-                self._others.add(path)
-                self.recheck(path)
+                self._unmatched.append(binding)
+            for key in {subject(path, meaning.symbol) for path in paths} - self._others:
+                self._others.add(key)
+                if meaning.symbol:
+                    self._symbols.setdefault(path_of(key), []).append(key)
+                self._check(key)
 
     @cached_property
     def covered(self) -> set[str]:
-        """The files under the bindings, then or now."""
+        """The files and symbols under the bindings, then or now."""
         return self._others.union(self._plain) if self._plain else self._others
 
-    def recheck(self, path: str) -> None:
-        if kind := judge(self.entries.get(path, ()), self._tree.version(path), self._tree):
-            self.drift[path] = kind
-        else:
-            self.drift.pop(path, None)
+    @property
+    def has_errors(self) -> bool:
+        return any(drift.is_error for drift in self.drift.values())
+
+    def recheck(self, path: str) -> bool:
+        """Returns whether the file is covered."""
+        keys = [path] * (path in self.covered) + self._symbols.get(path, [])
+        for key in keys:
+            self._check(key)
+        return bool(keys)
+
+    def entries_for(self, key: str) -> tuple[Entry, ...]:
+        """A symbol with no entry of its own is compared with that of its file."""
+        return self.entries.get(key) or self.entries.get(path_of(key), ())
+
+    def merged(self, key: str) -> list[str] | None:
+        return self._merger(self.decision.id, key) if len(self.entries.get(key, ())) > 1 else None
+
+    def judge(self, key: str, version: Version | None) -> Drift | None:
+        entries = self.entries_for(key)
+        if (
+            version
+            and len(entries) == 1
+            and entries[0].blob == version.blob
+            and (entries[0].fingerprint or "\0" not in key)
+        ):
+            return None
+        return judge(self._contents, key, entries, version, self.merged(key))
 
     def scope(self, binding: str) -> Scope:
         return scope(binding, self._tree.within, self._baseline_within)
 
-    def binding_of(self, path: str) -> str | None:
-        """The narrowest binding that covers a path."""
-        if path in self.decision.bindings and not is_reserved(path):
-            return path
-        covering = [binding for binding in self.decision.bindings if self.scope(binding).covers(path)]
-        return max(covering, key=lambda binding: len(self.scope(binding).root), default=None)
+    def bindings_of(self, path: str) -> Iterator[tuple[str, str]]:
+        """Each subject in a file that is covered, with the narrowest binding that covers it."""
+        if path in self.decision.bindings and path not in self._symbols:
+            yield from [] if is_reserved(path) else [(path, path)]
+            return
+        covering = [(self.scope(binding), binding) for binding in self.decision.bindings]
+        covering = sorted((each for each in covering if each[0].covers(path)), key=lambda each: len(each[0].root))
+        yield from {subject(path, meaning.symbol): binding for meaning, binding in covering}.items()
 
     def findings(self) -> list[Finding]:
         owner = self.decision.id
         if not self.is_known:
-            message = "no history here: `git fetch --unshallow`, or `haft baseline --all` in a full clone"
+            message = "its baseline is in history that this clone lacks: git fetch --unshallow"
             return [Finding(Kind.BASELINE_UNKNOWN, Severity.ERROR, owner, self.decision.path, message)]
-        found = [
-            Finding(kind, Severity.ERROR, owner, path, _MESSAGES[kind].format(path), None, _change(kind))
-            for path, kind in self.drift.items()
-        ]
-        for binding in self.unmatched:
+        found = [as_finding(owner, key, drift) for key, drift in self.drift.items()]
+        for binding in self._unmatched:
             cause = (
                 "is among the records, where no binding reaches" if is_reserved(literal(binding)) else "matches no file"
             )
             found.append(Finding(Kind.UNMATCHED_BINDING, Severity.NOTICE, owner, binding, f"{binding} {cause}"))
         return found
 
+    def _check(self, key: str) -> None:
+        if drift := self.judge(key, self._tree.version(path_of(key))):
+            self.drift[key] = drift
+        else:
+            self.drift.pop(key, None)
+
     def _baseline_within(self, place: str) -> list[str]:
-        if any(entry.blob for entry in self.entries.get(place, ())):
-            return [place]
-        return self._baseline_paths.below(place)
+        return [place] if place in self._baseline_paths else self._baseline_paths.below(place)
 
     @cached_property
     def _baseline_paths(self) -> SortedPaths:
-        return SortedPaths([path for path, entries in self.entries.items() if any(entry.blob for entry in entries)])
+        return SortedPaths(list({entry.path for entries in self.entries.values() for entry in entries if entry.blob}))
 
 
-def _change(kind: Kind) -> str | None:
-    return "material" if kind is Kind.MODIFIED else None
+def as_finding(decision: str, key: str, drift: Drift) -> Finding:
+    path, symbol = split(key)
+    what = "has changed only in comments or layout" if drift.cosmetic else _MESSAGES[drift.kind]
+    return Finding(
+        drift.kind,
+        Severity.ERROR if drift.is_error else Severity.NOTICE,
+        decision,
+        path,
+        f"{spelled(key)} {what}",
+        line=drift.line,
+        change=("cosmetic" if drift.cosmetic else "material") if drift.kind is Kind.MODIFIED else None,
+        symbol=symbol or None,
+        symbols=drift.symbols,
+    )

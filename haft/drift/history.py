@@ -8,6 +8,8 @@ from msgspec import Struct
 
 from haft.drift.bindings import scope
 from haft.drift.ledger import Entries
+from haft.drift.subjects import subject_of
+from haft.git.content import MissingObject
 from haft.records import layout
 from haft.records.model import Decision, Entry, Evidence, Record
 
@@ -28,17 +30,23 @@ class Chronicle(Struct):
     shallow: frozenset[str] = frozenset()
     homes: dict[str, set[str]] = {}
     """For each decision, the paths that have ever held it or a measurement of it."""
+    unread: set[str] = set()
+    """The paths that have held a blob which a partial clone lacks."""
     starts: dict[str, dict[str, frozenset[_Fact]]] = {}
     """For each decision, the commits at which some facts hold that held at none of their parents."""
 
 
 class History:
-    """Raises MissingObject if a partial clone lacks part of the history."""
+    """Raises MissingObject if a partial clone lacks the history's trees."""
 
     def __init__(self, objects: "Objects", read: Reader, chronicle: Chronicle) -> None:
         self._objects = objects
         self._read = read
-        usable = chronicle.shallow == objects.shallow and (not chronicle.tip or objects.has(chronicle.tip))
+        usable = (
+            not chronicle.unread
+            and chronicle.shallow == objects.shallow
+            and (not chronicle.tip or objects.has(chronicle.tip))
+        )
         self.chronicle = chronicle if usable else Chronicle(shallow=objects.shallow)
 
     def move_to(self, head: str) -> set[str]:
@@ -84,6 +92,18 @@ class History:
                     found.setdefault(binding, commit)
         return list(found.items())
 
+    def has_gap(self, decision: Decision) -> bool:
+        """Whether a blob that this clone lacks may have held the decision: at its path, or at one since given up."""
+        homes = {decision.path, *self.chronicle.homes.get(decision.id, ())}
+        return any(path in homes or not self._objects.file(self.chronicle.tip, path) for path in self.chronicle.unread)
+
+    def _record(self, path: str, blob: str) -> Record | None:
+        try:
+            return self._read(path, blob)
+        except MissingObject:
+            self.chronicle.unread.add(path)
+            return None
+
     def is_cut(self, origins: Iterable[tuple[str, str]]) -> bool:
         """Whether the search ended at a shallow clone's boundary."""
         return any(self._objects.is_cut(commit) for _, commit in origins)
@@ -96,7 +116,9 @@ class History:
             blobs.update(found := self._objects.files(commit, place))
             return found
 
-        return {path: (Entry(path, blobs[path]),) for path in scope(binding, lister).select(lister)}
+        meaning = scope(binding, lister)
+        entries = (Entry(path, blobs[path], symbol=meaning.symbol) for path in meaning.select(lister))
+        return {subject_of(entry): (entry,) for entry in entries}
 
     def _compare(self, one: str, other: str) -> int:
         """Ancestors come first, whatever their dates say."""
@@ -120,7 +142,7 @@ class History:
             decisions = set()
             for root, before, after in zip(layout.ROOTS, top(parent), top(commit), strict=True):
                 for path, _, blob in self._objects.changes(parent, commit, root) if before != after else ():
-                    for decision in _subjects(self._read(path, blob) if blob and layout.is_markdown(path) else None):
+                    for decision in _subjects(self._record(path, blob) if blob and layout.is_markdown(path) else None):
                         self.chronicle.homes.setdefault(decision, set()).add(path)
                         decisions.add(decision)
             if decisions:
@@ -128,7 +150,7 @@ class History:
 
     def _facts(self, decision: str, commit: str) -> set[_Fact]:
         blobs = ((path, self._objects.file(commit, path)) for path in self.chronicle.homes[decision])
-        records = [record for path, blob in blobs if blob and decision in _subjects(record := self._read(path, blob))]
+        records = [record for path, blob in blobs if blob and decision in _subjects(record := self._record(path, blob))]
         measured = any(isinstance(record, Evidence) for record in records)
         return {
             fact

@@ -9,10 +9,9 @@ from haft.git.content import MissingObject, Version
 from haft.git.repository import Repository
 from haft.git.worktree import WorkTree
 from haft.records.dates import DAY
-from haft.records.model import Entry
 
 LARGEST = 1 << 20
-_KEPT_FOR = 90 * DAY
+_DAYS_KEPT = {"kept": 90, "syntax": 14, "merges": 14}
 
 
 def keep(tree: WorkTree, versions: Mapping[str, Version]) -> None:
@@ -24,16 +23,17 @@ def keep(tree: WorkTree, versions: Mapping[str, Version]) -> None:
             writes.remember(os.path.join(directory, version.blob), content)
 
 
-def recall(repo: Repository, entry: Entry) -> bytes | None:
-    """The content that an entry stands for, if this clone has it."""
+def recall(repo: Repository, blob: str) -> bytes | None:
+    """A blob's content, if this clone has it."""
     try:
-        return repo.objects.blob(entry.blob)
+        return repo.objects.blob(blob)
     except MissingObject:
-        return writes.read(os.path.join(repo.cache_dir, "kept", entry.blob))
+        return writes.read(os.path.join(repo.cache_dir, "kept", blob))
 
 
 def prune(repo: Repository, now: int) -> None:
-    with suppress(OSError), os.scandir(os.path.join(repo.cache_dir, "kept")) as files:
-        for file in files:
-            if file.stat().st_mtime < now - _KEPT_FOR:
-                os.unlink(file.path)
+    for folder, days in _DAYS_KEPT.items():
+        with suppress(OSError), os.scandir(os.path.join(repo.cache_dir, folder)) as files:
+            for file in files:
+                if file.stat().st_mtime < now - days * DAY:
+                    os.unlink(file.path)

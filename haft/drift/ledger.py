@@ -1,11 +1,13 @@
 """The recorded baselines, by decision."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 
+from haft.drift.lineage import Lineage
+from haft.drift.subjects import subject_of
 from haft.records.model import Baseline, Entry
 
 Entries = dict[str, tuple[Entry, ...]]
-"""For each path, its current entries. There are several only where branches that each reviewed it have met."""
+"""For each subject, its current entries. There are several only where branches that each reviewed it have met."""
 
 
 class Ledger:
@@ -45,32 +47,20 @@ class Ledger:
     def current(self, decision: str) -> Entries:
         files = self.files(decision)
         if len(files) == 1:
-            return {entry.path: (entry,) for entry in files[0][1]}
-        entries: Entries = {}
-        for _, entry in self._unfollowed(decision):
-            entries[entry.path] = (*entries.get(entry.path, ()), entry)
-        return entries
-
-    def holders(self, decision: str) -> dict[str, tuple[str, ...]]:
-        """For each path, the ids of the files with its current entries: what a new entry has to follow."""
-        holders: dict[str, tuple[str, ...]] = {}
-        for file_id, entry in self._unfollowed(decision):
-            holders[entry.path] = (*holders.get(entry.path, ()), file_id)
-        return holders
-
-    def _unfollowed(self, decision: str) -> Iterator[tuple[str, Entry]]:
-        files = self.files(decision)
-        followed = {(name, entry.path) for _, entries in files for entry in entries for name in entry.follows}
-        # Two branches may record the very same entry, and then following one is following both.
-        gone = {
-            _identity(entry)
-            for baseline, entries in files
-            for entry in entries
-            if (baseline.id, entry.path) in followed
+            return {entry.path if not entry.symbol else subject_of(entry): (entry,) for entry in files[0][1]}
+        return {
+            key: tuple(entries.values())
+            if len(entries) == 1
+            else tuple(entries[name] for name in Lineage(entries).current())
+            for key, entries in self.by_subject(decision).items()
         }
+
+    def by_subject(self, decision: str, planned: Iterable[Baseline] = ()) -> dict[str, dict[str, Entry]]:
+        """All of a decision's entries for each subject, by the id of their file. `planned` are not written yet."""
+        files = self.files(decision)
+        files += [(file, entries) for file in planned for owners, entries in file.groups if decision in owners]
+        found: dict[str, dict[str, Entry]] = {}
         for baseline, entries in files:
-            yield from ((baseline.id, entry) for entry in entries if not gone or _identity(entry) not in gone)
-
-
-def _identity(entry: Entry) -> tuple[str, str, tuple[str, ...]]:
-    return entry.path, entry.blob, entry.follows
+            for entry in entries:
+                found.setdefault(subject_of(entry), {})[baseline.id] = entry
+        return found

@@ -67,9 +67,10 @@ class LocalBaselines:
 
     def _take(self, binding: str) -> list[Entry]:
         tree = self._tree
-        versions = tree.storable(scope(binding, tree.within).select(tree.within))
+        meaning = scope(binding, tree.within)
+        versions = tree.storable(meaning.select(tree.within))
         keep(tree, versions)
-        return [Entry(path, version.blob, version.hash) for path, version in versions.items()]
+        return [Entry(path, version.blob, version.hash, symbol=meaning.symbol) for path, version in versions.items()]
 
 
 def _name(text: str) -> str:

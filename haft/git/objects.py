@@ -62,6 +62,9 @@ class Objects:
     def descends(self, commit: str, ancestor: str) -> bool:
         return commit == ancestor or self._repo.descendant_of(commit, ancestor)
 
+    def merge_base(self, one: str, other: str) -> str:
+        return str(self._repo.merge_base(one, other) or "")
+
     def walk(self, tip: str, known: str = "") -> Iterator[str]:
         """The commits that `tip` reaches and `known` does not, in no set order."""
         if tip:

@@ -13,10 +13,15 @@ if TYPE_CHECKING:
     from haft.git.objects import Objects
 
 
-def find_root(directory: str) -> str:
-    """The top of the work tree that holds a directory."""
+def find_root(directory: str, *, or_bare: bool = False) -> str:
+    """The top of the work tree that holds a directory, or else a bare repository."""
     current = directory
     while not os.path.lexists(os.path.join(current, ".git")):
+        is_bare = all(os.path.exists(os.path.join(current, name)) for name in ("HEAD", "objects", "refs"))
+        if is_bare and os.path.basename(current) != ".git":
+            if or_bare:
+                break
+            raise HaftError(f"{current} is a bare repository", "Read one of its commits with `haft check --ref HEAD`")
         above = os.path.dirname(current)
         if above == current:
             raise HaftError(f"{directory} is not in a git work tree", "Change to a repository, or run `git init`")
@@ -54,7 +59,8 @@ class Repository:
         self.cache_dir = os.path.join(self.git_dir, "haft")
 
     def _locate(self) -> list[str]:
-        places = ("--git-dir", "--git-common-dir", "--git-path", "hooks", "--show-toplevel")
+        is_bare = not os.path.lexists(os.path.join(self.root, ".git"))
+        places = ("--git-dir", "--git-common-dir", "--git-path", "hooks", "--git-dir" if is_bare else "--show-toplevel")
         *found, top = self.filtering_git.run("rev-parse", "--path-format=absolute", *places).split("\n")[:-1]
         if len(found) != 3:
             raise HaftError("git did not say where this repository is", "haft needs git 2.31 or later")
@@ -105,9 +111,17 @@ class Repository:
         identity = Git(self.root, env).start("var", "GIT_AUTHOR_IDENT").output(allow=128)
         return identity[: identity.rfind(">") + 1]
 
+    def commit_named(self, ref: str) -> str:
+        check = self.git.start("rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
+        if not (commit := check.output(allow=1).strip()):
+            raise HaftError(
+                f'this clone has no commit called "{ref}"', "Fetch it first, as with `git fetch origin main`"
+            )
+        return commit
+
     def first_author(self, head: str, path: str) -> str:
         """The address on the oldest commit that added a path."""
-        options = ("--diff-filter=A", "--no-renames", "--no-show-signature", "--format=%ae")
+        options = ("--diff-filter=A", "--no-renames", "--no-follow", "--no-show-signature", "--format=%ae")
         return self.git.run("log", *options, head, *pathspecs([path])).strip().rpartition("\n")[2]
 
     def ignored(self, paths: Iterable[str]) -> set[str]:

@@ -35,6 +35,37 @@ class WorkTree:
         self._unclassified: set[str] = set()
         self._converted: set[str] = set()
         self._sorted: SortedPaths | None = None
+        self._started: Survey | None = None
+        self._staged: tuple[object, list[str]] = (None, [])
+
+    def start_loading(self) -> None:
+        """Set git to work, so that `load` has less to wait for."""
+        self._started = self.survey()
+
+    def load(self) -> None:
+        survey, self._started = self._started or self.survey(), None
+        self.absorb(survey)
+
+    def head(self) -> str:
+        return self.repo.objects.head()
+
+    def differing_from_head(self) -> set[str]:
+        """The files that are new or changed since HEAD, staged or not."""
+        head = self.head()
+        if not head:
+            return set(self.files)
+        if self._staged[0] != (stamp := (head, self.repo.index_stamp())):
+            listing = self.repo.git.start(
+                "diff-index", "--cached", "--name-only", "--ignore-submodules", "-z", head, "--"
+            )
+            self._staged = stamp, listing.words()
+        suspects = {*self._staged[1], *(path for path, blob in self.files.items() if blob == UNREAD)}
+        committed = ((path, self.repo.objects.file(head, path)) for path in suspects if path in self.files)
+        return {
+            path
+            for path, blob in committed
+            if not (blob and (now := self.version(path)) and self.same(now, Version(blob)))
+        }
 
     def survey(self, scope: Collection[str] = ("",)) -> Survey:
         return Survey(self.repo, scope, self.never_ignored)

@@ -24,8 +24,11 @@ class _Stored(msgspec.Struct, gc=False, omit_defaults=True):
     absent: bool = False
     blake3: str = ""
     blob: str = ""
+    fingerprint: str = ""
     decisions: tuple[str, ...] = ()
     follows: tuple[str, ...] = ()
+    base_lines: str = ""
+    lines: str = ""
 
 
 class _File(msgspec.Struct, omit_defaults=True):
@@ -50,8 +53,18 @@ def read_baseline(path: str, text: str) -> Baseline:
             name = stored.path or os.fsdecode(bytes.fromhex(stored.path_hex))
             if not name or not stored.decisions or len(bytes.fromhex(stored.blob)) != (0 if stored.absent else 20):
                 raise ValueError("an entry needs a path, its decisions, and a blob id or `absent`")
-            if not stored.symbol:
-                groups.setdefault(stored.decisions, []).append(Entry(name, stored.blob, stored.blake3, stored.follows))
+            groups.setdefault(stored.decisions, []).append(
+                Entry(
+                    name,
+                    stored.blob,
+                    stored.blake3,
+                    stored.follows,
+                    stored.symbol,
+                    stored.fingerprint,
+                    stored.lines,
+                    stored.base_lines,
+                )
+            )
     except (msgspec.ValidationError, ValueError) as error:
         raise RecordError(1, f"this is not a baseline as haft writes them ({error}); restore it with git") from None
     created_at = dates.parse(file.created_at.isoformat()) if file.created_at else None
@@ -104,20 +117,24 @@ def write_baselines(
 
 def _tables(entries: Mapping[str, Sequence[Entry]]) -> Iterator[_Stored]:
     """One table for each version of a file, with all the decisions that share it."""
-    owners: dict[tuple[str, str, str], list[tuple[str, Entry]]] = {}
+    owners: dict[Entry, list[tuple[str, tuple[str, ...]]]] = {}
     for decision, own in entries.items():
         for entry in own:
-            owners.setdefault((entry.path, entry.blob, entry.hash), []).append((decision, entry))
-    for (path, blob, digest), sharing in sorted(owners.items()):
-        is_utf8 = path == path.encode(errors="replace").decode()
-        for start in range(0, len(sharing), _MOST_NAMES):
-            batch = sharing[start : start + _MOST_NAMES]
+            owners.setdefault(msgspec.structs.replace(entry, follows=()), []).append((decision, entry.follows))
+    for entry in sorted(owners, key=msgspec.structs.astuple):
+        is_utf8 = entry.path == entry.path.encode(errors="replace").decode()
+        for start in range(0, len(owners[entry]), _MOST_NAMES):
+            batch = owners[entry][start : start + _MOST_NAMES]
             yield _Stored(
-                path=path if is_utf8 else "",
-                path_hex="" if is_utf8 else os.fsencode(path).hex(),
-                absent=not blob,
-                blake3=digest,
-                blob=blob,
+                path=entry.path if is_utf8 else "",
+                path_hex="" if is_utf8 else os.fsencode(entry.path).hex(),
+                symbol=entry.symbol,
+                absent=not entry.blob,
+                blake3=entry.hash,
+                blob=entry.blob,
+                fingerprint=entry.fingerprint,
                 decisions=tuple(sorted(decision for decision, _ in batch)),
-                follows=tuple(sorted({name for _, entry in batch for name in entry.follows})),
+                follows=tuple(sorted({name for _, follows in batch for name in follows})),
+                base_lines=entry.base_lines,
+                lines=entry.lines,
             )

@@ -56,7 +56,7 @@ def tidy_binding(text: str) -> str:
 
 def _claims(header: Header, key: str) -> list[Claim]:
     claims: dict[str, Claim] = {}
-    for number, fields in enumerate(header.mappings(key, "claim"), 1):
+    for number, fields in enumerate(header.mappings(key, "claim", _CLAIM_KEYS), 1):
         claim_id = fields.get("id") or f"claim-{number}"
         if claim_id in claims:
             raise RecordError(header.line(key, claim_id), f"two claims have the id {claim_id}")

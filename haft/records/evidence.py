@@ -82,16 +82,16 @@ def read_evidence(header: Header, body: str, record_id: str, path: str, title: s
 def salvage(path: str, text: str) -> Evidence:
     """What can still be told of evidence that cannot be read: whose it is, and whether it was withdrawn."""
     start, end, _ = header_span(text)
-    values: dict[str, list[str]] = {}
-    for key, value in _LOOSE_FIELD.findall(text, start, end or len(text)):
-        values.setdefault(key.lower(), []).append(value)
-    decisions = [name for key in ("decision", "artifact_ref", "ref", "target") for name in values.get(key, ())]
+    header = text[start : end or len(text)]
+    values = {key.lower(): value for key, value in reversed(_LOOSE_FIELD.findall(header))}
+    # Every word of the header may be an id. Those that are no decision's do no harm.
+    decisions = re.findall(r"""[^\s"',:\[\]{}]+""", header + text.rpartition("artifact_ref")[2][:200])
     return Evidence(
-        id=values.get("id", [layout.stem(path)])[0],
+        id=values.get("id", layout.stem(path)),
         path=path,
         title="Unreadable evidence",
         decisions=tuple(dict.fromkeys(decisions)),
-        withdrawn=values.get("status") in (["superseded"], ["deprecated"]),
+        withdrawn=values.get("status") in {"superseded", "deprecated"},
         unreadable=True,
     )
 

@@ -16,7 +16,10 @@ Node: TypeAlias = "str | list[Node] | dict[str, Node]"
 
 _DEEPEST = 32
 _NULLS = frozenset({"~", "null", "Null", "NULL"})
-_GO_KEYS = "id|kind|version|status|title|context|mode|valid_until|created_at|updated_at|links"
+_GO_KEYS = (
+    "id|kind|version|status|title|context|mode|valid_until|created_at|updated_at|links"
+    "|affected_files|depends_on|related|evidence|claims|tags"
+)
 _GO_MARK = re.compile(r"^version: \d+$", re.MULTILINE)
 # The Go haft writes these two values as they come, so one can run on until its next key.
 _GO_TEXT = re.compile(rf"^(title|context): (.*(?:(?!\n[a-z_]+:)(?:\n(?!(?:{_GO_KEYS}):|\Z).*)*)?)", re.MULTILINE)
@@ -62,14 +65,22 @@ class Header(Struct, frozen=True):
         chosen = [link for link in links if not relations or link.get("type", link.get("relation")) in relations]
         return tuple(filter(None, (link.get("ref") or link.get("target") for link in chosen)))
 
-    def mappings(self, key: str, plain_key: str) -> list[dict[str, str]]:
-        """A list of mappings, in which a plain item is short for `{plain_key: item}`."""
+    def mappings(self, key: str, plain_key: str, plain: Collection[str] = ()) -> list[dict[str, str]]:
+        """A list of mappings, in which a plain item is short for `{plain_key: item}`.
+
+        The `plain` keys have to have one value. Other keys that do not are passed over.
+        """
         value = self.fields.get(key) or []
         found = []
         for item in value if isinstance(value, list) else [value]:
             if isinstance(item, list):
                 raise RecordError(self.line(key), f"{key} should not hold a further list")
             fields = {plain_key: item} if isinstance(item, str) else item
+            for name, inner in fields.items():
+                if not isinstance(inner, str) and (name in plain or item is value):
+                    raise RecordError(
+                        self.line(key, name), f"{key} should be a list, and {name} one value in an item of it"
+                    )
             found.append({name: text for name, text in fields.items() if isinstance(text, str)})
         return found
 

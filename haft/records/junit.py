@@ -1,7 +1,7 @@
 """Reads JUnit reports, and finds in them the tests that a claim names."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from enum import StrEnum
 from xml.parsers import expat
 
@@ -12,8 +12,8 @@ from haft.records.model import RecordError
 LARGEST = 64 << 20
 _DEEPEST = 64
 _SEPARATORS = re.compile(r"::|[\s./\\#$>\u203a]+")
-_SOURCE_FILE = re.compile(r"(.*?)(?:\.(?:test|spec))?\.(py|go|java|kt|[cm]?[jt]sx?)")
-_PARAMETERS = re.compile(r"(?<=\w)[\[(].*[\])]$", re.DOTALL)
+_SOURCE_FILE = re.compile(r"(\S*?)(?:\.(?:test|spec))?\.(py|go|java|kt|[cm]?[jt]sx?)")
+_PARAMETERS = re.compile(r"(?<=\w)[\[({].*[\])}]$", re.DOTALL)
 
 
 class Outcome(StrEnum):
@@ -37,58 +37,71 @@ class Results:
     def __init__(self) -> None:
         self._by_name: dict[tuple[str, ...], list[_Case]] = {}
         self._by_place: dict[tuple[str, ...], list[_Case]] = {}
+        """Both are keyed by every end of a case's place, with and without its name."""
 
     def read(self, content: bytes) -> None:
         """Add one report. Raises RecordError."""
         if len(content) > LARGEST:
             raise RecordError(1, f"the report is larger than {LARGEST >> 20} MiB")
         for case in _cases(content):
-            for name in {_words(case.name), _words(_PARAMETERS.sub("", case.name))}:
-                for start in range(len(case.place) + 1):
+            # A pytest class is part of its file, but a Go package is no part of the one above it.
+            for start in range(len(case.place) + 1):
+                for name in _names(case):
                     self._by_name.setdefault((*case.place[start:], *name), []).append(case)
-            for end in range(1, len(case.place) + 1):
-                for start in range(end):
-                    self._by_place.setdefault(case.place[start:end], []).append(case)
+                for place in filter(None, {case.place[start:], _file_of(case)[start:]}):
+                    self._by_place.setdefault(place, []).append(case)
 
-    def outcome(self, test: str) -> Outcome:
-        """How a test went, with all its parameters; or all the tests of a file or class."""
-        cases = self._find(test)
-        if cases is None:
+    def outcome(self, test: str, files: Container[str]) -> Outcome:
+        """How a test went, with all its parameters; or all the tests of a file or class.
+
+        `files` are the repository's, which tell whether a report means another file of the same name.
+        """
+        cases = self._find(test.strip(), files)
+        if len({_file_of(case) for case in cases}) > 1:
             return Outcome.AMBIGUOUS
         outcomes = {case.outcome for case in cases}
         return next(
             (each for each in (Outcome.FAILED, Outcome.PASSED, Outcome.SKIPPED) if each in outcomes), Outcome.ABSENT
         )
 
-    def _find(self, test: str) -> list[_Case] | None:
-        first, _, rest = test.strip().partition("::")
-        file = _SOURCE_FILE.fullmatch(first)
-        if not file:
+    def _find(self, test: str, files: Container[str]) -> list[_Case]:
+        first, _, rest = test.partition("::")
+        if not (file := _SOURCE_FILE.fullmatch(first)):
             return self._lookup(_words(test))
         place, name = _words(file[1].rpartition("/")[0] if file[2] == "go" else file[1]), _words(rest)
-        if (found := self._lookup((*place, *name))) != []:
-            return found
-        # A report may know less of the path than the claim does: pytest ran in a subdirectory, or jest gave none.
-        for start in range(1, len(place) + (file[2][-2:] in {"js", "ts", "sx"})):
-            key = (*place[start:], *name)
-            if whole := [case for case in self._by_name.get(key, ()) if _is_all_of(case, key)]:
-                return whole
+        if file[2] != "py":
+            # Without its file, which jest seldom gives, a test is known by its title.
+            return self._lookup((*place, *name)) or [case for case in self._lookup(name) if not case.place]
+        # pytest names files from its root directory, which may be above or below the claim's.
+        for start in range(len(place)):
+            found = [
+                case for case in self._lookup((*place[start:], *name)) if not start or _file_of(case) == place[start:]
+            ]
+            if found := [c for c in found if _file_of(c) == place or "/".join(_file_of(c)) + ".py" not in files]:
+                return found
         return []
 
-    def _lookup(self, key: tuple[str, ...]) -> list[_Case] | None:
-        if cases := self._by_name.get(key):
-            exact = [case for case in cases if _is_all_of(case, key)]
-            return exact or (cases if len({case.place for case in cases}) == 1 else None)
-        cases = self._by_place.get(key, [])
-        return cases if len({case.place[: case.place.index(key[0])] for case in cases}) <= 1 else None
+    def _lookup(self, key: tuple[str, ...]) -> list[_Case]:
+        cases = self._by_name.get(key, [])
+        exact = [case for case in cases if key in {(*case.place, *name) for name in _names(case)}]
+        return exact or cases or self._by_place.get(key, [])
 
 
-def _is_all_of(case: _Case, key: tuple[str, ...]) -> bool:
-    return key in {(*case.place, *_words(name)) for name in (case.name, _PARAMETERS.sub("", case.name))}
+def _file_of(case: _Case) -> tuple[str, ...]:
+    """Its place, less a pytest class."""
+    is_in_class = len(case.place) > 1 and case.place[-1][:1].isupper() and re.match(r"test_|\w+_test$", case.place[-2])
+    return case.place[:-1] if is_in_class else case.place
+
+
+def _names(case: _Case) -> set[tuple[str, ...]]:
+    return {_words(case.name), _words(_PARAMETERS.sub("", case.name))}
 
 
 def _words(text: str) -> tuple[str, ...]:
-    return tuple(filter(None, _SEPARATORS.split(text)))
+    """Parameters stay as they are, since `[a.b]` is another test than `[a/b]`."""
+    parameters = _PARAMETERS.search(text[-2000:])
+    tail = (parameters[0],) if parameters else ()
+    return (*filter(None, _SEPARATORS.split(text.removesuffix("".join(tail)))), *tail)
 
 
 def _cases(content: bytes) -> Iterator[_Case]:

@@ -141,13 +141,17 @@ class Document(Value, frozen=True, tag_field="record"):
 
 
 class Entry(Value, frozen=True):
-    """A file as it was when recorded. With no blob, it was absent."""
+    """A file, or a symbol in it, as it was when recorded. With no blob, it was absent."""
 
     path: str
     blob: str
     hash: str = ""
     follows: tuple[str, ...] = ()
     """The baseline files whose entries for this path it replaces."""
+    symbol: str = ""
+    fingerprint: str = ""
+    lines: str = ""
+    base_lines: str = ""
 
 
 class Baseline(Value, frozen=True, tag_field="record"):
@@ -183,3 +187,5 @@ class Parsed(Value, frozen=True):
 
     content: Record | Baseline | Config | None = None
     problems: tuple[Problem, ...] = ()
+    unreadable_decision: str = ""
+    """The id that it seems to have, if it seems to be a decision."""

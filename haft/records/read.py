@@ -9,7 +9,7 @@ from haft.records.gohaft import with_structured_data
 from haft.records.header import Header, resembled, split
 from haft.records.markdown import first_heading, line_at, prose
 from haft.records.model import FORMAT, SIZE_LIMIT, Document, Parsed, Problem, Record, RecordError, Status
-from haft.records.refresh import read_refresh
+from haft.records.refresh import read_refresh, salvage_tag
 from haft.records.text import decode
 
 DECISION, EVIDENCE, REFRESH = "DecisionRecord", "EvidencePack", "RefreshReport"
@@ -58,10 +58,14 @@ def read(path: str, content: bytes) -> Parsed:
         return _read_markdown(path, text, folder_kind)
     except RecordError as error:
         loose = content[:_SALVAGED].replace(b"\0", b"").decode("utf-8-sig", errors="ignore").replace("\r", "")
+        problems = (Problem(error.line, error.cause, fatal=True),)
+        # A tag that cannot be read may be one that lowers a score.
+        if folder_kind == REFRESH and "source_tier" in loose:
+            return Parsed(salvage_tag(path, loose), problems)
         is_evidence = folder_kind == EVIDENCE or (not folder_kind and _EVIDENCE_MARK.search(loose))
-        return Parsed(
-            evidence.salvage(path, loose) if is_evidence else None, (Problem(error.line, error.cause, fatal=True),)
-        )
+        if is_evidence or not layout.is_markdown(path) or folder_kind not in {"", DECISION}:
+            return Parsed(evidence.salvage(path, loose) if is_evidence else None, problems)
+        return Parsed(None, problems, evidence.salvage(path, loose).id)
 
 
 def _read_markdown(path: str, text: str, folder_kind: str) -> Parsed:
@@ -117,6 +121,7 @@ def _kind(header: Header, path: str, folder_kind: str) -> str:
     if not word:
         # quint-code 4 has files of another make in the same folders, with no `kind`.
         return (folder_kind or DECISION) if path.startswith(layout.HOME + "/") else ""
-    if word.lower() not in _KINDS and (meant := resembled(word, (DECISION, EVIDENCE))):
+    evident = EVIDENCE if "decision" in header.fields else DECISION if "affected_files" in header.fields else ""
+    if word.lower() not in _KINDS and (meant := resembled(word, (DECISION, EVIDENCE)) or evident):
         raise RecordError(header.line("kind"), f'"{word}" is not a kind of record; did you mean {meant}?')
     return _KINDS.get(word.lower(), "")

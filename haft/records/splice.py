@@ -2,7 +2,7 @@
 
 import codecs
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import yaml
 
@@ -46,7 +46,13 @@ class _Editor:
 
     def span(self, node: yaml.Node) -> tuple[int, int]:
         source = self.header.source
-        return _carry(node.start_mark.index, source, self.text), _carry(node.end_mark.index, source, self.text)
+        return self._place(node.start_mark.index, source), self._place(node.end_mark.index, source)
+
+    def _place(self, position: int, source: str) -> int:
+        """The YAML has two spaces for each tab that a line starts with."""
+        start = source.rfind("\n", 0, position) + 1
+        line = self.text[_carry(start, source, self.text) :][:40]
+        return _carry(max(position - (len(line) - len(line.lstrip("\t"))), start), source, self.text)
 
     def lines_around(self, start: int, end: int) -> tuple[int, int]:
         return self.text.rfind("\n", 0, start) + 1, self.text.find("\n", max(start, end - 1)) + 1 or len(self.text)
@@ -125,6 +131,12 @@ def add_bindings(content: bytes, bindings: Sequence[str]) -> bytes:
     if inline and _BINDINGS not in editor.header.fields and not re.search(r"[\s,`]", "".join(bindings)):
         return editor.replace(inline[-1].end, inline[-1].end, "".join(f", {binding}" for binding in bindings))
     return add_to_list(content, _BINDINGS, bindings)
+
+
+def replace_bindings(content: bytes, replaced: Mapping[str, Sequence[str]]) -> bytes:
+    """Add first, so that the new bindings go where the old ones stand."""
+    added = list(dict.fromkeys(new for old, news in replaced.items() for new in news if new != old))
+    return remove_bindings(add_bindings(content, added), [old for old, news in replaced.items() if old not in news])
 
 
 def remove_bindings(content: bytes, bindings: Sequence[str]) -> bytes:

@@ -7,10 +7,13 @@ from collections.abc import Iterator
 import msgspec
 
 from haft import writes
-from haft.drift.compare import Comparison, judge
+from haft.drift.compare import Comparison, as_finding
+from haft.drift.judge import Drift
+from haft.drift.subjects import path_of, split
 from haft.git.content import MissingObject, Version
 from haft.records.model import Decision
-from haft.trust.findings import TIMED, Finding, Kind
+from haft.trust.findings import TIMED, Finding
+from haft.workspace import explain
 from haft.workspace.engine import Workspace
 
 _Told = dict[str, dict[str, str]]
@@ -22,7 +25,7 @@ _RECORDS, _TIMED = "uncommitted", "timed"
 class Caused(msgspec.Struct, frozen=True):
     decision: Decision
     binding: str
-    drift: dict[str, Kind]
+    findings: list[Finding]
 
 
 class Notice(msgspec.Struct, frozen=True):
@@ -45,7 +48,7 @@ def after_commit(workspace: Workspace) -> Notice:
     file = os.path.join(repo.common_dir, "haft", "told.json")
     told = _load(file)
     before = dict(told)
-    caused = list(_caused(workspace, head, touched, told))
+    caused = _with_moves(workspace, list(_caused(workspace, head, touched, told)))
     due = sorted((finding for finding in timed if _key(finding) not in told.get(_TIMED, {})), key=Finding.order)
     if due:
         told[_TIMED] = told.get(_TIMED, {}) | dict.fromkeys(map(_key, due), "")
@@ -64,12 +67,13 @@ def _key(finding: Finding) -> str:
 
 
 def _touched(workspace: Workspace, commit: str) -> dict[tuple[str, str], list[str]]:
-    """The paths that a commit changed, by decision and binding."""
+    """The subjects in the files that a commit changed, by decision and binding."""
     touched: dict[tuple[str, str], list[str]] = {}
     for path in _changed_by(workspace, commit) if workspace.comparisons else ():
         for name in workspace.index.above(path):
-            if (comparison := workspace.comparisons.get(name)) and (binding := comparison.binding_of(path)):
-                touched.setdefault((name, binding), []).append(path)
+            if comparison := workspace.comparisons.get(name):
+                for key, binding in comparison.bindings_of(path):
+                    touched.setdefault((name, binding), []).append(key)
     return touched
 
 
@@ -83,9 +87,29 @@ def _caused(
         if any(_drift_in(workspace, commit, comparison, heard)):
             continue
         told.pop(key, None)
-        if drift := dict(_drift_in(workspace, commit, comparison, sorted(paths))):
-            told[key] = {path: _baseline(comparison, path) for path in drift}
-            yield Caused(comparison.decision, binding, drift)
+        if drift := {
+            s: d
+            for s, d in _drift_in(workspace, commit, comparison, sorted(paths))
+            if _is_changed_by(workspace, commit, s)
+        }:
+            told[key] = {subject: _baseline(comparison, subject) for subject in drift}
+            yield Caused(comparison.decision, binding, [as_finding(name, *each) for each in drift.items()])
+
+
+def _is_changed_by(workspace: Workspace, commit: str, key: str) -> bool:
+    """Someone who reformats a file, or edits another part of it, has not caused the drift that it had."""
+    objects, (path, symbol) = workspace.repo.objects, split(key)
+    blobs = [objects.file(each, path) for each in (commit, *objects.parents(commit)[:1])]
+    shapes = [workspace.contents.shape(path, Version(blob)) for blob in blobs if blob]
+    if len(shapes) < 2 or not all(shape.fingerprint for shape in shapes):
+        return True
+    parts = [shape.find(symbol) if symbol else shape for shape in shapes]
+    return len({part.fingerprint if part else "" for part in parts}) > 1
+
+
+def _with_moves(workspace: Workspace, caused: list[Caused]) -> list[Caused]:
+    explained = iter(explain.with_moves(workspace, [finding for each in caused for finding in each.findings]))
+    return [Caused(each.decision, each.binding, [next(explained) for _ in each.findings]) for each in caused]
 
 
 def _changed_by(workspace: Workspace, commit: str) -> set[str]:
@@ -101,19 +125,17 @@ def _changed_by(workspace: Workspace, commit: str) -> set[str]:
 
 
 def _drift_in(
-    workspace: Workspace, commit: str, comparison: Comparison, paths: list[str]
-) -> Iterator[tuple[str, Kind]]:
+    workspace: Workspace, commit: str, comparison: Comparison, keys: list[str]
+) -> Iterator[tuple[str, Drift]]:
     """The commit is judged, not the work tree, which may hold more than was staged."""
-    for path in paths:
-        blob = workspace.repo.objects.file(commit, path)
-        if comparison.is_known and (
-            kind := judge(comparison.entries.get(path, ()), Version(blob) if blob else None, workspace.tree)
-        ):
-            yield path, kind
+    for key in keys if comparison.is_known else ():
+        blob = workspace.repo.objects.file(commit, path_of(key))
+        if (drift := comparison.judge(key, Version(blob) if blob else None)) and drift.is_error:
+            yield key, drift
 
 
-def _baseline(comparison: Comparison, path: str) -> str:
-    return " ".join(sorted({entry.blob for entry in comparison.entries.get(path, ())}))
+def _baseline(comparison: Comparison, key: str) -> str:
+    return " ".join(sorted({entry.blob for entry in comparison.entries_for(key)}))
 
 
 def _left_behind(workspace: Workspace, decisions: set[str], uncommitted: list[str], heard: dict[str, str]) -> list[str]:

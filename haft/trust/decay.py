@@ -23,6 +23,7 @@ def courses(report: Report) -> dict[str, Course]:
     found: dict[str, Course] = {}
     for component in graph.components(live, report.dependencies.of):
         inputs = [_own(report.standings[name], report.at) for name in component]
+        inputs += [[(report.at, Link(0, each))] for name in component for each in report.dependencies.unreadable(name)]
         targets = {target for name in component for target in report.dependencies.of(name)}.difference(component)
         found |= dict.fromkeys(component, _lowest([*inputs, *(found[target] for target in targets)]))
     return found

@@ -13,14 +13,16 @@ class _Resolved(Struct, frozen=True, gc=False):
     targets: tuple[str, ...] = ()
     consulted: frozenset[str] = frozenset()
     faults: tuple[Finding, ...] = ()
+    unreadable: tuple[str, ...] = ()
 
 
 _NONE = _Resolved()
 
 
 class Dependencies:
-    def __init__(self, cases: Mapping[str, Case]) -> None:
+    def __init__(self, cases: Mapping[str, Case], unreadable: Mapping[str, int]) -> None:
         self._cases = cases
+        self._unreadable = unreadable
         self._resolved: dict[str, _Resolved] = {}
         self._watchers: dict[str, set[str]] = {}
         """For each id, the decisions that looked at it to resolve a dependency."""
@@ -30,6 +32,10 @@ class Dependencies:
 
     def faults(self, name: str) -> tuple[Finding, ...]:
         return self._resolved.get(name, _NONE).faults
+
+    def unreadable(self, name: str) -> tuple[str, ...]:
+        """Its dependencies that are there but cannot be read. They may be refuted, so they are not left out."""
+        return self._resolved.get(name, _NONE).unreadable
 
     def dependents(self, name: str) -> Iterable[str]:
         return self._watchers.get(name, ())
@@ -63,7 +69,8 @@ class Dependencies:
             if not live:
                 cause = f"it depends on {named}, which {self._fate(named)}"
                 faults.append(invalid(decision.path, decision.depends_on_line, cause, decision=name))
-        return _Resolved(tuple(sorted(targets)), frozenset(consulted), tuple(faults))
+        unreadable = sorted(each for each in consulted if each not in self._cases and self._unreadable.get(each))
+        return _Resolved(tuple(sorted(targets)), frozenset(consulted), tuple(faults), tuple(unreadable))
 
     def _fate(self, name: str) -> str:
         if name not in self._cases:

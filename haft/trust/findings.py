@@ -4,6 +4,8 @@ from enum import StrEnum
 
 from msgspec import Struct
 
+from haft.git.log import Commit
+
 
 class Severity(StrEnum):
     ERROR = "error"
@@ -13,6 +15,7 @@ class Severity(StrEnum):
 class Kind(StrEnum):
     MODIFIED = "modified"
     FILE_MISSING = "file_missing"
+    SYMBOL_MISSING = "symbol_missing"
     ADDED = "added"
     UNMATCHED_BINDING = "unmatched_binding"
     BASELINE_UNKNOWN = "baseline_unknown"
@@ -27,7 +30,7 @@ class Kind(StrEnum):
     BLIND_SPOT = "blind_spot"
 
 
-DRIFT = frozenset({Kind.MODIFIED, Kind.FILE_MISSING, Kind.ADDED})
+DRIFT = frozenset({Kind.MODIFIED, Kind.FILE_MISSING, Kind.SYMBOL_MISSING, Kind.ADDED})
 TIMED = frozenset(
     {Kind.DECISION_EXPIRED, Kind.DECISION_EXPIRING, Kind.EVIDENCE_EXPIRED, Kind.EVIDENCE_EXPIRING, Kind.CLAIM_OVERDUE}
 )
@@ -44,10 +47,23 @@ class Finding(Struct, frozen=True, gc=False, omit_defaults=True):
     message: str
     line: int | None = None
     change: str | None = None
+    symbol: str | None = None
+    symbols: tuple[str, ...] = ()
+    moved_to: str | None = None
+    moved_as: str | None = None
+    """A moved symbol's name, if that has changed too."""
+    commits: tuple[Commit, ...] | None = None
+    old: bool = False
+    """It would be an error, but it was there at the merge base."""
     claim: str | None = None
     evidence: str | None = None
     caused_by: Kind | None = None
     """The kind of another finding that this one follows from. Text shows only that one."""
+
+    @property
+    def is_drift(self) -> bool:
+        """Whether it is drift that someone has to look at."""
+        return self.kind in DRIFT and self.severity is Severity.ERROR
 
     def order(self) -> tuple[str, str, str, str, int, str, str]:
         return self.severity, self.path, self.kind, self.decision or "", self.line or 0, self.message, self.claim or ""

@@ -7,7 +7,7 @@ from haft.records import dates
 from haft.records.model import Evidence, Verdict
 from haft.trust import evidence, score
 from haft.trust.case import Case, State
-from haft.trust.findings import DRIFT, Finding, Kind, Severity, invalid
+from haft.trust.findings import Finding, Kind, Severity, invalid
 from haft.trust.score import Link, Trust
 
 NEVER = 1 << 62
@@ -99,7 +99,7 @@ def stand(case: Case, own: Own, upstream: Link, faults: tuple[Finding, ...]) -> 
         return Standing(case, own, weakest, case.retired, trust, ())
     findings = (*case.drift, *own.findings, *faults)
     is_low = trust in {Trust.AT_RISK, Trust.NEEDS_REVIEW}
-    is_stale = is_low or any(finding.kind in DRIFT or finding.kind is Kind.DECISION_EXPIRED for finding in findings)
+    is_stale = is_low or any(finding.is_drift or finding.kind is Kind.DECISION_EXPIRED for finding in findings)
     state = State.STALE if is_stale else State.ACTIVE if own.shipped else State.PENDING
     standing = Standing(case, own, weakest, state, trust, findings)
     return replace(standing, findings=(*findings, _low_trust(standing))) if is_low else standing

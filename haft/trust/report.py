@@ -12,14 +12,14 @@ from haft.trust.score import Link, Trust
 
 
 class Report:
-    def __init__(self, cases: Mapping[str, Case]) -> None:
+    def __init__(self, cases: Mapping[str, Case], unreadable: Mapping[str, int]) -> None:
         self._cases = cases
         self.at = 0
         self.standings: dict[str, Standing] = {}
         self.by_state: dict[State, set[str]] = {state: set() for state in State}
         self.by_trust: dict[Trust, set[str]] = {trust: set() for trust in Trust}
         """Of the live decisions."""
-        self.dependencies = Dependencies(cases)
+        self.dependencies = Dependencies(cases, unreadable)
         self._upstream: dict[str, Link] = {}
         self._cycles: dict[str, Finding] = {}
         self._with_findings: set[str] = set()
@@ -87,6 +87,7 @@ class Report:
         for name in component:
             targets = self.dependencies.of(name)
             links += [self._upstream[target] for target in targets if target not in members]
+            links += [Link(0, target) for target in self.dependencies.unreadable(name)]
             self._cycles.pop(name, None)
             if back := next((target for target in targets if target in members), None):
                 decision = self._cases[name].decision

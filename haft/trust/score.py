@@ -59,7 +59,9 @@ class Link(Struct, frozen=True, gc=False):
             return f"{subject} {'is' if ahead else 'was'} valid until {dates.expiry(self.item.valid_until or 0)}"
         if self.item.level is None:
             return f"{subject} lacks a scoring field, and counts as CL0"
-        return f"{subject} {_VERBS[self.item.verdict]} it at CL{evidence.level(self.item)}"
+        return f"{subject} {_VERBS[self.item.verdict]} it at CL{evidence.level(self.item)}" + ", by its source tier" * (
+            evidence.level(self.item) < self.item.level
+        )
 
     def lift(self) -> str | None:
         """The command that would raise the score, or None if it is full."""
@@ -69,7 +71,7 @@ class Link(Struct, frozen=True, gc=False):
             return None
         if item and (item.unreadable or (item.level is None and not self.expired)):
             return f"$EDITOR {shlex.quote(item.path)}"
-        if item and not evidence.topics(item):
+        if item and (len(item.claims) > 1 or not evidence.topics(item)):
             return f"haft renew {shlex.quote(short_id(item.id))} --cl 3 --verdict VERDICT"
         return f"haft measure {decision}{f' --claim {shlex.quote(claim)}' if claim else ''} --verdict VERDICT"
 

@@ -7,12 +7,17 @@ from msgspec.structs import replace
 from haft.drift.bindings import scope
 from haft.drift.compare import PROVISIONAL, Comparison, Source
 from haft.drift.kept import keep
-from haft.drift.ledger import Entries, Ledger
+from haft.drift.ledger import Entries
+from haft.drift.lineage import Lineage
+from haft.drift.subjects import path_of, spelled, split, subject, subject_of
 from haft.errors import HaftError
 from haft.git.content import Version
-from haft.records import layout
+from haft.records import layout, splice
 from haft.records.baseline_file import write_baselines
 from haft.records.model import Action, Baseline, Decision, Entry
+from haft.trust.findings import Kind
+from haft.workspace import entries as filling
+from haft.workspace import explain, following
 from haft.workspace.plan import Plan
 
 _Planned = Mapping[str, Sequence[Entry]]
@@ -23,8 +28,9 @@ class Baselining:
         self._plan = plan
         self._workspace = plan.workspace
         self._workspace.settle(plan.now)
-        self._planned = Ledger()
         self.files: list[Baseline] = []
+        self.moved: dict[str, str] = {}
+        """The moves that `accept` has followed."""
 
     def source(self, decision: Decision) -> Source | None:
         comparison = self._workspace.comparisons.get(decision.id)
@@ -38,22 +44,23 @@ class Baselining:
         """
         recorded = [decision for decision in decisions if self.source(decision) in {None, *PROVISIONAL}]
         fresh = self._present({d.id: self._covered(d.bindings) for d in recorded if not self.source(d)})
-        provisional = {d.id: self._workspace.provisional.baseline(d)[1] for d in recorded if self.source(d)}
+        provisional = {d.id: _flat(self._workspace.provisional.baseline(d)[1]) for d in recorded if self.source(d)}
         if recorded:
-            self._write({**fresh, **self._hashed(provisional)}, Action.SNAPSHOT, baselined=True)
+            self._write({**fresh, **provisional}, Action.SNAPSHOT, baselined=True)
         return recorded
 
     def bind(self, decision: Decision, bindings: Sequence[str]) -> None:
-        """Snapshot the files that new bindings bring in. One that has an entry, or had drift, stays as it is."""
+        """Snapshot what new bindings bring in. Whatever has an entry, or had drift, stays as it is."""
         if self.source(decision) in PROVISIONAL:
             self.record([replace(decision, bindings=(*decision.bindings, *bindings))])
         elif self.source(decision) is Source.RECORDED:
             comparison = self._workspace.comparisons[decision.id]
-            if new := self._covered(bindings) - comparison.covered - comparison.entries.keys():
+            had = comparison.covered | comparison.entries.keys()
+            if new := {key for key in self._covered(bindings) - had if _is_free(comparison, key)}:
                 self._write(self._present({decision.id: new}), Action.SNAPSHOT)
 
     def unbind(self, decision: Decision, remaining: Sequence[str], reason: str) -> bool:
-        """Keep the entries of the files that leave, so that binding them again shows the same drift.
+        """Keep the entries of what leaves, so that binding it again shows the same drift.
 
         Returns whether there were any, to store the reason with.
         """
@@ -61,83 +68,141 @@ class Baselining:
         if not comparison:
             return False
         scopes = [comparison.scope(binding) for binding in remaining]
-        leaving = sorted(path for path in comparison.covered if not any(each.covers(path) for each in scopes))
-        drifted = [path for path in leaving if path in comparison.drift]
-        if not reason and (drifted or comparison.source is Source.UNKNOWN):
-            cause = f"{drifted[0]} has drifted" if drifted else "this clone cannot tell whether the code has drifted"
+        leaving = sorted(
+            key
+            for key in comparison.covered
+            if not any(s.covers(path_of(key)) and s.symbol == split(key)[1] for s in scopes)
+        )
+        drifted = [key for key in leaving if key in comparison.drift and comparison.drift[key].is_error]
+        if not reason and (drifted or not comparison.is_known):
+            cause = (
+                f"{spelled(drifted[0])} has drifted"
+                if drifted
+                else "this clone cannot tell whether the code has drifted"
+            )
             raise HaftError(f"{cause}, and unbinding would hide that", 'Say why, with --reason "..."')
         self.record([decision])
-        if reason and leaving:
-            restated = {path: comparison.entries.get(path) or (Entry(path, ""),) for path in leaving}
-            self._write(self._hashed({decision.id: restated}), Action.UNBIND, reason)
-        return bool(leaving)
+        # Restating several current entries as one would lose their merge.
+        restated = [self._restated(comparison, key) for key in leaving if len(comparison.entries_for(key)) < 2]
+        if reason and restated:
+            self._write({decision.id: restated}, Action.UNBIND, reason)
+        return bool(restated)
 
     def accept(self, chosen: Mapping[str, Collection[str] | None], reason: str) -> dict[str, list[str]]:
-        """Review the present content of some decisions' paths, or of all their paths. Returns what was accepted."""
+        """Review the present content of some of each decision's subjects, or of all. Returns what was accepted."""
         reviewed, pinned = {}, {}
-        for name, paths in sorted(chosen.items()):
+        for name, keys in sorted(chosen.items()):
             comparison = self._workspace.comparisons[name]
-            if comparison.source is Source.UNKNOWN and paths is not None:
+            if not comparison.is_known and keys is not None:
                 raise HaftError(
                     f"this clone lacks the baseline of {name}",
                     f"Run `git fetch --unshallow`, or take all its code as it is with `haft accept {name}`",
                 )
-            if comparison.source is Source.UNKNOWN:
+            if not comparison.is_known:
                 pinned[name] = self._covered(comparison.decision.bindings)
-            elif due := {path for path in _unsettled(comparison) if paths is None or path in paths}:
+            elif due := {key for key in _unsettled(comparison) if keys is None or key in keys}:
                 reviewed[name] = due
         self.record(self._workspace.cases[name].decision for name in reviewed)
-        for paths_by_decision, baselined in ((reviewed, False), (pinned, True)):
-            if paths_by_decision:
-                self._write(self._present(paths_by_decision), Action.REVIEW, reason, baselined=baselined)
-        return {name: sorted(paths) for name, paths in sorted({**reviewed, **pinned}.items())}
+        moves = self._moves(reviewed)
+        for name, own in moves.items():
+            reviewed[name] |= set(own.values())
+        for keys_by_decision, baselined in ((reviewed, False), (pinned, True)):
+            if keys_by_decision:
+                self._write(self._present(keys_by_decision), Action.REVIEW, reason, baselined=baselined)
+        for name, own in moves.items():
+            self._follow(self._workspace.comparisons[name], own)
+        return {name: sorted(keys) for name, keys in sorted({**reviewed, **pinned}.items())}
+
+    def _moves(self, reviewed: Mapping[str, set[str]]) -> dict[str, dict[str, str]]:
+        moves: dict[str, dict[str, str]] = {}
+        found = [finding for name in reviewed for finding in self._workspace.cases[name].drift]
+        for finding in explain.with_moves(self._workspace, found):
+            name, key = finding.decision or "", subject(finding.path, finding.symbol or "")
+            if finding.moved_to and key in reviewed[name]:
+                moves.setdefault(name, {})[key] = subject(finding.moved_to, finding.moved_as or finding.symbol or "")
+        return moves
+
+    def _follow(self, comparison: Comparison, moves: dict[str, str]) -> None:
+        self.moved |= {spelled(old): spelled(new) for old, new in moves.items()}
+        if replaced := following.rebind(self._workspace, comparison, moves):
+            self._plan.edit(comparison.decision, lambda content: splice.replace_bindings(content, replaced))
 
     def _covered(self, bindings: Iterable[str]) -> set[str]:
         within = self._workspace.tree.within
-        return {path for binding in bindings for path in scope(binding, within).select(within)}
+        scopes = [scope(binding, within) for binding in bindings]
+        return {subject(path, meaning.symbol) for meaning in scopes for path in meaning.select(within)}
 
-    def _present(self, paths: Mapping[str, Collection[str]]) -> _Planned:
+    def _present(self, subjects: Mapping[str, Collection[str]]) -> _Planned:
         tree = self._workspace.tree
         versions: dict[str, Version] = {}
-        for batch in self._plan.batches(sorted({path for own in paths.values() for path in own})):
+        for batch in self._plan.batches(sorted({path_of(key) for keys in subjects.values() for key in keys})):
             versions |= tree.storable(batch)
         keep(tree, versions)
-        entries = {path: Entry(path, version.blob, version.hash) for path, version in versions.items()}
-        return {name: [entries.get(path) or Entry(path, "") for path in own] for name, own in paths.items()}
 
-    def _hashed(self, baselines: Mapping[str, Entries]) -> _Planned:
-        """Entries from the history have only blob ids so far."""
-        flat = {name: [entry for known in entries.values() for entry in known] for name, entries in baselines.items()}
-        blobs = sorted({entry.blob for own in flat.values() for entry in own if entry.blob and not entry.hash})
-        hashes = {
-            blob: self._workspace.tree.hash(Version(blob)) for batch in self._plan.batches(blobs) for blob in batch
-        }
-        return {
-            name: [Entry(entry.path, entry.blob, entry.hash or hashes.get(entry.blob, "")) for entry in own]
-            for name, own in flat.items()
-        }
+        def entry(path: str, symbol: str) -> Entry:
+            version = versions.get(path, Version(""))
+            return Entry(path, version.blob, version.hash, symbol=symbol)
+
+        return {name: [entry(*split(key)) for key in keys] for name, keys in subjects.items()}
+
+    def _restated(self, comparison: Comparison, key: str) -> Entry:
+        path, symbol = split(key)
+        (known,) = comparison.entries_for(key) or (Entry(path, "", symbol=symbol),)
+        return Entry(path, known.blob, known.hash, (), symbol, known.fingerprint if known.symbol == symbol else "")
 
     def _write(self, entries: _Planned, action: Action, reason: str = "", *, baselined: bool = False) -> None:
-        catalog = self._workspace.catalog
+        plan, catalog = self._plan, self._workspace.catalog
         if broken := [fault for fault in catalog.faults() if layout.is_baseline(fault.path)]:
             raise HaftError(broken[0].message, "A new baseline could hide drift until that file is readable")
-        following = {}
+        whole = filling.complete(plan, (entry for own in entries.values() for entry in own))
+        linked, changes = {}, dict[tuple[Entry, tuple[Entry, ...]], Entry]()
         for name, own in entries.items():
             if name in catalog.decisions:
                 catalog.refuse_twins(catalog.decisions[name])
-            holders = catalog.ledger.holders(name) | self._planned.holders(name)
-            following[name] = [replace(entry, follows=holders.get(entry.path, ())) for entry in own]
-        plan = self._plan
+            earlier = catalog.ledger.by_subject(name, self.files)
+            linked[name] = [
+                self._linked(whole[entry], earlier.get(subject_of(entry), {}), action, changes) for entry in own
+            ]
         for file_id, content in write_baselines(
-            following, action, baselined=baselined, author=plan.author, now=plan.now, reason=reason
+            linked, action, baselined=baselined, author=plan.author, now=plan.now, reason=reason
         ):
             baseline = plan.create(f"{layout.BASELINES}/{file_id}.toml", content)
             assert isinstance(baseline, Baseline)
-            self._planned.add(baseline)
             self.files.append(baseline)
+
+    def _linked(
+        self,
+        entry: Entry,
+        earlier: dict[str, Entry],
+        action: Action,
+        changes: dict[tuple[Entry, tuple[Entry, ...]], Entry],
+    ) -> Entry:
+        """An entry that follows all the current ones. `changes` spares repeating the work for each decision."""
+        if not earlier and action is Action.SNAPSHOT:
+            return entry
+        lineage = Lineage(earlier)
+        if (key := (entry, tuple(earlier.values()))) not in changes:
+            followed = [earlier[name] for name in lineage.current()]
+            changes[key] = filling.with_change(self._workspace.contents, entry, lineage, followed)
+        return replace(changes[key], follows=tuple(lineage.current()))
+
+
+def _flat(entries: Entries) -> list[Entry]:
+    return [entry for known in entries.values() for entry in known]
+
+
+def _is_free(comparison: Comparison, key: str) -> bool:
+    """Whether a snapshot would hide no drift. A symbol of a file that has drifted is compared with that file."""
+    path = path_of(key)
+    return (
+        key == path
+        or (path not in comparison.entries and path not in comparison.covered)
+        or (path in comparison.covered and path not in comparison.drift)
+    )
 
 
 def _unsettled(comparison: Comparison) -> set[str]:
-    """The paths with drift, and those for which merged branches have left more than one version current."""
-    contested = {path for path, entries in comparison.entries.items() if len({entry.blob for entry in entries}) > 1}
-    return comparison.drift.keys() | (contested & comparison.covered)
+    """The subjects with drift, and those for which merged branches have left more than one version current."""
+    contested = {key for key, entries in comparison.entries.items() if len({entry.blob for entry in entries}) > 1}
+    drifted = {key for key, drift in comparison.drift.items() if drift.kind is not Kind.UNMATCHED_BINDING}
+    return drifted | (contested & comparison.covered)

@@ -1,6 +1,7 @@
 """The records of one checkout, by id and by what they refer to."""
 
 from bisect import insort
+from collections import Counter
 from collections.abc import Iterable
 from operator import attrgetter
 from typing import TypeVar
@@ -26,6 +27,8 @@ class Catalog:
         self.files: dict[str, Parsed] = {}
         self.decisions: dict[str, Decision] = {}
         """Of two that share an id the first by path, so that its drift is still seen."""
+        self.unreadable: Counter[str] = Counter()
+        """How many decisions that cannot be read seem to have each id."""
         self._records: dict[str, list[Record]] = {}
         self._evidence: dict[str, list[Evidence]] = {}
         self._refreshes: dict[str, list[Refresh]] = {}
@@ -59,7 +62,8 @@ class Catalog:
     def _file(self, parsed: Parsed, *, remove: bool) -> set[str]:
         content = parsed.content
         if content is None:
-            return set()
+            self.unreadable[parsed.unreadable_decision] += -1 if remove else 1
+            return {parsed.unreadable_decision} - {""}
         if isinstance(content, Config):
             self.config = Config() if remove else content
             return set()
@@ -184,7 +188,9 @@ class Catalog:
         if name.rpartition("@")[0] not in self.decisions:
             cause = f"no readable record has the id {name}"
             found += [
-                invalid(refresh.path, refresh.line, cause, fatal=False) for refresh in self._refreshes.get(name, ())
+                invalid(refresh.path, refresh.line, cause, fatal=False)
+                for refresh in self._refreshes.get(name, ())
+                if refresh.line
             ]
         return found
 

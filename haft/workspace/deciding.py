@@ -3,11 +3,13 @@
 import os
 from collections.abc import Sequence
 
-from haft.drift.bindings import literal
+from haft.drift.bindings import literal, scope
 from haft.errors import HaftError
+from haft.git.paths import lineage, parent
 from haft.records import dates, layout, splice
 from haft.records.compose import Field
 from haft.records.model import Act, Claim, Decision, Status
+from haft.syntax.languages import language_of
 from haft.trust import graph
 from haft.workspace.baselining import Baselining
 from haft.workspace.engine import Workspace
@@ -23,11 +25,38 @@ def binding_from(workspace: Workspace, directory: str, given: str) -> str:
         raise HaftError(f"{given} is not code: no binding reaches records or git's own files", "Name a source file")
     if path != path.strip() or not path.isprintable():
         raise HaftError(f'the name "{given}" cannot be stored in a header', "Bind its directory, or use a glob")
+    workspace.settle(workspace.report.at)
+    meaning = scope(path, workspace.tree.within)
+    if submodule := next(
+        (above for above in lineage(parent(meaning.root)) if above in workspace.tree.submodules), None
+    ):
+        raise HaftError(f"{given} is inside a submodule, which counts as one commit", f"Bind {submodule}")
+    if meaning.symbol:
+        return f"{meaning.root}#{_symbol_named(workspace, meaning.root, meaning.symbol)}"
     on_disk = os.path.join(root, path)
     is_directory = given.endswith(("/", os.sep)) or (os.path.isdir(on_disk) and not os.path.islink(on_disk))
     if "\\" in path and os.path.lexists(on_disk):
         path = path.replace("\\", "\\\\")
     return (path or ".") + ("/" if is_directory and path not in workspace.tree.files else "")
+
+
+def _symbol_named(workspace: Workspace, path: str, symbol: str) -> str:
+    from difflib import get_close_matches
+
+    if not (version := workspace.tree.version(path)):
+        raise HaftError(f"there is no file {path} to hold the symbol {symbol}", "Bind the file until it is written")
+    shape = workspace.contents.shape(path, version)
+    if not shape.fingerprint:
+        cause = "does not parse" if language_of(path) else "is not in a language whose symbols haft knows"
+        raise HaftError(f"{path} {cause}", "Bind the whole file")
+    if name := shape.name_of(symbol):
+        return name
+    ends = [name for name in shape.symbols if name.rpartition(".")[2].lower() == symbol.rpartition(".")[2].lower()]
+    nearest = ends[:5] or get_close_matches(symbol, shape.symbols, 5, 0.4) or list(shape.symbols)[:5]
+    raise HaftError(
+        f"{path} has no one symbol called {symbol}",
+        f"The nearest are {', '.join(nearest)}" if nearest else "Bind the whole file",
+    )
 
 
 def live_decision(workspace: Workspace, part: str) -> Decision:

@@ -4,10 +4,16 @@ from collections.abc import Callable, Collection, Hashable
 from functools import cached_property
 from itertools import chain
 
+from blake3 import blake3
 from msgspec.structs import replace
 
 from haft.drift.compare import PROVISIONAL, Comparison, Source
+from haft.drift.contents import Contents
 from haft.drift.index import BindingIndex
+from haft.drift.lineage import Lineage
+from haft.drift.moves import Moves
+from haft.git import cache
+from haft.git.committed import CommittedTree
 from haft.git.repository import Repository
 from haft.git.tracker import Tracker
 from haft.git.worktree import WorkTree
@@ -26,14 +32,20 @@ from haft.workspace.uncommitted import Uncommitted
 class Workspace:
     """Given `watch`, it is the daemon's: it lives on, and each refresh does only what the events call for.
 
+    Given `commit`, it holds that commit's files in place of the work tree's.
     A refresh that raises CallerNeeded can be tried again later. After any other error, make a new Workspace.
     """
 
-    def __init__(self, repo: Repository, watch: Callable[[str], None] | None = None) -> None:
+    def __init__(self, repo: Repository, watch: Callable[[str], None] | None = None, *, commit: str = "") -> None:
         self.repo = repo
-        self.tree = WorkTree(repo, layout.ROOTS, may_filter=watch is None)
+        self.tree = (
+            CommittedTree(repo, layout.ROOTS, commit) if commit else WorkTree(repo, layout.ROOTS, may_filter=not watch)
+        )
         self._tracker = Tracker(self.tree, watch) if watch else None
-        self._first_survey = None if watch else self.tree.survey()
+        if not watch:
+            self.tree.start_loading()
+        self.contents = Contents(self.tree)
+        self.moves = Moves(self.contents)
         self.shelf = Shelf(self.tree)
         self.catalog = Catalog()
         self.provisional = Provisional(self.tree, self.shelf)
@@ -42,12 +54,12 @@ class Workspace:
         self.coverage = Coverage(self.tree, self.cases, lambda: self.index)
         self.comparisons: dict[str, Comparison] = {}
         """For each live decision that is implemented."""
-        self.report = Report(self.cases)
+        self.report = Report(self.cases, self.catalog.unreadable)
         self.memo: dict[Hashable, object] = {}
         """Whatever a caller has made of the present state. It is emptied when that changes."""
         self.record_memo: dict[Hashable, object] = {}
         """The same for what depends only on the records and the time, and so outlasts an edit to the code."""
-        self._elsewhen = Report(self.cases)
+        self._elsewhen = Report(self.cases, self.catalog.unreadable)
         self._to_report_elsewhen: set[str] = set()
         self._head: tuple[str, tuple[int, ...]] = ("", ())
         self._by_source: dict[Source, set[str]] = {source: set() for source in PROVISIONAL}
@@ -67,8 +79,7 @@ class Workspace:
         if self._tracker:
             unsettled = self._tracker.update(touched)
         else:
-            self.tree.absorb(self._first_survey or self.tree.survey())
-            self._first_survey = None
+            self.tree.load()
         if rehash:
             self.tree.distrust_index()
             self.shelf.distrust()
@@ -140,7 +151,7 @@ class Workspace:
         if self._tracker and any(path.endswith(".gitattributes") for path in chain(edited, added_or_removed)):
             self.coverage.reset()
             self.memo.clear()
-        if stored or added_or_removed:
+        if stored or added_or_removed or (edited and self.moves.is_in_use):
             self.memo.clear()
         if not stored:
             return False
@@ -163,16 +174,14 @@ class Workspace:
             self._to_recheck.pop(name, None)
         for name, paths in list(self._to_recheck.items()):
             if comparison := self.comparisons.get(name):
-                for path in paths & comparison.covered:
-                    comparison.recheck(path)
-                    self._to_report.add(name)
+                self._to_report.update(name for path in paths if comparison.recheck(path))
                 self.cases[name] = replace(self.cases[name], drift=tuple(comparison.findings()))
             del self._to_recheck[name]
 
     def _assess(self, name: str) -> None:
         decision = self.catalog.decisions.get(name)
         case, comparison = self._build_case(decision) if decision else (None, None)
-        if case or name in self.cases:
+        if case or name in self.cases or name in self.catalog.unreadable:
             self._to_report.add(name)
         self.cases.pop(name, None)
         if old := self.comparisons.pop(name, None):
@@ -184,6 +193,14 @@ class Workspace:
             if comparison.source in PROVISIONAL:
                 self._by_source[comparison.source].add(name)
 
+    def _merge(self, decision: str, key: str) -> list[str] | None:
+        entries = self.catalog.ledger.by_subject(decision)[key]
+        name = "merges/" + blake3(repr(sorted(entries.items())).encode()).hexdigest(16)
+        if (known := cache.load(self.repo, name, tuple[list[str] | None])) is None:
+            lineage = Lineage(entries)
+            cache.save(self.repo, name, known := (lineage.merge(lineage.current()),))
+        return known[0]
+
     def _build_case(self, decision: Decision) -> tuple[Case, Comparison | None]:
         case, ledger = self.catalog.case(decision), self.catalog.ledger
         if recorded := ledger.is_recorded(decision.id):
@@ -192,7 +209,7 @@ class Workspace:
             return case, None
         if recorded:
             self.provisional.local.forget(decision.id)
-            comparison = Comparison(decision, Source.RECORDED, ledger.current(decision.id), self.tree)
+            comparison = Comparison(decision, Source.RECORDED, ledger.current(decision.id), self.contents, self._merge)
         else:
-            comparison = Comparison(decision, *self.provisional.baseline(decision), self.tree)
+            comparison = Comparison(decision, *self.provisional.baseline(decision), self.contents, self._merge)
         return replace(case, baseline=comparison.source, drift=tuple(comparison.findings())), comparison

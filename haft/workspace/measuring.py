@@ -83,7 +83,7 @@ def check_claims(plan: Plan, results: Results) -> list[Checked]:
     for _, standing in sorted(plan.workspace.report.standings.items()):
         for claim in () if standing.case.retired else standing.case.claims:
             if claim.test:
-                outcome = results.outcome(claim.test)
+                outcome = results.outcome(claim.test, plan.workspace.tree.files)
                 known = [item for item in standing.own.counted if claim.id in item.claims]
                 is_news = outcome in _TEST_VERDICTS and not _says_so(known, _TEST_VERDICTS[outcome], plan.now)
                 checked.append(Checked(standing.case.decision, claim, outcome, is_news))
@@ -92,9 +92,11 @@ def check_claims(plan: Plan, results: Results) -> list[Checked]:
 
 def _says_so(known: Sequence[Evidence], verdict: Verdict, now: int) -> bool:
     """Whether the claim's evidence already has this result, and is far from expiry."""
-    return bool(known) and all(
+    # An item that also bears on other claims is not replaced by one test's result, so it cannot call for one.
+    own = [item for item in known if len(item.claims) == 1] or known
+    return bool(own) and all(
         item.verdict is verdict and evidence.level(item) == 3 and not evidence.is_expired(item, now + WARNING + 1)
-        for item in known
+        for item in own
     )
 
 

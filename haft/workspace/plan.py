@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
+from typing import TypeVar
 
 from haft.errors import CallerNeeded, HaftError
 from haft.records import dates, layout
@@ -12,11 +13,12 @@ from haft.records.read import DECISION, EVIDENCE, REFRESH, read
 from haft.workspace.engine import Workspace
 from haft.writes import Write
 
-Progress = Callable[[Sequence[list[str]]], Iterable[list[str]]]
+T = TypeVar("T")
+Progress = Callable[[range], Iterable[int]]
 
 _KINDS = {layout.DECISIONS: DECISION, layout.EVIDENCE: EVIDENCE, layout.REFRESH: REFRESH}
-_BATCH = 500
-_MOST_FILES_IN_DAEMON = 2000
+_BATCH = 200
+_MOST_FILES_IN_DAEMON = 200
 
 
 class Plan:
@@ -36,11 +38,11 @@ class Plan:
     def email(self) -> str:
         return self.author.rpartition("<")[2].rstrip(">")
 
-    def batches(self, paths: Sequence[str]) -> Iterable[list[str]]:
-        """Files to hash. Long work belongs in the caller's process, where it can show its progress."""
-        if len(paths) > _MOST_FILES_IN_DAEMON and not self.workspace.tree.may_filter:
+    def batches(self, files: Sequence[T]) -> Iterable[Sequence[T]]:
+        """Files to hash or parse. Long work belongs in the caller's process, where it can show its progress."""
+        if len(files) > _MOST_FILES_IN_DAEMON and not self.workspace.tree.may_filter:
             raise CallerNeeded
-        return self._progress([list(paths[start : start + _BATCH]) for start in range(0, len(paths), _BATCH)])
+        return (files[start : start + _BATCH] for start in self._progress(range(0, len(files), _BATCH)))
 
     def create(self, path: str, content: bytes) -> Record | Baseline | Config:
         """Plan a new file. Returns what haft will read from it."""

@@ -5,12 +5,13 @@ from haft.drift.compare import Source
 from haft.drift.history import Chronicle, History
 from haft.drift.ledger import Entries
 from haft.drift.local import LocalBaselines
+from haft.drift.subjects import path_of, subject_of
 from haft.errors import CallerNeeded
+from haft.git import cache
 from haft.git.content import MissingObject
 from haft.git.paths import SortedPaths
 from haft.git.worktree import WorkTree
 from haft.records.model import Decision
-from haft.workspace import cache
 from haft.workspace.shelf import Shelf
 
 _CACHE = "history"
@@ -35,12 +36,14 @@ class Provisional:
             origins = history.origins(decision)
             if history.is_cut(origins):
                 return Source.UNKNOWN, {}
+            if history.has_gap(decision):
+                raise MissingObject
             layers = [(binding, history.files(binding, commit)) for binding, commit in origins if binding]
         except MissingObject:
             # Nothing tells the daemon when a partial clone fetches what it lacked.
             if not self._tree.may_filter:
                 raise CallerNeeded from None
-            self._is_blind = True
+            self._is_blind = self._history is None
             return Source.UNKNOWN, {}
         committed = {binding for binding, _ in origins}
         uncommitted = [binding for binding in decision.bindings if binding not in committed]
@@ -48,7 +51,9 @@ class Provisional:
             self.local.forget(decision.id)
             return Source.HISTORY, self._flatten(layers)
         snapshots = self.local.get(decision.id, uncommitted)
-        layers += [(binding, {entry.path: (entry,) for entry in entries}) for binding, entries in snapshots.items()]
+        layers += [
+            (binding, {subject_of(entry): (entry,) for entry in entries}) for binding, entries in snapshots.items()
+        ]
         return Source.LOCAL, self._flatten(layers)
 
     def origin(self, decision: Decision) -> str:
@@ -68,13 +73,13 @@ class Provisional:
         older_roots: set[str] = set()
         older_trees: list[Scope] = []
         for binding, files in layers:
-            for path, known in files.items():
-                if path not in older_roots and not any(older.covers(path) for older in older_trees):
-                    entries.setdefault(path, known)
+            for key, known in files.items():
+                if (path := path_of(key)) not in older_roots and not any(older.covers(path) for older in older_trees):
+                    entries.setdefault(key, known)
             if binding in files:
                 older_roots.add(binding)
-            elif len(layers) > 1:
-                older_trees.append(scope(binding, SortedPaths(list(files)).below))
+            elif len(layers) > 1 and not (meaning := scope(binding, SortedPaths(list(files)).below)).symbol:
+                older_trees.append(meaning)
         return entries
 
     def _load_history(self) -> History:
@@ -90,6 +95,6 @@ class Provisional:
 
     def _move(self, history: History) -> set[str]:
         try:
-            return history.move_to(self._tree.repo.objects.head())
+            return history.move_to(self._tree.head())
         finally:
             self._shelf.forget_past()

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from haft.errors import HaftError
 from haft.records import dates, splice
 from haft.records.model import Act, Decision, Evidence, Record, Status
+from haft.trust import graph
 from haft.trust.findings import Kind
 from haft.workspace.deciding import live_decision
 from haft.workspace.engine import Workspace
@@ -69,6 +70,12 @@ def extend(plan: Plan, act: Act, targets: Sequence[str], until: int, reason: str
 def supersede(plan: Plan, old: Decision, new: Decision, reason: str) -> Record:
     if old.id == new.id:
         raise HaftError("a decision cannot supersede itself", "Name its successor with --by")
+    dependencies = plan.workspace.report.dependencies
+    between = graph.reach([new.id], dependencies.of).intersection(dependencies.dependents(old.id)) - {new.id}
+    if between:
+        raise HaftError(
+            f"{min(between)} would depend on {new.id}, which rests on it", "Remove one of those links first"
+        )
     record = plan.add_refresh(Act.SUPERSEDE, [old.id], f"Superseded: {old.title}", reason, by=new.id)
     _retire(plan, old, Status.SUPERSEDED)
     return record

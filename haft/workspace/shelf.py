@@ -1,10 +1,10 @@
 """Parses each stored file once for each content that it has."""
 
+from haft.git import cache
 from haft.git.content import as_text, blob_id
 from haft.git.worktree import WorkTree
 from haft.records import layout
 from haft.records.model import SIZE_LIMIT, Baseline, Config, Parsed, Problem, Record
-from haft.workspace import cache
 
 _CACHE = "records"
 

@@ -39,7 +39,7 @@ def test_the_loop_as_a_transcript(repo):
     assert repo.json("status")["uncommitted"] == sorted([*made["written"], ".haft/config.toml"])
     assert repo.commit() == ""
     repo.write("src/cache.py", "# src/cache.py\nLIMIT = 2\n")
-    drift = f"  MODIFIED      src/cache.py\n                Cache quotes ({tag})\n"
+    drift = f"  MODIFIED      src/cache.py   LIMIT\n                Cache quotes ({tag})\n"
     steps = '\n  See why:     haft diff\n  Still true?  haft accept src/cache.py --reason "..."\n'
     assert repo.commit() == f"haft: this commit changed code under 1 decision\n\n{drift}{steps}"
     assert repo.haft("check", status=1).stdout == (
@@ -72,6 +72,7 @@ def test_json_has_the_fields_that_scripts_rely_on(repo):
         "decision": name,
         "path": "src/cache.py",
         "change": "material",
+        "symbols": ["LIMIT"],
     }
     (decision,) = repo.json("list")["decisions"]
     assert (

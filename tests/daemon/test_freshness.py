@@ -129,7 +129,17 @@ class Walk:
     """Random things that people do to a repository."""
 
     NAMES = ("src/a.py", "src/b.py", "src/x.log", "src/deep/c.py", "src/build/d.py", "lib/e.sql", "lib/f.py", "top.py")
-    BINDINGS = ("src/", "src/a.py", "**/*.sql", "lib/f.py", "src/**/*.py", "src/build/d.py", ".")
+    BINDINGS = (
+        "src/",
+        "src/a.py",
+        "**/*.sql",
+        "lib/f.py",
+        "src/**/*.py",
+        "src/build/d.py",
+        ".",
+        "src/b.py#A",
+        "top.py#A",
+    )
 
     def __init__(self, repo, seed):
         self.repo, self.chance = repo, random.Random(seed)
@@ -153,7 +163,10 @@ class Walk:
         return self.repo.path / self.chance.choice(self.NAMES)
 
     def edit(self):
-        self.repo.write(self.chance.choice(self.NAMES), self.chance.choice(["1\n", "1\r\n", "2\n", "3\n"]))
+        self.repo.write(
+            self.chance.choice(self.NAMES),
+            self.chance.choice(["A = 1\n", "A = 1\r\n", "A=1\n", "A = 2\n", "B = 1\nA = 1\n", "B = 1\n", "(\n"]),
+        )
 
     def delete(self):
         self.path().unlink(missing_ok=True)
@@ -218,7 +231,7 @@ class Walk:
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("HAFT_TEST_SEEDS", "4"))))
 def test_the_daemon_a_direct_run_and_a_run_with_no_cache_print_the_same(sandbox, daemon, seed):
-    repo = sandbox.repo(files=dict.fromkeys(Walk.NAMES, "1\n"))
+    repo = sandbox.repo(files=dict.fromkeys(Walk.NAMES, "A = 1\n"))
     walk = Walk(repo, seed)
     walk.decide()
     for number in range(40):
@@ -239,5 +252,7 @@ def test_the_daemon_a_direct_run_and_a_run_with_no_cache_print_the_same(sandbox,
         if walk.chance.random() < 0.5:
             for name in ("records", "history"):
                 (repo.path / ".git/haft" / name).unlink(missing_ok=True)
+            for name in ("syntax", "merges"):
+                shutil.rmtree(repo.path / ".git/haft" / name, ignore_errors=True)
             assert served == repo.haft(*words, status=None, env=OFF).stdout, number
     assert "Traceback" not in (sandbox.daemon_directory / "daemon.log").read_text()

@@ -54,9 +54,3 @@ def test_the_root_covers_everything_but_the_records(repo):
     repo.haft("measure", name, "--verdict", "accepted")
     repo.write("new.py", "")
     assert repo.drift() == [("added", "new.py")]
-
-
-def test_a_symbol_binding_never_misses_a_change(repo):
-    repo.decide("Limit", "src/cache.py#LIMIT")
-    repo.write("src/cache.py", "LIMIT = 2\n")
-    assert repo.drift() == [("modified", "src/cache.py")]

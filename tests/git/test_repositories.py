@@ -1,6 +1,7 @@
 """Repositories as git can set them up."""
 
 import os
+import shutil
 
 import pytest
 
@@ -144,3 +145,66 @@ def test_odd_names_are_recorded_and_shown_as_text(repo):
 def test_a_repository_that_pygit2_cannot_read_is_refused(sandbox):
     sandbox.top.git("init", "-q", "--object-format=sha256", "modern")
     assert "sha256" in sandbox.top.haft("-C", "modern", "check", status=2).stderr
+
+
+def test_a_partial_clone_knows_what_it_has_and_fetches_nothing(repo):
+    repo.git("config", "uploadpack.allowFilter", "true")
+    repo.decide("Recorded", "src/retry.py")
+    repo.write_all({f".haft/decisions/{name}.md": record(name, "src/cache.py") for name in ("plain", "edited")})
+    repo.commit()
+    repo.write_all({"src/cache.py": "2", "src/retry.py": "# Only a comment\nLIMIT = 1\n"})
+    repo.write(".haft/decisions/edited.md", record("edited", "src/cache.py") + "More.\n")
+    repo.commit()
+    clone = repo.clone("clone", "--filter=blob:none")
+    packs = sorted((clone.path / ".git/objects/pack").iterdir())
+    found = [(each["kind"], each["decision"]) for each in clone.json("scan")["findings"] if each["severity"] == "error"]
+    assert found == [("baseline_unknown", "edited"), ("modified", "plain")]
+    assert "not in this clone" in clone.haft("diff").stdout
+    assert sorted((clone.path / ".git/objects/pack").iterdir()) == packs
+    clone.git("log", "-p", "--", ".haft")
+    assert len(clone.drift()) == 2
+
+
+def test_a_large_binary_is_compared_by_its_hash(repo):
+    content = bytes(range(256)) * 20_000
+    repo.write("model.py", content)
+    repo.decide("Model", "model.py")
+    repo.commit()
+    repo.write("model.py", content[:-1] + b"x")
+    assert [found["change"] for found in repo.errors()] == ["material"]
+    assert "larger than 1 MiB" in repo.haft("diff").stdout
+    repo.haft("accept", "model.py", "--reason", "Trained again")
+    assert repo.errors() == []
+
+
+@pytest.mark.parametrize("operation", ["merge", "rebase"])
+def test_a_conflict_under_way_is_drift_until_it_is_resolved(repo, operation):
+    repo.decide("Cache", "src/cache.py#LIMIT")
+    repo.commit()
+    for branch in ("one", "two"):
+        repo.git("checkout", "-qb", branch, "main")
+        repo.write("src/cache.py", f"# {branch}\nLIMIT = 1\n")
+        repo.commit()
+    repo.git(operation, "one", status=1)
+    assert repo.drift() == [("modified", "src/cache.py")]
+    repo.write("src/cache.py", "# both\nLIMIT = 1\n")
+    assert repo.drift() == []
+
+
+def test_a_path_inside_a_submodule_is_refused(sandbox, repo):
+    repo.git("submodule", "-q", "add", sandbox.repo("library", {"lib.py": "1"}).path.as_uri(), "vendor")
+    assert "Bind vendor" in repo.refuses("decide", "Inside", "--file", "vendor/lib.py")
+
+
+@pytest.mark.skipif(not shutil.which("git-lfs"), reason="needs git-lfs")
+def test_an_lfs_file_is_its_pointer(repo):
+    repo.git("lfs", "install")
+    repo.git("lfs", "track", "*.bin")
+    repo.write("data.bin", b"\0one")
+    repo.decide("Data", "data.bin")
+    repo.commit()
+    repo.write("data.bin", b"\0one")
+    repo.sandbox.env["GIT_LFS_SKIP_SMUDGE"] = "1"
+    assert repo.drift() == repo.clone("pointers").drift() == []
+    repo.write("data.bin", b"\0two")
+    assert repo.drift() == [("modified", "data.bin")]

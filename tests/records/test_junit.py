@@ -14,6 +14,8 @@ REPORT = b"""<?xml version="1.0" encoding="utf-8"?>
   <testcase classname="tests.test_retry" name="test_later"><skipped/></testcase>
 </testsuite>
 <testsuite name="jest"><testcase classname="Cache keeps a quote" name="Cache keeps a quote"/></testsuite>
+<testsuite><testcase classname="runs on Node.js" name="runs on Node.js"><failure/></testcase></testsuite>
+<testsuite><testcase classname="com.shop.CacheTest" name="braces{String}[1]"/></testsuite>
 <testsuite name="go">
   <testcase classname="example.com/shop/cache" name="TestGet"><failure/></testcase>
   <testcase classname="example.com/shop/cache" name="TestGet/warm"/>
@@ -37,6 +39,11 @@ REPORT = b"""<?xml version="1.0" encoding="utf-8"?>
         ("tests/test_retry.py::test_later", "skipped"),
         ("tests/test_cache.py::test_p9", "absent"),
         ("test_p95", "ambiguous"),
+        ("backend/tests/test_retry.py::test_p95", "absent"),
+        ("tests/test_cache.py::TestKeys::test_each[a/b]", "absent"),
+        ("example.com/shop", "absent"),
+        ("runs on Node.js", "failed"),
+        ("CacheTest#braces", "passed"),
         ("Cache keeps a quote", "passed"),
         ("src/cache.test.ts::Cache::keeps a quote", "passed"),
         ("a quote", "absent"),
@@ -50,7 +57,7 @@ REPORT = b"""<?xml version="1.0" encoding="utf-8"?>
 def test_a_claim_finds_its_test(test, outcome):
     results = Results()
     results.read(REPORT)
-    assert results.outcome(test) == outcome
+    assert results.outcome(test, {"tests/test_retry.py"}) == outcome
 
 
 @pytest.mark.parametrize(

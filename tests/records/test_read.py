@@ -113,6 +113,8 @@ def test_a_glob_needs_no_quotes():
     [
         ("2028-01-02", "03/04/2027", 7, "could be 2027-03-04 or 2027-04-03"),
         ("2027-02-01", "soon", 15, "is not a date"),
+        ("2027-02-01", "[2027-02-01]", 15, "one value"),
+        ("  - id: claim-9f3a", "  c1:", 13, "should be a list"),
         ("verify_after", "verfy_after", 15, "did you mean"),
         ("implemented", "implemnted", 4, "is not a status"),
         ("depends_on: []", "status: active", 11, "status is given twice"),
@@ -195,7 +197,11 @@ class TestEvidence:
     @pytest.mark.parametrize("field", ["verdict: refuts", "congruence_level: 7", "congruence_level: 2.5"])
     def test_a_wrong_value_is_refused(self, field):
         parsed = self.item("", f"Text\n{field}\n")
-        assert (parsed.content.unreadable, parsed.content.decisions, parsed.problems[0].line) == (True, ("dec-1",), 5)
+        assert (parsed.content.unreadable, "dec-1" in parsed.content.decisions, parsed.problems[0].line) == (
+            True,
+            True,
+            5,
+        )
 
     def test_missing_fields_are_a_notice_and_never_a_measurement(self):
         parsed = self.item("congruence_level: 3\nevidence_type: measurement\n")

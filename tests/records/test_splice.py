@@ -9,6 +9,7 @@ from haft.records.splice import add_bindings, remove_bindings
         ("affected_files:\n    - a.py  # why\nx: 1\n", "affected_files:\n    - a.py  # why\n    - new.py\nx: 1\n"),
         ("affected_files:\n- a.py\n# note\n", "affected_files:\n- a.py\n- new.py\n# note\n"),
         ("affected_files: [a.py]  # why\n", "affected_files: [a.py, new.py]  # why\n"),
+        ("affected_files:\n\t- a.py\n", "affected_files:\n\t- a.py\n\t- new.py\n"),
         ("affected_files: []\n", "affected_files: [new.py]\n"),
         ("affected_files:\nx: 1\n", "affected_files:\n  - new.py\nx: 1\n"),
         ("title: \xe9: \U0001f600\naffected_files: [*a]\n".replace("*a", "a"), None),

@@ -46,9 +46,9 @@ def test_twenty_decisions_on_a_file_and_a_move_get_one_entry_each(repo):
     assert repo.commit().splitlines()[:6] == [
         "haft: this commit changed code under 21 decisions",
         "",
-        "  MODIFIED      src/cache.py",
+        "  MODIFIED      src/cache.py   LIMIT",
         "                About d0 (d0) and 19 more",
-        "  FILE MISSING  src/retry.py",
+        "  FILE MISSING  src/retry.py   moved to src/net.py",
         "                About retry (retry)",
     ]
 

@@ -11,7 +11,7 @@ NOW = dates.parse("2030-06-15T12:00:00Z")
 class Records:
     def __init__(self, files=()):
         self.catalog, self.cases = Catalog(), {}
-        self.report = Report(self.cases)
+        self.report = Report(self.cases, self.catalog.unreadable)
         self.changed = set()
         for name, text in dict(files).items():
             self.put(name, text)

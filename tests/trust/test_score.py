@@ -54,6 +54,9 @@ def test_a_blind_spot_is_not_stale():
     [
         evidence("d", "refuts"),
         evidence("d", "refutes", 7),
+        evidence("\n  - other\n  - d", "refuts"),
+        "---\nlinks: [{ref: d, type: supports}]\nverdict: refuts\n---\n",
+        evidence("d", "refutes", extra="kind: measurement\n"),
         evidence("d", "refutes", extra="valid_until: someday\n"),
         evidence("d", "refutes", extra="tags: [source_tier=T4]\n"),
         evidence("d", "refutes", extra="<<<<<<< HEAD\n"),
@@ -62,6 +65,10 @@ def test_a_blind_spot_is_not_stale():
 )
 def test_unreadable_evidence_never_raises_a_score(broken):
     assert standing(evidence("d"), broken).r_eff == 0
+
+
+def test_a_tag_that_cannot_be_read_raises_nothing():
+    assert standing(evidence("d"), r=refresh("tag", "e0", "tags: source_tier=T3\ncreated_at: soon\n")).r_eff == 60
 
 
 def test_evidence_without_fields_never_gets_full_marks():
@@ -141,6 +148,12 @@ class TestDependencies:
             records.put("d3", f"---\nstatus: {fate}\n---\n")
         found = records.at()["d1"]
         assert (found.r_eff, [(each.kind, each.line) for each in found.findings]) == (100, [("invalid_record", 3)])
+
+    def test_a_dependency_that_cannot_be_read_raises_nothing(self):
+        records = self.scored(d1="depends_on: d3\n", d3="valid_until: 03/04/2030\n")
+        assert records.scores() == {"d1": 0}
+        records.put("d3", None)
+        assert records.scores() == {"d1": 100}
 
     def test_a_cycle_is_a_finding_and_raises_nothing(self):
         records = self.scored(d1="depends_on: d2\n", d2="depends_on: d1\n", d3="depends_on: d1\n")

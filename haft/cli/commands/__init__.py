@@ -23,6 +23,7 @@ SECTIONS = {
         "unbind": "bind",
         "baseline": "baseline",
         "accept": "accept",
+        "review": "review",
         "claim": "annotate",
         "measure": "evidence",
         "evidence": "evidence",

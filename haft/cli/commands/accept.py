@@ -6,6 +6,7 @@ from haft.cli import findings_text, recording
 from haft.cli.command import Text, command
 from haft.cli.session import Answer, Session
 from haft.cli.terminal import count
+from haft.drift.subjects import path_of
 from haft.errors import HaftError
 from haft.workspace import queries
 from haft.workspace.baselining import Baselining
@@ -18,7 +19,7 @@ from haft.workspace.baselining import Baselining
 def accept(session: Session, targets: tuple[str, ...], everything: bool, reason: str) -> Answer:
     """Accept the present code, committed or not, as true to its decisions.
 
-    A path is accepted for every implemented decision that binds it.
+    A path is accepted for every implemented decision that binds it. Bindings follow code that has moved.
     """
     if bool(targets) == everything:
         raise click.UsageError("give either some ids and paths or --all", click.get_current_context())
@@ -35,13 +36,25 @@ def accept(session: Session, targets: tuple[str, ...], everything: bool, reason:
         )
     baselining = Baselining(plan)
     accepted = baselining.accept(chosen, reason)
-    files = sorted({path for paths in accepted.values() for path in paths})
+    files = sorted({path_of(key) for keys in accepted.values() for key in keys})
     lines = ["There was no drift to accept"]
     if accepted:
         what = terminal.path(files[0]) if len(files) == 1 else count(len(files), "file")
         owners = [workspace.catalog.decisions[name] for name in accepted]
         lines = [f"Accepted {what} for {count(len(owners), 'decision')}"]
-        lines += findings_text.owner_lines(terminal, owners, terminal.rows - 4, indent="  ")
+        lines += findings_text.owner_lines(terminal, owners, terminal.rows - 8, indent="  ")
+        lines += [
+            f"Followed {terminal.path(old)} to {terminal.path(new)}" for old, new in list(baselining.moved.items())[:3]
+        ]
+        lines += [f"... and {count(len(baselining.moved) - 3, 'more move')}"] * (len(baselining.moved) > 3)
     return recording.finish(
-        session, plan, {**recording.identity(baselining.files), "decisions": list(accepted), "files": files}, lines
+        session,
+        plan,
+        {
+            **recording.identity(baselining.files),
+            "decisions": list(accepted),
+            "files": files,
+            "moved": baselining.moved,
+        },
+        lines,
     )

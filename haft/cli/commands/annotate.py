@@ -5,11 +5,11 @@ import click
 from haft.cli import findings_text, recording
 from haft.cli.command import Date, Text, command
 from haft.cli.session import Answer, Session
-from haft.cli.terminal import inert
 from haft.errors import HaftError
 from haft.records import dates
 from haft.records.model import Act, Decision, Evidence
 from haft.records.scales import ceiling
+from haft.report.wording import inert
 from haft.workspace import deciding, refreshing
 
 _remove = click.option("--remove", is_flag=True, help="Take it away.")

@@ -43,7 +43,7 @@ def baseline(session: Session, parts: tuple[str, ...], everything: bool) -> Answ
     if unknown:
         lines.append(f"  Left out {count(len(unknown), 'decision')} whose history this clone lacks")
         steps.append(("Fetch it:", "git fetch --unshallow"))
-    if drifted := sum(bool(workspace.comparisons[name].drift) for name in names if name in workspace.comparisons):
+    if drifted := sum(workspace.comparisons[name].has_errors for name in names if name in workspace.comparisons):
         lines.append(f"  The drift under {count(drifted, 'decision')} stays until it is accepted")
         steps.append(("See it:", "haft check"))
     return recording.finish(

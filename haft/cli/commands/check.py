@@ -10,39 +10,42 @@ from haft.cli.session import Answer, Session
 from haft.drift import kept
 from haft.trust.findings import Finding, Severity
 from haft.trust.report import Report
+from haft.workspace import explain, since
 from haft.workspace.engine import Workspace
 
 _FRAME_ROWS = 6
 _all = click.option("--all", "show_all", is_flag=True, help="List every finding, past one screen.")
 _format = click.option(
-    "--format", "form", type=click.Choice(["text", "json"]), default="text", help="The output's form."
+    "--format", "form", type=click.Choice(["text", "json", "sarif", "github", "markdown"]), default="text"
 )
 
 
-@view("check", "haft check --json")
+@view("check", "haft check\nhaft check --since origin/main --format github")
+@click.option(
+    "--since", "base", metavar="REF", help="Fail only for what is new, or changed again, since the merge base."
+)
+@click.option("--ref", metavar="REF", help="Check a commit, not the work tree. It works in a bare repository too.")
 @_all
 @_format
-def check(session: Session, workspace: Workspace, report: Report, show_all: bool, form: str) -> Answer:
+def check(
+    session: Session, workspace: Workspace, report: Report, base: str | None, show_all: bool, form: str
+) -> Answer:
     """Report drift, expiry, overdue claims, low trust and broken records. Exits 1 if there is an error."""
-    session.wants_json |= form == "json"
-    return _answer(session, workspace, report, workspace.findings(report), show_all)
+    found = explain.findings(workspace, report)
+    if base is not None:
+        session.need_caller()  # The answer depends on a ref, which the daemon does not follow.
+        found = since.demote_old(workspace, found, since.merge_base(workspace, base), report.at)
+    return _answer(session, workspace, report, found, show_all, form)
 
 
 @view("scan", "haft scan", rehash=True)
 @_all
 @_format
 def scan(session: Session, workspace: Workspace, report: Report, show_all: bool, form: str) -> Answer:
-    """Check after rehashing every bound file, and list the actions that are open for each finding."""
-    session.wants_json |= form == "json"
+    """Check after rehashing every bound file, with the commits behind each finding and the actions open for it."""
     kept.prune(workspace.repo, workspace.report.at)
-    found = workspace.findings(report)
-
-    def data() -> dict[str, object]:
-        shaped = zip(shapes.findings(found), found, strict=True)
-        listed = [{**shape, "actions": findings_text.actions(session.terminal, finding)} for shape, finding in shaped]
-        return {**shapes.overview(report, found), "findings": listed}
-
-    return _answer(session, workspace, report, found, show_all, with_actions=True)._replace(data=data)
+    found = explain.with_commits(workspace, explain.findings(workspace, report))
+    return _answer(session, workspace, report, found, show_all, form, with_actions=True)
 
 
 def _answer(
@@ -51,20 +54,44 @@ def _answer(
     report: Report,
     found: list[Finding],
     show_all: bool,
+    form: str,
     *,
     with_actions: bool = False,
 ) -> Answer:
-    terminal = session.terminal
+    terminal, decisions = session.terminal, workspace.catalog.decisions
+    session.wants_json |= form in {"json", "sarif"}
+
+    def data() -> dict[str, object]:
+        if form == "sarif":
+            from haft.report.sarif import sarif
+
+            return sarif(found, decisions)
+        overview = shapes.overview(report, found)
+        if with_actions:
+            shaped = zip(shapes.findings(found), found, strict=True)
+            overview["findings"] = [
+                {**shape, "actions": findings_text.actions(terminal, each)} for shape, each in shaped
+            ]
+        return overview
 
     def text() -> Iterator[str]:
-        if not report.standings and not found:
-            yield from findings_text.no_decisions(terminal)
-            return
-        yield terminal.paint(findings_text.headline(found, report.live), "bold")
-        rows = None if show_all else terminal.rows - _FRAME_ROWS
-        yield from findings_text.listing(terminal, found, workspace.catalog.decisions, rows, with_actions=with_actions)
-        if steps := findings_text.next_steps(terminal, found):
-            yield from terminal.steps(*steps)
+        headline = findings_text.headline(found, report.live)
+        if form != "text":
+            from haft.report.forge import annotations, markdown
 
-    failed = bool(found) and found[0].severity is Severity.ERROR
-    return Answer(lambda: shapes.overview(report, found), text, int(failed))
+            yield from (
+                markdown(headline, found, decisions)
+                if form == "markdown"
+                else [*annotations(found, decisions), headline]
+            )
+        elif not report.standings and not found:
+            yield from findings_text.no_decisions(terminal)
+        else:
+            yield terminal.paint(headline, "bold")
+            rows = None if show_all else terminal.rows - _FRAME_ROWS
+            shown = found if show_all else [finding for finding in found if not finding.old]
+            yield from findings_text.listing(terminal, shown, decisions, rows, with_actions=with_actions)
+            if steps := findings_text.next_steps(terminal, shown):
+                yield from terminal.steps(*steps)
+
+    return Answer(data, text, int(bool(found) and found[0].severity is Severity.ERROR))

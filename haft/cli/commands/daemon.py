@@ -7,8 +7,9 @@ import click
 from haft import build
 from haft.cli.command import command, group
 from haft.cli.session import Answer, Session
-from haft.cli.terminal import count, inert
+from haft.cli.terminal import count
 from haft.daemon import control
+from haft.report.wording import inert
 
 _rescan = click.option(
     "--rescan",

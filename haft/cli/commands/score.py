@@ -7,8 +7,9 @@ import click
 from haft.cli import findings_text, shapes, standing_text
 from haft.cli.command import view
 from haft.cli.session import Answer, Session
-from haft.cli.terminal import Terminal, clip, inert
+from haft.cli.terminal import Terminal, clip
 from haft.records import dates
+from haft.report.wording import inert
 from haft.trust import evidence
 from haft.trust.lifecycle import Standing
 from haft.trust.report import Report

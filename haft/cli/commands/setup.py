@@ -10,9 +10,9 @@ import msgspec
 from haft.cli import findings_text, notice_text, recording, shapes
 from haft.cli.command import command, group
 from haft.cli.session import Answer, Session
-from haft.cli.terminal import inert
 from haft.records import layout
 from haft.records.model import FORMAT
+from haft.report.wording import inert
 from haft.team import hooks, notice
 from haft.team.hooks import Hook, HookState
 
@@ -73,11 +73,7 @@ def run(session: Session, name: str) -> Answer:
     session.terminal.here = session.request.env.get("GIT_PREFIX", session.terminal.here).strip("/")
 
     def data() -> dict[str, object]:
-        drift = [
-            {"kind": kind, "decision": each.decision.id, "binding": each.binding, "path": path}
-            for each in told.caused
-            for path, kind in each.drift.items()
-        ]
+        drift = shapes.findings([finding for each in told.caused for finding in each.findings])
         return {"drift": drift, "due": shapes.findings(told.due), "uncommitted": told.uncommitted}
 
     return Answer(

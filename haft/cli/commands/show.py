@@ -8,15 +8,16 @@ import click
 from haft.cli import findings_text, shapes, standing_text, timeline
 from haft.cli.command import view
 from haft.cli.session import Answer, Session
-from haft.cli.terminal import Terminal, clip, count, inert, inert_lines
+from haft.cli.terminal import Terminal, clip, count, inert_lines
 from haft.drift.compare import Source
 from haft.records import dates
 from haft.records.layout import short_id
 from haft.records.model import Decision, Document, Evidence, Record
+from haft.report.wording import inert
 from haft.trust.findings import Finding
 from haft.trust.lifecycle import Standing
 from haft.trust.report import Report
-from haft.workspace import queries
+from haft.workspace import explain, queries
 from haft.workspace.engine import Workspace
 
 _SHORT = 8
@@ -73,7 +74,8 @@ def _decision(
     terminal: Terminal, workspace: Workspace, report: Report, standing: Standing, limit: int | None
 ) -> Answer:
     case, decision = standing.case, standing.case.decision
-    body, found = queries.body(workspace, decision), sorted(standing.findings, key=Finding.order)
+    body = queries.body(workspace, decision)
+    found = explain.with_commits(workspace, explain.with_moves(workspace, sorted(standing.findings, key=Finding.order)))
     events = timeline.of_decision(standing, workspace.catalog.ledger.files(decision.id), body, report.at)
     owner = decision.owner or queries.added_by(workspace, decision)
     origin = workspace.provisional.origin(decision) if case.baseline == Source.HISTORY else ""

@@ -10,6 +10,7 @@ from haft.cli.session import Answer, Session
 from haft.cli.terminal import count
 from haft.records import dates
 from haft.trust.report import Report
+from haft.workspace import explain
 from haft.workspace.engine import Workspace
 
 _SCREEN = 23
@@ -19,7 +20,7 @@ _SCREEN = 23
 def status(session: Session, workspace: Workspace, report: Report) -> Answer:
     """Show the states, the trust, the coverage and what needs attention, on one screen."""
     terminal = session.terminal
-    found, uncommitted = workspace.findings(report), workspace.uncommitted.paths()
+    found, uncommitted = explain.findings(workspace, report), workspace.uncommitted.paths()
     totals, due = workspace.coverage.totals(report), report.next_due()
 
     def data() -> dict[str, object]:

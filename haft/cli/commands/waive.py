@@ -6,10 +6,12 @@ from haft.cli import findings_text, recording
 from haft.cli.command import Date, Text, command
 from haft.cli.evidence_options import VERDICT, Level, Word
 from haft.cli.session import Answer, Session
-from haft.cli.terminal import count, inert
+from haft.cli.terminal import count
 from haft.errors import HaftError
 from haft.records import dates
 from haft.records.model import Act, Decision
+from haft.records.scales import ceiling
+from haft.report.wording import inert
 from haft.workspace import deciding, measuring, refreshing
 from haft.workspace.plan import Plan
 from haft.workspace.refreshing import Target
@@ -72,13 +74,17 @@ def renew(
         return _extend(session, plan, Act.RENEW, [old], term if valid_until is None else valid_until, note)
     if not verdict and not note:
         raise HaftError("new evidence has to say what was found", "Give --verdict or --note")
+    if valid_until is not None and valid_until <= plan.now:
+        raise HaftError(f"{dates.expiry(valid_until)} is not in the future", "Give the date until which it should hold")
+    # A level that is stated anew comes from another source than the tier was about.
+    tags = tuple(tag for tag in old.tags if level is None or ceiling([tag]) == 3)
     verdict, level, kind = verdict or old.verdict, old.level if level is None else level, kind or old.type
     if not verdict or level is None or not kind:
         raise HaftError(f"{old.id} lacks a verdict, a level or a type", "Give --verdict, --cl and --type")
     decisions = tuple(refreshing.counting(plan.workspace, old))
     title = title or (f"Measured as {verdict}: {decisions[0].title}" if old.is_measurement else old.title)
     seen = measuring.Observation(
-        decisions, title, verdict, level, kind, old.claims, valid_until, old.tags, (old.id,), note or ""
+        decisions, title, verdict, level, kind, old.claims, valid_until, tags, (old.id,), note or ""
     )
     return recording.add_evidence(session, plan, seen)
 

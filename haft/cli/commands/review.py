@@ -1,0 +1,153 @@
+"""`haft review`."""
+
+import os
+import subprocess
+import textwrap
+from collections import Counter
+from collections.abc import Iterator
+from itertools import groupby
+
+import click
+
+from haft import system
+from haft.cli import diff_text, findings_text
+from haft.cli.command import command
+from haft.cli.session import Answer, Session
+from haft.cli.terminal import clip, count
+from haft.errors import HaftError
+from haft.records.markdown import gist
+from haft.records.model import Decision
+from haft.report.wording import inert
+from haft.workspace import queries
+from haft.workspace.changes import Change, changes, patch
+from haft.workspace.engine import Workspace
+
+_MENU = "[a]ccept  [s]kip  s[u]persede  [d]eprecate  [m]ore  [q]uit"
+_DECISIONS_EXPLAINED = 4
+_DIFF_LINES = 60
+
+
+@command("review", "haft review")
+@click.argument("targets", nargs=-1, metavar="[ID|PATH]...")
+def review(session: Session, targets: tuple[str, ...]) -> Answer:
+    """Walk through the drift one file at a time, in a terminal. One answer covers all the decisions on a file."""
+    session.need_caller()
+    if session.wants_json or not session.terminal.is_present or not os.isatty(0):
+        raise HaftError("review asks questions, and needs a terminal", "Use `haft diff` and `haft accept`")
+    workspace = session.workspace()
+    chosen = queries.select(workspace, session.directory, targets) if targets else dict.fromkeys(workspace.comparisons)
+    drifted = (change for change in changes(workspace, chosen) if change.first.is_drift)
+    files = [list(group) for _, group in groupby(drifted, lambda change: change.first.path)]
+    walk = _Walk(session, workspace, files)
+    try:
+        for number, file in enumerate(files, 1):
+            walk.visit(file, f"{number} of {len(files)}")
+    except click.Abort:
+        click.echo()
+    summary = ", ".join(f"{times} {what}" for what, times in walk.done.items())
+    lines = [
+        f"{count(len(files), 'file')} with drift: {summary or 'none answered'}"
+        if files
+        else "There is no drift to review."
+    ]
+    wrote = walk.done.keys() - {"skipped"}
+    ending = session.terminal.steps(
+        ("Commit with:", f"git add {session.terminal.words(['.haft'])}") if wrote else ("Next:", "haft status")
+    )
+    return Answer(dict, lambda: [*lines, *ending])
+
+
+class _Walk:
+    """Each answer runs the command that the user could have typed, so it is locked and checked in the same way."""
+
+    def __init__(self, session: Session, workspace: Workspace, files: list[list[Change]]) -> None:
+        self._session = session
+        self._terminal = session.terminal
+        self._workspace = workspace
+        self._retired: set[str] = set()
+        self._seen = {file[0].first.path: self._stamp(file[0].first.path) for file in files}
+        self.done: Counter[str] = Counter()
+
+    def visit(self, file: list[Change], position: str) -> None:
+        names = sorted({name for change in file for name in change.decisions} - self._retired)
+        if not names:
+            return
+        decisions, path = [self._workspace.catalog.decisions[name] for name in names], file[0].first.path
+        click.echo("\n".join(self._screen(file, decisions, position, whole=False)))
+        while True:
+            click.echo(f"\n{self._terminal.paint(_MENU, 'cyan')} ", nl=False)
+            try:
+                key = click.getchar().lower()
+            except (EOFError, KeyboardInterrupt):
+                raise click.Abort from None
+            click.echo(inert(key[:1]))
+            if key == "q":
+                raise click.Abort
+            if key == "m":
+                click.echo("\n".join(self._screen(file, decisions, position, whole=True)))
+            elif done := self._act(key, path, names):
+                self.done[done] += 1
+                return
+
+    def _act(self, key: str, path: str, names: list[str]) -> str:
+        """Returns what was done, or "" if the question has to be put again."""
+        if key == "s" or (key == "a" and self._has_changed(path)):
+            return "skipped"
+        if key not in {"a", "u", "d"}:
+            return ""
+        successor = _ask("Superseded by (id)") if key == "u" else "-"
+        if not successor or not (
+            reason := _ask("Why it still holds" if key == "a" else f"Why {count(len(names), 'decision')} should go")
+        ):
+            return ""
+        if key == "a":
+            return (
+                "skipped"
+                if self._has_changed(path)
+                else "accepted" * self._run("accept", f"--reason={reason}", "--", f"./{path}")
+            )
+        for name in [name for name in names if name not in self._retired]:
+            words = ("supersede", f"--by={successor}") if key == "u" else ("deprecate",)
+            if not self._run(*words, f"--reason={reason}", "--", name):
+                return ""
+            self._retired.add(name)
+        return "superseded" if key == "u" else "deprecated"
+
+    def _has_changed(self, path: str) -> bool:
+        if changed := self._stamp(path) != self._seen[path]:
+            click.echo("It has changed again since this diff was made, so it is left for the next review.")
+        return changed
+
+    def _stamp(self, path: str) -> tuple[int, int] | None:
+        file = os.path.join(self._workspace.repo.root, path)
+        return (os.lstat(file).st_mtime_ns, os.lstat(file).st_size) if os.path.lexists(file) else None
+
+    def _run(self, *words: str) -> bool:
+        done = subprocess.run(
+            system.own_command(*words), cwd=self._workspace.repo.root, stdout=subprocess.DEVNULL, check=False
+        )
+        return done.returncode == 0
+
+    def _screen(self, file: list[Change], decisions: list[Decision], position: str, *, whole: bool) -> Iterator[str]:
+        terminal = self._terminal
+        yield "\n" + terminal.paint(f"{position}: {terminal.path(file[0].first.path)}", "bold")
+        for change in file:
+            yield from findings_text.block(terminal, change.findings, {}, None)
+            lines = list(diff_text.hunk_lines(terminal, *patch(self._workspace, change)))
+            yield from lines if whole else lines[:_DIFF_LINES]
+            if not whole and len(lines) > _DIFF_LINES:
+                yield f"... and {count(len(lines) - _DIFF_LINES, 'more line')}"
+        yield ""
+        for number, decision in enumerate(decisions):
+            yield terminal.paint(findings_text.name(decision, terminal.columns - 1), "bold")
+            if whole or number < _DECISIONS_EXPLAINED:
+                reason = clip(
+                    gist(queries.body(self._workspace, decision)), 2000 if whole else 3 * terminal.columns - 20
+                )
+                yield from textwrap.wrap(reason, terminal.columns - 1, initial_indent="  ", subsequent_indent="  ")
+                yield from (f"  claim: {clip(claim.text, terminal.columns - 10)}" for claim in decision.claims)
+
+
+def _ask(question: str) -> str:
+    answer: str = click.prompt(f"{question} (empty to go back)", default="", show_default=False)
+    return answer.strip()

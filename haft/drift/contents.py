@@ -1,0 +1,101 @@
+"""The text and the syntax of a file's versions. A version is parsed once, and remembered by its blob id."""
+
+from blake3 import blake3
+from msgspec import Struct
+
+from haft.drift import kept
+from haft.git import cache
+from haft.git.content import Version, as_text, blob_id
+from haft.git.worktree import WorkTree
+from haft.syntax.languages import LARGEST, language_of
+
+_IN_MEMORY = 128
+
+
+class Part(Struct, frozen=True, gc=False, array_like=True):
+    """One version of a symbol."""
+
+    fingerprint: str
+    hash: str
+    """Of the lines that hold it."""
+    spans: tuple[tuple[int, int], ...] = ()
+
+
+class Shape(Struct, frozen=True, array_like=True):
+    """One version of a file. With no fingerprint it does not parse, and has no symbols."""
+
+    fingerprint: str = ""
+    symbols: dict[str, Part] = {}
+
+    def name_of(self, symbol: str) -> str | None:
+        """A symbol's whole name, given that or an end of it that only one has."""
+        dotted = symbol.replace("::", ".")
+        if dotted in self.symbols:
+            return dotted
+        names = [name for name in self.symbols if name.endswith("." + dotted)]
+        return names[0] if len(names) == 1 else None
+
+    def find(self, symbol: str) -> Part | None:
+        return self.symbols.get(self.name_of(symbol) or "")
+
+
+OPAQUE = Shape()
+
+
+def shape_of(path: str, text: bytes | None) -> Shape:
+    from haft.syntax.outline import outline
+
+    language = language_of(path)
+    if not language or text is None or not (found := outline(language, text)):
+        return OPAQUE
+    lines = text.split(b"\n")
+    symbols = {
+        name: Part(symbol.fingerprint, blake3(excerpt(lines, symbol.spans)).hexdigest(), symbol.spans)
+        for name, symbol in found.symbols.items()
+    }
+    return Shape(found.fingerprint, symbols)
+
+
+def excerpt(lines: list[bytes], spans: tuple[tuple[int, int], ...]) -> bytes:
+    return b"".join([b"\n".join(lines[first - 1 : last]) + b"\n" for first, last in spans])
+
+
+class Contents:
+    def __init__(self, tree: WorkTree) -> None:
+        self.tree = tree
+        self._shapes: dict[str, Shape] = {}
+
+    def text(self, path: str, version: Version, symbol: str = "") -> bytes | None:
+        """A version of a file or of a symbol, with LF line ends. None if it is too large, or not in this clone."""
+        content = self._bytes(path, version)
+        if content is None or len(content) > LARGEST:
+            return None
+        if not symbol:
+            return as_text(content)
+        part = self.shape(path, version).find(symbol)
+        return excerpt(as_text(content).split(b"\n"), part.spans) if part else None
+
+    def shape(self, path: str, version: Version) -> Shape:
+        if not (language := language_of(path)):
+            return OPAQUE
+        name = f"syntax/{version.blob}.{language}"
+        if (shape := self._shapes.pop(name, None) or cache.load(self.tree.repo, name, Shape)) is None:
+            if (text := self.text(path, version)) is None:
+                return OPAQUE
+            cache.save(self.tree.repo, name, shape := shape_of(path, text))
+        self._shapes[name] = shape
+        if len(self._shapes) > _IN_MEMORY:
+            del self._shapes[next(iter(self._shapes))]
+        return shape
+
+    def _bytes(self, path: str, version: Version) -> bytes | None:
+        present = self.tree.version(path)
+        if present and present.blob == version.blob:
+            try:
+                content = self.tree.on_disk(path, LARGEST + 1)
+            except OSError:
+                content = b""
+            # The file may have changed again since it was hashed, or git may store it converted.
+            if blob_id(content) == version.blob:
+                return content
+        return kept.recall(self.tree.repo, version.blob)

@@ -1,0 +1,40 @@
+"""The commits that caused a drift."""
+
+from collections.abc import Sequence
+
+from haft.drift.compare import Comparison
+from haft.drift.contents import Contents
+from haft.drift.subjects import split
+from haft.git.content import Version
+from haft.git.log import Commit, Edit
+
+MOST = 20
+_MOST_PARSED = 100
+
+
+def culprits(
+    contents: Contents, comparison: Comparison, key: str, edits: Sequence[Edit], since: int
+) -> tuple[Commit, ...]:
+    """`edits` are those of the file, the newest first. `since` is when its baseline was recorded, if it was."""
+    path, symbol = split(key)
+    baselines = {entry.blob for entry in comparison.entries_for(key)} or {""}
+
+    def fingerprint(blob: str) -> str:
+        shape = contents.shape(path, Version(blob)) if blob else None
+        part = shape.find(symbol) if shape and symbol else shape
+        return part.fingerprint or blob if part else "" if not shape or shape.fingerprint else blob
+
+    def is_clean(blob: str) -> bool:
+        drift = comparison.judge(key, Version(blob) if blob else None)
+        return not drift or not drift.is_error
+
+    end = next(
+        (n + (edit.new not in baselines) for n, edit in enumerate(edits) if baselines & {edit.old, edit.new}), None
+    )
+    if end is None or len(baselines) > 1:
+        # What was accepted may never have been committed as it was: a formatter ran, or branches were merged.
+        end = next((n for n, edit in enumerate(edits[:_MOST_PARSED]) if is_clean(edit.new)), None)
+    later = [edit for edit in edits if edit.time >= since] if end is None else edits[:end]
+    if not comparison.drift[key].cosmetic:
+        later = [edit for edit in later[:_MOST_PARSED] if fingerprint(edit.old) != fingerprint(edit.new)]
+    return tuple(edit.commit for edit in later[:MOST])

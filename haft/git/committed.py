@@ -1,0 +1,39 @@
+"""A commit's files, in place of a work tree's."""
+
+from collections.abc import Collection
+
+from haft.git.repository import Repository
+from haft.git.worktree import WorkTree
+
+
+class CommittedTree(WorkTree):
+    def __init__(self, repo: Repository, never_ignored: Collection[str], commit: str) -> None:
+        super().__init__(repo, never_ignored, may_filter=True)
+        self._commit = commit
+        self._links: set[str] = set()
+
+    def start_loading(self) -> None:
+        """There is nothing to overlap."""
+
+    def load(self) -> None:
+        # An entry reads "100644 blob <40 digits>\t<path>".
+        for entry in self.repo.git.start("ls-tree", "-r", "-z", "--full-tree", self._commit).words():
+            about, _, path = entry.partition("\t")
+            self.files[path] = about[-40:]
+            if about.startswith("160000"):
+                self.submodules[path] = about[-40:]
+            elif about.startswith("120000"):
+                self._links.add(path)
+        self.added_or_removed.update(self.files)
+
+    def head(self) -> str:
+        return self._commit
+
+    def differing_from_head(self) -> set[str]:
+        return set()
+
+    def on_disk(self, path: str, limit: int) -> bytes:
+        return self.content(path, limit)
+
+    def is_link(self, path: str) -> bool:
+        return path in self._links

@@ -1,0 +1,59 @@
+"""The commits that changed some files."""
+
+from collections.abc import Collection, Iterator
+
+from msgspec import Struct
+
+from haft.git.program import pathspecs
+from haft.git.repository import Repository
+
+_PATHS_PER_COMMAND = 1000
+_NO_BLOB = "0" * 40
+
+
+class Commit(Struct, frozen=True, gc=False):
+    id: str
+    author: str
+    subject: str
+
+
+class Edit(Struct, frozen=True, gc=False):
+    """What one commit did to one file. A blob is "" where there was no file."""
+
+    commit: Commit
+    time: int
+    old: str
+    new: str
+
+
+def edits(repo: Repository, revisions: str, paths: Collection[str], *options: str) -> dict[str, list[Edit]]:
+    """The edits to each path, the newest first."""
+    found: dict[str, list[Edit]] = {path: [] for path in paths}
+    ordered = sorted(found)
+    for start in range(0, len(ordered), _PATHS_PER_COMMAND):
+        fixed = (
+            "--raw",
+            "--root",
+            "--no-abbrev",
+            "--no-renames",
+            "--no-follow",
+            "--no-show-signature",
+            "--no-relative",
+        )
+        limit = pathspecs(ordered[start : start + _PATHS_PER_COMMAND])
+        shape = ("--encoding=UTF-8", "--no-color", "--no-notes", "-z", "--format=%H%x00%ct%x00%aN%x00%s")
+        for path, edit in _parse(iter(repo.git.run("log", *fixed, *shape, *options, revisions, *limit).split("\0"))):
+            if path in found:
+                found[path].append(edit)
+    return found
+
+
+def _parse(words: Iterator[str]) -> Iterator[tuple[str, Edit]]:
+    commit, time = Commit("", "", ""), 0
+    for word in words:
+        if (line := word.lstrip("\n")).startswith(":"):
+            old, new = ("" if blob == _NO_BLOB else blob for blob in line.split()[2:4])
+            yield next(words), Edit(commit, time, old, new)
+        elif line:
+            time = int(next(words))
+            commit = Commit(line, next(words), next(words))

@@ -1,0 +1,30 @@
+"""A finding as one line of plain text."""
+
+import re
+from collections.abc import Mapping
+
+from haft.records.layout import short_id
+from haft.records.model import Decision
+from haft.trust.findings import Finding
+
+# Controls, line and paragraph separators, changes of direction, and the bytes of a name that is not UTF-8.
+_UNSAFE = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def inert(text: str) -> str:
+    """One line, with escapes spelled out."""
+    return text if text.isprintable() else _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def what(finding: Finding) -> str:
+    symbols = f" ({', '.join(finding.symbols[:10])}{', ...' * (len(finding.symbols) > 10)})" if finding.symbols else ""
+    return inert(finding.message + symbols)
+
+
+def whose(finding: Finding, decisions: Mapping[str, Decision]) -> str:
+    decision = decisions.get(finding.decision or "")
+    return inert(f"{' '.join(decision.title.split())} ({short_id(decision.id)})") if decision else ""
+
+
+def describe(finding: Finding, decisions: Mapping[str, Decision]) -> str:
+    return ": ".join(filter(None, (whose(finding, decisions), what(finding))))

@@ -1,0 +1,83 @@
+"""For a pull request: only what is new since the merge base, or has changed again, stays an error."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from haft.drift.bindings import scope
+from haft.errors import HaftError
+from haft.trust.findings import DRIFT, Finding, Kind, Severity
+from haft.workspace.engine import Workspace
+
+
+def merge_base(workspace: Workspace, ref: str) -> str:
+    """ "" before the first commit, when everything is new."""
+    repo, head = workspace.repo, workspace.tree.head()
+    if not head and ref == "HEAD":
+        return ""
+    other = repo.commit_named(ref)
+    if not head or not (base := repo.objects.merge_base(head, other)):
+        raise HaftError(
+            f"this clone has no commit that {ref} and the checked commit share",
+            "Fetch their history: `git fetch --unshallow`, or `fetch-depth: 0` in GitHub Actions",
+        )
+    return base
+
+
+def demote_old(workspace: Workspace, found: Sequence[Finding], base: str, at: int) -> list[Finding]:
+    """Both sides are judged at the instant `at`, so time alone fails nothing."""
+    if not base or all(finding.severity is Severity.NOTICE for finding in found):
+        return list(found)
+    before = Workspace(workspace.repo, commit=base)
+    before.refresh(at)
+    old = {_identity(finding) for finding in before.findings(before.report) if finding.severity is Severity.ERROR}
+
+    def is_old(finding: Finding) -> bool:
+        name = finding.decision or ""
+        if _identity(finding) not in old:
+            return False
+        if finding.kind is Kind.LOW_TRUST:
+            return workspace.report_at(at).standings[name].r_eff >= before.report.standings[name].r_eff
+        if finding.kind is Kind.BASELINE_UNKNOWN:
+            listers = workspace.tree.within, before.tree.within
+            scopes = [scope(binding, *listers) for binding in workspace.cases[name].decision.bindings]
+            return all(
+                _is_same(before, workspace, p, each.symbol)
+                for each in scopes
+                for lister in listers
+                for p in each.select(lister)
+            )
+        return finding.kind not in DRIFT or _is_same(before, workspace, finding.path, finding.symbol or "")
+
+    demoted = (
+        replace(finding, severity=Severity.NOTICE, old=True)
+        if finding.severity is Severity.ERROR and is_old(finding)
+        else finding
+        for finding in found
+    )
+    return sorted(demoted, key=Finding.order)
+
+
+def _identity(finding: Finding) -> tuple[object, ...]:
+    """What stays the same when a record is renamed, or lines are added above a fault."""
+    if finding.kind is Kind.INVALID_RECORD:
+        return finding.kind, finding.path, finding.message.removeprefix(f"{finding.path}:{finding.line}")
+    if finding.kind in DRIFT:
+        return finding.kind, finding.decision, finding.path, finding.symbol
+    return (
+        finding.kind,
+        finding.decision,
+        *(() if finding.kind is Kind.LOW_TRUST else (finding.evidence, finding.claim)),
+    )
+
+
+def _is_same(before: Workspace, after: Workspace, path: str, symbol: str) -> bool:
+    """Whether a file or symbol has at most changed cosmetically."""
+    old, new = before.tree.version(path), after.tree.version(path)
+    if not old or not new or after.tree.same(old, new):
+        return bool(old) == bool(new)
+    shapes = before.contents.shape(path, old), after.contents.shape(path, new)
+    if not all(shape.fingerprint for shape in shapes):
+        return False
+    one, other = (shape.find(symbol) if symbol else shape for shape in shapes)
+    return (one.fingerprint if one else "") == (other.fingerprint if other else "")

@@ -1,0 +1,179 @@
+"""Cosmetic changes, symbols, moves and the commits behind them."""
+
+import pytest
+
+from tests.sandbox import DRIFT, record
+
+pytestmark = pytest.mark.usefixtures("either_host")
+
+FILE = "src/pricing.py"
+TOTAL = "    def total(self):\n        amount = self.price * self.count\n        return round(amount * RATE, 2)\n"
+CODE = f"RATE = 1.2\n\n\nclass Quote:\n{TOTAL}\n    def label(self):\n        return 'quote'\n"
+
+
+@pytest.fixture(params=["recorded", "history", "local"])
+def bind(request, repo):
+    """Puts the code under the decision `hand`, with each source of a baseline in turn."""
+
+    def bound(*bindings):
+        repo.write_all({FILE: CODE, ".haft/decisions/hand.md": record("hand", *bindings)})
+        if request.param == "recorded":
+            repo.haft("baseline", "hand")
+        if request.param != "local":
+            repo.commit()
+        assert repo.decision("hand")["baseline"] == request.param
+
+    return bound
+
+
+def seen(repo, *keys):
+    return [tuple(found.get(key) for key in ("kind", *keys)) for found in repo.findings(*DRIFT)]
+
+
+def test_a_cosmetic_change_is_a_notice_and_a_material_one_names_its_symbols(repo, bind):
+    bind(FILE)
+    repo.write(FILE, "# Prices\n" + CODE.replace("'quote'", '"quote"'))
+    assert seen(repo, "severity", "change") == [("modified", "notice", "cosmetic")]
+    assert (repo.haft("check").returncode, repo.decision("hand")["state"]) == (0, "pending")
+    repo.write(FILE, CODE.replace("1.2", "1.3").replace(", 2)", ", 3)"))
+    assert seen(repo, "change", "symbols") == [("modified", "material", ["RATE", "Quote.total"])]
+    repo.write(FILE, CODE + "def (")
+    assert seen(repo, "change") == [("modified", "material")]
+
+
+def test_a_symbol_drifts_only_with_its_own_code(repo, bind):
+    bind(f"{FILE}#Quote.total")
+    repo.write(FILE, "import os\n" + CODE.replace("'quote'", "'offer'"))
+    assert seen(repo) == []
+    repo.write(FILE, CODE.replace(" * RATE", "*RATE"))
+    assert seen(repo, "change") == [("modified", "cosmetic")]
+    repo.write(FILE, CODE.replace("    def total", "    @cache\n    def total"))
+    assert seen(repo, "change", "symbol", "line") == [("modified", "material", "Quote.total", 5)]
+    assert "+    @cache\n     def total" in repo.haft("diff").stdout
+    repo.write(FILE, CODE + "def (")
+    assert seen(repo, "change") == [("modified", "material")]
+    repo.write(FILE, CODE.replace(TOTAL, ""))
+    assert seen(repo, "moved_to") == [("symbol_missing", None)]
+    repo.haft("accept", FILE, "--reason", "Gone for good")
+    assert (seen(repo), len(repo.findings("unmatched_binding"))) == ([], 1)
+
+
+def test_the_proof_needs_no_history(repo):
+    repo.write(FILE, CODE)
+    repo.decide("Prices", FILE, f"{FILE}#Quote.total")
+    repo.write(FILE, CODE.replace(" * ", "*"))
+    repo.commit()
+    assert seen(repo.clone("clone", "--depth=1"), "change") == [("modified", "cosmetic")] * 2
+
+
+def test_a_fingerprint_of_another_version_is_recomputed_or_else_material(repo):
+    repo.write(FILE, CODE)
+    written = repo.json("decide", "Prices", "--file", FILE, "--implemented")["written"][0]
+    repo.write(written, repo.read(written).replace('fingerprint = "', 'fingerprint = "older'))
+    repo.commit()
+    repo.write(FILE, "# Prices\n" + CODE)
+    repo.commit()
+    assert seen(repo, "change") == [("modified", "cosmetic")]
+    assert seen(repo.clone("clone", "--depth=1"), "change") == [("modified", "material")]
+
+
+def test_bind_completes_a_symbol_or_offers_the_nearest(repo):
+    repo.write(FILE, CODE)
+    name = repo.decide("Prices", f"{FILE}#total")
+    assert repo.decision(name)["bindings"] == [f"{FILE}#Quote.total"]
+    assert "Quote.label" in repo.refuses("bind", name, f"{FILE}#Quote.lable")
+    assert "language" in repo.refuses("bind", name, "db/2027/one.sql#one")
+    assert [len(repo.json("why", f"{FILE}{end}")["decisions"]) for end in ("", "#Quote", "#RATE")] == [1, 1, 0]
+
+
+def test_binding_a_symbol_of_a_drifted_file_hides_nothing(repo):
+    repo.write(FILE, CODE)
+    name = repo.decide("Prices", FILE)
+    repo.write(FILE, CODE.replace(", 2)", ", 3)"))
+    repo.haft("bind", name, f"{FILE}#Quote.total", f"{FILE}#RATE")
+    repo.haft("unbind", name, FILE, "--reason", "Narrowed")
+    assert seen(repo, "symbol") == [("modified", "Quote.total")]
+
+
+@pytest.mark.parametrize("state", ["untracked", "staged", "committed", "twice"])
+def test_a_move_is_named_though_edited_and_accept_follows_it(repo, state):
+    repo.write(FILE, CODE)
+    name = repo.decide("Prices", FILE, f"{FILE}#Quote.label")
+    repo.commit()
+    if state == "twice":
+        repo.git("mv", FILE, "src/between.py")
+        repo.commit()
+    (repo.path / ("src/between.py" if state == "twice" else FILE)).unlink()
+    repo.write_all({"shop/quotes.py": CODE.replace("1.2", "1.3"), "shop/other.py": "OTHER = 1\n"})
+    if state == "staged":
+        repo.git("add", "-A")
+    if state == "committed":
+        repo.commit()
+    assert seen(repo, "moved_to") == [("file_missing", "shop/quotes.py")] * 2
+    assert "-RATE = 1.2\n+RATE = 1.3" in repo.haft("diff").stdout
+    repo.haft("accept", "shop/quotes.py" if state == "staged" else FILE, "--reason", "Moved")
+    assert sorted(repo.decision(name)["bindings"]) == ["shop/quotes.py", "shop/quotes.py#Quote.label"]
+    assert repo.findings(*DRIFT, "unmatched_binding") == []
+    repo.write("shop/quotes.py", CODE)
+    assert repo.drift() == [("modified", "shop/quotes.py")]
+
+
+def test_a_deleted_file_is_not_taken_to_have_moved(repo):
+    repo.write_all({FILE: CODE, "src/twin.py": CODE})
+    repo.decide("Prices", FILE)
+    repo.commit()
+    (repo.path / FILE).unlink()
+    repo.write("src/new.py", "NEW = 1\n")
+    assert seen(repo, "moved_to") == [("file_missing", None)]
+    repo.commit()
+    assert seen(repo, "moved_to") == [("file_missing", None)]
+
+
+def test_a_directory_binding_follows_its_files(repo):
+    name = repo.decide("Adapters", "src/adapters/", "db/**/*.sql")
+    repo.commit()
+    repo.git("mv", "src/adapters", "ports")
+    repo.git("mv", "db/2027/one.sql", "db/one.sql")
+    repo.commit()
+    assert ("file_missing", "ports/redis.py") in seen(repo.clone("clone", "--depth=1"), "moved_to")
+    repo.haft("accept", name, "--reason", "Moved")
+    assert (repo.decision(name)["bindings"], repo.drift()) == (["db/**/*.sql", "ports/"], [])
+
+
+@pytest.mark.parametrize("committed", [False, True])
+def test_a_symbol_that_moved_to_another_file_is_named_and_followed(repo, committed):
+    repo.write(FILE, CODE)
+    name = repo.decide("Prices", f"{FILE}#Quote.total")
+    repo.commit()
+    repo.write_all({FILE: CODE.replace(TOTAL, ""), "src/retry.py": f"class Invoice:\n{TOTAL}"})
+    if committed:
+        repo.commit()
+    assert seen(repo, "moved_to", "moved_as") == [("symbol_missing", "src/retry.py", "Invoice.total")]
+    repo.haft("accept", name, "--reason", "Moved")
+    assert (repo.decision(name)["bindings"], repo.drift()) == (["src/retry.py#Invoice.total"], [])
+
+
+def test_the_commits_that_caused_the_drift_are_named_and_only_their_authors_told(repo):
+    repo.write(FILE, CODE.replace("1.2", "1.0"))
+    repo.commit("Before")
+    repo.write(FILE, CODE)
+    name = repo.decide("Prices", FILE, f"{FILE}#Quote.total")
+    repo.commit("Decide")
+    repo.haft("hooks", "install")
+    told = {}
+    for subject, old, new in (
+        ("Comment", "RATE =", "# VAT\nRATE ="),
+        ("Rate", "1.2", "1.3"),
+        ("Round", ", 2)", ", 3)"),
+    ):
+        repo.write(FILE, repo.read(FILE).replace(old, new))
+        told[subject] = [line.split(None, 1)[1] for line in repo.commit(subject).splitlines() if "MODIFIED" in line]
+    assert told == {"Comment": [], "Rate": [f"{FILE}   RATE"], "Round": [f"{FILE}#Quote.total"]}
+    for words in (["scan"], ["show", name], ["diff"]):
+        named = {
+            f.get("symbol"): [c["subject"] for c in f["commits"]]
+            for f in repo.json(*words)["findings"]
+            if f["kind"] in DRIFT
+        }
+        assert named == {None: ["Round", "Rate"], "Quote.total": ["Round"]}
+    assert "Tester: Round" in repo.haft("diff").stdout
