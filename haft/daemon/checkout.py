@@ -22,10 +22,11 @@ log = logging.getLogger(__name__)
 class Checkout:
     """Hold `lock` for every call, and for as long as the workspace is in use."""
 
-    def __init__(self, root: str, env: dict[str, str], on_activity: Callable[["Checkout"], None]) -> None:
+    def __init__(self, root: str, env: dict[str, str], on_activity: Callable[["Checkout", str], None]) -> None:
         self.root = root
         self.lock = threading.Lock()
         self.last_used = time.monotonic()
+        self.last_event = 0.0
         self.env = env
         self.alarm = NEVER
         """The deadline for which a wake-up is scheduled."""
@@ -36,15 +37,20 @@ class Checkout:
         self._surroundings: list[object] = []
         self._setting_files: list[str] = []
 
-    def current(self, clock: Callable[[], int], *, rescan: bool = False, rehash: bool = False) -> Workspace:
-        """The workspace, with every change made before this call taken in."""
+    def current(
+        self, clock: Callable[[], int], *, rescan: bool = False, rehash: bool = False, barrier: bool = True
+    ) -> Workspace:
+        """The workspace, with every change made before this call taken in.
+
+        Work that answers nobody needs no barrier, whose marker could get in the way of an `rm -r`.
+        """
         try:
             if self.workspace and self._surroundings != self._look_around():
                 self.unload()
             if self.workspace is None:
                 return self._load(clock, rehash)
             try:
-                touched = self._events.take() if self._events else None
+                touched = self._events.take(barrier=barrier) if self._events else None
             except TimeoutError as error:
                 log.warning("%s; watching afresh", error)
                 self.unload()
@@ -78,7 +84,7 @@ class Checkout:
         repo = Repository(self.root, self.env)
         self._surroundings[0] = identity
         try:
-            self._events = Events(self.root, lambda: self._on_activity(self))
+            self._events = Events(self.root, lambda saved: self._on_activity(self, saved))
             self._watcher = open_watcher(self.root, self._events)
         except OSError as error:
             self._give_up_watching(error)

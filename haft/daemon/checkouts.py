@@ -4,6 +4,7 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, timedelta
 
@@ -11,6 +12,7 @@ from apscheduler.jobstores.base import JobLookupError
 from apscheduler.schedulers.background import BackgroundScheduler
 
 from haft.daemon.checkout import Checkout
+from haft.drift import kept
 from haft.errors import CallerNeeded, HaftError
 from haft.git.repository import settings_source
 from haft.trust.lifecycle import NEVER
@@ -20,7 +22,7 @@ log = logging.getLogger(__name__)
 _MOST_CHECKOUTS = 16
 _IDLE_SECONDS = 2 * 3600
 _JUMP_SECONDS = 3
-_CALM = timedelta(seconds=0.25)
+_CALM_SECONDS = 0.25
 
 
 class Checkouts:
@@ -28,7 +30,9 @@ class Checkouts:
         self.clock = clock
         self._lock = threading.Lock()
         self._by_root: dict[str, Checkout] = {}
-        self._awaiting_refresh: set[Checkout] = set()
+        self._awaiting_calm: set[Checkout] = set()
+        self._hurried: set[Checkout] = set()
+        self._hurry = ThreadPoolExecutor(2)
         # By default APScheduler drops a run that is over a second late, as every run is after a suspend.
         self.scheduler = BackgroundScheduler(timezone=UTC, job_defaults={"misfire_grace_time": None, "coalesce": True})
         self.scheduler.add_job(self._rescan, "interval", seconds=rescan_seconds)
@@ -52,7 +56,7 @@ class Checkouts:
         while True:
             with self._lock:
                 if (checkout := self._by_root.get(root)) is None:
-                    checkout = self._by_root[root] = Checkout(root, env, self._refresh_soon)
+                    checkout = self._by_root[root] = Checkout(root, env, self._on_activity)
                     if len(self._by_root) > _MOST_CHECKOUTS:
                         self.scheduler.add_job(self._evict)
                 checkout.last_used = time.monotonic()
@@ -73,18 +77,39 @@ class Checkouts:
 
         self.scheduler.add_job(load)
 
-    def _refresh_soon(self, checkout: Checkout) -> None:
-        """Take in a burst of events once it has calmed, so that the next answer has little left to do."""
-        if checkout not in self._awaiting_refresh:
-            self._awaiting_refresh.add(checkout)
-            self.scheduler.add_job(self._refresh_after_events, "date", [checkout], run_date=datetime.now(UTC) + _CALM)
+    def _on_activity(self, checkout: Checkout, saved: str) -> None:
+        """Take in events before anyone asks, so that the next answer has little left to do."""
+        checkout.last_event = time.monotonic()
+        # Parsing a saved file takes about as long as starting a client, and the two can overlap.
+        if (
+            saved
+            and checkout not in self._hurried
+            and (workspace := checkout.workspace)
+            and workspace.index.reaches(saved)
+        ):
+            self._hurried.add(checkout)
+            self._hurry.submit(self._take_in_save, checkout)
+        if checkout not in self._awaiting_calm:
+            self._awaiting_calm.add(checkout)
+            self._after_calm(checkout)
 
-    def _refresh_after_events(self, checkout: Checkout) -> None:
-        self._awaiting_refresh.discard(checkout)
+    def _take_in_save(self, checkout: Checkout) -> None:
         with checkout.lock:
-            # Halfway through a checkout, new records would be snapshotted against the old code.
-            # When git is done it replaces the index, and that is an event.
-            if checkout.workspace and not checkout.workspace.repo.is_busy():
+            self._hurried.discard(checkout)
+            if _is_at_rest(checkout):
+                self._refresh(checkout, warm_up=False)
+
+    def _after_calm(self, checkout: Checkout) -> None:
+        when = datetime.now(UTC) + timedelta(seconds=_CALM_SECONDS)
+        self.scheduler.add_job(self._take_in_burst, "date", [checkout], run_date=when)
+
+    def _take_in_burst(self, checkout: Checkout) -> None:
+        if time.monotonic() - checkout.last_event < _CALM_SECONDS / 2:
+            self._after_calm(checkout)
+            return
+        self._awaiting_calm.discard(checkout)
+        with checkout.lock:
+            if _is_at_rest(checkout):
                 self._refresh(checkout)
 
     def _set_alarm(self, checkout: Checkout) -> None:
@@ -108,7 +133,7 @@ class Checkouts:
         self._evict()
         for checkout in self._snapshot():
             with checkout.lock:
-                if checkout.workspace and not checkout.workspace.repo.is_busy():
+                if _is_at_rest(checkout):
                     self._refresh(checkout, rescan=True)
 
     def _evict(self) -> None:
@@ -124,11 +149,13 @@ class Checkouts:
         with self._lock:
             return list(self._by_root.values())
 
-    def _refresh(self, checkout: Checkout, *, rescan: bool = False) -> None:
+    def _refresh(self, checkout: Checkout, *, rescan: bool = False, warm_up: bool = True) -> None:
         try:
-            workspace = checkout.current(self.clock, rescan=rescan)
-            workspace.warm_up()
+            workspace = checkout.current(self.clock, rescan=rescan, barrier=False)
+            if warm_up:
+                workspace.warm_up()
             if rescan:
+                kept.prune(workspace.repo, self.clock())
                 workspace.save()
         except CallerNeeded:
             pass
@@ -136,3 +163,11 @@ class Checkouts:
             log.info("unloaded %s: %s", checkout.root, error)
         else:
             self._set_alarm(checkout)
+
+
+def _is_at_rest(checkout: Checkout) -> bool:
+    """Halfway through a checkout, new records would be snapshotted against the old code.
+
+    When git is done it replaces the index, and that is an event.
+    """
+    return checkout.workspace is not None and not checkout.workspace.repo.is_busy()

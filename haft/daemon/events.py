@@ -14,7 +14,8 @@ _MOST_PATHS = 20_000
 
 
 class Events:
-    def __init__(self, root: str, on_activity: Callable[[], None]) -> None:
+    def __init__(self, root: str, on_activity: Callable[[str], None]) -> None:
+        """`on_activity` is given the path of a file that has just been saved, or else ""."""
         self._root = root
         self._on_activity = on_activity
         self._lock = threading.Lock()
@@ -23,7 +24,7 @@ class Events:
         self._awaited = ""
         self._arrived = threading.Event()
 
-    def add(self, path: str) -> None:
+    def add(self, path: str, *, saved: bool = False) -> None:
         """Called from the watcher's thread, with a path relative to the root."""
         name = path.rpartition("/")[2]
         if name.startswith(_MARKER):
@@ -40,22 +41,23 @@ class Events:
                     self._touched.add(path)
                     if len(self._touched) > _MOST_PATHS:
                         self._touched = None
-        self._on_activity()
+        self._on_activity(path if saved else "")
 
     def lose(self) -> None:
         """Events were dropped, perhaps the marker's among them."""
         with self._lock:
             self._touched = None
             self._arrived.set()
-        self._on_activity()
+        self._on_activity("")
 
-    def take(self) -> set[str] | None:
+    def take(self, *, barrier: bool = True) -> set[str] | None:
         """Every path that was touched before this call, or None if that cannot be known.
 
         Events arrive in order, so once a marker made now has been seen, so has all that came before it.
+        Without the barrier, the rest is left for the next call.
         Raises TimeoutError if the watch seems to be dead.
         """
-        complete = self._barrier()
+        complete = not barrier or self._barrier()
         with self._lock:
             touched, self._touched = self._touched, set()
         return touched if complete else None

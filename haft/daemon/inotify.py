@@ -62,7 +62,7 @@ class InotifyWatcher:
         path = join(directory, os.fsdecode(event.name))
         if event.is_moved_from and event.is_directory:
             self._forget(path)
-        self._events.add(path)
+        self._events.add(path, saved=event.is_close_write or event.is_moved_to)
 
     def on_watch_deleted(self, wd: WatchDescriptor) -> None:
         with self._lock:

@@ -26,7 +26,8 @@ def load(repo: Repository, name: str, kind: type[T]) -> T | None:
 
 def save(repo: Repository, name: str, value: object) -> bool:
     """Returns whether the value could be encoded."""
-    if (stored := encode(value)) is not None:
+    # A repository that is being deleted must not get a new directory.
+    if (stored := encode(value)) is not None and os.path.exists(os.path.join(repo.git_dir, "HEAD")):
         stored[:_SEAL_SIZE] = _seal(memoryview(stored)[_SEAL_SIZE:])
         writes.remember(os.path.join(repo.cache_dir, name), stored)
     return stored is not None

@@ -8,6 +8,7 @@ from haft.records import dates
 from haft.records.baseline_file import write_baselines
 from haft.records.compose import compose
 from haft.records.model import Action, Entry
+from haft.syntax.languages import version as syntax_version
 
 FILES_EACH = 10
 _FILE_SIZE = 10_000
@@ -32,7 +33,9 @@ def build(sandbox, name, size):
             content = "".join(chance.sample(functions, _FILE_SIZE // 70)).encode()
             repo.write(source_path(number, file), content)
             version = version_of(len(content), [content])
-            entries.append(Entry(source_path(number, file), version.blob, version.hash))
+            # Parsing them all would take minutes. A changed file is compared with its old blob all the same.
+            stand_in = f"{syntax_version('python')}:{version.hash[:32]}"
+            entries.append(Entry(source_path(number, file), version.blob, version.hash, fingerprint=stand_in))
         header = {"id": decision, "kind": "DecisionRecord", "title": title, "status": "implemented", **times}
         header["affected_files"] = [entry.path for entry in entries]
         repo.write(f".haft/decisions/{decision}.md", compose(header, title, _REASON))

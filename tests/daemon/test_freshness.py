@@ -67,7 +67,7 @@ def test_a_save_by_rename_and_a_replaced_folder_are_noticed(repo, daemon):
 
 @pytest.mark.parametrize("watcher", [open_watcher, RecursiveWatcher])
 def test_reading_is_no_event_and_writing_is(repo, watcher):
-    events = Events(str(repo.path), lambda: None)
+    events = Events(str(repo.path), lambda _: None)
     watching = watcher(str(repo.path), events)
     for directory in (".git", "", "src"):
         watching.watch(directory)
