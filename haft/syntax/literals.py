@@ -80,7 +80,8 @@ def number(*, any_radix: bool, one_type: bool = False) -> Rule:
         source = source.lower().translate(None, b"_'")
         if any_radix and (match := _RADIX.fullmatch(source)):
             return [b"%d%b" % (int(match[1], 0), match[2] or b"")]
-        if (match := _DECIMAL.fullmatch(source)) and (match[2] or match[4]):
+        # A C# decimal keeps its trailing zeros: 1.00m prints as 1.00.
+        if (match := _DECIMAL.fullmatch(source)) and (match[2] or match[4]) and match[5] != b"m":
             whole, fraction, exponent = match[1].lstrip(b"0") or b"0", match[3].rstrip(b"0"), int(match[4] or 0)
             point = b"." + fraction if fraction or not one_type else b""
             return [whole + point + (b"e%d" % exponent if exponent else b"") + (match[5] or b"")]

@@ -1,6 +1,6 @@
 """The parts that the languages' tables are made from."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from tree_sitter import Node
 
@@ -78,21 +78,28 @@ def unwrap(node: Node) -> tuple[Node, list[Node]]:
 
 
 def parentheses(
-    operators: str, atoms: str, ranked: str, matter: Callable[[Node, Node, Node], bool] | None = None
+    operators: str,
+    atoms: str,
+    ranked: str,
+    matter: Callable[[Node, Node, Node], bool] | None = None,
+    also: Mapping[str, str] | None = None,
 ) -> Rule:
     """Drops parentheses, since the shape of the tree already says what they group.
 
     That holds only where the grammar has the language's precedence, and some do not. So under one of `operators`
     they go only around one of `atoms`, or when both nodes are `ranked`, which lists what the grammar gets right.
+    `also` adds, by parent, other nodes that it gets right there.
     `matter` is given the content, the parentheses and their parent, and says whether they do more than group.
     """
-    tight, whole, trusted = kinds(operators), kinds(atoms), kinds(ranked)
+    safe = {kind: kinds(f"{atoms} {ranked}" if kind in kinds(ranked) else atoms) for kind in kinds(operators)}
+    for parents, inners in (also or {}).items():
+        safe |= {kind: safe[kind] | kinds(inners) for kind in kinds(parents)}
 
     def rule(node: Node, parent: Node) -> Sequence[Item] | None:
         inner, items = unwrap(node)
         if inner is node:
             return None
-        plain = parent.type not in tight or inner.type in whole or (parent.type in trusted and inner.type in trusted)
+        plain = parent.type not in safe or inner.type in safe[parent.type]
         if plain and not (matter and matter(inner, node, parent)):
             return items
         return shaped(node.type, items)

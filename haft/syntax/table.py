@@ -32,7 +32,8 @@ class Table:
     grammar: Callable[[], object]
     comments: frozenset[str]
     directive: re.Pattern[bytes]
-    """Finds a comment that a tool acts on."""
+    """Finds a comment that a tool acts on. The group `top` marks one that acts only in the first two lines, and the
+    group `tag` one where the rest of the comment is prose."""
     optional: Mapping[str, str]
     """By type of node, the tokens among its children that mean nothing."""
     rules: Mapping[str, Rule]

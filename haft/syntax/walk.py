@@ -119,9 +119,10 @@ class Walk:
         if in_passage or (not body.isascii() and _OTHER_LINE_ENDS.search(body)):
             token = b"\0#" + body
         elif match := table.directive.search(body):
-            # Most directives act on their own line or on the next. A `top` one acts only in the first two lines.
-            place = (alone, start == 0 and body.startswith(b"#!"), bool(match.lastgroup) and node.start_point[0] < 2)
-            token = b"\0#%d%d%d" % place + b" ".join(_DELIMITERS.sub(b"", body).split())
+            # Most directives act on their own line or on the next, so it counts whether they stand alone.
+            on_top = match.lastgroup == "top" and node.start_point[0] < 2
+            words = [match[0]] if match.lastgroup == "tag" else _DELIMITERS.sub(b"", body).split()
+            token = b"\0#%d%d%d" % (alone, start == 0 and body.startswith(b"#!"), on_top) + b" ".join(words)
         if token:
             self.tokens.append(token)
         self.comments.append(Comment(start, start + len(body), alone, token))

@@ -25,7 +25,7 @@ def _operator(node: Node) -> list[tuple[str, Node | None]]:
 
 CSHARP = Table(
     grammar=tree_sitter_c_sharp.language,
-    comments=kinds("comment"),
+    comments=kinds("comment documentation_comment"),
     directive=directives(rb"^//\s*(?:ReSharper (?:disable|restore)|<auto-?generated|csharpier-ignore|dotcover )"),
     optional=each(
         "initializer_expression enum_member_declaration_list anonymous_object_creation_expression switch_expression"

@@ -15,7 +15,8 @@ JAVA = Table(
     grammar=tree_sitter_java.language,
     comments=kinds("line_comment block_comment"),
     directive=directives(
-        rb"CHECKSTYLE[:.]|\bNOPMD\b|^//\s*noinspection|\$NON-NLS|@formatter:|spotless:|@deprecated\b|^//(?:DEPS|JAVA) "
+        rb"CHECKSTYLE[:.]|\bNOPMD\b|^//\s*noinspection|\$NON-NLS|@formatter:|spotless:|^//(?:DEPS|JAVA) "
+        rb"|(?P<tag>@deprecated\b)"
     ),
     unreadable=lambda source: b"\\u" in source and _EARLY_ESCAPE.search(source) is not None,
     optional=each("array_initializer element_value_array_initializer enum_body", ",")

@@ -23,6 +23,8 @@ _KEYED = kinds(
     " field_definition enum_assignment enum_body"
 )
 _CHAIN = kinds("member_expression subscript_expression call_expression non_null_expression")
+_CASTS = kinds("as_expression satisfies_expression")
+_RELATIONS = (b"<", b">", b"<=", b">=", b"in", b"instanceof")
 _LINE_BREAK = re.compile(rb"[ \t]*\n[ \t\n]*")
 _NAMES = kinds("identifier shorthand_property_identifier_pattern")
 _PATTERNS = kinds("object_pattern array_pattern pair_pattern rest_pattern object_assignment_pattern assignment_pattern")
@@ -72,6 +74,30 @@ def _new(node: Node, parent: Node) -> list[Item] | None:
     if node.child_by_field_name("arguments"):
         return None
     return shaped(node.type, [*node.children, *shaped("arguments", [b"(", b")"])])
+
+
+def _await(node: Node, parent: Node) -> list[Item] | None:
+    """The grammar reads `await a as T` as `await (a as T)`, where the cast is really the outer one."""
+    cast = node.children[-1]
+    if cast.type not in _CASTS or cast.children[0].type not in _CHAIN | {"identifier"}:
+        return None
+    value, *rest = cast.children
+    return shaped(cast.type, [*shaped(node.type, [*node.children[:-1], value]), *rest])
+
+
+def _leading(node: Node, parent: Node) -> list[Item] | None:
+    """In `a => {b: c}` the language sees a block where the grammar sees an object, so `({b: c})` must differ.
+
+    The same goes for the start of a statement, and for a function or class straight after `export default`.
+    """
+    first, above = node, parent
+    while above.start_byte == node.start_byte and above.type != "expression_statement" and above.parent:
+        first, above = above, above.parent
+    if node.type == "object":
+        leads = above.type == "expression_statement" or (above.type == "arrow_function" and first.next_sibling is None)
+    else:
+        leads = above.type == "export_statement" and first != node
+    return [b"\0leading", *shaped(node.type, node.children)] if leads else None
 
 
 def _restricted(node: Node, parent: Node) -> list[Item] | None:
@@ -125,8 +151,13 @@ def _jsx(node: Node, parent: Node) -> list[Item]:
 def _parentheses_matter(inner: Node, node: Node, parent: Node) -> bool:
     if parent.type == "expression_statement":
         return inner.type == "string"
+    if inner.type == parent.type == "binary_expression":
+        # TypeScript's grammar groups a < b < c to the right.
+        return all(text(each.child_by_field_name("operator")) in _RELATIONS for each in (inner, parent))
     if parent.type not in _CHAIN or parent.child(0) != node:
         return False
+    if inner.type in ("unary_expression", "update_expression", "await_expression"):
+        return True  # TypeScript's grammar reads !a<T>() as (!a)<T>().
     # They end an optional chain: (a?.b).c throws where a?.b.c does not.
     while inner.type in _CHAIN:
         if count(inner, "optional_chain") or count(inner, "?."):
@@ -207,6 +238,7 @@ JAVASCRIPT = Table(
     rules=each("array array_pattern", _array)
     | each("binary_expression union_type intersection_type", _associative)
     | each("return_statement yield_expression break_statement continue_statement", _restricted)
+    | each("object function_expression generator_function class", _leading)
     | each("template_string template_literal_type", rules.exact)
     | {
         "string": _string,
@@ -214,15 +246,19 @@ JAVASCRIPT = Table(
         "number": literals.number(any_radix=True, one_type=True),
         "arrow_function": _arrow,
         "new_expression": _new,
+        "await_expression": _await,
         "jsx_element": _jsx,
         "empty_statement": rules.dropped_in("program statement_block switch_case switch_default"),
         "parenthesized_expression": rules.parentheses(
-            operators=f"{_OPERATORS} as_expression satisfies_expression non_null_expression type_assertion",
+            operators=f"{_OPERATORS} as_expression satisfies_expression non_null_expression type_assertion"
+            " instantiation_expression",
             atoms="identifier this number string template_string regex true false null undefined array object"
             " function_expression class member_expression subscript_expression call_expression jsx_element"
             " jsx_self_closing_element",
             ranked=f"{_OPERATORS} assignment_expression augmented_assignment_expression arrow_function"
             " sequence_expression",
+            also={"as_expression satisfies_expression": "await_expression as_expression new_expression"}
+            | {"ternary_expression": "as_expression satisfies_expression"},
             matter=_parentheses_matter,
         ),
         "parenthesized_type": rules.parentheses(
@@ -230,6 +266,7 @@ JAVASCRIPT = Table(
             " conditional_type optional_type",
             atoms="type_identifier predefined_type generic_type literal_type object_type tuple_type type_query",
             ranked="union_type intersection_type conditional_type",
+            matter=lambda inner, _, __: text(inner).startswith(b"unique"),
         ),
     },
     definitions=each("function_declaration generator_function_declaration function_signature", rules.leaf)

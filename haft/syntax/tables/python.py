@@ -53,12 +53,12 @@ def _string(node: Node, parent: Node) -> list[Item]:
 
 def _interpolation(node: Node, parent: Node) -> list[Item] | None:
     # {a = } prints its own source, and in {a:=1} the grammar sees an assignment where Python sees a format.
-    prints_source = count(node, "=") or count(node, "named_expression")
+    prints_source = count(node, "=") or b":=" in text(node)
     return rules.verbatim(node, parent) if prints_source else None
 
 
 def _body(node: Node, parent: Node) -> list[Item] | None:
-    first = node.child(0)
+    first = node.child(0) if node.child_count else None
     if first and first.is_extra:
         first = next(iter(code(node)), None)
     if not first or first.type != "expression_statement" or first.child_count != 1:
@@ -114,9 +114,9 @@ def _arguments(node: Node, parent: Node) -> Sequence[Item] | None:
 def _parentheses_matter(inner: Node, node: Node, parent: Node) -> bool:
     if inner.type == parent.type == "binary_operator":
         # The grammar ranks ^ above &, and Python below.
-        return {text(each.child_by_field_name("operator")) for each in (inner, parent)} == {b"^", b"&"}
+        return all(text(each.child_by_field_name("operator")) in (b"^", b"&") for each in (inner, parent))
     if inner.type == "named_expression":
-        return parent.type in ("interpolation", "format_expression")
+        return parent.type == "with_item"
     return inner.type == "tuple" and parent.type in ("with_item", "print_statement")
 
 

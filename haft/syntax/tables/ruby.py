@@ -19,6 +19,7 @@ _TARGETS = kinds("left_assignment_list destructured_left_assignment rest_assignm
 _STATEMENTS = "program body_statement block_body then else do begin ensure method singleton_method class module"
 _PARENTHESES = rules.parentheses(operators="binary", atoms="integer float", ranked="binary")
 _WHOLE = kinds("assignment operator_assignment if unless while until elsif if_modifier unless_modifier binary")
+_UNRANKED = {b"and", b"or", b"**", b"==", b"===", b"!=", b"<=>", b"=~", b"!~"}
 _EXPRESSIONS = kinds("binary identifier constant integer float string instance_variable conditional")
 
 
@@ -47,7 +48,7 @@ def _parentheses(node: Node, parent: Node) -> Sequence[Item] | None:
         return None
     if parent.type == "binary" or inner.type == "binary":
         operators = {text(each.child_by_field_name("operator")) for each in (inner, parent) if each.type == "binary"}
-        if operators & {b"and", b"or", b"**"} or any(child.type == "call" for child in code(inner)):
+        if operators & _UNRANKED or any(child.type == "call" for child in code(inner)):
             return None
     return _PARENTHESES(node, parent)
 

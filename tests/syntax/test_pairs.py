@@ -1,0 +1,280 @@
+"""Pairs of sources that must have one fingerprint, and pairs that must not."""
+
+import pytest
+
+from haft.syntax.outline import outline
+
+# Each section gives its language, and the text to put around both sides of each pair.
+COSMETIC = {
+    ("python", "%s\n"): [
+        ("f(a,b) # why", "f(\n    a,\n    b,\n)"),
+        ("a = 1; b = 2;", "a = 1\nb = 2"),
+        ("if a: b", "if (a):\n\tb"),
+        ("x = a + \\\n b", "x = (\n a\n + b\n)"),
+        ("x = a + (b * c)", "x = a + b * c"),
+        ("x = 1,", "x = (1,)"),
+        ("for (a, b) in c: pass", "for a, b in c: pass"),
+        ("x = 'it\\'s' u'\\x41'", 'x = "it\'sA"'),
+        ("x = r'\\d\\n'", "x = '\\\\d\\\\n'"),
+        ("x = 'é'", "x = '\\u00e9'"),
+        ("x = '{' f'{a+b}'", 'x = F"{{{a + b}"'),
+        ("x = 0XFF, 1E5, 1., .5, 1_000", "x = 0xff, 1e5, 1.0, 0.5, 1000"),
+        ("def f():\n 'One.'\n pass", "def f():\n pass"),
+        ("@d\ndef f():\n '''One\n   two. '''", '@d\ndef f():\n    """One two."""'),
+        ("class A(): pass", "class A: pass"),
+        ("from a import b, c", "from a import (\n b,\n c,\n)"),
+        ("with a as b, c: pass", "with (\n a as b,\n c,\n): pass"),
+        ("a[b, c,]", "a[b, c]"),
+        ("x = 1 #type: ignore", "x = 1  # type: ignore"),
+    ],
+    ("javascript", "%s\n"): [
+        ("a(); b();", "a()\nb()"),
+        ("a();\n[b].c()", "a()\n;[b].c()"),
+        ("f(x => x, [1, 2], {a: 1})", "f((x) => x, [1, 2,], {'a': 1,},)"),
+        ("x = 'a\"b'", 'x = "a\\"b"'),
+        ("x = a && (b && c) || d", "x = (a && b && c) || d"),
+        ("x = new A", "x = new A()"),
+        ("x = 0XAB + 1.50 + 1E3 + /a/ig", "x = 0xab + 1.5 + 1e3 + /a/gi"),
+        ("x = `a${b+c}`", "x = `a${b + c}`"),
+        ("x = <a b='c'>one two <b/></a>", 'x = (\n<a b="c">\n one\n two{" "}\n <b />\n</a>\n)'),
+    ],
+    ("typescript", "%s\n"): [
+        ("type A = 'a' | 'b'", 'type A =\n | "a"\n | "b";'),
+        ("interface A { a: 1, b(): void }", "interface A {\n a: 1;\n b(): void;\n}"),
+        ("x = await a() as T", "x = (await a()) as T"),
+        ("f(x => x)", "f((x) => x)"),
+    ],
+    ("tsx", "%s\n"): [("const a = <T,>(b: T) => <i>{b}</i>", "const a = <T,>(b: T) => (\n<i>\n {b}\n</i>\n);")],
+    ("go", "package a\n%s\n"): [
+        ("func f() (int) { a(); if (b) { c(1,2) } }", "// Why.\nfunc f() int {\na()\nif b {\nc(1,\n2,\n)\n}\n}"),
+        ("var a = 0XFF + (b * c)", "var a = 0xFF + b*c"),
+        ('var a = "\\\\d"', "var a = `\\d`"),
+    ],
+    ("rust", "%s\n"): [
+        ("fn f(a: u8) { g(|x| x + 1) }", "/// Why.\nfn f(a: u8,) { g(|x| { x + 1 },) }"),
+        ("fn f() { match a { A => b(), B => return } }", "fn f() { match a { | A => { b() } B => { return; } } }"),
+        ('fn f() { println!("a", S { b }); }', 'fn f() { println!(\n"a",\nS { b, },\n); }'),
+        ("#[derive(A)]\n#[derive(B)]\nstruct S { a: u8 }", "#[derive(A, B,)]\nstruct S { a: u8, }"),
+        ("use a::{b}; use c::{d, e,};", "use a::b; use c::{d, e};"),
+        ('const A: &str = r#"a"b"#;', 'const A: &str = "a\\"\\\n   b";'),
+        ("fn f() { m!(a+b); }", "fn f() { m!(a + b); }"),
+    ],
+    ("c", "%s\n"): [
+        ("#define F(x) x+1 // why", "#  define F(x) \\\n  x + 1"),
+        ('char *a = "b" "c";', 'char* a = "bc";'),
+        ("int f() { return (0XFF); }", "int f()\n{\n  return 0xff; /* why */\n}"),
+        ("#if A\n\n\nint a[] = {1,};\n#endif", "# if A\nint a[] = {1};\n# endif // A"),
+    ],
+    ("cpp", "%s\n"): [("namespace a { A<B<int> > b; }", "namespace a {\nA<B<int>> b;\n} // namespace a")],
+    ("java", "class A { %s }"): [
+        (
+            "int[] a = {1, 0XFF,}; int f() { return (a * b) + c; }",
+            "int[] a = {1, 0xff};\nint f() { return a * b + c; }",
+        ),
+        ("/** One. @deprecated two */ int a;", "/** Three.\n * @deprecated four */ int a;"),
+    ],
+    ("csharp", "class A {\n%s\n}"): [
+        ('/// <summary>Why.</summary>\nstring a = @"\\d";', 'string a = "\\\\d";'),
+        ("int[] a = {1,}; int F() { return (b + c); }", "int[] a = { 1 };\nint F()\n{\nreturn b + c;\n}"),
+    ],
+    ("ruby", "%s\n"): [
+        ("def f; g('a', [1,]); end # why", 'def f\n  g("a", [1])\nend'),
+        ("x = (a + b)", "x = a + b"),
+        ("x = 'a' 'b\\n'", 'x = "ab\\\\n"'),
+    ],
+}
+
+MATERIAL = {
+    ("python", "%s\n"): [
+        ("if a:\n b\n c", "if a:\n b\nc"),
+        ("x = (1,)", "x = (1)"),
+        ("(a,) = b", "(a) = b"),
+        ("a[1,]", "a[1]"),
+        ("a[1:,]", "a[1:]"),
+        ("x: a[b,] = 1", "x: a[b] = 1"),
+        ("f(),", "f()"),
+        ("f((a, b))", "f(a, b)"),
+        ("assert (a, b)", "assert a, b"),
+        ("with ((a, b)): pass", "with (a, b): pass"),
+        ("match a:\n case (b,): pass", "match a:\n case (b): pass"),
+        ("x = (a ^ b) & c", "x = a ^ b & c"),
+        ("x = (a < b) < c", "x = a < b < c"),
+        ("x = ['a', 'b']", "x = ['a' 'b']"),
+        ("x = 'a b'", "x = 'a  b'"),
+        ("x = 'a\\n b'", "x = 'a\\n  b'"),
+        ("x = '\\n'", "x = r'\\n'"),
+        ("x = 'a'", "x = b'a'"),
+        ("x = b'\\u0041'", "x = b'A'"),
+        ("x = '\\N{DASH}'", "x = '\\\\N{DASH}'"),
+        ("x = f'{a}'", "x = '{a}'"),
+        ("x = f'{a=}'", "x = f'{a = }'"),
+        ("x = f'{a: >3}'", "x = f'{a:>3}'"),
+        ("x = f'{(a:=1)}'", "x = f'{a:=1}'"),
+        ("x = 1", "x = 1.0"),
+        ("def f():\n f'{a}'", "def f():\n f'{b}'"),
+        ("@d\ndef f():\n 'One.'", "@d\ndef f():\n 'Two.'"),
+        ("x = 1", "x = 1  # type: ignore"),
+        ("a  # noqa\nb", "a\n# noqa\nb"),
+        ("#!/bin/a\nb", "\n#!/bin/a\nb"),
+        ("# /// script\n# a = 1\n# ///", "# /// script\n# a = 2\n# ///"),
+    ],
+    ("javascript", "%s\n"): [
+        ("function f() { return a }", "function f() { return\na }"),
+        ("function f() { return /* */ a }", "function f() { return /*\n*/ a }"),
+        ("a;\n(b)", "a\n(b)"),
+        ("a++\nb", "a\n++b"),
+        ("if (a); b", "if (a) b"),
+        ("for (a;;) {}", "for (;a;) {}"),
+        ("for (;a;) {}", "for (;;a) {}"),
+        ("x = [a,,]", "x = [a,]"),
+        ("[,a] = b", "[a] = b"),
+        ("(a?.b).c", "a?.b.c"),
+        ("(a?.b.c)()", "a?.b.c()"),
+        ("new (a())()", "new a()()"),
+        ("f((a, b))", "f(a, b)"),
+        ("x = () => ({})", "x = () => {}"),
+        ("x = () => ({a: b})", "x = () => {a: b}"),
+        ("({a: b})[c]", "{a: b}[c]"),
+        ("'use strict'", "('use strict')"),
+        ("'use strict'", "'use\\x20strict'"),
+        ("x = {a: 'b'}", "x = {a: b}"),
+        ("x = {['a']: 1}", "x = {[a]: 1}"),
+        ("x = `a ${b}`", "x = `a  ${b}`"),
+        ("x = / a/", "x = /a/"),
+        ("x = 1", "x = 1n"),
+        ("x = <a>b <c/></a>", "x = <a>b\n<c/></a>"),
+        ("x = <a><b/> <c/></a>", "x = <a><b/><c/></a>"),
+        ("x = <a>b  c</a>", "x = <a>b c</a>"),
+        ("x = <a b='\\x41'/>", "x = <a b='A'/>"),
+        ("x = <a>&amp;</a>", "x = <a>&lt;</a>"),
+        ("a() // b", "a() // b\u2028c()"),
+        ("x = f()", "x = /*#__PURE__*/ f()"),
+    ],
+    ("typescript", "%s\n"): [
+        ("a()", "// @ts-ignore\na()"),
+        ("type A = (B | C)[]", "type A = B | C[]"),
+        ("type A = (() => B) | C", "type A = () => B | C"),
+        ("type A = (keyof B)[]", "type A = keyof B[]"),
+        ("type A = readonly (B[] | C)", "type A = readonly B[] | C"),
+        ("x = await (a as T)", "x = await a as T"),
+        ("x = (!a)<T>(b)", "x = !a<T>(b)"),
+        ("x = (a + b)!", "x = a + b!"),
+        ("enum A { B = 'c' }", "enum A { B = c }"),
+    ],
+    ("go", "%s\n"): [
+        ("//go:build a\n\npackage a", "//go:build b\n\npackage a"),
+        ("package a\n//go:embed a\nvar a string", "package a\n// go:embed a\nvar a string"),
+        ('package a\n// int a;\nimport "C"', 'package a\n// int b;\nimport "C"'),
+        ('package a\n// int a;\nimport "C"', 'package a\n// int a;\n\nimport "C"'),
+        ('package a\nimport (\n/* int a; */\n"C"\n)', 'package a\nimport (\n/* int b; */\n"C"\n)'),
+        ('package a\ntype A struct { b int `c:"d"` }', 'package a\ntype A struct { b int `c: "d"` }'),
+        ("package a\ntype A struct { b; c }", "package a\ntype A struct { b c }"),
+        ('package a\nvar a = "\\xe9"', 'package a\nvar a = "é"'),
+        ("package a\nvar a = 'a'", 'package a\nvar a = "a"'),
+        ("package a\nfunc f() { return\na() }", "package a\nfunc f() { return a() }"),
+        ("package a\nfunc f() {\n// Output:\n// a\n}", "package a\nfunc f() {\n// Output:\n// b\n}"),
+    ],
+    ("rust", "fn f() { %s }"): [
+        ("(a,)", "(a)"),
+        ("let (a,) = b;", "let (a) = b;"),
+        ("let a: (B,);", "let a: (B);"),
+        ("a()", "a();"),
+        ("m!(a)", "m!(a);"),
+        ("m!{a}", "m!{a};"),
+        ("if a { b } else { c }", "if a { b } else { c };"),
+        ("|| { a(); }", "|| a()"),
+        ("(a.b)()", "a.b()"),
+        ("m!(a,)", "m!(a)"),
+        ("m!((a))", "m!(a)"),
+        ("m!(a && b)", "m!(a & & b)"),
+        ("m!(a <- b)", "m!(a < -b)"),
+        ("vec![(a,)]", "vec![(a)]"),
+        ("vec![a; 2]", "vec![a, 2]"),
+        ("macro_rules! m { ($($a:tt),*) => {} }", "macro_rules! m { ($($a:tt);*) => {} }"),
+        ('r" a"', 'r"a"'),
+        ('"a"', 'b"a"'),
+        ("1.0", "1"),
+        ("use a::{self};", "use a::self;"),
+    ],
+    ("c", "%s\n"): [
+        ("#define F(x) x", "#define F (x) x"),
+        ("#define A (1 + 2)", "#define A 1 + 2"),
+        ("#define A a + +b", "#define A a ++b"),
+        ('#define A "b c"', '#define A "b  c"'),
+        ('#define A "http://b"', '#define A "http://c"'),
+        ('#define A L"b"', '#define A L "b"'),
+        ("#define A \\\nint b;", "#define A\nint b;"),
+        ("// a\nint b;", "// a \\\nint b;"),
+        ("int a = (B) * 2;", "int a = B * 2;"),
+        ("int a = (f)(1);", "int a = f(1);"),
+        ("int a = F((b));", "int a = F(b);"),
+        ("int a = 010;", "int a = 10;"),
+        ('char *a = "\\x1" "2";', 'char *a = "\\x12";'),
+        ("#include <a>", '#include "a"'),
+        ("void f() { while (a); b(); }", "void f() { while (a) b(); }"),
+    ],
+    ("cpp", "%s\n"): [
+        ("decltype((a)) b;", "decltype(a) b;"),
+        ("decltype(auto) f() { return (a); }", "decltype(auto) f() { return a; }"),
+        ('auto a = R"( b)";', 'auto a = R"(b)";'),
+        ("auto a = 1_Km;", "auto a = 1_km;"),
+        ("int a; // NOLINT", "int a;"),
+    ],
+    ("java", "class A { %s }"): [
+        ('String a = "b" + (1 + 2);', 'String a = "b" + 1 + 2;'),
+        ('String a = """\n b\n""";', 'String a = """\nb\n""";'),
+        ("long a = 1L;", "long a = 1;"),
+        ("void f() { if (a); b(); }", "void f() { if (a) b(); }"),
+        ("void f() { for (a();;) {} }", "void f() { for (;;a()) {} }"),
+        ("/** @deprecated */ int a;", "/** */ int a;"),
+    ],
+    ("csharp", "class A {\n%s\n}"): [
+        ('string a = $"{b} {c}";', 'string a = $"{b}{c}";'),
+        ('string a = $"{b: c}";', 'string a = $"{b:c}";'),
+        ('string a = @"\\n";', 'string a = "\\n";'),
+        ("int a = (b?.c).d;", "int a = b?.c.d;"),
+        ("int[,] a;", "int[] a;"),
+        ("decimal a = 1.0m;", "decimal a = 1.00m;"),
+        ("#if A\nint a;\n#endif", "#if B\nint a;\n#endif"),
+        ("#pragma warning disable 1\nint a;", "int a;"),
+    ],
+    ("ruby", "%s\n"): [
+        ("x = <<A\n b\nA", "x = <<A\n  b\nA"),
+        ("x = <<A\n#{a} #{b}\nA", "x = <<A\n#{a}#{b}\nA"),
+        ("x = <<A\n# a\nA", "x = <<A\n# b\nA"),
+        ("# frozen_string_literal: true\na", "# frozen_string_literal: false\na"),
+        ("x = '#{a}'", 'x = "#{a}"'),
+        ('x = "#@a"', 'x = "\\#@a"'),
+        ("x = '\\n'", 'x = "\\n"'),
+        ("a [1]", "a[1]"),
+        ("a -1", "a - 1"),
+        ("a { |b,| }", "a { |b| }"),
+        ("a, = b", "a = b"),
+        ("x = (a and b)", "x = a and b"),
+        ("super()", "super"),
+        ("a\n__END__\nb", "a\n__END__\n b"),
+    ],
+}
+
+
+def cases(table):
+    return [
+        pytest.param(language, frame % one, frame % other, id=f"{language}-{one}")
+        for (language, frame), pairs in table.items()
+        for one, other in pairs
+    ]
+
+
+@pytest.mark.parametrize(("language", "one", "other"), cases(COSMETIC))
+def test_cosmetic(language, one, other):
+    before, after = outline(language, one.encode()), outline(language, other.encode())
+    assert before.fingerprint == after.fingerprint
+    assert {name: symbol.fingerprint for name, symbol in before.symbols.items()} == {
+        name: symbol.fingerprint for name, symbol in after.symbols.items()
+    }
+
+
+@pytest.mark.parametrize(("language", "one", "other"), cases(MATERIAL))
+def test_material(language, one, other):
+    # Both sides must parse, or the pair would prove nothing about the tables.
+    assert outline(language, one.encode()).fingerprint != outline(language, other.encode()).fingerprint
