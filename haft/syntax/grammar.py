@@ -1,8 +1,8 @@
 """A language's table, joined to its parser and indexed by the grammar's numbers for its nodes."""
 
+import math
 from functools import cache
 from importlib import import_module
-from itertools import count
 
 from tree_sitter import Language, Node, Parser
 
@@ -14,11 +14,13 @@ _MODULES = {"typescript": "javascript", "tsx": "javascript", "cpp": "c"}
 # What the walk does with a node. Any other node has no entry, and is hashed as it stands.
 SKIP, COMMENT, SPECIAL = 1, 2, 3
 
-# The parser reports every hundred steps. Real code takes under ten steps a byte.
+# The parser reports every hundred steps. This allows 25 steps a byte.
 _REPORTS_A_BYTE = 0.25
 # Below this size the worst input is over quickly, and counting would only slow the usual one.
 _COUNTED_FROM = 1 << 14
 _CHUNK = 1 << 12
+# Python's scanner reads to the end of a run of comments from each line of it, which takes no steps. This is 64 MiB.
+_READS = 1 << 14
 
 
 class Grammar:
@@ -29,7 +31,14 @@ class Grammar:
         types = [language.node_kind_for_id(number) or "" for number in numbers]
         # A keyword can have the name of a node, as `class` does, and no entry for the node is meant for it.
         named = [kind if language.node_kind_is_named(number) else "" for number, kind in enumerate(types)]
-        covered = {*table.definitions, *table.wrappers, *table.before, *table.after, *table.indivisible}
+        covered = {
+            *table.definitions,
+            *table.wrappers,
+            *table.before,
+            *table.after,
+            *table.unparsed,
+            *table.indivisible,
+        }
 
         self.marks = [mark(kind) for kind in types]
         self.rules: list[Rule | None] = [
@@ -53,15 +62,34 @@ class Grammar:
         if len(source) < _COUNTED_FROM:
             root = parser.parse(source).root_node
             return None if root.has_error else root
-        reports, allowed = count(), len(source) * _REPORTS_A_BYTE
+        budget = _Budget(source)
         try:
-            root = parser.parse(
-                lambda at, _: source[at : at + _CHUNK],
-                progress_callback=lambda _, failed: failed or next(reports) > allowed,
-            ).root_node
+            root = parser.parse(budget.read, progress_callback=budget.is_spent).root_node
         except ValueError:  # It was stopped.
             return None
-        return None if root.has_error else root
+        return None if budget.close() or root.has_error else root
+
+
+class _Budget:
+    """Bounds a parse by its work and not by the clock, so that every machine gives the same answer."""
+
+    def __init__(self, source: bytes) -> None:
+        self._source = source
+        self._reports = len(source) * _REPORTS_A_BYTE
+        self._reads: float = _READS
+
+    def read(self, at: int, _: object) -> bytes:
+        self._reads -= 1
+        return self._source[at : at + _CHUNK] if self._reads >= 0 else b""
+
+    def is_spent(self, _: int, has_error: bool) -> bool:
+        self._reports -= 1
+        return has_error or self._reports < 0
+
+    def close(self) -> bool:
+        """Whether the source was cut short. Nodes go on reading their text through `read`, which is now free."""
+        cut, self._reads = self._reads < 0, math.inf
+        return cut
 
 
 @cache

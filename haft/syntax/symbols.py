@@ -1,5 +1,6 @@
 """Finds a file's definitions, and hashes the tokens that the walk gave for each."""
 
+import re
 from bisect import bisect_left
 from operator import attrgetter
 
@@ -7,9 +8,12 @@ from blake3 import blake3
 from tree_sitter import Node
 
 from haft.syntax.model import Symbol
+from haft.syntax.rules import text
 from haft.syntax.walk import Comment, Walk
 
 _START = attrgetter("start")
+_ON_ONE_LINE = 8
+_WORD = re.compile(rb"[\w\x80-\xff]+")
 
 
 def fingerprint(version: str, tokens: list[bytes]) -> str:
@@ -29,6 +33,8 @@ class _Finder:
         self._table = walk.grammar.table
         self._has_directives = any(comment.token for comment in walk.comments)
         self._measured: tuple[list[Node], list[bytes], tuple[int, int]] = ([], [], (0, 0))
+        self._groups: list[bytes] = []
+        self._by_last_name: dict[str, list[str]] = {}
         self.found: dict[str, tuple[list[bytes], list[tuple[int, int]]]] = {}
 
     def search(self, parent: Node, prefix: str, wrapper: list[Node] | None) -> None:
@@ -46,7 +52,18 @@ class _Finder:
             elif kind in table.wrappers or (kind in table.indivisible and table.indivisible[kind](node)):
                 self.search(node, prefix, wrapper or self._extent(children, index))
             elif kind in table.groups:
+                self._groups.append(kind.encode() if table.indented else b"")
                 self.search(node, prefix, wrapper)
+                self._groups.pop()
+            elif kind in table.unparsed:
+                self._add_to_named(node, prefix)
+
+    def _add_to_named(self, node: Node, prefix: str) -> None:
+        extent = [node]
+        for word in dict.fromkeys(_WORD.findall(text(node))):
+            for name in self._by_last_name.get(word.decode(errors="replace"), ()):
+                if name.startswith(prefix):
+                    self._add(name, extent)
 
     def _extent(self, siblings: list[Node], index: int) -> list[Node]:
         """A definition, and those of its siblings that are part of it."""
@@ -63,7 +80,10 @@ class _Finder:
             for other in range(index + 1, len(siblings)):
                 if siblings[other].type in table.after:
                     extent.append(siblings[other])
-                elif siblings[other].type not in table.comments:
+                elif siblings[other].type not in table.comments and (
+                    # A heredoc's text comes after the other statements on its line.
+                    other > index + _ON_ONE_LINE or siblings[other].start_point[0] > siblings[index].end_point[0]
+                ):
                     break
         return extent
 
@@ -78,10 +98,12 @@ class _Finder:
                 known[1].append(span)
         else:
             self.found[name] = (list(tokens), [span])
+            if self._table.unparsed:
+                self._by_last_name.setdefault(name.rpartition(".")[2], []).append(name)
 
     def _measure(self, extent: list[Node]) -> tuple[list[bytes], tuple[int, int]]:
         walk = self._walk
-        tokens: list[bytes] = []
+        tokens = [b"".join(self._groups)]
         for node in extent:
             if node.id not in walk.ranges:  # A rule above it took it apart.
                 alone = Walk(walk.grammar, walk.source)

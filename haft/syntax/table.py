@@ -32,8 +32,8 @@ class Table:
     grammar: Callable[[], object]
     comments: frozenset[str]
     directive: re.Pattern[bytes]
-    """Finds a comment that a tool acts on. The group `top` marks one that acts only in the first two lines, and the
-    group `tag` one where the rest of the comment is prose."""
+    """Finds a comment that a tool acts on. The group `top` marks one that acts only in the first two lines, `node` one
+    that acts on the next node whatever its line, and `tag` one where the rest of the comment is prose."""
     optional: Mapping[str, str]
     """By type of node, the tokens among its children that mean nothing."""
     rules: Mapping[str, Rule]
@@ -46,6 +46,10 @@ class Table:
     """Nodes that are part of the definition after them."""
     after: frozenset[str] = frozenset()
     """Nodes that are part of the definition before them."""
+    unparsed: frozenset[str] = frozenset()
+    """Code that the grammar leaves as text. It may define a name again, so it is part of every symbol it names."""
+    indented: bool = False
+    """Whether a definition's own lines say which groups it is in."""
     indivisible: Mapping[str, Callable[[Node], bool]] = field(default_factory=dict)
     """Groups that count as wrappers when their definitions depend on each other."""
     passage: re.Pattern[bytes] | None = None

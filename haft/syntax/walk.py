@@ -122,7 +122,8 @@ class Walk:
             # Most directives act on their own line or on the next, so it counts whether they stand alone.
             on_top = match.lastgroup == "top" and node.start_point[0] < 2
             words = [match[0]] if match.lastgroup == "tag" else _DELIMITERS.sub(b"", body).split()
-            token = b"\0#%d%d%d" % (alone, start == 0 and body.startswith(b"#!"), on_top) + b" ".join(words)
+            by_line = alone and match.lastgroup != "node"
+            token = b"\0#%d%d%d" % (by_line, start == 0 and body.startswith(b"#!"), on_top) + b" ".join(words)
         if token:
             self.tokens.append(token)
         self.comments.append(Comment(start, start + len(body), alone, token))

@@ -190,9 +190,7 @@ def speed() -> None:
         outline("python", source.encode())
         times.append(time.perf_counter() - start)
     times.sort()
-    print(
-        f"\nOne outline of {len(source)} bytes of Python: median {times[100] * 1e3:.1f} ms, best {times[0] * 1e3:.1f} ms"
-    )
+    print(f"\nOutline of {len(source)} bytes of Python: median {times[100] * 1e3:.1f} ms, best {times[0] * 1e3:.1f} ms")
 
 
 def main() -> int:

@@ -75,6 +75,7 @@ COSMETIC = {
     ],
     ("csharp", "class A {\n%s\n}"): [
         ('/// <summary>Why.</summary>\nstring a = @"\\d";', 'string a = "\\\\d";'),
+        ("#if A\n#else\nvoid F(int a) {}\n#endif", "#if A\n#else\n  void F(\nint a) { }\n#endif"),
         ("int[] a = {1,}; int F() { return (b + c); }", "int[] a = { 1 };\nint F()\n{\nreturn b + c;\n}"),
     ],
     ("ruby", "%s\n"): [
@@ -158,6 +159,8 @@ MATERIAL = {
         ("type A = readonly (B[] | C)", "type A = readonly B[] | C"),
         ("x = await (a as T)", "x = await a as T"),
         ("x = (!a)<T>(b)", "x = !a<T>(b)"),
+        ("x = (await a<T>(b)).c", "x = await a<T>(b).c"),
+        ("x = (a + b<T>(c)) * d", "x = a + b<T>(c) * d"),
         ("x = (a + b)!", "x = a + b!"),
         ("enum A { B = 'c' }", "enum A { B = c }"),
     ],
@@ -216,6 +219,7 @@ MATERIAL = {
     ("cpp", "%s\n"): [
         ("decltype((a)) b;", "decltype(a) b;"),
         ("decltype(auto) f() { return (a); }", "decltype(auto) f() { return a; }"),
+        ("auto a = []() -> decltype(auto) { return (b); };", "auto a = []() -> decltype(auto) { return b; };"),
         ('auto a = R"( b)";', 'auto a = R"(b)";'),
         ("auto a = 1_Km;", "auto a = 1_km;"),
         ("int a; // NOLINT", "int a;"),
@@ -236,6 +240,8 @@ MATERIAL = {
         ("int[,] a;", "int[] a;"),
         ("decimal a = 1.0m;", "decimal a = 1.00m;"),
         ("#if A\nint a;\n#endif", "#if B\nint a;\n#endif"),
+        ("#if A\n#else\nint a = b + +c;\n#endif", "#if A\n#else\nint a = b ++c;\n#endif"),
+        ('#if A\n#else\nvar a = @"\n b";\n#endif', '#if A\n#else\nvar a = @"\nb";\n#endif'),
         ("#pragma warning disable 1\nint a;", "int a;"),
     ],
     ("ruby", "%s\n"): [

@@ -89,7 +89,8 @@ def _parentheses_matter(inner: Node, node: Node, parent: Node) -> bool:
     owner: Node | None = parent
     while owner and owner.type not in ("function_definition", "lambda_expression", "declaration"):
         owner = owner.parent
-    return owner is not None and b"decltype" in text(owner)
+    heads = (owner.child_by_field_name(field) for field in ("type", "declarator")) if owner else ()
+    return any(b"decltype" in text(head) for head in heads)
 
 
 def _dotted(node: Node | None) -> str:

@@ -1,5 +1,7 @@
 """C#."""
 
+import re
+
 import tree_sitter_c_sharp
 from tree_sitter import Node
 
@@ -8,6 +10,9 @@ from haft.syntax.rules import text
 from haft.syntax.table import Item, Table, directives, each, kinds
 
 _VALUE = literals.escapes(b"\\'\"abfnrtv", rb"0|x[0-9a-fA-F]{1,4}|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}")
+# Comments, strings that can span lines or hold code, and directives other than a plain #else.
+_HARD_TO_CUT = re.compile(rb'/[/*]|[@$"]"|\\u|#(?!else\n)')
+_TOKEN = re.compile(rb""""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|[\w.@\x80-\xff]+|[-+*/%^&|<>=!?:]+|\S""")
 _FIELDS = "field_declaration event_field_declaration"
 
 
@@ -16,6 +21,16 @@ def _verbatim(node: Node, parent: Node) -> list[Item]:
     if not source.endswith(b'"'):
         return rules.verbatim(node, parent)
     return literals.string(b'"', [source[2:-1].replace(b'""', b'"')])
+
+
+def _other_branch(node: Node, parent: Node) -> list[Item]:
+    """The grammar parses the first branch of an #if, and leaves the others as text."""
+    source = text(node)
+    if not _HARD_TO_CUT.search(source):
+        return rules.shaped(node.type, _TOKEN.findall(source))
+    if b"@" in source or b'"""' in source:
+        return rules.verbatim(node, parent)
+    return rules.shaped(node.type, [b"\n".join(line.strip() for line in source.split(b"\n") if line.strip())])
 
 
 def _operator(node: Node) -> list[tuple[str, Node | None]]:
@@ -38,6 +53,7 @@ CSHARP = Table(
     | {
         "verbatim_string_literal": _verbatim,
         "interpolated_string_expression": rules.exact,
+        "preproc_else": _other_branch,
         "preproc_arg": lambda node, _: [b"\0=" + text(node).strip()],
         "empty_statement": rules.dropped_in("block"),
         "parenthesized_expression": rules.parentheses(
@@ -59,8 +75,7 @@ CSHARP = Table(
         "indexer_declaration": lambda node: [("this", None)],
         "destructor_declaration": lambda node: [("~" + rules.leaf(node)[0][0], None)],
     },
-    groups=kinds(
-        "namespace_declaration file_scoped_namespace_declaration declaration_list global_statement preproc_if"
-        " preproc_elif preproc_else"
-    ),
+    groups=kinds("namespace_declaration file_scoped_namespace_declaration declaration_list global_statement"),
+    after=kinds("preproc_else"),
+    unparsed=kinds("preproc_else"),
 )

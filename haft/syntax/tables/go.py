@@ -1,6 +1,7 @@
 """Go."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Sequence
 
 import tree_sitter_go
@@ -20,10 +21,11 @@ def _import(node: Node, parent: Node) -> list[Item] | None:
     if b'"C"' not in text(node):
         return None
     preamble: list[Item] = []
-    below = node
-    while (above := below.prev_named_sibling) and above.is_extra and above.end_point[0] + 1 >= below.start_point[0]:
-        preamble.append(text(above))
-        below = above
+    siblings = parent.children
+    at = bisect_left(siblings, node.start_byte, key=lambda each: each.start_byte)
+    while at and siblings[at - 1].is_extra and siblings[at - 1].end_point[0] + 1 >= siblings[at].start_point[0]:
+        at -= 1
+        preamble.append(text(siblings[at]))
     return shaped(node.type, [*preamble, *node.children])
 
 

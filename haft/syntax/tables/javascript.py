@@ -25,7 +25,13 @@ _KEYED = kinds(
 _CHAIN = kinds("member_expression subscript_expression call_expression non_null_expression")
 _CASTS = kinds("as_expression satisfies_expression")
 _RELATIONS = (b"<", b">", b"<=", b">=", b"in", b"instanceof")
-_LINE_BREAK = re.compile(rb"[ \t]*\n[ \t\n]*")
+_OPEN = _CASTS | kinds(
+    "binary_expression unary_expression update_expression await_expression ternary_expression type_assertion"
+    " arrow_function yield_expression assignment_expression augmented_assignment_expression union_type"
+    " intersection_type"
+)
+_MISREAD_TYPE = re.compile(rb"\b(?:unique|new|readonly)\b")
+_LINE_BREAK = re.compile(rb"(?<![ \t])[ \t]*\n[ \t\n]*")
 _NAMES = kinds("identifier shorthand_property_identifier_pattern")
 _PATTERNS = kinds("object_pattern array_pattern pair_pattern rest_pattern object_assignment_pattern assignment_pattern")
 _EXPORTS = re.compile(r"^(?:module\.)?exports\.|prototype\.")
@@ -79,8 +85,10 @@ def _new(node: Node, parent: Node) -> list[Item] | None:
 def _await(node: Node, parent: Node) -> list[Item] | None:
     """The grammar reads `await a as T` as `await (a as T)`, where the cast is really the outer one."""
     cast = node.children[-1]
-    if cast.type not in _CASTS or cast.children[0].type not in _CHAIN | {"identifier"}:
+    if cast.type not in _CASTS:
         return None
+    if cast.children[0].type not in _CHAIN | {"identifier"}:
+        return rules.verbatim(node, parent)
     value, *rest = cast.children
     return shaped(cast.type, [*shaped(node.type, [*node.children[:-1], value]), *rest])
 
@@ -93,11 +101,29 @@ def _leading(node: Node, parent: Node) -> list[Item] | None:
     first, above = node, parent
     while above.start_byte == node.start_byte and above.type != "expression_statement" and above.parent:
         first, above = above, above.parent
-    if node.type == "object":
-        leads = above.type == "expression_statement" or (above.type == "arrow_function" and first.next_sibling is None)
-    else:
-        leads = above.type == "export_statement" and first != node
-    return [b"\0leading", *shaped(node.type, node.children)] if leads else None
+    if node.type != "object":
+        return [b"\0leading", *shaped(node.type, node.children)] if above.type == "export_statement" else None
+    leads = above.type == "expression_statement" or (above.type == "arrow_function" and first.next_sibling is None)
+    return rules.verbatim(node, parent) if leads else None
+
+
+def _postfix(node: Node, parent: Node) -> list[Item] | None:
+    """TypeScript's grammar reads `a + b!` as `(a + b)!`, and does the like with type arguments, casts and `readonly`.
+
+    Where it may have, its tree cannot stand in for the parentheses, so the operators around them are listed as written.
+    """
+    operand = node.child(node.child_count - 1 if node.type == "readonly_type" else 0)
+    if not operand or operand.type not in _OPEN:
+        return None
+    written: list[str] = []
+    stack = [operand]
+    while stack:
+        top = stack.pop()
+        written.append(top.type if top.type in _OPEN or top.type.startswith("parenthesized") else "")
+        stack += code(top) if top.type in _OPEN else []
+    if _CASTS.issuperset(filter(None, written)):
+        return None
+    return [b"\0written " + " ".join(written).encode(), *shaped(node.type, node.children)]
 
 
 def _restricted(node: Node, parent: Node) -> list[Item] | None:
@@ -122,6 +148,8 @@ def _associative(node: Node, parent: Node) -> list[Item] | None:
     while stack:
         top = stack.pop()
         inner, among = rules.unwrap(top) if top.type.startswith("parenthesized") else (top, [top])
+        if top.type in ("constructor_type", "readonly_type") and operator in b"|&" and top.end_byte < node.end_byte:
+            return rules.verbatim(node, parent)  # The grammar ends these too early.
         if inner.type != node.type or not count(inner, token):
             items.append(top)
         elif inner is top:
@@ -151,18 +179,22 @@ def _jsx(node: Node, parent: Node) -> list[Item]:
 def _parentheses_matter(inner: Node, node: Node, parent: Node) -> bool:
     if parent.type == "expression_statement":
         return inner.type == "string"
+    if parent.type in _OPEN and inner.type in _OPEN - _CASTS and inner.children[-1].type in _CASTS:
+        return True  # A cast that the grammar gave to the last operand may belong further out.
     if inner.type == parent.type == "binary_expression":
-        # TypeScript's grammar groups a < b < c to the right.
-        return all(text(each.child_by_field_name("operator")) in _RELATIONS for each in (inner, parent))
-    if parent.type not in _CHAIN or parent.child(0) != node:
-        return False
-    if inner.type in ("unary_expression", "update_expression", "await_expression"):
-        return True  # TypeScript's grammar reads !a<T>() as (!a)<T>().
-    # They end an optional chain: (a?.b).c throws where a?.b.c does not.
-    while inner.type in _CHAIN:
-        if count(inner, "optional_chain") or count(inner, "?."):
+        operators = {text(each.child_by_field_name("operator")) for each in (inner, parent)}
+        # TypeScript's grammar groups a < b < c to the right, and `??` may not be mixed with `||` or `&&`.
+        return operators.issubset(_RELATIONS) or operators in ({b"??", b"||"}, {b"??", b"&&"})
+    if inner.type in _CASTS and parent.type in _CASTS:
+        return parent.parent is not None and parent.parent.type in _OPEN - _CASTS
+    is_head = parent.type in _CHAIN and parent.child(0) == node
+    while inner.type in _CHAIN and (is_head or parent.type in _OPEN):
+        # They end an optional chain: (a?.b).c throws where a?.b.c does not.
+        if is_head and (count(inner, "optional_chain") or count(inner, "?.")):
             return True
         inner = inner.children[0]
+        if inner.type in _OPEN:  # The grammar took `await a<T>()` for a call: see `_postfix`.
+            return True
     return False
 
 
@@ -227,7 +259,8 @@ JAVASCRIPT = Table(
     comments=kinds("comment"),
     directive=directives(
         rb"@ts-|^///\s*<|\b(?:eslint|oxlint|tslint|stylelint)[-:]|^/\*\s*(?:eslint|globals?|jshint|exported)\s"
-        rb"|\b(?:prettier|biome|deno-lint|deno-fmt)-ignore|\b(?:istanbul|c8|v8) ignore|[@#]__[A-Z_]+__|\bwebpack[A-Z]"
+        rb"|\b(?:prettier|biome|deno-lint|deno-fmt)-ignore|\b[cv]8 ignore"
+        rb"|(?P<node>\bistanbul ignore|[@#]__[A-Z_]+__|\bwebpack[A-Z])"
         rb"|@(?:jsx|flow\b|noflow\b|vite-ignore|jest-environment|vitest-environment|deno-types|refresh\b)|\$Flow"
         rb"|^//[#@] source(?:Mapping)?URL"
     ),
@@ -263,10 +296,11 @@ JAVASCRIPT = Table(
         ),
         "parenthesized_type": rules.parentheses(
             operators="union_type intersection_type array_type lookup_type index_type_query readonly_type"
-            " conditional_type optional_type",
+            " conditional_type optional_type infer_type",
             atoms="type_identifier predefined_type generic_type literal_type object_type tuple_type type_query",
             ranked="union_type intersection_type conditional_type",
-            matter=lambda inner, _, __: text(inner).startswith(b"unique"),
+            also={"conditional_type": "function_type"},
+            matter=lambda inner, _, __: _MISREAD_TYPE.search(text(inner)) is not None,
         ),
     },
     definitions=each("function_declaration generator_function_declaration function_signature", rules.leaf)
@@ -282,5 +316,16 @@ JAVASCRIPT = Table(
     groups=kinds("statement_block if_statement else_clause try_statement catch_clause finally_clause"),
     before=kinds("decorator"),
 )
-TYPESCRIPT = replace(JAVASCRIPT, grammar=tree_sitter_typescript.language_typescript)
-TSX = replace(JAVASCRIPT, grammar=tree_sitter_typescript.language_tsx)
+TYPESCRIPT = replace(
+    JAVASCRIPT,
+    grammar=tree_sitter_typescript.language_typescript,
+    rules={
+        **JAVASCRIPT.rules,
+        **each(
+            "call_expression instantiation_expression non_null_expression readonly_type as_expression"
+            " satisfies_expression",
+            _postfix,
+        ),
+    },
+)
+TSX = replace(TYPESCRIPT, grammar=tree_sitter_typescript.language_tsx)

@@ -116,7 +116,7 @@ def _parentheses_matter(inner: Node, node: Node, parent: Node) -> bool:
         # The grammar ranks ^ above &, and Python below.
         return all(text(each.child_by_field_name("operator")) in (b"^", b"&") for each in (inner, parent))
     if inner.type == "named_expression":
-        return parent.type == "with_item"
+        return parent.type in ("with_item", "tuple")
     return inner.type == "tuple" and parent.type in ("with_item", "print_statement")
 
 
@@ -178,6 +178,7 @@ PYTHON = Table(
     },
     definitions=each("assignment augmented_assignment", _assigned)
     | {"function_definition": rules.leaf, "class_definition": rules.scope, "type_alias_statement": _alias},
+    indented=True,
     wrappers=kinds("decorated_definition expression_statement"),
     groups=kinds(
         "block if_statement elif_clause else_clause try_statement except_clause finally_clause with_statement"
