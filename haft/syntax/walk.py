@@ -15,7 +15,7 @@ from haft.syntax.rules import CLOSE
 from haft.syntax.table import Embedded, Item
 
 DEEPEST = 500
-"""Levels of the tree. A level that a table rewrites counts twice."""
+"""Levels of the tree. A level that a table rewrites counts up to three times."""
 
 # Each level of embedded code is parsed again, so it is charged as this many levels of the tree.
 _EMBEDDED = 30

@@ -51,6 +51,8 @@ def sample(directories: list[Path], size: int, only: list[str] | None, seed: int
     paths = defaultdict(list)
     for directory in directories:
         for path in sorted(directory.rglob("*")):
+            if any(part.startswith(".") for part in path.relative_to(directory).parts):
+                continue
             if (language := language_of(path.name)) and (not only or language in only) and path.is_file():
                 paths[language].append(path)
     print("| Language | Files | Do not parse |\n|---|---|---|")

@@ -109,7 +109,9 @@ class Mutator:
         return Edit(node.start_byte, node.end_byte, text)
 
     def _edit_text(self, node: Node) -> Edit | None:
-        # After a letter, and not in an escape, anything that is added is part of the value.
+        # After a letter, and not in an escape, anything that is added is part of the value. Ruby's %w[] splits words.
+        if node.parent.type in ("bare_string", "bare_symbol"):
+            return None
         if b"\\" in node.text or not (places := [match.end() for match in re.finditer(rb"[a-z]", node.text)]):
             return None
         at = node.start_byte + self.chance.choice(places)

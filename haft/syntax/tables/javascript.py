@@ -198,13 +198,19 @@ def _parentheses_matter(inner: Node, node: Node, parent: Node) -> bool:
     return False
 
 
+def _key(node: Node | None) -> str:
+    """The same name however a formatter quotes or wraps it."""
+    written = rules.name(node)
+    return re.sub(r"[\s'\"]", "", written) if written.startswith("[") else written.strip("'\"")
+
+
 def _member(node: Node) -> list[tuple[str, Node | None]]:
     key = node.child_by_field_name("name") or node.child_by_field_name("property")
-    return [(rules.name(key).strip("'\""), None)]
+    return [(_key(key), None)]
 
 
 def _scope(node: Node) -> list[tuple[str, Node | None]]:
-    return [(rules.name(node.child_by_field_name("name")).strip("'\""), node.child_by_field_name("body"))]
+    return [(_key(node.child_by_field_name("name")), node.child_by_field_name("body"))]
 
 
 def _members(value: Node | None) -> Node | None:
@@ -236,7 +242,7 @@ def _assigned(node: Node) -> list[tuple[str, Node | None]]:
 
 
 def _pair(node: Node) -> list[tuple[str, Node | None]]:
-    return [(rules.name(node.child_by_field_name("key")).strip("'\""), None)]
+    return [(_key(node.child_by_field_name("key")), None)]
 
 
 def _default(node: Node) -> Sequence[tuple[str, Node | None]]:
