@@ -1,8 +1,8 @@
-"""Findings as text: grouped by file, cut to a screen, and followed by what to run."""
+"""Findings as text: grouped by file and cut to a screen."""
 
-import shlex
 from collections.abc import Iterator, Mapping, Sequence
 
+from haft.cli.advice import FIRST_STEP, actions, binding_of
 from haft.cli.terminal import Terminal, clip, count
 from haft.records.layout import short_id
 from haft.records.model import Decision, Record
@@ -39,20 +39,12 @@ _FOLDED = {
 """The kinds that are about a decision. More than a few of one kind are one line, with the command that lists them."""
 INDENT = " " * 16
 DECISIONS_NAMED = 3
-FIRST_STEP = ("Record one:", 'haft decide "Why it is so" --file PATH --implemented')
-FETCH = "git fetch --unshallow"
-_PATHS_IN_COMMAND = 60
 _COMMITS_NAMED = 2
 
 
 def row(terminal: Terminal, label: str, text: str, *, is_error: bool = True) -> str:
     label = label if is_error else label.lower()
     return f"  {terminal.paint(f'{label:<13}', 'red' if is_error else 'yellow')} {text}"
-
-
-def handle(record_id: str) -> str:
-    """An id as an argument for a command that the user may paste."""
-    return shlex.quote(inert(short_id(record_id)))
 
 
 def name(record: Record, width: int) -> str:
@@ -70,18 +62,6 @@ def owner_lines(terminal: Terminal, owners: Sequence[Record], most: int | None, 
     """A line for each decision. The last that there is room for counts the rest."""
     width, shown = terminal.columns - len(indent) - 1, len(owners[:most])
     return [indent + names(owners[n:] if n == shown - 1 else owners[n : n + 1], width) for n in range(shown)]
-
-
-def commit_step(terminal: Terminal, uncommitted: Sequence[str]) -> tuple[str, str]:
-    if len(uncommitted) <= 2:
-        return "Not committed:", f"git add {terminal.words(uncommitted)}"
-    roots = sorted({path.partition("/")[0] for path in uncommitted})
-    return f"{len(uncommitted)} not committed:", f"git add {terminal.words(roots)}"
-
-
-def accept_command(terminal: Terminal, paths: Sequence[str]) -> str:
-    words = terminal.words(paths[:_PATHS_IN_COMMAND])
-    return f'haft accept {words if len(words) <= _PATHS_IN_COMMAND else "PATH"} --reason "..."'
 
 
 def no_decisions(terminal: Terminal) -> list[str]:
@@ -142,55 +122,6 @@ def about_decision(terminal: Terminal, finding: Finding, decision: Decision | No
     return row(terminal, LABELS[finding.kind], who + inert(message), is_error=finding.severity is Severity.ERROR)
 
 
-def next_steps(terminal: Terminal, found: Sequence[Finding]) -> list[tuple[str, str]]:
-    """What to run about the most pressing findings."""
-    steps = []
-    if drifted := list(dict.fromkeys(finding.path for finding in found if finding.is_drift)):
-        steps += [("See why:", "haft diff"), ("Still true?", accept_command(terminal, drifted))]
-    causes = [finding for finding in found if not finding.caused_by]
-    if sum(finding.kind in {Kind.DECISION_EXPIRED, Kind.EVIDENCE_EXPIRED} for finding in causes) > DECISIONS_NAMED:
-        steps.append(("Not now?", 'haft waive --expired --until DATE --reason "..."'))
-    pressing = (
-        each for each in causes if each.severity is Severity.ERROR or each.kind not in {Kind.UNMATCHED_BINDING, *DRIFT}
-    )
-    if not steps and (first := next(pressing, None)):
-        steps.append(("Next:", actions(terminal, first)[0]))
-    return steps
-
-
-def actions(terminal: Terminal, finding: Finding) -> list[str]:
-    """The commands that are open for a finding, the likeliest first."""
-    path, decision, why = terminal.words([finding.path]), handle(finding.decision or ""), '--reason "..."'
-    retire = [f"haft supersede {decision} --by ID {why}", f"haft deprecate {decision} {why}"]
-    match finding.kind:
-        case Kind.MODIFIED | Kind.ADDED | Kind.FILE_MISSING | Kind.SYMBOL_MISSING:
-            return [f"haft diff {path}", f"haft accept {path} {why}"]
-        case Kind.UNMATCHED_BINDING:
-            return [f"haft unbind {decision} {terminal.words([_subject(finding)])}"]
-        case Kind.BASELINE_UNKNOWN:
-            return [
-                FETCH,
-                "git log -p -- .haft .quint .forgeplan >/dev/null  # in a partial clone",
-                f"haft accept {decision} {why}",
-            ]
-        case Kind.BASELINE_PROVISIONAL:
-            return ["haft baseline --all"]
-        case Kind.INVALID_RECORD:
-            return [f"$EDITOR {path}"]
-        case Kind.DECISION_EXPIRED | Kind.DECISION_EXPIRING:
-            return [f"haft renew {decision} {why}", f"haft waive {decision} --until DATE {why}", *retire]
-        case Kind.EVIDENCE_EXPIRED | Kind.EVIDENCE_EXPIRING:
-            item = handle(finding.evidence or "")
-            return [f"haft renew {item} --verdict VERDICT", f"haft waive {item} --until DATE {why}"]
-        case Kind.CLAIM_OVERDUE:
-            claim = f"{decision} --claim {shlex.quote(inert(finding.claim or ''))}"
-            return [f"haft measure {claim} --verdict VERDICT", f"haft waive {claim} --until DATE {why}"]
-        case Kind.LOW_TRUST:
-            return [f"haft score {decision}", *retire]
-        case Kind.BLIND_SPOT:
-            return [f"haft measure {decision} --verdict VERDICT"]
-
-
 def _groups(found: Sequence[Finding], *, fold: bool) -> Iterator[list[Finding]]:
     """Findings are sorted by path, so those of one file are together."""
     alike: dict[Kind, list[Finding]] = {}
@@ -242,19 +173,15 @@ def block(
 
 def code_row(terminal: Terminal, group: Sequence[Finding]) -> str:
     """One file or symbol, with what changed in it or where it went."""
-    first, subject = group[0], terminal.path(_subject(group[0]))
+    first, subject = group[0], terminal.path(binding_of(group[0]))
     remark = ""
     if first.moved_to:
         remark = f"moved to {terminal.path(first.moved_to)}" + (
             f" as {inert(first.moved_as)}" if first.moved_as else ""
         )
     elif first.kind is Kind.UNMATCHED_BINDING:
-        remark = inert(first.message.removeprefix(_subject(first)).strip())
+        remark = inert(first.message.removeprefix(binding_of(first)).strip())
     elif symbols := list(dict.fromkeys(symbol for finding in group for symbol in finding.symbols)):
         remark = clip(", ".join(symbols), max(terminal.columns - len(INDENT) - len(subject) - 4, 24))
     label = "cosmetic" if first.change == "cosmetic" else LABELS[first.kind]
     return row(terminal, label, f"{subject}   {remark}".rstrip(), is_error=first.severity is Severity.ERROR)
-
-
-def _subject(finding: Finding) -> str:
-    return f"{finding.path}#{finding.symbol}" if finding.symbol else finding.path

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from haft.cli import findings_text
+from haft.cli import advice, findings_text
 from haft.cli.terminal import Terminal, count
 from haft.records.model import Decision
 from haft.team.notice import Notice
@@ -13,7 +13,7 @@ _MOST_DUE = 3
 
 
 def lines(terminal: Terminal, notice: Notice, decisions: Mapping[str, Decision]) -> list[str]:
-    commit = [findings_text.commit_step(terminal, notice.uncommitted)] if notice.uncommitted else []
+    commit = [advice.commit_step(terminal, notice.uncommitted)] if notice.uncommitted else []
     due = _due(terminal, notice.due, decisions)
     if not notice.caused:
         left_out = (
@@ -29,9 +29,7 @@ def lines(terminal: Terminal, notice: Notice, decisions: Mapping[str, Decision])
     paths = sorted({finding.path for found, _ in groups.values() for finding in found})
     owners = len({caused.decision.id for caused in notice.caused})
     top = terminal.paint(f"haft: this commit changed code under {count(owners, 'decision')}", "bold")
-    bottom = terminal.steps(
-        ("See why:", "haft diff"), ("Still true?", findings_text.accept_command(terminal, paths)), *commit
-    )
+    bottom = terminal.steps(("See why:", "haft diff"), ("Still true?", advice.accept_command(terminal, paths)), *commit)
 
     blocks = [list(_block(terminal, binding, *groups[binding])) for binding in sorted(groups)]
     room, body = _MOST_LINES - 2 - len(bottom) - len(due), list[str]()

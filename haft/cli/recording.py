@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import click
 
-from haft.cli import findings_text
+from haft.cli import advice, findings_text
 from haft.cli.session import Answer, Session
 from haft.drift.bindings import scope
 from haft.records.model import Baseline, Record
@@ -70,4 +70,4 @@ def add_evidence(session: Session, plan: Plan, seen: Observation) -> Answer:
     if (comparison := plan.workspace.comparisons.get(decision.id)) and comparison.has_errors:
         lines.append("  The decision's drift stays until it is accepted")
     data = {"id": item.id, "path": item.path, "decision": decision.id}
-    return finish(session, plan, data, lines, ("Its score:", f"haft score {findings_text.handle(decision.id)}"))
+    return finish(session, plan, data, lines, ("Its score:", f"haft score {advice.handle(decision.id)}"))

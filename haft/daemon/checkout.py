@@ -10,6 +10,7 @@ from haft import system, writes
 from haft.daemon.events import Events
 from haft.daemon.watcher import Watcher, open_watcher
 from haft.errors import CallerNeeded
+from haft.git import cache
 from haft.git.repository import Repository
 from haft.records import layout
 from haft.trust.findings import TIMED, Finding
@@ -48,13 +49,13 @@ class Checkout:
             if self.workspace and self._surroundings != self._look_around():
                 self.unload()
             if self.workspace is None:
-                return self._load(clock, rehash)
+                return self._load(clock, rehash, is_asked=barrier)
             try:
                 touched = self._events.take(barrier=barrier) if self._events else None
             except TimeoutError as error:
                 log.warning("%s; watching afresh", error)
                 self.unload()
-                return self._load(clock, rehash)
+                return self._load(clock, rehash, is_asked=barrier)
             now, report = clock(), self.workspace.report
             before = set(report.findings()) if now > report.until else None
             self.workspace.refresh(now, None if rescan or rehash else touched, rehash=rehash)
@@ -76,13 +77,15 @@ class Checkout:
         self._stop_watching()
         self.workspace = None
 
-    def _load(self, clock: Callable[[], int], rehash: bool) -> Workspace:
+    def _load(self, clock: Callable[[], int], rehash: bool, *, is_asked: bool) -> Workspace:
         identity = self._identity()
         self._setting_files = Repository(self.root, self.env).setting_files()
         self._surroundings = self._look_around()
         # Opened again after the files were read, so that a change in between shows at the next look.
         repo = Repository(self.root, self.env)
         self._surroundings[0] = identity
+        if is_asked:
+            cache.enable(repo)
         try:
             self._events = Events(self.root, lambda saved: self._on_activity(self, saved))
             self._watcher = open_watcher(self.root, self._events)

@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterator
 from enum import StrEnum
 from functools import cached_property
 
-from haft.drift.bindings import Scope, literal, scope
+from haft.drift.bindings import Scope, literal, roots, scope
 from haft.drift.contents import Contents
 from haft.drift.judge import Drift, judge
 from haft.drift.ledger import Entries
 from haft.drift.subjects import path_of, spelled, split, subject
 from haft.git.content import Version
-from haft.git.paths import SortedPaths
+from haft.git.paths import SortedPaths, is_within
 from haft.records.layout import is_reserved
 from haft.records.model import Decision, Entry
 from haft.trust.findings import Finding, Kind, Severity
@@ -40,7 +40,7 @@ _MESSAGES = {
 
 
 class Comparison:
-    """It stays true while files are only edited, provided that each is rechecked. Its keys are subjects."""
+    """Its keys are subjects. It stays true if each file that changes is rechecked, and admitted if it came or went."""
 
     def __init__(
         self, decision: Decision, source: Source, entries: Entries, contents: Contents, merger: Merger
@@ -56,6 +56,8 @@ class Comparison:
         self._others: set[str] = set()
         self._symbols: dict[str, list[str]] = {}
         self._unmatched: list[str] = []
+        self._wide: dict[str, Scope] = {}
+        """The directories and globs, which one file more or less cannot leave unmatched."""
         self.is_known = source is not Source.UNKNOWN
         if self.is_known:
             self._compare()
@@ -68,7 +70,10 @@ class Comparison:
                 self._plain.append(binding)
                 continue
             meaning = self.scope(binding)
-            paths = {*meaning.select(self._tree.within), *meaning.select(self._baseline_within)}
+            then = meaning.select(self._baseline_within)
+            paths = {*meaning.select(self._tree.within), *then}
+            if len(then) > 1:
+                self._wide[binding] = meaning
             if not paths:
                 self._unmatched.append(binding)
             for key in {subject(path, meaning.symbol) for path in paths} - self._others:
@@ -86,12 +91,21 @@ class Comparison:
     def has_errors(self) -> bool:
         return any(drift.is_error for drift in self.drift.values())
 
-    def recheck(self, path: str) -> bool:
-        """Returns whether the file is covered."""
-        keys = [path] * (path in self.covered) + self._symbols.get(path, [])
-        for key in keys:
+    def recheck(self, path: str) -> None:
+        for key in [path] * (path in self.covered) + self._symbols.get(path, []):
             self._check(key)
-        return bool(keys)
+
+    def admit(self, path: str) -> bool:
+        """Take in a file that has come or gone, if that needs no fresh comparison. Returns whether it did."""
+        near = [each for each in self.decision.bindings if any(is_within(path, root) for root in roots(each))]
+        if any(self._wide.get(binding) != self.scope(binding) for binding in near):
+            return False
+        if path in self._tree.files and any(self._wide[binding].covers(path) for binding in near):
+            self.covered.add(path)
+        elif path not in self._baseline_paths:
+            self.covered.discard(path)
+            self.drift.pop(path, None)
+        return True
 
     def entries_for(self, key: str) -> tuple[Entry, ...]:
         """A symbol with no entry of its own is compared with that of its file."""

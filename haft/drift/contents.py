@@ -88,6 +88,22 @@ class Contents:
             del self._shapes[next(iter(self._shapes))]
         return shape
 
+    def mean_the_same(self, path: str, symbol: str, one: Version | None, other: Version | None) -> bool:
+        """Whether a file, or a symbol in it, differs at most cosmetically between two versions."""
+        if not one or not other:
+            return one is other or (bool(symbol) and self._lacks(path, symbol, one or other))
+        if self.tree.same(one, other):
+            return True
+        shapes = self.shape(path, one), self.shape(path, other)
+        parts = [shape.find(symbol) if symbol else shape for shape in shapes]
+        return (
+            all(shape.fingerprint for shape in shapes)
+            and len({part.fingerprint if part else "" for part in parts}) == 1
+        )
+
+    def _lacks(self, path: str, symbol: str, version: Version | None) -> bool:
+        return not version or (bool((shape := self.shape(path, version)).fingerprint) and not shape.find(symbol))
+
     def _bytes(self, path: str, version: Version) -> bytes | None:
         present = self.tree.version(path)
         if present and present.blob == version.blob:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from haft.drift.compare import Comparison
 from haft.drift.contents import Contents
 from haft.drift.subjects import split
-from haft.git.content import Version
+from haft.git.content import stored
 from haft.git.log import Commit, Edit
 
 MOST = 20
@@ -19,13 +19,8 @@ def culprits(
     path, symbol = split(key)
     baselines = {entry.blob for entry in comparison.entries_for(key)} or {""}
 
-    def fingerprint(blob: str) -> str:
-        shape = contents.shape(path, Version(blob)) if blob else None
-        part = shape.find(symbol) if shape and symbol else shape
-        return part.fingerprint or blob if part else "" if not shape or shape.fingerprint else blob
-
     def is_clean(blob: str) -> bool:
-        drift = comparison.judge(key, Version(blob) if blob else None)
+        drift = comparison.judge(key, stored(blob))
         return not drift or not drift.is_error
 
     end = next(
@@ -36,5 +31,9 @@ def culprits(
         end = next((n for n, edit in enumerate(edits[:_MOST_PARSED]) if is_clean(edit.new)), None)
     later = [edit for edit in edits if edit.time >= since] if end is None else edits[:end]
     if not comparison.drift[key].cosmetic:
-        later = [edit for edit in later[:_MOST_PARSED] if fingerprint(edit.old) != fingerprint(edit.new)]
+        later = [
+            edit
+            for edit in later[:_MOST_PARSED]
+            if not contents.mean_the_same(path, symbol, stored(edit.old), stored(edit.new))
+        ]
     return tuple(edit.commit for edit in later[:MOST])

@@ -16,6 +16,12 @@ _BUILD = build().encode()
 _SEAL_SIZE = 16
 
 
+def enable(repo: Repository) -> None:
+    """Only a command makes the directory. Work in the background would put it back in the midst of an `rm -r`."""
+    with suppress(OSError):
+        os.mkdir(repo.cache_dir)
+
+
 def load(repo: Repository, name: str, kind: type[T]) -> T | None:
     with suppress(OSError, msgspec.DecodeError):
         stored = memoryview(writes.read(os.path.join(repo.cache_dir, name)) or b"")
@@ -26,8 +32,7 @@ def load(repo: Repository, name: str, kind: type[T]) -> T | None:
 
 def save(repo: Repository, name: str, value: object) -> bool:
     """Returns whether the value could be encoded."""
-    # A repository that is being deleted must not get a new directory.
-    if (stored := encode(value)) is not None and os.path.exists(os.path.join(repo.git_dir, "HEAD")):
+    if (stored := encode(value)) is not None and os.path.isdir(repo.cache_dir):
         stored[:_SEAL_SIZE] = _seal(memoryview(stored)[_SEAL_SIZE:])
         writes.remember(os.path.join(repo.cache_dir, name), stored)
     return stored is not None

@@ -22,6 +22,11 @@ class Version(Struct, frozen=True, gc=False):
     hash: str = ""
 
 
+def stored(blob: str) -> Version | None:
+    """The version with a blob id, or None for the "" of a file that is not there."""
+    return Version(blob) if blob else None
+
+
 UNREADABLE = Version("unreadable", "unreadable")
 
 

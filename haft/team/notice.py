@@ -10,7 +10,7 @@ from haft import writes
 from haft.drift.compare import Comparison, as_finding
 from haft.drift.judge import Drift
 from haft.drift.subjects import path_of, split
-from haft.git.content import MissingObject, Version
+from haft.git.content import MissingObject, stored
 from haft.records.model import Decision
 from haft.trust.findings import TIMED, Finding
 from haft.workspace import explain
@@ -99,12 +99,8 @@ def _caused(
 def _is_changed_by(workspace: Workspace, commit: str, key: str) -> bool:
     """Someone who reformats a file, or edits another part of it, has not caused the drift that it had."""
     objects, (path, symbol) = workspace.repo.objects, split(key)
-    blobs = [objects.file(each, path) for each in (commit, *objects.parents(commit)[:1])]
-    shapes = [workspace.contents.shape(path, Version(blob)) for blob in blobs if blob]
-    if len(shapes) < 2 or not all(shape.fingerprint for shape in shapes):
-        return True
-    parts = [shape.find(symbol) if symbol else shape for shape in shapes]
-    return len({part.fingerprint if part else "" for part in parts}) > 1
+    old, new = (stored(objects.file(each, path)) for each in (next(iter(objects.parents(commit)), ""), commit))
+    return not workspace.contents.mean_the_same(path, symbol, old, new)
 
 
 def _with_moves(workspace: Workspace, caused: list[Caused]) -> list[Caused]:
@@ -130,7 +126,7 @@ def _drift_in(
     """The commit is judged, not the work tree, which may hold more than was staged."""
     for key in keys if comparison.is_known else ():
         blob = workspace.repo.objects.file(commit, path_of(key))
-        if (drift := comparison.judge(key, Version(blob) if blob else None)) and drift.is_error:
+        if (drift := comparison.judge(key, stored(blob))) and drift.is_error:
             yield key, drift
 
 

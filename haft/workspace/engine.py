@@ -43,6 +43,7 @@ class Workspace:
         )
         self._tracker = Tracker(self.tree, watch) if watch else None
         if not watch:
+            cache.enable(repo)
             self.tree.start_loading()
         self.contents = Contents(self.tree)
         self.moves = Moves(self.contents)
@@ -143,11 +144,12 @@ class Workspace:
         tree.edited, tree.added_or_removed = set(), set()
         stored = [path for path in edited | added_or_removed if path[0] == "." and layout.is_stored(path)]
         if self.comparisons:
-            for path in added_or_removed:
-                self._to_assess |= self.index.above(path)
-            for path in edited:
-                for name in self.index.above(path):
-                    self._to_recheck.setdefault(name, set()).add(path)
+            for path in edited | added_or_removed:
+                for name in self.index.above(path) - self._to_assess:
+                    if comparison := self.comparisons.get(name):
+                        self._to_recheck.setdefault(name, set()).add(path)
+                        if path in added_or_removed and not comparison.admit(path):
+                            self._to_assess.add(name)
         if self._tracker and any(path.endswith(".gitattributes") for path in chain(edited, added_or_removed)):
             self.coverage.reset()
             self.memo.clear()
@@ -174,7 +176,9 @@ class Workspace:
             self._to_recheck.pop(name, None)
         for name, paths in list(self._to_recheck.items()):
             if comparison := self.comparisons.get(name):
-                self._to_report.update(name for path in paths if comparison.recheck(path))
+                for path in paths:
+                    comparison.recheck(path)
+                self._to_report.add(name)
                 self.cases[name] = replace(self.cases[name], drift=tuple(comparison.findings()))
             del self._to_recheck[name]
 

@@ -11,7 +11,7 @@ from haft.workspace.engine import Workspace
 
 
 def merge_base(workspace: Workspace, ref: str) -> str:
-    """ "" before the first commit, when everything is new."""
+    """The commit to compare with. There is none before the first commit, when everything is new."""
     repo, head = workspace.repo, workspace.tree.head()
     if not head and ref == "HEAD":
         return ""
@@ -72,12 +72,4 @@ def _identity(finding: Finding) -> tuple[object, ...]:
 
 
 def _is_same(before: Workspace, after: Workspace, path: str, symbol: str) -> bool:
-    """Whether a file or symbol has at most changed cosmetically."""
-    old, new = before.tree.version(path), after.tree.version(path)
-    if not old or not new or after.tree.same(old, new):
-        return bool(old) == bool(new)
-    shapes = before.contents.shape(path, old), after.contents.shape(path, new)
-    if not all(shape.fingerprint for shape in shapes):
-        return False
-    one, other = (shape.find(symbol) if symbol else shape for shape in shapes)
-    return (one.fingerprint if one else "") == (other.fingerprint if other else "")
+    return after.contents.mean_the_same(path, symbol, before.tree.version(path), after.tree.version(path))

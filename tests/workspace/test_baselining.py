@@ -145,3 +145,15 @@ def test_a_snapshot_that_two_branches_recorded_is_followed_as_one(repo):
     repo.git("merge", "-q", "--no-edit", "one")
     repo.write("src/cache.py", original)
     assert repo.drift() == CACHE
+
+
+@pytest.mark.usefixtures("either_host")
+def test_a_large_snapshot_has_every_fingerprint(repo):
+    files = {f"lib/module{number}.py": f"VALUE = {number}\n" for number in range(450)}
+    repo.write_all(files)
+    repo.decide("Library", "lib/", "lib/module7.py#VALUE")
+    repo.write_all(
+        {name: content.replace(" ", "") for name, content in files.items()} | {"lib/module9.py": "VALUE = 8\n"}
+    )
+    repo.commit()
+    assert repo.clone("clone", "--depth=1").drift() == [("modified", "lib/module9.py")]

@@ -2,7 +2,7 @@
 
 import click
 
-from haft.cli import findings_text, recording
+from haft.cli import advice, recording
 from haft.cli.command import Date, Text, command
 from haft.cli.session import Answer, Session
 from haft.errors import HaftError
@@ -29,7 +29,7 @@ def claim(session: Session, part: str, text: str, verify_after: int, test: str |
     decision = deciding.live_decision(plan.workspace, part)
     made = deciding.add_claim(plan, decision, text.strip(), verify_after, (test or "").strip())
     lines = [f"Added {made.id}, due after {dates.expiry(verify_after)}"]
-    by_hand = f"haft measure {findings_text.handle(decision.id)} --claim {made.id} --verdict accepted"
+    by_hand = f"haft measure {advice.handle(decision.id)} --claim {made.id} --verdict accepted"
     data = {"id": made.id, "path": decision.path, "decision": decision.id}
     return recording.finish(
         session, plan, data, lines, ("To verify:", "haft evidence import JUNIT.xml" if test else by_hand)
@@ -74,8 +74,8 @@ def link(session: Session, part: str, other: str, relation: str | None, remove: 
     elif key == "depends_on":
         deciding.refuse_cycle(workspace, decision, deciding.live_decision(workspace, name))
     deciding.edit_list(plan, decision, key, lists[key], [name], remove=remove)
-    handle = findings_text.handle(decision.id)
-    lines = [f"{'Removed' if remove else 'Linked'}: {handle} {key} {findings_text.handle(name)}"]
+    handle = advice.handle(decision.id)
+    lines = [f"{'Removed' if remove else 'Linked'}: {handle} {key} {advice.handle(name)}"]
     data = {"id": decision.id, "path": decision.path, "relation": key, "target": name}
     return recording.finish(session, plan, data, lines, ("Its score:", f"haft score {handle}"))
 
@@ -105,5 +105,5 @@ def tag(session: Session, part: str, tags: tuple[str, ...], remove: bool) -> Ans
     elif new := [each for each in dict.fromkeys(tags) if each not in target.tags]:
         plan.add_refresh(Act.TAG, [target.id], f"Tagged: {target.title}", "", tags=new)
     now = [each for each in dict.fromkeys((*target.tags, *tags)) if not (remove and each in tags)]
-    lines = [f"Tags of {findings_text.handle(target.id)}: {inert(', '.join(now)) or 'none'}"]
+    lines = [f"Tags of {advice.handle(target.id)}: {inert(', '.join(now)) or 'none'}"]
     return recording.finish(session, plan, {"id": target.id, "path": target.path, "tags": now}, lines)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import click
 
-from haft.cli import findings_text, shapes
+from haft.cli import advice, findings_text, shapes
 from haft.cli.command import view
 from haft.cli.session import Answer, Session
 from haft.drift import kept
@@ -69,9 +69,7 @@ def _answer(
         overview = shapes.overview(report, found)
         if with_actions:
             shaped = zip(shapes.findings(found), found, strict=True)
-            overview["findings"] = [
-                {**shape, "actions": findings_text.actions(terminal, each)} for shape, each in shaped
-            ]
+            overview["findings"] = [{**shape, "actions": advice.actions(terminal, each)} for shape, each in shaped]
         return overview
 
     def text() -> Iterator[str]:
@@ -91,7 +89,7 @@ def _answer(
             rows = None if show_all else terminal.rows - _FRAME_ROWS
             shown = found if show_all else [finding for finding in found if not finding.old]
             yield from findings_text.listing(terminal, shown, decisions, rows, with_actions=with_actions)
-            if steps := findings_text.next_steps(terminal, shown):
+            if steps := advice.next_steps(terminal, shown):
                 yield from terminal.steps(*steps)
 
     return Answer(data, text, int(bool(found) and found[0].severity is Severity.ERROR))

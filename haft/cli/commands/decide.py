@@ -2,7 +2,7 @@
 
 import click
 
-from haft.cli import findings_text, recording
+from haft.cli import advice, findings_text, recording
 from haft.cli.command import Date, Text, command
 from haft.cli.session import Answer, Session
 from haft.workspace import deciding
@@ -36,7 +36,7 @@ def decide(
         depends_on=depends_on,
         reason=reason or "",
     )
-    handle = findings_text.handle(decision.id)
+    handle = advice.handle(decision.id)
     lines = [f"Recorded {findings_text.name(decision, session.terminal.columns - 10)}"]
     lines += recording.unmatched(session, plan, decision.bindings)
     steps = []

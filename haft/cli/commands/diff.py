@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import click
 
-from haft.cli import diff_text, findings_text, shapes
+from haft.cli import advice, diff_text, findings_text, shapes
 from haft.cli.command import view
 from haft.cli.session import Answer, Session
 from haft.cli.terminal import count
@@ -45,10 +45,10 @@ def diff(session: Session, workspace: Workspace, report: Report, targets: tuple[
             else:
                 yield f"{findings_text.INDENT}(to see it: haft diff {terminal.words([change.first.path])})"
         paths = sorted({change.first.path for change in changed if change.first.is_drift})
-        steps = [("Still true?", findings_text.accept_command(terminal, paths))] if paths else []
+        steps = [("Still true?", advice.accept_command(terminal, paths))] if paths else []
         if unknown:
             yield f"This clone lacks the baseline of {count(len(unknown), 'decision')}."
-            steps.append(("Fetch it:", findings_text.FETCH))
+            steps.append(("Fetch it:", advice.FETCH))
         elif not changed:
             yield "Nothing differs from its baseline."
         yield from terminal.steps(*steps or [("Next:", "haft status")])

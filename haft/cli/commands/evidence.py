@@ -5,7 +5,7 @@ from collections import Counter
 
 import click
 
-from haft.cli import findings_text, recording
+from haft.cli import advice, findings_text, recording
 from haft.cli.command import Date, Text, command, group
 from haft.cli.evidence_options import VERDICT, Level, Word
 from haft.cli.session import Answer, Session
@@ -105,7 +105,7 @@ def import_reports(session: Session, reports: tuple[str, ...]) -> Answer:
     ]
     notable = [each for each in checked if each.outcome is not Outcome.PASSED]
     for each in notable[: terminal.rows - 5]:
-        what = f"{clip(each.claim.test, terminal.columns - 30)} ({findings_text.handle(each.decision.id)})"
+        what = f"{clip(each.claim.test, terminal.columns - 30)} ({advice.handle(each.decision.id)})"
         lines.append(findings_text.row(terminal, each.outcome.upper(), what, is_error=each.outcome is Outcome.FAILED))
     data = {
         "id": items[-1].id if items else None,

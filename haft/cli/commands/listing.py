@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import click
 
-from haft.cli import findings_text, shapes, standing_text
+from haft.cli import advice, findings_text, shapes, standing_text
 from haft.cli.command import view
 from haft.cli.session import Answer, Session
 from haft.cli.terminal import Terminal, clip, count
@@ -43,7 +43,7 @@ def list_decisions(
         else:
             ranked = sorted(chosen, key=lambda each: _ORDER[each.state])
             yield from _table(terminal, ranked, "list", show_all)
-            yield from terminal.steps(("Next:", f"haft show {findings_text.handle(ranked[0].case.decision.id)}"))
+            yield from terminal.steps(("Next:", f"haft show {advice.handle(ranked[0].case.decision.id)}"))
 
     return Answer(lambda: shapes.decisions(workspace, chosen), text)
 
@@ -98,7 +98,7 @@ def stale(session: Session, workspace: Workspace, report: Report, show_all: bool
             lines += block
         yield from lines
         found = sorted((finding for each in chosen for finding in each.findings), key=Finding.order)
-        yield from terminal.steps(*findings_text.next_steps(terminal, found) or [("What is ahead:", "haft decay")])
+        yield from terminal.steps(*advice.next_steps(terminal, found) or [("What is ahead:", "haft decay")])
 
     return Answer(data, text)
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import click
 
-from haft.cli import findings_text, shapes, standing_text
+from haft.cli import advice, findings_text, shapes, standing_text
 from haft.cli.command import view
 from haft.cli.session import Answer, Session
 from haft.cli.terminal import Terminal, clip
@@ -43,7 +43,7 @@ def _all(terminal: Terminal, workspace: Workspace, report: Report) -> Answer:
             yield f"{standing_text.score(terminal, each, 20)} {findings_text.name(each.case.decision, width)}"
             if each.weakest.score < 100 and not each.own.link.is_blind:
                 yield f"{'':21}{clip(each.cause(), width)}"
-        yield from terminal.steps(("What lifts it:", f"haft score {findings_text.handle(ranked[0].case.decision.id)}"))
+        yield from terminal.steps(("What lifts it:", f"haft score {advice.handle(ranked[0].case.decision.id)}"))
 
     return Answer(lambda: shapes.decisions(workspace, ranked), text)
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 import click
 import msgspec
 
-from haft.cli import findings_text, notice_text, recording, shapes
+from haft.cli import advice, notice_text, recording, shapes
 from haft.cli.command import command, group
 from haft.cli.session import Answer, Session
 from haft.records import layout
@@ -28,7 +28,7 @@ def init(session: Session, no_hooks: bool) -> Answer:
         plan.create(layout.CONFIG, f"format = {FORMAT}\n".encode())
     installed = [] if no_hooks else hooks.install(repo, sys.executable)
     lines = [f"{'Created' if plan.paths else 'Found'} {session.terminal.path(layout.CONFIG)}", *_describe(installed)]
-    step = ("Next:", "haft status") if plan.workspace.cases else findings_text.FIRST_STEP
+    step = ("Next:", "haft status") if plan.workspace.cases else advice.FIRST_STEP
     return recording.finish(session, plan, {"path": layout.CONFIG, **_data(installed)}, lines, step)
 
 

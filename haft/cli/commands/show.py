@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import click
 
-from haft.cli import findings_text, shapes, standing_text, timeline
+from haft.cli import advice, findings_text, shapes, standing_text, timeline
 from haft.cli.command import view
 from haft.cli.session import Answer, Session
 from haft.cli.terminal import Terminal, clip, count, inert_lines
@@ -65,7 +65,7 @@ def _other(terminal: Terminal, workspace: Workspace, report: Report, record: Rec
         )
         yield from _body(terminal, record, body, limit)
         yield from _history(terminal, events, limit)
-        yield from terminal.steps(("Next:", f"haft score {findings_text.handle(owner)}" if owner else "haft status"))
+        yield from terminal.steps(("Next:", f"haft score {advice.handle(owner)}" if owner else "haft status"))
 
     return Answer(lambda: {**data, "history": [event.shape() for event in events], "body": body}, text)
 
@@ -115,13 +115,13 @@ def _decision(
         yield from _body(terminal, decision, body, limit)
         yield from findings_text.listing(terminal, found, {}, limit and limit - 2)
         yield from _history(terminal, events, limit)
-        yield from terminal.steps(*findings_text.next_steps(terminal, found) or [_next_step(standing)])
+        yield from terminal.steps(*advice.next_steps(terminal, found) or [_next_step(standing)])
 
     return Answer(data, text)
 
 
 def _next_step(standing: Standing) -> tuple[str, str]:
-    handle = findings_text.handle(standing.case.decision.id)
+    handle = advice.handle(standing.case.decision.id)
     if standing.case.retired or standing.own.shipped:
         return "Next:", f"haft score {handle}"
     if standing.case.implemented:

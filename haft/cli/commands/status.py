@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import msgspec
 
-from haft.cli import findings_text, shapes, standing_text
+from haft.cli import advice, findings_text, shapes, standing_text
 from haft.cli.command import view
 from haft.cli.session import Answer, Session
 from haft.cli.terminal import count
@@ -53,10 +53,10 @@ def status(session: Session, workspace: Workspace, report: Report) -> Answer:
             top.append(f"Next due: {dates.day(due.own.next_due)}, {title}")
         if states or found:
             top += ["", terminal.paint(findings_text.headline(found, report.live), "bold")]
-        steps = findings_text.next_steps(terminal, found)
+        steps = advice.next_steps(terminal, found)
         if uncommitted:
-            steps.append(findings_text.commit_step(terminal, uncommitted))
-        bottom = terminal.steps(*steps or [("Next:", "haft list") if states else findings_text.FIRST_STEP])
+            steps.append(advice.commit_step(terminal, uncommitted))
+        bottom = terminal.steps(*steps or [("Next:", "haft list") if states else advice.FIRST_STEP])
         yield from top
         yield from findings_text.listing(
             terminal, found, workspace.catalog.decisions, _SCREEN - len(top) - len(bottom) - 1

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import click
 
-from haft.cli import findings_text, shapes, standing_text
+from haft.cli import advice, findings_text, shapes, standing_text
 from haft.cli.command import view
 from haft.cli.session import Answer, Session
 from haft.cli.terminal import clip, count
@@ -57,6 +57,6 @@ def why(session: Session, workspace: Workspace, report: Report, paths: tuple[str
                 yield f"  ... and {len(decisions) - room} more: add --all"
         first = next((decisions[0][0] for decisions in by_path.values() if decisions), None)
         record = ("Record one:", f'haft decide "..." --file {terminal.words([asked[0] or "."])}')
-        yield from terminal.steps(("Read more:", f"haft show {findings_text.handle(first.id)}") if first else record)
+        yield from terminal.steps(("Read more:", f"haft show {advice.handle(first.id)}") if first else record)
 
     return Answer(data, text)
