@@ -8,6 +8,7 @@ from itertools import takewhile
 import click
 
 from haft.errors import HaftError
+from haft.git.content import MissingObject
 from haft.report.wording import inert
 from haft.wire import Reply
 
@@ -27,6 +28,8 @@ def _explain(error: Exception) -> tuple[str, str]:
     if isinstance(error, click.UsageError):
         command = error.ctx.command_path if error.ctx else "haft"
         return " ".join(error.format_message().split()), f"See `{command} --help`"
+    if isinstance(error, MissingObject):
+        return f"this clone lacks the object {error}", "Fetch it, or use a clone that is not partial"
     if isinstance(error, OSError):
         where = f"{os.fsdecode(error.filename)}: " if isinstance(error.filename, str | bytes) else ""
         return f"{where}{error.strerror or error}", "Check the permissions and the free space, then try again"

@@ -56,8 +56,7 @@ class Session:
         else:
             self.need_caller()
             repo = Repository(self._root(or_bare=True), self.request.env)
-            workspace = Workspace(repo, commit=repo.commit_named(ref))
-            workspace.refresh(self.host.now())
+            workspace = Workspace.of_commit(repo, repo.commit_named(ref), self.host.now())
         if (version := workspace.catalog.config.format) > FORMAT:
             raise HaftError(f"the records have format {version}, and this haft reads format {FORMAT}", "Upgrade haft")
         return workspace

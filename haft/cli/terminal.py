@@ -27,6 +27,15 @@ def count(number: int, noun: str, plural: str = "") -> str:
     return f"{number} {noun if number == 1 else plural or noun + 's'}"
 
 
+def _quoted(word: str) -> str:
+    """For a shell. What cannot be shown is spelled as bytes, in `$'...'`."""
+    if inert(word) == word:
+        return shlex.quote(word)
+    return (
+        "$'" + "".join(chr(b) if 32 <= b < 127 and b not in b"'\\" else f"\\x{b:02x}" for b in os.fsencode(word)) + "'"
+    )
+
+
 class Terminal:
     def __init__(self, request: Request) -> None:
         self.is_present = request.columns > 0
@@ -43,14 +52,16 @@ class Terminal:
 
     def path(self, path: str) -> str:
         """A repository path as the user would type it here."""
-        if self.here:
-            path = os.path.relpath("/" + path, "/" + self.here) + ("/" if path.endswith("/") else "")
-        return inert(path)
+        return inert(self._relative(path))
 
     def words(self, paths: Iterable[str]) -> str:
         """Paths as arguments for a command that the user may paste."""
-        typed = map(self.path, paths)
-        return " ".join(shlex.quote("./" + path if path.startswith(("-", ":")) else path) for path in typed)
+        return " ".join(
+            _quoted("./" + path if path.startswith(("-", ":")) else path) for path in map(self._relative, paths)
+        )
+
+    def _relative(self, path: str) -> str:
+        return os.path.relpath("/" + path, "/" + self.here) + "/" * path.endswith("/") if self.here else path
 
     def steps(self, *steps: tuple[str, str]) -> list[str]:
         """The lines that end an answer: what to run next, and why."""

@@ -78,7 +78,7 @@ class Contents:
     def shape(self, path: str, version: Version) -> Shape:
         if not (language := language_of(path)):
             return OPAQUE
-        name = f"syntax/{version.blob}.{language}"
+        name = f"syntax/{language}-{version.blob}"
         if (shape := self._shapes.pop(name, None) or cache.load(self.tree.repo, name, Shape)) is None:
             if (text := self.text(path, version)) is None:
                 return OPAQUE

@@ -23,12 +23,16 @@ def culprits(
         drift = comparison.judge(key, stored(blob))
         return not drift or not drift.is_error
 
-    end = next(
-        (n + (edit.new not in baselines) for n, edit in enumerate(edits) if baselines & {edit.old, edit.new}), None
+    # A merge comes before the commits that it brought, so that it started from the baseline ends nothing.
+    ends = (
+        n + (edit.new not in baselines)
+        for n, edit in enumerate(edits)
+        if baselines & {edit.new, edit.new if edit.is_merge else edit.old}
     )
+    end = next(ends, None)
     if end is None or len(baselines) > 1:
         # What was accepted may never have been committed as it was: a formatter ran, or branches were merged.
-        end = next((n for n, edit in enumerate(edits[:_MOST_PARSED]) if is_clean(edit.new)), None)
+        end = next((n for n, edit in enumerate(edits[:_MOST_PARSED]) if is_clean(edit.new)), end)
     later = [edit for edit in edits if edit.time >= since] if end is None else edits[:end]
     if not comparison.drift[key].cosmetic:
         later = [
@@ -36,4 +40,5 @@ def culprits(
             for edit in later[:_MOST_PARSED]
             if not contents.mean_the_same(path, symbol, stored(edit.old), stored(edit.new))
         ]
-    return tuple(edit.commit for edit in later[:MOST])
+    # A merge is named only if the change was made in it.
+    return tuple(edit.commit for edit in ([edit for edit in later if not edit.is_merge] or later)[:MOST])

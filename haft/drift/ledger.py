@@ -2,9 +2,12 @@
 
 from collections.abc import Iterable
 
+from msgspec.structs import replace
+
 from haft.drift.lineage import Lineage
-from haft.drift.subjects import subject_of
+from haft.drift.subjects import split, subject, subject_of
 from haft.records.model import Baseline, Entry
+from haft.trust import graph
 
 Entries = dict[str, tuple[Entry, ...]]
 """For each subject, its current entries. There are several only where branches that each reviewed it have met."""
@@ -63,4 +66,27 @@ class Ledger:
         for baseline, entries in files:
             for entry in entries:
                 found.setdefault(subject_of(entry), {})[baseline.id] = entry
-        return found
+        return {key: _across_moves(found, key) for key in found}
+
+
+def _across_moves(found: dict[str, dict[str, Entry]], key: str) -> dict[str, Entry]:
+    """A subject's entries, with those from before it moved: another branch may have reviewed it at its old place."""
+    entries = found[key]
+    moves = [(name, entry.moved_from) for name, entry in entries.items() if entry.moved_from]
+    path, symbol = split(key)
+    for move, origin in moves:
+        older = found.get(subject(*origin), {})
+        # What follows the move at the old place is about something else that has come to be there.
+        others = _followers(older, move)
+        new = {
+            name: replace(entry, path=path, symbol=symbol)
+            for name, entry in older.items()
+            if name not in others and name not in entries
+        }
+        entries = entries | new
+        moves += [(name, entry.moved_from) for name, entry in new.items() if entry.moved_from]
+    return entries
+
+
+def _followers(entries: dict[str, Entry], first: str) -> set[str]:
+    return graph.reach([first], lambda name: [each for each, entry in entries.items() if name in entry.follows])

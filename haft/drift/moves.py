@@ -57,8 +57,24 @@ class Moves:
         self._head = head
         self._load(paths)
 
-    def of_file(self, entry: Entry) -> str | None:
-        """The present path of a file that is gone."""
+    def locate(self, entry: Entry, symbol: str) -> tuple[str, str] | None:
+        """The present path of an entry's file, and with a symbol, the present path and name of that."""
+        place: tuple[str, str] | None = entry.path, symbol
+        for _ in range(_MOST_HOPS):
+            if place is None:
+                return None
+            path, name = place
+            now = self._tree.version(path)
+            if now and (not name or self._contents.shape(path, now).find(name)):
+                return place
+            file = None if now else self._of_file(Entry(path, entry.blob))
+            version = self._tree.version(file) if file else None
+            # A symbol may have left its file before that was renamed, or after.
+            is_there = file and version and (not name or self._contents.shape(file, version).find(name))
+            place = (None if is_there or not name else self._of_symbol(path, name)) or ((file, name) if file else None)
+        return None
+
+    def _of_file(self, entry: Entry) -> str | None:
         path, last = entry.path, Version(entry.blob)
         with suppress(MissingObject):
             for _ in range(_MOST_HOPS):
@@ -84,8 +100,9 @@ class Moves:
             self._answers[key] = twins[0] if len(twins) == 1 else None
         return self._answers[key] if self._answers[key] in self._tree.files else None
 
-    def of_symbol(self, path: str, symbol: str) -> str | None:
-        """`file#Symbol` for a symbol that has left its file for another."""
+    def _of_symbol(self, path: str, symbol: str) -> tuple[str, str] | None:
+        """Where a symbol went when it left its file."""
+        self._load([path])
         with suppress(MissingObject):
             for number, edit in enumerate(self._edits[path][:_COMMITS_SEARCHED]):
                 if not number and self._has(path, edit.new, symbol):
@@ -95,20 +112,15 @@ class Moves:
                     return self._arrived(path, symbol, Version(edit.old), changed, parent)
         return None
 
-    def _arrived(self, path: str, symbol: str, old: Version, changed: _Files, before: str) -> str | None:
-        text, leaf, best = self._contents.text(path, old, symbol) or b"", symbol.rpartition(".")[2], (_ALIKE, "")
+    def _arrived(self, path: str, symbol: str, old: Version, changed: _Files, before: str) -> tuple[str, str] | None:
+        text, leaf, found = self._contents.text(path, old, symbol), symbol.rpartition(".")[2], []
         for other in _nearest(path, (name for name in changed if name != path and language_of(name))):
-            if leaf.encode() not in (self._contents.text(other, changed[other]) or b""):
-                continue
-            shape, now = self._contents.shape(other, changed[other]), self._tree.version(other)
-            name = shape.name_of(symbol) or shape.name_of(leaf)
-            if name and now and self._contents.shape(other, now).find(name):
-                is_new = not self._has(other, self._tree.repo.objects.file(before, other), name)
-                best = max(
-                    best,
-                    (is_new * _likeness(text, self._contents.text(other, changed[other], name)), f"{other}#{name}"),
-                )
-        return best[1] or None
+            if leaf.encode() in (self._contents.text(other, changed[other]) or b""):
+                shape = self._contents.shape(other, changed[other])
+                name = shape.name_of(symbol) or shape.name_of(leaf)
+                if name and not self._has(other, self._tree.repo.objects.file(before, other), name):
+                    found.append((_likeness(text, self._contents.text(other, changed[other], name)), other, name))
+        return max(found)[1:] if found and max(found)[0] >= _ALIKE else None
 
     def _has(self, path: str, blob: str, symbol: str) -> bool:
         return bool(blob) and self._contents.shape(path, Version(blob)).find(symbol) is not None

@@ -1,7 +1,9 @@
 """A commit's files, in place of a work tree's."""
 
+import errno
 from collections.abc import Collection
 
+from haft.git.content import MissingObject
 from haft.git.repository import Repository
 from haft.git.worktree import WorkTree
 
@@ -16,6 +18,7 @@ class CommittedTree(WorkTree):
         """There is nothing to overlap."""
 
     def load(self) -> None:
+        self.repo.fetch(self._commit, self.never_ignored)
         # An entry reads "100644 blob <40 digits>\t<path>".
         for entry in self.repo.git.start("ls-tree", "-r", "-z", "--full-tree", self._commit).words():
             about, _, path = entry.partition("\t")
@@ -33,7 +36,10 @@ class CommittedTree(WorkTree):
         return set()
 
     def on_disk(self, path: str, limit: int) -> bytes:
-        return self.content(path, limit)
+        try:
+            return self.content(path, limit)
+        except MissingObject:
+            raise OSError(errno.ENODATA, "this clone lacks it", path) from None
 
     def is_link(self, path: str) -> bool:
         return path in self._links

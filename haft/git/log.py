@@ -24,6 +24,7 @@ class Edit(Struct, frozen=True, gc=False):
     time: int
     old: str
     new: str
+    is_merge: bool
 
 
 def edits(repo: Repository, revisions: str, paths: Collection[str], *options: str) -> dict[str, list[Edit]]:
@@ -41,7 +42,7 @@ def edits(repo: Repository, revisions: str, paths: Collection[str], *options: st
             "--no-relative",
         )
         limit = pathspecs(ordered[start : start + _PATHS_PER_COMMAND])
-        shape = ("--encoding=UTF-8", "--no-color", "--no-notes", "-z", "--format=%H%x00%ct%x00%aN%x00%s")
+        shape = ("--encoding=UTF-8", "--no-color", "--no-notes", "-z", "--format=%H %P%x00%ct%x00%aN%x00%s")
         for path, edit in _parse(iter(repo.git.run("log", *fixed, *shape, *options, revisions, *limit).split("\0"))):
             if path in found:
                 found[path].append(edit)
@@ -49,11 +50,11 @@ def edits(repo: Repository, revisions: str, paths: Collection[str], *options: st
 
 
 def _parse(words: Iterator[str]) -> Iterator[tuple[str, Edit]]:
-    commit, time = Commit("", "", ""), 0
+    commit, time, is_merge = Commit("", "", ""), 0, False
     for word in words:
         if (line := word.lstrip("\n")).startswith(":"):
             old, new = ("" if blob == _NO_BLOB else blob for blob in line.split()[2:4])
-            yield next(words), Edit(commit, time, old, new)
+            yield next(words), Edit(commit, time, old, new, is_merge)
         elif line:
             time = int(next(words))
-            commit = Commit(line, next(words), next(words))
+            commit, is_merge = Commit(line[:40], next(words), next(words)), len(line.split()) > 2

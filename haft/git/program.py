@@ -8,20 +8,22 @@ from haft.errors import HaftError
 
 # A hook inherits GIT_DIR, GIT_INDEX_FILE and more, which would point git at the wrong place.
 _INHERITED = ("GIT_CONFIG_", "GIT_AUTHOR_", "GIT_ATTR_NOSYSTEM", "GIT_EXEC_PATH")
-_SETTINGS = {
-    "core.fsmonitor": "false",
-    "core.trustctime": "true",
-    "core.safecrlf": "false",
-    "protocol.allow": "never",  # A partial clone would fetch what it lacks.
-}
+_FOR_THE_NETWORK = ("GIT_SSH", "GIT_SSL_", "GIT_ASKPASS", "GIT_HTTP_", "GIT_PROXY_", "GIT_TERMINAL_PROMPT")
+_SETTINGS = {"core.fsmonitor": "false", "core.trustctime": "true", "core.safecrlf": "false"}
+# A partial clone would fetch what it lacks. A setting for one protocol would outrank `protocol.allow`.
+_OFFLINE = {"GIT_ALLOW_PROTOCOL": "none"}
 
 
 class Git:
-    def __init__(self, directory: str, env: Mapping[str, str], settings: Mapping[str, str] | None = None) -> None:
+    def __init__(
+        self, directory: str, env: Mapping[str, str], settings: Mapping[str, str] | None = None, *, online: bool = False
+    ) -> None:
         self._directory = directory
         self._env = {k: v for k, v in env.items() if not k.startswith("GIT_") or k.startswith(_INHERITED)}
         self._env.pop("GIT_CONFIG_PARAMETERS", None)
-        self._env |= {"GIT_OPTIONAL_LOCKS": "0", "LC_ALL": "C"}
+        if online:
+            self._env |= {name: value for name, value in env.items() if name.startswith(_FOR_THE_NETWORK)}
+        self._env |= {"GIT_OPTIONAL_LOCKS": "0", "LC_ALL": "C"} | ({} if online else _OFFLINE)
         # Unlike `-c`, these variables take any key, even a filter's name with a `=` in it.
         inherited = self._env.get("GIT_CONFIG_COUNT", "")
         count = int(inherited) if inherited.isdecimal() else 0

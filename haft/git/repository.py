@@ -1,7 +1,7 @@
 """Where a repository is, and how it is configured."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -11,6 +11,8 @@ from haft.git.program import Git, pathspecs
 
 if TYPE_CHECKING:
     from haft.git.objects import Objects
+
+_EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
 
 
 def find_root(directory: str, *, or_bare: bool = False) -> str:
@@ -110,6 +112,16 @@ class Repository:
         """`Name <email>` as git would put it on a commit made with this environment, or ""."""
         identity = Git(self.root, env).start("var", "GIT_AUTHOR_IDENT").output(allow=128)
         return identity[: identity.rfind(">") + 1]
+
+    def fetch(self, commit: str, paths: Collection[str]) -> bool:
+        """In a partial clone, have git fetch some files of a commit, as it would to show them.
+
+        Returns whether the clone is partial.
+        """
+        if is_partial := any(key.endswith((".promisor", ".partialclone")) for key in self.config):
+            limit = pathspecs(paths if len(paths) <= 1000 else [""])
+            Git(self.root, self._env, online=True).run("diff-tree", "-r", "--numstat", _EMPTY_TREE, commit, *limit)
+        return is_partial
 
     def commit_named(self, ref: str) -> str:
         check = self.git.start("rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")

@@ -27,6 +27,7 @@ class _Stored(msgspec.Struct, gc=False, omit_defaults=True):
     fingerprint: str = ""
     decisions: tuple[str, ...] = ()
     follows: tuple[str, ...] = ()
+    moved_from: tuple[str, str] | None = None
     base_lines: str = ""
     lines: str = ""
 
@@ -63,6 +64,7 @@ def read_baseline(path: str, text: str) -> Baseline:
                     stored.fingerprint,
                     stored.lines,
                     stored.base_lines,
+                    stored.moved_from,
                 )
             )
     except (msgspec.ValidationError, ValueError) as error:
@@ -121,8 +123,8 @@ def _tables(entries: Mapping[str, Sequence[Entry]]) -> Iterator[_Stored]:
     for decision, own in entries.items():
         for entry in own:
             owners.setdefault(msgspec.structs.replace(entry, follows=()), []).append((decision, entry.follows))
-    for entry in sorted(owners, key=msgspec.structs.astuple):
-        is_utf8 = entry.path == entry.path.encode(errors="replace").decode()
+    for entry in sorted(owners, key=lambda each: (each.path, each.symbol, each.blob, each.lines)):
+        is_utf8 = _is_utf8(entry.path)
         for start in range(0, len(owners[entry]), _MOST_NAMES):
             batch = owners[entry][start : start + _MOST_NAMES]
             yield _Stored(
@@ -135,6 +137,11 @@ def _tables(entries: Mapping[str, Sequence[Entry]]) -> Iterator[_Stored]:
                 fingerprint=entry.fingerprint,
                 decisions=tuple(sorted(decision for decision, _ in batch)),
                 follows=tuple(sorted({name for _, follows in batch for name in follows})),
+                moved_from=entry.moved_from if _is_utf8("".join(entry.moved_from or ())) else None,
                 base_lines=entry.base_lines,
                 lines=entry.lines,
             )
+
+
+def _is_utf8(name: str) -> bool:
+    return name == name.encode(errors="replace").decode()

@@ -152,6 +152,8 @@ class Entry(Value, frozen=True):
     fingerprint: str = ""
     lines: str = ""
     base_lines: str = ""
+    moved_from: tuple[str, str] | None = None
+    """The path and symbol whose entries it carries on."""
 
 
 class Baseline(Value, frozen=True, tag_field="record"):

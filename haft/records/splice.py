@@ -134,9 +134,19 @@ def add_bindings(content: bytes, bindings: Sequence[str]) -> bytes:
 
 
 def replace_bindings(content: bytes, replaced: Mapping[str, Sequence[str]]) -> bytes:
-    """Add first, so that the new bindings go where the old ones stand."""
-    added = list(dict.fromkeys(new for old, news in replaced.items() for new in news if new != old))
-    return remove_bindings(add_bindings(content, added), [old for old, news in replaced.items() if old not in news])
+    """One binding for another is changed where it stands, so that two branches' moves seldom conflict."""
+    rest = dict(replaced)
+    for old, news in replaced.items():
+        editor = _Editor(content)
+        node = editor.value(_BINDINGS)
+        items = node.value if isinstance(node, yaml.SequenceNode) and len(news) == 1 else []
+        if item := next(
+            (item for item in items if item.value.strip() and tidy_binding(item.value.strip()) == old), None
+        ):
+            content = editor.replace(*editor.span(item), scalar(rest.pop(old)[0]))
+    added = list(dict.fromkeys(new for old, news in rest.items() for new in news if new != old))
+    content = add_bindings(content, added) if added else content
+    return remove_bindings(content, [old for old, news in rest.items() if old not in news])
 
 
 def remove_bindings(content: bytes, bindings: Sequence[str]) -> bytes:

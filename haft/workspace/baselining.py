@@ -108,7 +108,11 @@ class Baselining:
             reviewed[name] |= set(own.values())
         for keys_by_decision, baselined in ((reviewed, False), (pinned, True)):
             if keys_by_decision:
-                self._write(self._present(keys_by_decision), Action.REVIEW, reason, baselined=baselined)
+                present = {
+                    name: _with_origins(own, moves.get(name, {}))
+                    for name, own in self._present(keys_by_decision).items()
+                }
+                self._write(present, Action.REVIEW, reason, baselined=baselined)
         for name, own in moves.items():
             self._follow(self._workspace.comparisons[name], own)
         return {name: sorted(keys) for name, keys in sorted({**reviewed, **pinned}.items())}
@@ -160,9 +164,7 @@ class Baselining:
             if name in catalog.decisions:
                 catalog.refuse_twins(catalog.decisions[name])
             earlier = catalog.ledger.by_subject(name, self.files)
-            linked[name] = [
-                self._linked(whole[entry], earlier.get(subject_of(entry), {}), action, changes) for entry in own
-            ]
+            linked[name] = [self._linked(whole[entry], _before(entry, earlier), action, changes) for entry in own]
         for file_id, content in write_baselines(
             linked, action, baselined=baselined, author=plan.author, now=plan.now, reason=reason
         ):
@@ -185,6 +187,17 @@ class Baselining:
             followed = [earlier[name] for name in lineage.current()]
             changes[key] = filling.with_change(self._workspace.contents, entry, lineage, followed)
         return replace(changes[key], follows=tuple(lineage.current()))
+
+
+def _with_origins(entries: Sequence[Entry], moves: Mapping[str, str]) -> list[Entry]:
+    origins = {new: split(old) for old, new in moves.items()}
+    return [replace(entry, moved_from=origins.get(subject_of(entry))) for entry in entries]
+
+
+def _before(entry: Entry, earlier: Mapping[str, dict[str, Entry]]) -> dict[str, Entry]:
+    """The entries that a new one carries on, also from where it has moved."""
+    old = earlier.get(subject(*entry.moved_from), {}) if entry.moved_from else {}
+    return old | earlier.get(subject_of(entry), {})
 
 
 def _flat(entries: Entries) -> list[Entry]:

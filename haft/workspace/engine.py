@@ -12,6 +12,7 @@ from haft.drift.contents import Contents
 from haft.drift.index import BindingIndex
 from haft.drift.lineage import Lineage
 from haft.drift.moves import Moves
+from haft.drift.subjects import path_of
 from haft.git import cache
 from haft.git.committed import CommittedTree
 from haft.git.repository import Repository
@@ -67,6 +68,17 @@ class Workspace:
         self._to_assess: set[str] = set()
         self._to_recheck: dict[str, set[str]] = {}
         self._to_report: set[str] = set()
+
+    @classmethod
+    def of_commit(cls, repo: Repository, commit: str, now: int) -> "Workspace":
+        workspace = cls(repo, commit=commit)
+        workspace.refresh(now)
+        # Without its content, a changed file counts as material. A partial clone can get it.
+        suspects = {path_of(key) for comparison in workspace.comparisons.values() for key in comparison.drift}
+        if suspects and repo.fetch(commit, suspects):
+            workspace = cls(repo, commit=commit)
+            workspace.refresh(now)
+        return workspace
 
     @cached_property
     def index(self) -> BindingIndex:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from haft.drift.bindings import literal
+from haft.drift.bindings import literal, scope
 from haft.drift.compare import Comparison
 from haft.drift.subjects import path_of, spelled, split, subject
 from haft.workspace.engine import Workspace
@@ -23,15 +23,20 @@ def rebind(workspace: Workspace, comparison: Comparison, moves: Mapping[str, str
         )
         if subject(meaning.root, meaning.symbol) in own:
             replaced[binding] = list(map(spelled, uncovered))
-        elif uncovered and not meaning.select(workspace.tree.within) and (folder := _new_folder(meaning.root, own)):
-            replaced[binding] = [folder + binding.removeprefix(meaning.root)] if meaning.root else [binding]
+        elif uncovered and (moved := _moved_whole(workspace, comparison, binding, own)):
+            replaced[binding] = [moved]
         elif uncovered:
             replaced[binding] = [binding, *map(spelled, uncovered)]
     return {old: new for old, new in replaced.items() if list(map(literal, new)) != [literal(old)]}
 
 
-def _new_folder(folder: str, moves: Mapping[str, str]) -> str:
-    """Where a folder is now, if its files have all moved there together."""
-    tails = {old: old.removeprefix(folder) for old in moves}
+def _moved_whole(workspace: Workspace, comparison: Comparison, binding: str, moves: Mapping[str, str]) -> str:
+    """A directory or glob at its new place, if that drops no file and brings none in."""
+    meaning = comparison.scope(binding)
+    tails = {old: old.removeprefix(meaning.root) for old in moves}
     folders = {new.removesuffix(tails[old]) if new.endswith(tails[old]) else "" for old, new in moves.items()}
-    return folders.pop() if folder and len(folders) == 1 else ""
+    if not meaning.root or len(folders) > 1 or "" in folders:
+        return ""
+    moved, within = folders.pop() + binding.removeprefix(meaning.root), workspace.tree.within
+    was = {key for key in comparison.covered if meaning.covers(key)}
+    return moved if was == moves.keys() and set(scope(moved, within).select(within)) == set(moves.values()) else ""

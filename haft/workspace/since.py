@@ -28,8 +28,7 @@ def demote_old(workspace: Workspace, found: Sequence[Finding], base: str, at: in
     """Both sides are judged at the instant `at`, so time alone fails nothing."""
     if not base or all(finding.severity is Severity.NOTICE for finding in found):
         return list(found)
-    before = Workspace(workspace.repo, commit=base)
-    before.refresh(at)
+    before = Workspace.of_commit(workspace.repo, base, at)
     old = {_identity(finding) for finding in before.findings(before.report) if finding.severity is Severity.ERROR}
 
     def is_old(finding: Finding) -> bool:
@@ -47,6 +46,10 @@ def demote_old(workspace: Workspace, found: Sequence[Finding], base: str, at: in
                 for lister in listers
                 for p in each.select(lister)
             )
+        if finding.moved_to and not _is_same(
+            before, workspace, finding.moved_to, finding.moved_as or finding.symbol or ""
+        ):
+            return False
         return finding.kind not in DRIFT or _is_same(before, workspace, finding.path, finding.symbol or "")
 
     demoted = (

@@ -122,3 +122,22 @@ def test_the_pre_commit_hook_stops_only_new_drift(sandbox, branch):
     sandbox.repo("unborn").run(*hook["entry"].split())
     branch.write("src/retry.py", "2")
     branch.run(*hook["entry"].split(), status=1)
+
+
+def test_an_edit_to_a_file_that_had_moved_is_new(repo):
+    repo.write("src/cache.py", CODE * 3)
+    repo.decide("Cache", "src/cache.py")
+    repo.commit()
+    repo.git("mv", "src/cache.py", "moved.py")
+    repo.commit()
+    assert new(repo) == []
+    repo.write("moved.py", CODE * 3 + "C = 1\n")
+    assert new(repo) == [("file_missing", "src/cache.py")]
+
+
+def test_a_partial_clone_fetches_the_records_that_it_compares_with(branch):
+    branch.git("config", "uploadpack.allowFilter", "true")
+    branch.haft("tag", "old", "kept")
+    branch.commit()
+    assert branch.clone("clone", "--filter=blob:none").errors("--since", "origin/main") == []
+    assert branch.clone("bare.git", "--bare", "--filter=blob:none").errors("--ref", "HEAD") == branch.errors()

@@ -14,12 +14,12 @@ pytestmark = pytest.mark.usefixtures("either_host")
 
 
 class Terminal:
-    def __init__(self, repo):
+    def __init__(self, repo, *words):
         self.screen, device = pty.openpty()
         termios.tcsetwinsize(device, (24, 80))
         env = repo.sandbox.env | {"NO_COLOR": "1"}
         self.process = subprocess.Popen(
-            ["haft", "review"], cwd=repo.path, env=env, stdin=device, stdout=device, stderr=device
+            ["haft", "review", *words], cwd=repo.path, env=env, stdin=device, stdout=device, stderr=device
         )
         self.device = device
 
@@ -99,3 +99,13 @@ def test_what_changed_after_it_was_shown_is_not_accepted(repo):
 
 def test_without_a_terminal_it_asks_nothing(repo):
     assert "terminal" in repo.refuses("review")
+
+
+def test_all_that_an_answer_covers_is_shown(repo):
+    repo.write("a.py", "ONE = 1\nTWO = 1\n")
+    first = repo.decide("First", "a.py#ONE")
+    repo.decide("Second", "a.py#TWO")
+    repo.write("a.py", "ONE = 2\nTWO = 2\n")
+    terminal = Terminal(repo, first)
+    assert "+TWO = 2" in terminal.press("q")
+    terminal.finish()

@@ -44,3 +44,44 @@ def test_half_of_an_accepted_change_that_a_merge_lost_is_drift(repo, binding):
     assert changed == ["-    secret(9)", "+    step(9)"]
     repo.haft("accept", FILE, "--reason", "Meant")
     assert repo.drift() == []
+
+
+def edit_and_accept(repo, branch, number, path=FILE):
+    repo.git("checkout", "-qb", branch, "main")
+    text = repo.read(FILE).replace(f"step({number})", f"other({number})")
+    (repo.path / FILE).unlink()
+    repo.write(path, text)
+    repo.haft("accept", FILE, "--reason", "Fine")
+    repo.commit(branch)
+
+
+def test_a_review_of_a_move_merges_with_a_review_at_the_old_place(repo):
+    repo.write(FILE, CODE)
+    repo.decide("Steps", FILE)
+    repo.commit()
+    edit_and_accept(repo, "edit", 1)
+    edit_and_accept(repo, "move", 9, "moved.py")
+    repo.git("merge", "-q", "--no-edit", "edit")
+    assert repo.clone("clone", "--depth=1").drift() == []
+    repo.git("checkout", "HEAD~", "--", "moved.py")
+    assert repo.drift() == [("modified", "moved.py")]
+    repo.haft("accept", "moved.py", "--reason", "Meant")
+    assert repo.drift() == []
+
+
+def test_accepted_commits_are_not_blamed_and_an_edit_in_a_merge_is(repo):
+    def blamed():
+        return [commit["subject"] for found in repo.json("diff")["findings"] for commit in found["commits"]]
+
+    repo.write(FILE, CODE)
+    repo.decide("Steps", FILE)
+    repo.commit()
+    edit_and_accept(repo, "one", 1)
+    edit_and_accept(repo, "two", 9)
+    repo.git("merge", "-q", "-m", "Join", "one")
+    repo.write(FILE, repo.read(FILE).replace("step(5)", "pass"))
+    repo.commit("Sneak")
+    assert blamed() == ["Sneak"]
+    repo.git("reset", "-q", "--soft", "HEAD~")
+    repo.git("commit", "-q", "--amend", "--no-edit")
+    assert blamed() == ["Join"]

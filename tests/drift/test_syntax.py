@@ -137,7 +137,7 @@ def test_a_directory_binding_follows_its_files(repo):
     repo.commit()
     assert ("file_missing", "ports/redis.py") in seen(repo.clone("clone", "--depth=1"), "moved_to")
     repo.haft("accept", name, "--reason", "Moved")
-    assert (repo.decision(name)["bindings"], repo.drift()) == (["db/**/*.sql", "ports/"], [])
+    assert (repo.decision(name)["bindings"], repo.drift()) == (["ports/", "db/**/*.sql"], [])
 
 
 @pytest.mark.parametrize("committed", [False, True])
@@ -177,3 +177,31 @@ def test_the_commits_that_caused_the_drift_are_named_and_only_their_authors_told
         }
         assert named == {None: ["Round", "Rate"], "Quote.total": ["Round"]}
     assert "Tester: Round" in repo.haft("diff").stdout
+
+
+def test_following_one_file_neither_drops_nor_widens_a_directory(repo):
+    repo.write_all({"old/a.py": CODE, "old/b.py": "B = 1\n", "only/c.py": "C = 1\n"})
+    name = repo.decide("Folders", "old/", "only/")
+    repo.commit()
+    repo.write_all({"new/a.py": CODE, "src/c.py": "C = 1\n"})
+    repo.git("rm", "-rq", "old", "only")
+    repo.haft("accept", "old/a.py", "only", "--reason", "Moved")
+    assert sorted(repo.decision(name)["bindings"]) == ["new/a.py", "old/", "only/", "src/c.py"]
+    assert repo.drift() == [("file_missing", "old/b.py")]
+
+
+@pytest.mark.parametrize("symbol_first", [False, True])
+def test_a_symbol_is_followed_through_a_move_and_a_rename(repo, symbol_first):
+    repo.write(FILE, CODE)
+    repo.decide("Prices", f"{FILE}#Quote.total")
+    repo.commit()
+    if not symbol_first:
+        repo.git("mv", FILE, "renamed.py")
+        repo.commit()
+    repo.write_all(
+        {FILE if symbol_first else "renamed.py": CODE.replace(TOTAL, ""), "next.py": f"class Quote:\n{TOTAL}"}
+    )
+    repo.commit()
+    repo.git("mv", "next.py", "last.py")
+    repo.commit()
+    assert [found["moved_to"] for found in repo.errors()] == ["last.py"]

@@ -140,6 +140,9 @@ def test_odd_names_are_recorded_and_shown_as_text(repo):
     repo.write_all(dict.fromkeys(names, "2"))
     assert repo.drift() == sorted(("modified", name) for name in names)
     assert "\x1b" not in repo.haft("check", status=1).stdout + repo.haft("diff").stdout
+    for finding in repo.json("scan")["findings"][: len(names)]:
+        repo.run("bash", "-c", finding["actions"][1])
+    assert repo.drift() == []
 
 
 def test_a_repository_that_pygit2_cannot_read_is_refused(sandbox):

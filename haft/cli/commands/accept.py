@@ -17,9 +17,10 @@ from haft.workspace.baselining import Baselining
 @click.option("--all", "everything", is_flag=True, help="All the drift there is.")
 @click.option("--reason", required=True, type=Text(), help="Why the decisions still hold.")
 def accept(session: Session, targets: tuple[str, ...], everything: bool, reason: str) -> Answer:
-    """Accept the present code, committed or not, as true to its decisions.
+    """Accept the present code as true to its decisions.
 
-    A path is accepted for every implemented decision that binds it. Bindings follow code that has moved.
+    It need not be committed. A path is accepted for every implemented decision that binds it.
+    Bindings follow code that has moved.
     """
     if bool(targets) == everything:
         raise click.UsageError("give either some ids and paths or --all", click.get_current_context())

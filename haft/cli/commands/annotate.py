@@ -47,7 +47,7 @@ def claim(session: Session, part: str, text: str, verify_after: int, test: str |
 )
 @_remove
 def link(session: Session, part: str, other: str, relation: str | None, remove: bool) -> Answer:
-    """Link a decision to a decision that it depends on, to evidence, or to any related record."""
+    """Link a decision to a dependency, evidence or another record."""
     plan = recording.start(session)
     workspace = plan.workspace
     source = workspace.catalog.find_record(part)

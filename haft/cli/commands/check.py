@@ -30,7 +30,7 @@ _format = click.option(
 def check(
     session: Session, workspace: Workspace, report: Report, base: str | None, show_all: bool, form: str
 ) -> Answer:
-    """Report drift, expiry, overdue claims, low trust and broken records. Exits 1 if there is an error."""
+    """Report drift, expiry, low trust and broken records. Exits 1 if there is an error."""
     found = explain.findings(workspace, report)
     if base is not None:
         session.need_caller()  # The answer depends on a ref, which the daemon does not follow.
@@ -42,7 +42,7 @@ def check(
 @_all
 @_format
 def scan(session: Session, workspace: Workspace, report: Report, show_all: bool, form: str) -> Answer:
-    """Check after rehashing every bound file, with the commits behind each finding and the actions open for it."""
+    """Check after rehashing every bound file. Each finding comes with its commits and the actions open for it."""
     kept.prune(workspace.repo, workspace.report.at)
     found = explain.with_commits(workspace, explain.findings(workspace, report))
     return _answer(session, workspace, report, found, show_all, form, with_actions=True)

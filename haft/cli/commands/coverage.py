@@ -19,7 +19,7 @@ _COLOURS = {Cover.BLIND: "red", Cover.PARTIAL: "yellow", Cover.GOVERNED: "green"
 @view("coverage", "haft coverage")
 @click.option("--all", "show_all", is_flag=True, help="List every module, past one screen.")
 def coverage(session: Session, workspace: Workspace, report: Report, show_all: bool) -> Answer:
-    """Show which directories of source code have decisions, the busiest of the blind ones first."""
+    """Show which directories of source code have decisions. The busiest of the blind ones come first."""
     terminal = session.terminal
     totals, modules = workspace.coverage.totals(report), workspace.coverage.modules(report)
 

@@ -19,7 +19,7 @@ from haft.workspace.engine import Workspace
 @view("decay", "haft decay", reads_code=False)
 @click.option("--all", "show_all", is_flag=True, help="List every change, past one screen.")
 def decay(session: Session, workspace: Workspace, report: Report, show_all: bool) -> Answer:
-    """Show what each score becomes, and when, if nobody does anything."""
+    """Show what each score becomes, and when, if nobody acts."""
     terminal = session.terminal
     scored = {name: course for name, course in courses(report).items() if not report.standings[name].own.link.is_blind}
     ahead = sorted((course[1][0], name) for name, course in scored.items() if len(course) > 1)

@@ -26,7 +26,7 @@ def get_quote(redis, fetch, symbol):
 
 @command("demo", "haft demo")
 def demo(session: Session) -> Answer:
-    """Show the whole loop in a scratch repository, and leave nothing behind."""
+    """Show the whole loop in a scratch repository. It leaves nothing behind."""
     session.need_caller()
     terminal, steps = session.terminal, []
     with tempfile.TemporaryDirectory(prefix="haft-demo-") as scratch:

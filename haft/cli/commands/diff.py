@@ -17,7 +17,7 @@ from haft.workspace.engine import Workspace
 @view("diff", "haft diff src/cache.py")
 @click.argument("targets", nargs=-1, metavar="[ID|PATH]...")
 def diff(session: Session, workspace: Workspace, report: Report, targets: tuple[str, ...]) -> Answer:
-    """Show how the code has changed since its baseline, and in which commits."""
+    """Show what changed since the baseline, and in which commits."""
     terminal, comparisons = session.terminal, workspace.comparisons
     chosen = queries.select(workspace, session.directory, targets) if targets else dict.fromkeys(comparisons)
     changed = changes(workspace, chosen)

@@ -51,7 +51,7 @@ def list_decisions(
 @view("blindspots", "haft blindspots")
 @_all
 def blindspots(session: Session, workspace: Workspace, report: Report, show_all: bool) -> Answer:
-    """List the live decisions that have no evidence, the implemented ones first."""
+    """List the live decisions that have no evidence. The implemented ones come first."""
     terminal = session.terminal
     blind = [report.standings[name] for name in sorted(report.by_trust[Trust.BLIND_SPOT])]
     blind.sort(key=lambda each: not each.case.implemented)

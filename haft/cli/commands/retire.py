@@ -15,7 +15,7 @@ from haft.workspace import deciding, refreshing
 @click.option("--by", "successor", required=True, metavar="ID", help="The decision that replaces it.")
 @click.option("--reason", required=True, type=Text(), help="Why.")
 def supersede(session: Session, part: str, successor: str, reason: str) -> Answer:
-    """Retire a decision in favour of another, which stands in for it as a dependency."""
+    """Retire a decision in favour of another. That one stands in for it as a dependency."""
     plan = recording.start(session)
     old, new = (deciding.live_decision(plan.workspace, each) for each in (part, successor))
     record = refreshing.supersede(plan, old, new, reason)

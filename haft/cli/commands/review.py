@@ -14,6 +14,7 @@ from haft.cli import diff_text, findings_text
 from haft.cli.command import command
 from haft.cli.session import Answer, Session
 from haft.cli.terminal import clip, count
+from haft.drift.subjects import path_of
 from haft.errors import HaftError
 from haft.records.markdown import gist
 from haft.records.model import Decision
@@ -36,7 +37,17 @@ def review(session: Session, targets: tuple[str, ...]) -> Answer:
         raise HaftError("review asks questions, and needs a terminal", "Use `haft diff` and `haft accept`")
     workspace = session.workspace()
     chosen = queries.select(workspace, session.directory, targets) if targets else dict.fromkeys(workspace.comparisons)
-    drifted = (change for change in changes(workspace, chosen) if change.first.is_drift)
+    # An answer covers every decision on a file, so all of them are shown, also if only one was asked for.
+    paths = {
+        path_of(key)
+        for name, keys in chosen.items()
+        for key in _drifted(workspace, name)
+        if keys is None or key in keys
+    }
+    on_those: dict[str, set[str] | None] = {
+        name: {key for key in _drifted(workspace, name) if path_of(key) in paths} for name in workspace.comparisons
+    }
+    drifted = changes(workspace, on_those)
     files = [list(group) for _, group in groupby(drifted, lambda change: change.first.path)]
     walk = _Walk(session, workspace, files)
     try:
@@ -57,6 +68,11 @@ def review(session: Session, targets: tuple[str, ...]) -> Answer:
     return Answer(dict, lambda: [*lines, *ending])
 
 
+def _drifted(workspace: Workspace, name: str) -> list[str]:
+    comparison = workspace.comparisons.get(name)
+    return [key for key, drift in comparison.drift.items() if drift.is_error] if comparison else []
+
+
 class _Walk:
     """Each answer runs the command that the user could have typed, so it is locked and checked in the same way."""
 
@@ -65,7 +81,8 @@ class _Walk:
         self._terminal = session.terminal
         self._workspace = workspace
         self._retired: set[str] = set()
-        self._seen = {file[0].first.path: self._stamp(file[0].first.path) for file in files}
+        self._shown = {file[0].first.path: {each.first.moved_to or each.first.path for each in file} for file in files}
+        self._seen = {path: self._stamp(path) for old, shown in self._shown.items() for path in {old, *shown}}
         self.done: Counter[str] = Counter()
 
     def visit(self, file: list[Change], position: str) -> None:
@@ -114,7 +131,7 @@ class _Walk:
         return "superseded" if key == "u" else "deprecated"
 
     def _has_changed(self, path: str) -> bool:
-        if changed := self._stamp(path) != self._seen[path]:
+        if changed := any(self._stamp(each) != self._seen[each] for each in {path, *self._shown[path]}):
             click.echo("It has changed again since this diff was made, so it is left for the next review.")
         return changed
 

@@ -21,7 +21,9 @@ from haft.workspace.engine import Workspace
 @click.argument("part", required=False, metavar="[ID]")
 @click.option("--all", "everything", is_flag=True, help="Every live decision, the weakest first.")
 def score(session: Session, workspace: Workspace, report: Report, part: str | None, everything: bool) -> Answer:
-    """Show a decision's R_eff: the lowest score of its evidence, overdue claims and dependencies."""
+    """Show a decision's R_eff and its weakest link.
+
+    It is the lowest score of its evidence, overdue claims and dependencies."""
     if (part is not None) == everything:
         raise click.UsageError("give either an id or --all", click.get_current_context())
     if part is None:

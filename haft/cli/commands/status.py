@@ -18,7 +18,7 @@ _SCREEN = 23
 
 @view("status", "haft status")
 def status(session: Session, workspace: Workspace, report: Report) -> Answer:
-    """Show the states, the trust, the coverage and what needs attention, on one screen."""
+    """Show states, trust, coverage and what needs attention."""
     terminal = session.terminal
     found, uncommitted = explain.findings(workspace, report), workspace.uncommitted.paths()
     totals, due = workspace.coverage.totals(report), report.next_due()

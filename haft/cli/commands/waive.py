@@ -26,7 +26,7 @@ from haft.workspace.refreshing import Target
 def waive(
     session: Session, parts: tuple[str, ...], expired: bool, claim: str | None, until: int, reason: str
 ) -> Answer:
-    """Move the expiry of decisions or evidence, or a claim's due date.
+    """Put off an expiry, or a claim's due date.
 
     A waiver stays visible, and hides neither a refutation nor drift.
     """
@@ -62,7 +62,7 @@ def renew(
     valid_until: int | None,
     note: str | None,
 ) -> Answer:
-    """Replace evidence with new evidence, or confirm a decision for another term."""
+    """Replace evidence, or confirm a decision for another term."""
     plan = recording.start(session)
     old = refreshing.live_target(plan.workspace, part)
     if isinstance(old, Decision):
