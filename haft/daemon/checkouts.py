@@ -11,6 +11,7 @@ from datetime import UTC, datetime, timedelta
 from apscheduler.jobstores.base import JobLookupError
 from apscheduler.schedulers.background import BackgroundScheduler
 
+from haft import system
 from haft.daemon.checkout import Checkout
 from haft.drift import kept
 from haft.errors import CallerNeeded, HaftError
@@ -111,6 +112,7 @@ class Checkouts:
         with checkout.lock:
             if _is_at_rest(checkout):
                 self._refresh(checkout)
+        system.release_memory()
 
     def _set_alarm(self, checkout: Checkout) -> None:
         """Wake when time next changes an answer, though no file does."""
@@ -135,6 +137,7 @@ class Checkouts:
             with checkout.lock:
                 if _is_at_rest(checkout):
                     self._refresh(checkout, rescan=True)
+        system.release_memory()
 
     def _evict(self) -> None:
         by_use = sorted(self._snapshot(), key=lambda checkout: checkout.last_used, reverse=True)

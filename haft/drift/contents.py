@@ -9,7 +9,7 @@ from haft.git.content import Version, as_text, blob_id
 from haft.git.worktree import WorkTree
 from haft.syntax.languages import LARGEST, language_of
 
-_IN_MEMORY = 128
+_IN_MEMORY = 32
 
 
 class Part(Struct, frozen=True, gc=False, array_like=True):

@@ -11,6 +11,7 @@ _LAST = 253_402_300_799  # The end of the year 9999.
 _SPELLINGS = ("%Y-%m-%d", "%d-%m-%Y", "%m-%d-%Y", "%d-%B-%Y", "%d-%b-%Y", "%B-%d-%Y", "%b-%d-%Y")
 
 
+@lru_cache(maxsize=4096)
 def parse(text: str, *, end_of_day: bool = False) -> int:
     """The time that a text names. A bare date is its first second, or its last. Raises ValueError."""
     text = text.strip()

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Collection
+from functools import lru_cache
 from typing import TypeAlias
 
 import yaml
@@ -205,8 +206,9 @@ def _mapping(items: list[Node], source: str, start: yaml.Event) -> dict[str, Nod
     return fields
 
 
+@lru_cache(maxsize=256)
 def _key(text: str) -> str:
-    return text if text.isidentifier() and text.islower() else "_".join(text.lower().replace("-", " ").split())
+    return "_".join(text.lower().replace("-", " ").split())
 
 
 def _line(event: yaml.Event) -> int:
