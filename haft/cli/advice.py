@@ -4,6 +4,7 @@ import shlex
 from collections.abc import Sequence
 
 from haft.cli.terminal import Terminal
+from haft.drift.subjects import found_in, spelled
 from haft.records.layout import short_id
 from haft.report.wording import inert
 from haft.trust.findings import DRIFT, Finding, Kind, Severity
@@ -81,4 +82,4 @@ def actions(terminal: Terminal, finding: Finding) -> list[str]:
 
 
 def binding_of(finding: Finding) -> str:
-    return f"{finding.path}#{finding.symbol}" if finding.symbol else finding.path
+    return spelled(found_in(finding))

@@ -106,7 +106,7 @@ def listing(
             entry += [INDENT + terminal.paint(action, "cyan") for action in actions(terminal, group[0])]
         if rows is not None and len(lines) + len(entry) > rows - (shown < len(groups) - 1):
             command = f"haft {'scan' if with_actions else 'check'} --all"
-            lines.append(f"  ... and {len(groups) - shown} more: {terminal.paint(command, 'cyan')}")
+            lines.append("  " + terminal.more(len(groups) - shown, command))
             break
         lines += entry
     return ["", *lines] if lines else []

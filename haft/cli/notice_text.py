@@ -35,7 +35,7 @@ def lines(terminal: Terminal, notice: Notice, decisions: Mapping[str, Decision])
     room, body = _MOST_LINES - 2 - len(bottom) - len(due), list[str]()
     for shown, block in enumerate(blocks):
         if len(body) + len(block) > room - (shown < len(blocks) - 1):
-            body.append(f"  ... and {len(blocks) - shown} more: {terminal.paint('haft check', 'cyan')}")
+            body.append("  " + terminal.more(len(blocks) - shown, "haft check"))
             break
         body += block
     return [*due, top, "", *body, *bottom]

@@ -63,6 +63,10 @@ class Terminal:
     def _relative(self, path: str) -> str:
         return os.path.relpath("/" + path, "/" + self.here) + "/" * path.endswith("/") if self.here else path
 
+    def more(self, number: int, command: str) -> str:
+        """What ends a list that was cut, with the command that gives all of it."""
+        return f"... and {number} more: {self.paint(command, 'cyan')}"
+
     def steps(self, *steps: tuple[str, str]) -> list[str]:
         """The lines that end an answer: what to run next, and why."""
         width = max(len(label) for label, _ in steps) + 2

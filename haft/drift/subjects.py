@@ -1,6 +1,7 @@
 """What an entry is about: a file, or one symbol of a file. As a key that is the path, then a NUL and the symbol."""
 
 from haft.records.model import Entry
+from haft.trust.findings import Finding
 
 
 def subject(path: str, symbol: str = "") -> str:
@@ -9,6 +10,10 @@ def subject(path: str, symbol: str = "") -> str:
 
 def subject_of(entry: Entry) -> str:
     return f"{entry.path}\0{entry.symbol}" if entry.symbol else entry.path
+
+
+def found_in(finding: Finding) -> str:
+    return subject(finding.path, finding.symbol or "")
 
 
 def split(key: str) -> tuple[str, str]:

@@ -3,7 +3,7 @@
 import re
 
 from haft.records import layout
-from haft.records.header import Header
+from haft.records.header import Header, possible_ids
 from haft.records.markdown import header_span, line_at, prose
 from haft.records.model import Evidence, Problem, RecordError
 from haft.records.scales import VERDICTS, ceiling, verdict_error
@@ -84,13 +84,12 @@ def salvage(path: str, text: str) -> Evidence:
     start, end, _ = header_span(text)
     header = text[start : end or len(text)]
     values = {key.lower(): value for key, value in reversed(_LOOSE_FIELD.findall(header))}
-    # Every word of the header may be an id. Those that are no decision's do no harm.
-    decisions = re.findall(r"""[^\s"',:\[\]{}]+""", header + text.rpartition("artifact_ref")[2][:200])
+    decisions = possible_ids(header + text.rpartition("artifact_ref")[2][:200])
     return Evidence(
         id=values.get("id", layout.stem(path)),
         path=path,
         title="Unreadable evidence",
-        decisions=tuple(dict.fromkeys(decisions)),
+        decisions=decisions,
         withdrawn=values.get("status") in {"superseded", "deprecated"},
         unreadable=True,
     )

@@ -109,6 +109,11 @@ def resembled(word: str, known: Collection[str]) -> str:
     return next(iter(get_close_matches(normalize("NFKC", word[:60]), sorted(known), n=1, cutoff=0.82)), "")
 
 
+def possible_ids(text: str) -> tuple[str, ...]:
+    """In a header that cannot be read, every word may be an id. Those that are no record's do no harm."""
+    return tuple(dict.fromkeys(re.findall(r"""[^\s"',:\[\]{}]+""", text)))
+
+
 def split(text: str) -> tuple[Header | None, int]:
     """A file's header, if it has one, and where its body starts."""
     start, end, body = header_span(text)

@@ -1,9 +1,7 @@
 """Reads refresh records: waivers, renewals, supersessions, deprecations and tags."""
 
-import re
-
 from haft.records import layout
-from haft.records.header import Header
+from haft.records.header import Header, possible_ids
 from haft.records.markdown import gist
 from haft.records.model import Act, RecordError, Refresh
 from haft.records.scales import ceiling
@@ -43,5 +41,5 @@ def read_refresh(header: Header, body: str, record_id: str, path: str, title: st
 
 def salvage_tag(path: str, text: str) -> Refresh:
     """The lowest tier, for whatever evidence an unreadable record names."""
-    targets = tuple(dict.fromkeys(re.findall(r"""[^\s"',:\[\]{}]+""", text)))
+    targets = possible_ids(text)
     return Refresh(layout.stem(path), path, "Unreadable tag", Act.TAG, targets, line=0, tags=("source_tier=T3",))

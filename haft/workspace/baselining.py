@@ -9,7 +9,7 @@ from haft.drift.compare import PROVISIONAL, Comparison, Source
 from haft.drift.kept import keep
 from haft.drift.ledger import Entries
 from haft.drift.lineage import Lineage
-from haft.drift.subjects import path_of, spelled, split, subject, subject_of
+from haft.drift.subjects import found_in, path_of, spelled, split, subject, subject_of
 from haft.errors import HaftError
 from haft.git.content import Version
 from haft.records import layout, splice
@@ -121,7 +121,7 @@ class Baselining:
         moves: dict[str, dict[str, str]] = {}
         found = [finding for name in reviewed for finding in self._workspace.cases[name].drift]
         for finding in explain.with_moves(self._workspace, found):
-            name, key = finding.decision or "", subject(finding.path, finding.symbol or "")
+            name, key = finding.decision or "", found_in(finding)
             if finding.moved_to and key in reviewed[name]:
                 moves.setdefault(name, {})[key] = subject(finding.moved_to, finding.moved_as or finding.symbol or "")
         return moves
@@ -183,10 +183,11 @@ class Baselining:
         if not earlier and action is Action.SNAPSHOT:
             return entry
         lineage = Lineage(earlier)
+        current = lineage.current()
         if (key := (entry, tuple(earlier.values()))) not in changes:
-            followed = [earlier[name] for name in lineage.current()]
+            followed = [earlier[name] for name in current]
             changes[key] = filling.with_change(self._workspace.contents, entry, lineage, followed)
-        return replace(changes[key], follows=tuple(lineage.current()))
+        return replace(changes[key], follows=tuple(current))
 
 
 def _with_origins(entries: Sequence[Entry], moves: Mapping[str, str]) -> list[Entry]:

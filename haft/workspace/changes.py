@@ -4,7 +4,7 @@ from msgspec import Struct
 
 from haft.drift import lines
 from haft.drift.compare import Comparison
-from haft.drift.subjects import split, subject
+from haft.drift.subjects import found_in, split
 from haft.git.content import Version
 from haft.trust.findings import DRIFT, Finding, Kind
 from haft.workspace import explain
@@ -22,7 +22,7 @@ class Change(Struct, frozen=True):
 
     @property
     def key(self) -> str:
-        return subject(self.first.path, self.first.symbol or "")
+        return found_in(self.first)
 
     @property
     def decisions(self) -> list[str]:
@@ -35,11 +35,11 @@ def changes(workspace: Workspace, chosen: dict[str, set[str] | None]) -> list[Ch
         finding
         for name, keys in sorted(chosen.items())
         for finding in workspace.cases[name].drift
-        if finding.kind in DRIFT and (keys is None or subject(finding.path, finding.symbol or "") in keys)
+        if finding.kind in DRIFT and (keys is None or found_in(finding) in keys)
     ]
     grouped: dict[tuple[str, tuple[str, ...]], Change] = {}
     for finding in explain.with_commits(workspace, explain.with_moves(workspace, found)):
-        key = subject(finding.path, finding.symbol or "")
+        key = found_in(finding)
         blobs = tuple(entry.blob for entry in workspace.comparisons[finding.decision or ""].entries_for(key))
         grouped.setdefault((key, blobs), Change([])).findings.append(finding)
     return [grouped[key] for key in sorted(grouped)]

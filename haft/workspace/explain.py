@@ -6,7 +6,7 @@ from functools import cache
 from msgspec.structs import replace
 
 from haft.drift.culprits import culprits
-from haft.drift.subjects import spelled, split, subject
+from haft.drift.subjects import found_in, spelled, split, subject
 from haft.git import log
 from haft.records.model import Entry
 from haft.trust.findings import DRIFT, Finding, Kind
@@ -29,7 +29,7 @@ def with_moves(workspace: Workspace, found: Sequence[Finding]) -> list[Finding]:
     def explained(finding: Finding) -> Finding:
         if finding.kind not in MISSING:
             return finding
-        key = subject(finding.path, finding.symbol or "")
+        key = found_in(finding)
         entries = workspace.comparisons[finding.decision or ""].entries_for(key)
         place = locate(
             Entry(finding.path, next((each.blob for each in entries if each.blob), "")), finding.symbol or ""
@@ -59,7 +59,7 @@ def with_commits(workspace: Workspace, found: Sequence[Finding]) -> list[Finding
     def explained(finding: Finding) -> Finding:
         name = finding.decision or ""
         since = min((file.created_at or 0 for file, _ in workspace.catalog.ledger.files(name)), default=0)
-        key = subject(finding.path, finding.symbol or "")
+        key = found_in(finding)
         return replace(
             finding,
             commits=culprits(workspace.contents, workspace.comparisons[name], key, edits.get(finding.path, []), since),

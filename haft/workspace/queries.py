@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 
 from haft.drift.bindings import literal, scope
-from haft.drift.subjects import path_of, split, subject
+from haft.drift.subjects import found_in, path_of, split
 from haft.errors import HaftError
 from haft.git.paths import is_within
 from haft.records.markdown import header_span
@@ -89,7 +89,7 @@ def _bound_paths(workspace: Workspace, directory: str, target: str) -> dict[str,
     # A move can be named by where it went.
     for finding in explain.with_moves(workspace, workspace.report.findings()):
         if finding.moved_to and finding.decision and is_within(finding.moved_to, path):
-            found.setdefault(finding.decision, set()).add(subject(finding.path, finding.symbol or ""))
+            found.setdefault(finding.decision, set()).add(found_in(finding))
     return found
 
 

@@ -37,7 +37,7 @@ def coverage(session: Session, workspace: Workspace, report: Report, show_all: b
                 remark = count(module.decisions, "decision") + (", stale" if module.state is Cover.PARTIAL else "")
             yield f"  {terminal.paint(f'{module.state:<9}', _COLOURS[module.state])} {path:<{width}}  {remark}".rstrip()
         if len(shown) < len(modules):
-            yield f"  ... and {len(modules) - len(shown)} more: {terminal.paint('haft coverage --all', 'cyan')}"
+            yield "  " + terminal.more(len(modules) - len(shown), "haft coverage --all")
         if totals.blind:
             yield from terminal.steps(("Record one:", f'haft decide "..." --file {terminal.words([modules[0].path])}'))
         else:

@@ -93,7 +93,7 @@ def stale(session: Session, workspace: Workspace, report: Report, show_all: bool
             block = [f"  {findings_text.name(each.case.decision, terminal.columns - 3)}"]
             block += [f"      {clip(reason, terminal.columns - 7)}" for reason in standing_text.reasons(each)]
             if not show_all and shown and len(lines) + len(block) > terminal.rows - 5:
-                lines.append(f"  ... and {len(chosen) - shown} more: {terminal.paint('haft stale --all', 'cyan')}")
+                lines.append("  " + terminal.more(len(chosen) - shown, "haft stale --all"))
                 break
             lines += block
         yield from lines
@@ -108,4 +108,4 @@ def _table(terminal: Terminal, standings: Sequence[Standing], command: str, show
     shown = standings if show_all or not terminal.is_present else standings[: terminal.rows - 4]
     yield from standing_text.table(terminal, shown)
     if len(shown) < len(standings):
-        yield f"... and {len(standings) - len(shown)} more: {terminal.paint(f'haft {command} --all', 'cyan')}"
+        yield terminal.more(len(standings) - len(shown), f"haft {command} --all")
