@@ -160,6 +160,7 @@ def quote(text: str) -> str:
 
 def _load(source: str) -> Header:
     """Build the values from libyaml's events, which is what lets depth and aliases be limited."""
+    key_lines: list[int] = []
     lines: dict[str, int] = {}
     anchors: dict[str, tuple[Node, int]] = {}
     outer: list[tuple[list[Node], yaml.CollectionStartEvent, int]] = []
@@ -169,7 +170,7 @@ def _load(source: str) -> Header:
         if type(event) is yaml.ScalarEvent:
             text = "" if event.value in _NULLS and not event.style else event.value.strip()
             if len(outer) == 1 and not len(items) % 2:
-                lines[_key(text)] = _line(event)
+                key_lines.append(_line(event))
             if event.anchor:
                 anchors[event.anchor] = text, len(text) + 1
             items.append(text)
@@ -183,6 +184,8 @@ def _load(source: str) -> Header:
         elif isinstance(event, yaml.CollectionEndEvent):
             above, start, size_before = outer.pop()
             above.append(_mapping(items, source, start) if isinstance(start, yaml.MappingStartEvent) else items)
+            if not outer and isinstance(start, yaml.MappingStartEvent):
+                lines = _key_lines(items, key_lines)
             items = above
             if start.anchor:
                 anchors[start.anchor] = items[-1], size - size_before
@@ -204,11 +207,23 @@ def _mapping(items: list[Node], source: str, start: yaml.Event) -> dict[str, Nod
     for key, value in zip(items[::2], items[1::2], strict=True):
         if not isinstance(key, str):
             raise RecordError(_line(start), "a key should be plain text; quote a value that starts with [ or {")
-        if (name := _key(key)) in fields and fields[name] != value:
+        # Someone who adds a key by hand may overlook that it is there, empty.
+        if (name := _key(key)) in fields and not value:
+            continue
+        if fields.get(name) and fields[name] != value:
             lines = [n for n, line in enumerate(source.split("\n"), 1) if n > _line(start) and f"{key}:" in line]
             raise RecordError(lines[-1] if lines else _line(start), f"{name} is given twice")
         fields[name] = value
     return fields
+
+
+def _key_lines(items: list[Node], lines: list[int]) -> dict[str, int]:
+    """The line of each key, and of one that is given twice the line that has its value."""
+    found: dict[str, int] = {}
+    for key, value, line in zip(items[::2], items[1::2], lines, strict=False):
+        if (name := _key(str(key))) not in found or value:
+            found[name] = line
+    return found
 
 
 @lru_cache(maxsize=256)

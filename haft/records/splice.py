@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 import yaml
 
-from haft.records.compose import scalar
+from haft.records.compose import BINDINGS, is_laid_out, scalar
 from haft.records.decision import tidy_binding
 from haft.records.gohaft import with_structured_data
 from haft.records.header import Header, split
@@ -16,7 +16,6 @@ from haft.records.text import decode
 
 _Item = str | dict[str, str]
 
-_BINDINGS = "affected_files"
 _LINE_END = re.compile(r"\r\n|\r|\n")
 
 
@@ -86,25 +85,39 @@ def add_to_list(content: bytes, key: str, items: Sequence[_Item]) -> bytes:
     """Add items to a list in the header, in the style in which it is written."""
     editor = _Editor(content)
     node = editor.value(key)
+    gap = "\n" if key == BINDINGS and is_laid_out(editor.header) else ""
     if node is None:
         return editor.append_to_header(f"{key}:\n{_block(items, '  ')}")
     start, end = editor.span(node)
     if isinstance(node, yaml.SequenceNode) and not node.flow_style:
+        block = _block(items, editor.text[editor.lines_around(start, end)[0] : start], gap)
+        if isinstance(items[0], str) and (line_start := _place_in_order(editor, node, items[0])):
+            return editor.replace(line_start, line_start, block + gap)
         # A block ends where the next key starts, so the last value in it tells where its text ends.
         last: yaml.Node = node
         while isinstance(last, yaml.CollectionNode) and not last.flow_style:
             last = last.value[-1] if isinstance(last, yaml.SequenceNode) else last.value[-1][1]
         line_end = editor.lines_around(*editor.span(last))[1]
-        return editor.replace(
-            line_end, line_end, _block(items, editor.text[editor.lines_around(start, end)[0] : start])
-        )
+        return editor.replace(line_end, line_end, gap + block)
     if isinstance(node, yaml.SequenceNode) and node.value:
         end = editor.span(node.value[-1])[1]
         return editor.replace(end, end, "".join(f", {_flow(item)}" for item in items))
     if start == end:
         line_end = editor.lines_around(start, end)[1]
-        return editor.replace(line_end, line_end, _block(items, "  "))
+        return editor.replace(line_end, line_end, _block(items, "  ", gap))
     return editor.replace(start, end, _flow([*editor.header.texts(key), *items]))
+
+
+def _place_in_order(editor: _Editor, node: yaml.SequenceNode, item: str) -> int:
+    """Where an item goes in a list that haft laid out, or 0 for its end. Two additions at the end always conflict."""
+    for other in node.value if is_laid_out(editor.header) else ():
+        start = editor.span(other)[0]
+        line_start, line_end = editor.lines_around(start, start)
+        above = editor.text[editor.lines_around(line_start - 1, line_start)[0] : line_start]
+        is_plain = "#" not in above and editor.text[line_start:start].strip() == "-"
+        if is_plain and editor.text[start:line_end] > scalar(item):
+            return line_start
+    return 0
 
 
 def remove_from_list(content: bytes, key: str, unwanted: Callable[[str], bool]) -> bytes:
@@ -125,12 +138,12 @@ def add_bindings(content: bytes, bindings: Sequence[str]) -> bytes:
     editor = _Editor(content)
     listed = editor.listed()
     inline = [item for item in listed if item.inline]
-    if not listed and not editor.header.texts(_BINDINGS):
+    if not listed and not editor.header.texts(BINDINGS):
         # Version 9's footprint counts only while there are no other bindings, so it has to come along.
         bindings = [*with_structured_data(editor.header, editor.text).texts("structured_files"), *bindings]
-    if inline and _BINDINGS not in editor.header.fields and not re.search(r"[\s,`]", "".join(bindings)):
+    if inline and BINDINGS not in editor.header.fields and not re.search(r"[\s,`]", "".join(bindings)):
         return editor.replace(inline[-1].end, inline[-1].end, "".join(f", {binding}" for binding in bindings))
-    return add_to_list(content, _BINDINGS, bindings)
+    return add_to_list(content, BINDINGS, bindings)
 
 
 def replace_bindings(content: bytes, replaced: Mapping[str, Sequence[str]]) -> bytes:
@@ -138,7 +151,7 @@ def replace_bindings(content: bytes, replaced: Mapping[str, Sequence[str]]) -> b
     rest = dict(replaced)
     for old, news in replaced.items():
         editor = _Editor(content)
-        node = editor.value(_BINDINGS)
+        node = editor.value(BINDINGS)
         items = node.value if isinstance(node, yaml.SequenceNode) and len(news) == 1 else []
         if item := next(
             (item for item in items if item.value.strip() and tidy_binding(item.value.strip()) == old), None
@@ -150,7 +163,7 @@ def replace_bindings(content: bytes, replaced: Mapping[str, Sequence[str]]) -> b
 
 
 def remove_bindings(content: bytes, bindings: Sequence[str]) -> bytes:
-    content = remove_from_list(content, _BINDINGS, lambda text: tidy_binding(text) in bindings)
+    content = remove_from_list(content, BINDINGS, lambda text: tidy_binding(text) in bindings)
     while True:
         editor = _Editor(content)
         listed = editor.listed()
@@ -170,8 +183,8 @@ def _with_separator(spans: Sequence[tuple[int, int]], index: int) -> tuple[int, 
     return (spans[index - 1][1], spans[index][1]) if index else spans[index]
 
 
-def _block(items: Sequence[_Item], indent: str) -> str:
-    return "".join(f"{indent}- " + f"\n{indent}  ".join(_parts(item)) + "\n" for item in items)
+def _block(items: Sequence[_Item], indent: str, gap: str = "") -> str:
+    return gap.join(f"{indent}- " + f"\n{indent}  ".join(_parts(item)) + "\n" for item in items)
 
 
 def _flow(value: _Item | Sequence[_Item]) -> str:

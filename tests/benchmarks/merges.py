@@ -1,6 +1,6 @@
 """Do reviews survive git? `python -m tests.benchmarks.merges [HISTORIES]`.
 
-Parallel branches each edit one file and accept their own edits. They are joined by merge, rebase or
+Parallel branches each edit one file, perhaps move another, and accept that. They are joined by merge, rebase or
 squash, and the result is judged in a clone of depth 1, which has none of their blobs.
 """
 
@@ -13,6 +13,7 @@ from collections import Counter
 from tests.sandbox import Sandbox
 
 FILE = "src/steps.py"
+MOVABLE = [f"src/part{n}.py" for n in range(6)]
 
 
 class History:
@@ -21,7 +22,10 @@ class History:
         functions = (
             f"def step_{n}(value):\n    log(value)\n    value += {n}\n    return value\n\n\n" for n in range(14)
         )
-        self.repo = sandbox.repo(f"history-{seed}", {FILE: "".join(functions)})
+        self.repo = sandbox.repo(
+            f"history-{seed}", {FILE: "".join(functions), **{name: f"NAME = '{name}'\n" for name in MOVABLE}}
+        )
+        self.unmoved = list(MOVABLE)
         self.counts, self.edits = Counter(), 0
 
     def edit(self, repo):
@@ -40,7 +44,11 @@ class History:
     def work_on(self, branch):
         self.repo.git("checkout", "-q", branch)
         self.edit(self.repo)
-        self.repo.haft("accept", FILE, "--reason", "It still holds")
+        if self.unmoved and self.chance.random() < 0.5:
+            name = self.unmoved.pop()
+            self.repo.git("mv", name, name.replace("part", "moved"))
+            self.counts["moves accepted"] += 1
+        self.repo.haft("accept", "--all", "--reason", "It still holds")
         self.repo.commit()
 
     def join(self, branch):
@@ -67,7 +75,7 @@ class History:
 
     def run(self):
         repo, chance = self.repo, self.chance
-        repo.decide("Steps", FILE)
+        repo.decide("Steps", FILE, *MOVABLE)
         repo.commit()
         waiting, open_branches = [f"branch-{n}" for n in range(chance.randint(2, 5))], []
         while waiting or open_branches:
