@@ -5,12 +5,14 @@ Every version is rebuilt from the entries alone, as hashes of lines, so no old b
 
 from collections.abc import Collection, Mapping
 from functools import cached_property
+from itertools import islice, permutations
 
 from haft.drift import lines
 from haft.records.model import Entry
 from haft.trust import graph
 
 _MOST_MERGES = 200
+_MOST_ORDERS = 24
 
 
 class Lineage:
@@ -37,10 +39,12 @@ class Lineage:
         if key not in self._merges:
             self._merges[key] = None
             if key and len(self._merges) <= _MOST_MERGES:
-                self._merges[key] = self._fold(sorted(key))
+                # Lines that repeat can make one order conflict, though the order that git had did not.
+                folds = map(self._fold, islice(permutations(sorted(key)), _MOST_ORDERS if len(key) > 2 else 1))
+                self._merges[key] = next((merged for merged in folds if merged is not None), None)
         return self._merges[key]
 
-    def _fold(self, names: list[str]) -> list[str] | None:
+    def _fold(self, names: tuple[str, ...]) -> list[str] | None:
         from haft.git.merging import merge_lines
 
         merged, behind = self._lines.get(names[0]), graph.reach(names[:1], self._parents)

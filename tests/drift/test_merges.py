@@ -9,7 +9,7 @@ FILE = "src/steps.py"
 CODE = "def steps():\n" + "".join(f"    step({number})\n" for number in range(12)) + "\n\nOTHER = 1\n"
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", [*range(7), 413])
 def test_reviews_survive_merges_rebases_and_squashes(sandbox, daemon, seed):
     counts = History(sandbox, seed).run()
     assert counts["branches joined"]
