@@ -1,4 +1,4 @@
-"""Three-way merges of lines, by libgit2."""
+"""Differences and three-way merges of lines, by libgit2."""
 
 import tempfile
 from collections.abc import Sequence
@@ -18,3 +18,17 @@ def merge_lines(base: Sequence[str], ours: Sequence[str], theirs: Sequence[str])
         repo.free()
     assert not isinstance(result, str)
     return (result.contents or "").split() if result.automergeable else None
+
+
+def line_edits(old: Sequence[str], new: Sequence[str]) -> list[tuple[int, int, list[str]]]:
+    """The ranges of `old` that have to be replaced to give `new`, each with what replaces it."""
+    numbers: dict[str, int] = {}
+    texts = (b"".join(b"%d\n" % numbers.setdefault(line, len(numbers)) for line in side) for side in (old, new))
+    # The patch points into these, so they have to outlive it.
+    before, after = texts
+    edits = []
+    for hunk in pygit2.Patch.create_from(before, after, context_lines=0).hunks:
+        # Lines count from 1, and an empty range names the line before it.
+        start, first = hunk.old_start - bool(hunk.old_lines), hunk.new_start - bool(hunk.new_lines)
+        edits.append((start, start + hunk.old_lines, list(new[first : first + hunk.new_lines])))
+    return edits

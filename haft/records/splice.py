@@ -87,25 +87,28 @@ def add_to_list(content: bytes, key: str, items: Sequence[_Item]) -> bytes:
     node = editor.value(key)
     gap = "\n" if key == BINDINGS and is_laid_out(editor.header) else ""
     if node is None:
-        return editor.append_to_header(f"{key}:\n{_block(items, '  ')}")
+        return editor.append_to_header(f"{key}:\n{block(items, '  ')}")
     start, end = editor.span(node)
     if isinstance(node, yaml.SequenceNode) and not node.flow_style:
-        block = _block(items, editor.text[editor.lines_around(start, end)[0] : start], gap)
+        lines = block(items, editor.text[editor.lines_around(start, end)[0] : start], gap)
         if isinstance(items[0], str) and (line_start := _place_in_order(editor, node, items[0])):
-            return editor.replace(line_start, line_start, block + gap)
-        # A block ends where the next key starts, so the last value in it tells where its text ends.
-        last: yaml.Node = node
-        while isinstance(last, yaml.CollectionNode) and not last.flow_style:
-            last = last.value[-1] if isinstance(last, yaml.SequenceNode) else last.value[-1][1]
-        line_end = editor.lines_around(*editor.span(last))[1]
-        return editor.replace(line_end, line_end, gap + block)
+            return editor.replace(line_start, line_start, lines + gap)
+        line_end = editor.lines_around(*editor.span(last_value(node)))[1]
+        return editor.replace(line_end, line_end, gap + lines)
     if isinstance(node, yaml.SequenceNode) and node.value:
         end = editor.span(node.value[-1])[1]
         return editor.replace(end, end, "".join(f", {_flow(item)}" for item in items))
     if start == end:
         line_end = editor.lines_around(start, end)[1]
-        return editor.replace(line_end, line_end, _block(items, "  ", gap))
+        return editor.replace(line_end, line_end, block(items, "  ", gap))
     return editor.replace(start, end, _flow([*editor.header.texts(key), *items]))
+
+
+def last_value(node: yaml.Node) -> yaml.Node:
+    """A block ends where the next key starts, so it is the last value in it that tells where its text ends."""
+    while isinstance(node, yaml.CollectionNode) and not node.flow_style:
+        node = node.value[-1] if isinstance(node, yaml.SequenceNode) else node.value[-1][1]
+    return node
 
 
 def _place_in_order(editor: _Editor, node: yaml.SequenceNode, item: str) -> int:
@@ -183,7 +186,7 @@ def _with_separator(spans: Sequence[tuple[int, int]], index: int) -> tuple[int, 
     return (spans[index - 1][1], spans[index][1]) if index else spans[index]
 
 
-def _block(items: Sequence[_Item], indent: str, gap: str = "") -> str:
+def block(items: Sequence[_Item], indent: str, gap: str = "") -> str:
     return gap.join(f"{indent}- " + f"\n{indent}  ".join(_parts(item)) + "\n" for item in items)
 
 

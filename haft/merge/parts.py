@@ -1,0 +1,134 @@
+"""Cuts the text of a YAML mapping or list into its entries. A line of comment is an entry too."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import yaml
+
+from haft.records.header import Header, Node, split
+from haft.records.model import RecordError
+from haft.records.splice import block, last_value
+
+_COMMENT = re.compile(r""""(?:[^"\\]|\\.)*+"|(?<!\w)'(?:[^']|'')*+'|((?:^|[ \t]++)#.*)""", re.MULTILINE)
+_COMMENT_LINE = re.compile(r"^((?:[^\S\n]*+\n)*+)(.+\n)", re.MULTILINE)
+COMMENT = "\U0010ffff"
+"""Starts a comment's key. It sorts after what the other side added, and so stays above its entry."""
+
+
+class Part(NamedTuple):
+    above: str
+    """The blank lines before it."""
+    text: str
+    value: Node
+
+
+class Parts(NamedTuple):
+    entries: dict[str, Part]
+    below: str
+    head: str = ""
+    """For a list, the line with its key."""
+    indent: str | None = None
+    """For a list, what its lines start with. Its entries are without that."""
+
+
+def fields(text: str) -> Parts:
+    """Raises RecordError if the text is not a mapping with a line for each key."""
+    header, root = _parse(text)
+    if root is None:
+        return _with_comments({}, text)
+    if root.flow_style:
+        raise RecordError(1, "the header is in braces")
+    nodes = {key.start_mark.line + 1: value for key, value in root.value}
+    names = sorted(header.fields, key=header.line)
+    spans = [(header.line(name) - 2, nodes[header.line(name)]) for name in names]
+    cut, below = _cut(_lines(text), spans)
+    return _with_comments(
+        {name: Part(*part, header.fields[name]) for name, part in zip(names, cut, strict=True)}, below
+    )
+
+
+def items(name: str, field: Part | None) -> Parts:
+    """The items of a field, in block style however they were written. A claim is known by its id."""
+    if field is None:
+        return Parts({}, "")
+    header, root = _parse(field.text)
+    assert root is not None
+    node, lines = root.value[0][1], _lines(field.text)
+    values = field.value if isinstance(field.value, list) else list(header.texts(name))
+    if isinstance(node, yaml.SequenceNode) and not node.flow_style:
+        first, indent = node.start_mark.line - 1, re.split(r"\S", lines[node.start_mark.line - 1])[0]
+        dashes = [n for n in range(first, len(lines)) if re.match(rf"{indent}-\s", lines[n])]
+        if len(dashes) != len(values):
+            raise RecordError(1, "the items are indented unevenly")
+        cut, below = _cut(lines, list(zip(dashes, node.value, strict=True)), 1)
+        cut = [(re.sub(f"(?m)^{indent}", "", above), re.sub(f"(?m)^{indent}", "", text)) for above, text in cut]
+        head = lines[0]
+    else:
+        cut, below, indent = [("", block([_plain(value)], "")) for value in values], "", None
+        head = f"{lines[0].partition(':')[0]}:{''.join(comments(field))}\n"
+    entries: dict[str, Part] = {}
+    for part, value in zip(cut, values, strict=True):
+        entries[_unused(_identity(value), entries)] = Part(*part, value)
+    return _with_comments(entries, below)._replace(head=head, indent=indent)
+
+
+def comments(part: Part) -> list[str]:
+    """Those within its text. The Go haft's titles hold ` #` as text."""
+    found = (match[1] for match in _COMMENT.finditer(part.text))
+    return [each for each in found if each and not (isinstance(part.value, str) and each.strip() in part.value)]
+
+
+def _with_comments(entries: dict[str, Part], below: str) -> Parts:
+    found: dict[str, Part] = {}
+
+    def take_comments(text: str) -> str:
+        for comment in _COMMENT_LINE.finditer(text):
+            found[_unused(COMMENT + comment[2].strip(), found)] = Part(comment[1], comment[2], "")
+        return _COMMENT_LINE.sub("", text)
+
+    for key, part in entries.items():
+        found[key] = part._replace(above=take_comments(part.above))
+    return Parts(found, take_comments(below))
+
+
+def _unused(key: str, taken: dict[str, Part]) -> str:
+    while key in taken:
+        key += " "
+    return key
+
+
+def _identity(value: Node) -> str:
+    return str(value.get("id") or value.get("claim") or sorted(value.items()) if isinstance(value, dict) else value)
+
+
+def _plain(value: Node) -> str | dict[str, str]:
+    if isinstance(value, str):
+        return value
+    if isinstance(value, dict) and all(isinstance(inner, str) for inner in value.values()):
+        return {key: str(inner) for key, inner in value.items()}
+    raise RecordError(1, "the list is nested")
+
+
+def _parse(text: str) -> tuple[Header, yaml.MappingNode | None]:
+    header = split(f"---\n{text}---\n")[0]
+    assert header is not None
+    root = yaml.compose(header.source, Loader=yaml.CBaseLoader)
+    return header, root if isinstance(root, yaml.MappingNode) else None
+
+
+def _lines(text: str) -> list[str]:
+    return re.findall(r".*\n", text)
+
+
+def _cut(lines: list[str], spans: Sequence[tuple[int, yaml.Node]], done: int = 0) -> tuple[list[tuple[str, str]], str]:
+    """What is above each entry and its own lines, then what is left. A node counts the `---` line too."""
+    cut = []
+    for (start, node), limit in zip(spans, [*(start for start, _ in spans[1:]), len(lines)], strict=False):
+        mark = last_value(node).end_mark
+        end, own_end = limit, max(start + 1, mark.line - (not mark.column))
+        while end > own_end and lines[end - 1].strip()[:1] in {"", "#"}:
+            end -= 1
+        cut.append(("".join(lines[done:start]), "".join(lines[start:end])))
+        done = end
+    return cut, "".join(lines[done:])

@@ -1,0 +1,100 @@
+"""Merges the bytes of one record."""
+
+import codecs
+from typing import NamedTuple
+
+from haft.merge import threeway
+from haft.merge.body import merge_body
+from haft.merge.header import merge_header
+from haft.merge.threeway import changed, is_contested
+from haft.records import layout
+from haft.records.markdown import header_span
+from haft.records.model import SIZE_LIMIT, RecordError
+from haft.records.read import read
+from haft.records.text import decode
+
+_WHOLE = "the whole file"
+
+
+class Merged(NamedTuple):
+    content: bytes | None
+    conflicts: tuple[str, ...] = ()
+    """The fields and sections in which both texts now stand between conflict markers."""
+
+
+class _Text(NamedTuple):
+    bom: bool
+    crlf: bool
+    opening: str
+    header: str
+    closing: str
+    body: str
+    ending: str
+    """The line ends after the last line, of which there may be none."""
+
+
+def merge_record(path: str, base: bytes | None, ours: bytes | None, theirs: bytes | None) -> Merged:
+    """None is a file that is not there."""
+    if not is_contested(base, ours, theirs):
+        return Merged(changed(base, ours, theirs))
+    if ours is None or theirs is None:
+        return _whole("deleted on one side", ours or b"", theirs or b"")
+    if layout.is_baseline(path) or max(len(base or b""), len(ours), len(theirs)) > SIZE_LIMIT:
+        return _whole(_WHOLE, ours, theirs)
+    try:
+        content = _merge(path, base, ours, theirs)
+    except RecordError:
+        return _whole(_WHOLE, ours, theirs)
+    old = {*conflicts_in(ours), *conflicts_in(theirs)}
+    if found := tuple(place for place in conflicts_in(content) if place not in old):
+        return Merged(content, found)
+    # Two good edits can add up to a bad record, as when each gives one key to config.toml.
+    if not _is_sound(path, content) and (old or (_is_sound(path, ours) and _is_sound(path, theirs))):
+        return _whole(_WHOLE, ours, theirs)
+    return Merged(content)
+
+
+def conflicts_in(content: bytes) -> tuple[str, ...]:
+    """The places that haft's conflict markers name."""
+    text = content.decode(errors="replace").replace("\r", "")
+    return tuple(dict.fromkeys(filter(None, threeway.MARKER.findall(text))))
+
+
+def _merge(path: str, base: bytes | None, ours: bytes, theirs: bytes) -> bytes:
+    old, one, other = (_take_apart(path, content) for content in (base or b"", ours, theirs))
+    try:
+        header = merge_header(old.header, one.header, other.header)
+    except RecordError:
+        header = threeway.lines("the header", old.header if base else None, one.header, other.header)
+    before = old.body if base else None
+    if path.endswith((".md", ".markdown")):
+        body = merge_body(before, one.body, other.body)
+    else:
+        body = threeway.lines("the text", before, one.body, other.body)
+    opening = threeway.either(old.opening, one.opening, other.opening)
+    closing = threeway.either(old.closing, one.closing, other.closing)
+    ending = threeway.either(old.ending, one.ending, other.ending)
+    if header:
+        opening, closing = opening or "---\n", closing or "---\n"
+    text = (opening + header + closing + body).removesuffix("\n") + ending
+    text = text.replace("\n", "\r\n") if changed(old.crlf, one.crlf, other.crlf) else text
+    return codecs.BOM_UTF8 * changed(old.bom, one.bom, other.bom) + text.encode()
+
+
+def _take_apart(path: str, content: bytes) -> _Text:
+    whole = decode(content)
+    text = whole.rstrip("\n")
+    ending, text = whole[len(text) :], text and text + "\n"
+    start, end, after = header_span(text) if layout.is_markdown(path) else (0, 0, 0)
+    start, after = (start, after + 1) if end else (0, 0)
+    pieces = text[:start], text[start:end], text[end:after], text[after:]
+    return _Text(content.startswith(codecs.BOM_UTF8), b"\r\n" in content, *pieces, ending)
+
+
+def _is_sound(path: str, content: bytes) -> bool:
+    return not layout.is_stored(path) or not any(problem.fatal for problem in read(path, content).problems)
+
+
+def _whole(place: str, ours: bytes, theirs: bytes) -> Merged:
+    sides = (side.decode("latin-1") + "\n" * (side[-1:] not in {b"", b"\n"}) for side in (ours, theirs))
+    return Merged(threeway.conflict(place, *sides).encode("latin-1"), (place,))

@@ -1,0 +1,157 @@
+"""Three-way merges of values, orders and lines. None of them depends on which side is ours."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, TypeVar
+
+from haft.git.merging import line_edits
+
+T = TypeVar("T")
+
+MARKER = re.compile(r"^(?:<{7} ours \((.*)\)|={7}|>{7} theirs)$", re.MULTILINE)
+# Blank lines belong to the line below them. On their own they would match each other anywhere.
+_LINE = re.compile(r"\s*+.+\n|\s+")
+_LISTED = re.compile(r"(\s*\*\*Affected files:\*\* )(.*)\n")
+
+
+class _Edit(NamedTuple):
+    start: int
+    end: int
+    lines: list[str]
+    side: int
+
+
+def is_contested(base: T, ours: T, theirs: T) -> bool:
+    return base != ours != theirs != base
+
+
+def changed(base: T, ours: T, theirs: T) -> T:
+    """What holds, where that is not contested."""
+    return theirs if ours == base else ours
+
+
+def either(base: str, ours: str, theirs: str) -> str:
+    """For layout, where two changes are not worth a conflict."""
+    return max(ours, theirs) if is_contested(base, ours, theirs) else changed(base, ours, theirs)
+
+
+def conflict(place: str, ours: str, theirs: str) -> str:
+    return f"<<<<<<< ours ({' '.join(place.split())})\n{ours}=======\n{theirs}>>>>>>> theirs\n"
+
+
+def order(base: Sequence[str], ours: Sequence[str], theirs: Sequence[str]) -> list[str]:
+    """The keys of both sides. One that only a side has stays behind the key that it followed there."""
+    shared = set(ours) & set(theirs)
+    old = shared.intersection(base)
+
+    def is_unmoved(side: Sequence[str]) -> bool:
+        return [key for key in side if key in old] == [key for key in base if key in old]
+
+    spine = min((is_unmoved(side), [key for key in side if key in shared]) for side in (ours, theirs))[1]
+    runs: dict[str | None, list[list[str]]] = {key: [[], []] for key in (None, *spine)}
+    for number, side in enumerate((ours, theirs)):
+        anchor = None
+        for key in side:
+            if key in shared:
+                anchor = key
+            else:
+                runs[anchor][number].append(key)
+    merged = []
+    for anchor, pair in runs.items():
+        first, second = sorted(pair, key=lambda run: run[-1:])
+        merged += [*([] if anchor is None else [anchor]), *first, *second]
+    return merged
+
+
+def members(base: Sequence[str], ours: Sequence[str], theirs: Sequence[str]) -> list[str]:
+    """Lists as sets."""
+    removed = set(base) - (set(ours) & set(theirs))
+    return [key for key in order(base, *(list(dict.fromkeys(side)) for side in (ours, theirs))) if key not in removed]
+
+
+def lines(place: str, base: str | None, ours: str, theirs: str) -> str:
+    """Merge texts that end in a newline. With no base, whatever differs may be two edits of one line.
+
+    Unlike git, this takes edits of adjacent lines, and keeps what both sides added at one place.
+    """
+    if not is_contested(base, ours, theirs):
+        return theirs if ours == base else ours
+    sides = [_LINE.findall(text) for text in (ours, theirs)]
+    old = _common(*sides) if base is None else _LINE.findall(base)
+    edits = [_Edit(*edit, number) for number, side in enumerate(sides) for edit in line_edits(old, side)]
+    merged, done = [], 0
+    for group in _overlapping(sorted(edits)):
+        start, end = group[0].start, max(edit.end for edit in group)
+        one, other = (_applied(old, start, end, [edit for edit in group if edit.side == side]) for side in (0, 1))
+        merged += [*old[done:start], *_resolve(place, old[start:end], one, other, is_guessed=base is None)]
+        done = end
+    return "".join([*merged, *old[done:]])
+
+
+def _common(one: list[str], other: list[str]) -> list[str]:
+    first, second = sorted((one, other))
+    gone = {number for start, end, _ in line_edits(first, second) for number in range(start, end)}
+    return [line for number, line in enumerate(first) if number not in gone]
+
+
+def _overlapping(edits: list[_Edit]) -> Iterator[list[_Edit]]:
+    group: list[_Edit] = []
+    for number, edit in enumerate(edits):
+        neighbours = edits[max(number - 2, 0) : number + 3]
+        if edit.start == edit.end and any(_repeats(other, edit) for other in neighbours):
+            continue
+        if group and not any(edit.start < each.end or edit[:2] == each[:2] for each in reversed(group)):
+            yield group
+            group = []
+        group.append(edit)
+    if group:
+        yield group
+
+
+def _repeats(other: _Edit, insertion: _Edit) -> bool:
+    """Whether the other side inserted these lines too, as part of a replacement that they border on."""
+    borders = other.start < other.end and insertion.start in (other.start, other.end)
+    return borders and other.side != insertion.side and _holds(other.lines, insertion.lines)
+
+
+def _applied(old: list[str], start: int, end: int, edits: list[_Edit]) -> list[str]:
+    new: list[str] = []
+    for edit in edits:
+        new += [*old[start : edit.start], *edit.lines]
+        start = edit.end
+    return new + old[start:end]
+
+
+def _resolve(place: str, base: list[str], ours: list[str], theirs: list[str], *, is_guessed: bool) -> list[str]:
+    if not is_contested(base, ours, theirs):
+        return changed(base, ours, theirs)
+    known = set(base)
+    shorter, longer = sorted((ours, theirs), key=lambda side: (len(side), side))
+    for whole, part in ((longer, shorter), (shorter, longer)):
+        # One side has all of the other's change. A deletion leaves no lines to tell that by.
+        added, removed = [line for line in part if line not in known], known - set(part)
+        if len(part) >= len(base) and (added or not base) and _holds(whole, added) and removed.isdisjoint(whole):
+            return whole
+    if not base and not is_guessed and set(ours).isdisjoint(theirs):
+        return [line for side in sorted((ours, theirs)) for line in side]
+    if len(base) == len(ours) == len(theirs):
+        rows = [_one_line(*row) for row in zip(base, ours, theirs, strict=True)]
+        if all(rows):
+            return rows
+    gap = "\n" if all(side[0][0] == "\n" for side in (ours, theirs) if side) else ""
+    return [gap + conflict(place, *("".join(side).removeprefix(gap) for side in (ours, theirs)))]
+
+
+def _one_line(base: str, ours: str, theirs: str) -> str:
+    """The merged line, or "" if there is none. The Go haft's line of bindings is a list."""
+    if not is_contested(base, ours, theirs):
+        return changed(base, ours, theirs)
+    listed = [found for line in (base, ours, theirs) if (found := _LISTED.fullmatch(line))]
+    if len(listed) < 3:
+        return ""
+    return listed[0][1] + ", ".join(members(*(re.split(r",\s*", found[2]) for found in listed))) + "\n"
+
+
+def _holds(whole: list[str], part: list[str]) -> bool:
+    rest = iter(whole)
+    return all(line in rest for line in part)
