@@ -57,6 +57,15 @@ def lock(path: str, *, wait: bool = True) -> int:
     return descriptor
 
 
+def unlock(descriptor: int) -> None:
+    """Release a lock, also for the processes that were handed it."""
+    if sys.platform != "win32":
+        import fcntl
+
+        fcntl.flock(descriptor, fcntl.LOCK_UN)
+    os.close(descriptor)
+
+
 def peer_is_this_user(descriptor: int) -> bool:
     """Whether the other end of a connected Unix socket runs as this user."""
     import socket

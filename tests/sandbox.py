@@ -45,6 +45,18 @@ class Sandbox:
             repo.commit("Start")
         return repo
 
+    def team(self, files, *names):
+        """A bare remote with one commit, and a clone of it for each name."""
+        first = self.repo("first", files)
+        first.haft("init", "--no-hooks")
+        first.commit("Set up haft")
+        remote = first.clone("remote.git", "--bare")
+        clones = [remote.clone(name) for name in names]
+        for name, clone in zip(names, clones, strict=True):
+            clone.git("config", "user.name", name)
+            clone.git("config", "user.email", f"{name}@example.com")
+        return remote, *clones
+
     def use_daemon(self, *options):
         self.env.pop("HAFT_DAEMON", None)
         return self.top.json("daemon", "start", *options)["pid"]
@@ -105,6 +117,14 @@ class Repo:
 
     def read(self, name):
         return (self.path / name).read_bytes().decode()
+
+    def edit(self, name, old, new):
+        text = self.read(name)
+        assert old in text
+        self.write(name, text.replace(old, new))
+
+    def head(self, ref="HEAD"):
+        return self.git("rev-parse", ref).strip()
 
     def commit(self, message="Change", **options):
         """Commit everything. Returns what the hooks printed."""

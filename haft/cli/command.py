@@ -71,7 +71,7 @@ def group(name: str, summary: str, example: str, *commands: click.Command) -> cl
 
 
 def view(
-    name: str, example: str, *, rehash: bool = False, reads_code: bool = True
+    name: str, example: str, *, rehash: bool = False, reads_code: bool = True, reads_refs: bool = False
 ) -> Callable[[Callable[..., Answer]], click.Command]:
     """Make a command that only reads, of a function that takes the Session, the Workspace and the Report.
 
@@ -90,6 +90,7 @@ def view(
                 terminal.rows,
                 terminal.is_present,
                 terminal.colour,
+                reads_refs and workspace.incoming.version(workspace.report.at if at is None else at),
             )
             memo = workspace.memo if reads_code else workspace.record_memo
             if not isinstance(reply := memo.get(key), Reply):

@@ -1,20 +1,26 @@
-"""The notice after a commit, in at most twelve lines."""
+"""What a hook says, in at most twelve lines."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
 from haft.cli import advice, findings_text
 from haft.cli.terminal import Terminal, count
 from haft.records.model import Decision
+from haft.team.news import News
 from haft.team.notice import Notice
 from haft.trust.findings import Finding, Kind
 
 _MOST_LINES = 12
 _MOST_DUE = 3
+_MOST_NEWS = 4
 
 
-def lines(terminal: Terminal, notice: Notice, decisions: Mapping[str, Decision]) -> list[str]:
+def lines(
+    terminal: Terminal, notice: Notice, decisions: Mapping[str, Decision], cause: str = "this commit changed code"
+) -> list[str]:
     commit = [advice.commit_step(terminal, notice.uncommitted)] if notice.uncommitted else []
-    due = _due(terminal, notice.due, decisions)
+    due = [*(f"haft: {line}" for line in news(terminal, notice.news)), *_due(terminal, notice.due, decisions)]
+    if notice.caused and len(due) > _MOST_DUE:
+        due[_MOST_DUE - 1 :] = [f"haft: and more: {terminal.paint('haft status', 'cyan')}"]
     if not notice.caused:
         left_out = (
             ["haft: this commit left out records that belong with its code", *terminal.steps(*commit)] if commit else []
@@ -28,7 +34,7 @@ def lines(terminal: Terminal, notice: Notice, decisions: Mapping[str, Decision])
         bound.append(caused.decision)
     paths = sorted({finding.path for found, _ in groups.values() for finding in found})
     owners = len({caused.decision.id for caused in notice.caused})
-    top = terminal.paint(f"haft: this commit changed code under {count(owners, 'decision')}", "bold")
+    top = terminal.paint(f"haft: {cause} under {count(owners, 'decision')}", "bold")
     bottom = terminal.steps(("See why:", "haft diff"), ("Still true?", advice.accept_command(terminal, paths)), *commit)
 
     blocks = [list(_block(terminal, binding, *groups[binding])) for binding in sorted(groups)]
@@ -39,6 +45,17 @@ def lines(terminal: Terminal, notice: Notice, decisions: Mapping[str, Decision])
             break
         body += block
     return [*due, top, "", *body, *bottom]
+
+
+def news(terminal: Terminal, found: News) -> list[str]:
+    """A line for each decision, or for each kind if there are many."""
+    rows, width = [], terminal.columns - 27
+    for label, some in (("new", found.added), ("retired", found.retired)):
+        if len(some) > _MOST_NEWS:
+            rows.append(f"{len(some)} {label} decisions: {findings_text.names(some, width)}")
+        else:
+            rows += [f"{label} decision: {findings_text.name(decision, width)}" for decision in some]
+    return rows
 
 
 def _due(terminal: Terminal, found: Sequence[Finding], decisions: Mapping[str, Decision]) -> list[str]:

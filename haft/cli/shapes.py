@@ -1,21 +1,23 @@
 """The JSON that scripts rely on."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, cast
 
 import msgspec
 
 from haft.records import dates
 from haft.records.model import Evidence
+from haft.team.news import News
 from haft.trust import evidence as scoring
 from haft.trust.findings import Finding, Severity
 from haft.trust.lifecycle import Standing
 from haft.trust.report import Report
 from haft.trust.score import Link, claim_score, open_claims
 from haft.workspace.engine import Workspace
+from haft.workspace.incoming import Arrival
 
 
-def decision(standing: Standing) -> dict[str, object]:
+def decision(standing: Standing, arrival: Arrival | None = None) -> dict[str, object]:
     case = standing.case
     return {
         "id": case.decision.id,
@@ -29,15 +31,22 @@ def decision(standing: Standing) -> dict[str, object]:
         "baseline": case.baseline,
         "bindings": case.decision.bindings,
         "valid_until": expiry(case.valid_until),
+        "incoming": bool(arrival),
+        **({"branch": arrival.branch, "is_new": arrival.is_new} if arrival else {}),
     }
 
 
-def decisions(workspace: Workspace, standings: Iterable[Standing]) -> dict[str, object]:
+def decisions(
+    workspace: Workspace, standings: Iterable[Standing], arrivals: Mapping[str, Arrival] = {}
+) -> dict[str, object]:
     """A list of decisions. An edit changes few of them, so the daemon keeps the others' shapes."""
     kept = cast("dict[str, tuple[Standing, object]]", workspace.record_memo.setdefault(decisions, {}))
-    shaped = []
+    shaped: list[object] = []
     for standing in standings:
         name = standing.case.decision.id
+        if name in arrivals:
+            shaped.append({**decision(standing, arrivals[name]), "weakest_link": link(standing.weakest)})
+            continue
         if name not in kept or kept[name][0] is not standing:
             kept[name] = standing, _encoded({**decision(standing), "weakest_link": link(standing.weakest)})
         shaped.append(kept[name][1])
@@ -126,6 +135,10 @@ def overview(report: Report, found: Sequence[Finding]) -> dict[str, object]:
         "notices": len(found) - errors,
     }
     return {"summary": summary, "findings": findings(found)}
+
+
+def news(found: News) -> dict[str, object]:
+    return {"added": [each.id for each in found.added], "retired": [each.id for each in found.retired]}
 
 
 def instant(time: int | None) -> str | None:

@@ -1,7 +1,8 @@
 """Decisions and their states as text."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
+from haft.cli import findings_text
 from haft.cli.terminal import Terminal, clip, count
 from haft.records.layout import short_id
 from haft.report.wording import inert
@@ -10,10 +11,12 @@ from haft.trust.findings import Finding, Kind
 from haft.trust.lifecycle import Standing
 from haft.trust.score import Trust, decimal
 from haft.workspace.coverage import Totals
+from haft.workspace.incoming import Arrival
 
 _COLOURS = {State.STALE: "red", State.ACTIVE: "green", State.PENDING: "yellow"}
 _TRUST_COLOURS = {Trust.AT_RISK: "red", Trust.NEEDS_REVIEW: "yellow", Trust.ADEQUATE: "green"}
 _WIDEST_ID = 24
+_INCOMING_NAMED = 3
 TRUST = {trust: trust.replace("_", " ") for trust in Trust}
 
 
@@ -46,11 +49,31 @@ def coverage(totals: Totals) -> str:
     return f"Coverage: {totals.percent}% of {count(totals.modules, 'module')} ({parts})"
 
 
-def table(terminal: Terminal, standings: Sequence[Standing]) -> Iterator[str]:
+def origin(arrival: Arrival) -> str:
+    return f"{'incoming' if arrival.is_new else 'incoming change'} from {inert(arrival.branch)}"
+
+
+def incoming(terminal: Terminal, arrivals: Mapping[str, Arrival]) -> list[str]:
+    """A few lines on what teammates have decided that is not here yet."""
+    lines = []
+    for arrival in list(arrivals.values())[:_INCOMING_NAMED]:
+        label = origin(arrival).replace("incoming", "Incoming", 1)
+        lines.append(
+            f"{label}: {findings_text.name(arrival.standing.case.decision, terminal.columns - len(label) - 3)}"
+        )
+    if len(arrivals) > _INCOMING_NAMED:
+        lines[-1] = terminal.more(len(arrivals) - _INCOMING_NAMED + 1, "haft list --state incoming")
+    return lines
+
+
+def table(terminal: Terminal, standings: Sequence[Standing], arrivals: Mapping[str, Arrival] = {}) -> Iterator[str]:
     """One line for each decision. Titles are cut only on a terminal."""
     ids = [inert(short_id(standing.case.decision.id)) for standing in standings]
     width = min(max(map(len, ids)), _WIDEST_ID)
     for handle, standing in zip(ids, standings, strict=True):
-        room = terminal.columns - max(width, len(handle)) - 21 if terminal.is_present else 1 << 20
+        arrival = arrivals.get(standing.case.decision.id)
+        remark = f"  ({origin(arrival)})" if arrival else ""
+        room = terminal.columns - max(width, len(handle)) - len(remark) - 21 if terminal.is_present else 1 << 20
         value = "   -" if standing.case.retired or standing.own.link.is_blind else decimal(standing.r_eff)
-        yield f"{handle:<{width}}  {state(terminal, standing, 10)}  {value}  {clip(standing.case.decision.title, room)}"
+        title = clip(standing.case.decision.title, room) + (remark and terminal.paint(remark, "cyan"))
+        yield f"{handle:<{width}}  {state(terminal, standing, 10)}  {value}  {title}"

@@ -6,6 +6,9 @@ from collections.abc import Iterable
 from blake3 import blake3
 from msgspec import Struct
 
+NO_BLOB = "0" * 40
+"""How git spells the blob of a file that is not there."""
+
 
 class MissingObject(Exception):
     """This clone lacks an object: it is shallow or partial, or the object was never committed."""

@@ -4,11 +4,11 @@ from collections.abc import Collection, Iterator
 
 from msgspec import Struct
 
+from haft.git.content import NO_BLOB
 from haft.git.program import pathspecs
 from haft.git.repository import Repository
 
 _PATHS_PER_COMMAND = 1000
-_NO_BLOB = "0" * 40
 
 
 class Commit(Struct, frozen=True, gc=False):
@@ -53,7 +53,7 @@ def _parse(words: Iterator[str]) -> Iterator[tuple[str, Edit]]:
     commit, time, is_merge = Commit("", "", ""), 0, False
     for word in words:
         if (line := word.lstrip("\n")).startswith(":"):
-            old, new = ("" if blob == _NO_BLOB else blob for blob in line.split()[2:4])
+            old, new = ("" if blob == NO_BLOB else blob for blob in line.split()[2:4])
             yield next(words), Edit(commit, time, old, new, is_merge)
         elif line:
             time = int(next(words))

@@ -2,10 +2,10 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 import pygit2
-from pygit2.enums import Option, RepositoryOpenFlag, SortMode
+from pygit2.enums import FileMode, Option, RepositoryOpenFlag, SortMode
 
 from haft import writes
 from haft.errors import HaftError
@@ -40,6 +40,23 @@ class Objects:
     def head(self) -> str:
         return _head(self._repo)
 
+    def branches(self, prefix: str) -> dict[str, str]:
+        """The commit of each ref below a prefix, by the rest of its name."""
+        names = (name for name in map(os.fsdecode, self._repo.raw_listall_references()) if name.startswith(prefix))
+        refs = ((name, self._repo.references.get(name)) for name in names if name.isprintable())
+        return {
+            name[len(prefix) :]: str(ref.target) for name, ref in refs if ref and isinstance(ref.target, pygit2.Oid)
+        }
+
+    def symbolic_target(self, name: str) -> str:
+        ref = self._repo.references.get(name)
+        return ref.target if ref and isinstance(ref.target, str) else ""
+
+    def previous(self, branch: str) -> str:
+        """Where a branch was before its last move."""
+        ref = self._repo.references.get(branch) if branch.isprintable() else None
+        return next((str(entry.oid_old) for entry in ref.log()), "") if ref else ""
+
     def has(self, object_id: str) -> bool:
         return object_id in self._repo
 
@@ -65,13 +82,59 @@ class Objects:
     def merge_base(self, one: str, other: str) -> str:
         return str(self._repo.merge_base(one, other) or "")
 
-    def walk(self, tip: str, known: str = "") -> Iterator[str]:
-        """The commits that `tip` reaches and `known` does not, in no set order."""
+    def walk(self, tip: str, *known: str, in_order: bool = False) -> Iterator[str]:
+        """The commits that `tip` reaches and no known one does. `in_order` puts parents first."""
         if tip:
-            walker = self._repo.walk(tip, SortMode.NONE)
-            if known:
-                walker.hide(known)
+            walker = self._repo.walk(tip, SortMode.TOPOLOGICAL | SortMode.REVERSE if in_order else SortMode.NONE)
+            for commit in filter(None, known):
+                walker.hide(commit)
             yield from (str(commit.id) for commit in walker)
+
+    def authorship(self, commit: str) -> tuple[str, dict[str, str]]:
+        """A commit's message, and the variables that make git give a new commit its author."""
+        found = self._commit(commit)
+        author, (hours, minutes) = found.author, divmod(abs(found.author.offset), 60)
+        date = f"@{author.time} {'-' if author.offset < 0 else '+'}{hours:02}{minutes:02}"
+        return found.message, {
+            "GIT_AUTHOR_NAME": author.name,
+            "GIT_AUTHOR_EMAIL": author.email,
+            "GIT_AUTHOR_DATE": date,
+        }
+
+    def tree_of(self, commit: str) -> str:
+        return self._find(commit, "")[1]
+
+    def differs_outside(self, one: str, other: str, names: Collection[str]) -> bool:
+        """Whether two commits differ, if only in a file's mode, outside some entries of their root."""
+        before, after = (set(self._tree(self.tree_of(commit)).values()) for commit in (one, other))
+        return any(os.fsdecode(entry[1]) not in names or entry[0] not in _DIRECTORY_MODES for entry in before ^ after)
+
+    def tree_with(self, commit: str, files: Mapping[str, bytes | None]) -> str:
+        """Store a commit's tree with some files replaced or, for None, removed."""
+        return self._edited(self.tree_of(commit), files) or str(self._repo.TreeBuilder().write())
+
+    def draft(self, tree: str, *parents: str) -> str:
+        """Store a commit that is only for working with. Nothing will refer to it."""
+        nobody = pygit2.Signature("haft", "haft@invalid", 0, 0)
+        return str(self._repo.create_commit(None, nobody, nobody, "Draft", tree, [each for each in parents if each]))
+
+    def _edited(self, tree: str, files: Mapping[str, bytes | None]) -> str:
+        builder = self._repo.TreeBuilder(tree) if tree else self._repo.TreeBuilder()
+        below: dict[str, dict[str, bytes | None]] = {}
+        for path, content in files.items():
+            name, _, rest = path.partition("/")
+            if rest:
+                below.setdefault(name, {})[rest] = content
+            elif content is not None:
+                builder.insert(name, self._repo.create_blob(content), FileMode.BLOB)
+            elif builder.get(name) is not None:
+                builder.remove(name)
+        for name, inner in below.items():
+            if subtree := self._edited(_split(self._tree(tree), os.fsencode(name))[1], inner):
+                builder.insert(name, subtree, FileMode.TREE)
+            elif builder.get(name) is not None:
+                builder.remove(name)
+        return str(builder.write()) if len(builder) else ""
 
     def top_level(self, commit: str, names: Sequence[str]) -> list[str]:
         """The ids of some entries in a commit's root, at less cost than reading all of it."""
@@ -136,6 +199,15 @@ def _split(tree: _Tree, name: bytes) -> tuple[str, str]:
 
 def _head(repo: pygit2.Repository) -> str:
     return "" if repo.head_is_unborn else str(repo.head.target)
+
+
+def is_branch_name(name: str) -> bool:
+    return (
+        name.isprintable()
+        and name[:1] != "-"
+        and name != "HEAD"
+        and pygit2.reference_is_valid_name(f"refs/heads/{name}")
+    )
 
 
 def submodule_head(directory: str) -> str:

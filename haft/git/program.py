@@ -1,10 +1,15 @@
 """The git program, run so that it executes nothing that a repository names and takes no lock."""
 
 import os
+import re
 import subprocess
 from collections.abc import Iterable, Mapping
+from copy import copy
 
 from haft.errors import HaftError
+
+SYNC_ACTION = "haft sync"
+"""What the reflog says of a sync, and what haft's hooks know one by."""
 
 # A hook inherits GIT_DIR, GIT_INDEX_FILE and more, which would point git at the wrong place.
 _INHERITED = ("GIT_CONFIG_", "GIT_AUTHOR_", "GIT_ATTR_NOSYSTEM", "GIT_EXEC_PATH")
@@ -31,6 +36,12 @@ class Git:
             self._env |= {f"GIT_CONFIG_KEY_{count}": key, f"GIT_CONFIG_VALUE_{count}": value}
             count += 1
         self._env["GIT_CONFIG_COUNT"] = str(count)
+
+    def with_index(self, env: Mapping[str, str]) -> "Git":
+        """For a hook, which git tells of the index that is being committed."""
+        other = copy(self)
+        other._env = self._env | {name: env[name] for name in ("GIT_INDEX_FILE",) if name in env}
+        return other
 
     def start(self, *arguments: str) -> "Running":
         """Start a command, so that several can run at once."""
@@ -62,7 +73,8 @@ class Running:
             lines = os.fsdecode(err).splitlines() or [f"exit status {self._process.returncode}"]
             cause = next((line for line in lines if line.startswith("fatal: ")), lines[0])
             raise HaftError(
-                f"git {self._name} failed: {cause.removeprefix('fatal: ')}", "See what `git status` says here"
+                f"git {self._name} failed: {without_credentials(cause.removeprefix('fatal: '))}",
+                "See what `git status` says here",
             )
         return os.fsdecode(out)
 
@@ -75,3 +87,13 @@ def pathspecs(paths: Iterable[str]) -> list[str]:
     """Arguments that limit a command to these paths. The empty path is the whole work tree."""
     wanted = list(paths)
     return [] if "" in wanted else ["--", *(f":(literal){path}" for path in wanted)]
+
+
+def without_credentials(text: str, urls: Iterable[str] = ()) -> str:
+    """Text with no URL's user, password or query. Those of `urls` go too where they stand alone."""
+    text = re.sub(r"(?<=://)\S*@|(?<=\w)\?[^\s'\"]*=[^\s'\"]*", "", text)
+    for url in urls:
+        if found := re.search(r"://([^:@]*:)?(.*)@", url):
+            for secret in re.split(r"[/@?#]", found[2]):
+                text = text.replace(secret, "***") if len(secret) > 3 else text
+    return text

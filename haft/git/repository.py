@@ -86,7 +86,10 @@ class Repository:
 
     @property
     def is_sparse(self) -> bool:
-        return self.config.get("core.sparsecheckout", "").lower() in {"true", "yes", "on", "1"}
+        return self.is_on("core.sparsecheckout")
+
+    def is_on(self, key: str) -> bool:
+        return self.config.get(key, "").lower() in {"true", "yes", "on", "1"}
 
     def branch(self) -> str:
         """The full name of the branch that is checked out, or "" when HEAD is detached."""
@@ -103,6 +106,12 @@ class Repository:
 
     def is_rebasing(self) -> bool:
         return any(os.path.isdir(os.path.join(self.git_dir, name)) for name in ("rebase-merge", "rebase-apply"))
+
+    def operation(self) -> str:
+        """The git command that the user has begun and has to finish, if any."""
+        marks = {"MERGE_HEAD": "merge", "CHERRY_PICK_HEAD": "cherry-pick", "REVERT_HEAD": "revert"}
+        begun = (name for mark, name in marks.items() if os.path.exists(os.path.join(self.git_dir, mark)))
+        return "rebase" if self.is_rebasing() else next(begun, "")
 
     def is_busy(self) -> bool:
         """Whether a git command is changing the work tree right now."""
@@ -135,6 +144,15 @@ class Repository:
         """The address on the oldest commit that added a path."""
         options = ("--diff-filter=A", "--no-renames", "--no-follow", "--no-show-signature", "--format=%ae")
         return self.git.run("log", *options, head, *pathspecs([path])).strip().rpartition("\n")[2]
+
+    def staged(self, places: Iterable[str]) -> dict[str, str]:
+        """The blob of each file that the commit under way adds or changes."""
+        options = ("--cached", "--raw", "-z", "--no-abbrev", "--no-renames", "--no-relative", "--diff-filter=AMT")
+        words = self.git.with_index(self._env).start("diff", *options, *pathspecs(places)).words()
+        return {path: about.split()[3] for about, path in zip(words[::2], words[1::2], strict=True)}
+
+    def set_config(self, key: str, value: str) -> None:
+        self.git.run("config", "--local", "--replace-all", key, value)
 
     def ignored(self, paths: Iterable[str]) -> set[str]:
         """Those of the paths that an ignore rule matches, tracked or not."""

@@ -1,5 +1,10 @@
 """`.haft/config.toml`."""
 
+from collections.abc import Iterator
+from typing import Any
+
+from msgspec.structs import asdict
+
 from haft.records.header import resembled
 from haft.records.markdown import line_at
 from haft.records.model import Config, Parsed, Problem, RecordError
@@ -9,13 +14,36 @@ _LARGEST = 36_500
 
 
 def read_config(text: str) -> Parsed:
-    known, values, problems = Config.__struct_fields__, {}, []
-    for key, value in load_toml(text).items():
-        line, name = line_at(text, max(text.find(key), 0)), key.lower().replace("-", "_")
-        if name in known:
-            if not str(value).isdecimal() or not 0 < int(str(value)[:9]) <= _LARGEST:
-                raise RecordError(line, f"{key} should be a whole number from 1 to {_LARGEST}")
-            values[name] = int(value)
-        elif meant := resembled(name, known):
+    defaults, values, problems = asdict(Config()), {}, []
+    for key, value in _flat(load_toml(text)):
+        line = line_at(text, max(text.find(key.rpartition(".")[2]), 0))
+        name = key.lower().replace("-", "_").replace(".", "_")
+        if name in defaults:
+            values[name] = _checked(key, value, defaults[name], line)
+        elif meant := resembled(name, defaults):
+            meant = meant.replace("sync_", "sync.")
             problems.append(Problem(line, f'the key "{key}" is not read; did you mean "{meant}"?'))
     return Parsed(Config(**values), tuple(problems))
+
+
+def _flat(table: dict[str, Any]) -> Iterator[tuple[str, object]]:
+    for key, value in table.items():
+        if key.lower() == "sync" and isinstance(value, dict):
+            yield from ((f"{key}.{inner}", each) for inner, each in value.items())
+        else:
+            yield key, value
+
+
+def _checked(key: str, value: object, default: object, line: int) -> Any:
+    text = str(value).strip()
+    if isinstance(default, bool):
+        if text.lower() not in {"true", "false"}:
+            raise RecordError(line, f"{key} should be true or false")
+        return text.lower() == "true"
+    if isinstance(default, int):
+        if not text.isdecimal() or not 0 < int(text[:9]) <= _LARGEST:
+            raise RecordError(line, f"{key} should be a whole number from 1 to {_LARGEST}")
+        return int(text)
+    if not isinstance(value, str):
+        raise RecordError(line, f"{key} should be a name in quotes")
+    return text

@@ -10,6 +10,7 @@ HOME = ".haft"
 FORGEPLAN = ".forgeplan"
 ROOTS = (HOME, ".quint", FORGEPLAN)
 CONFIG = f"{HOME}/config.toml"
+ATTRIBUTES = f"{HOME}/.gitattributes"
 DECISIONS = f"{HOME}/decisions"
 EVIDENCE = f"{HOME}/evidence"
 REFRESH = f"{HOME}/refresh"
@@ -46,6 +47,11 @@ def is_baseline(path: str) -> bool:
 def is_stored(path: str) -> bool:
     """Whether haft reads this file."""
     return is_markdown(path) or is_baseline(path) or path == CONFIG or path in ROOTS
+
+
+def is_shared(path: str) -> bool:
+    """Whether sync may publish this file. Anything else counts as the user's code, wherever it lies."""
+    return is_markdown(path) or is_baseline(path) or path in (CONFIG, ATTRIBUTES)
 
 
 def stem(path: str) -> str:

@@ -173,6 +173,9 @@ class Config(Value, frozen=True, tag_field="record"):
     format: int = FORMAT
     decision_days: int = 365
     evidence_days: int = 180
+    sync_push: bool = False
+    sync_branch: str = ""
+    sync_team_branch: str = ""
 
 
 class Problem(Value, frozen=True):

@@ -13,6 +13,7 @@ from haft.records.refresh import read_refresh, salvage_tag
 from haft.records.text import decode
 
 DECISION, EVIDENCE, REFRESH = "DecisionRecord", "EvidencePack", "RefreshReport"
+CONFLICT_MARKERS = "the file has merge conflict markers"
 _FOLDERS = {
     "decisions": DECISION,
     "evidence": EVIDENCE,
@@ -50,7 +51,7 @@ def read(path: str, content: bytes) -> Parsed:
             raise RecordError(1, "the file is larger than 1 MiB")
         text = decode(content)
         if ("<<<<<<<" in text or ">>>>>>>" in text) and (marker := _CONFLICT.search(prose(text, keep_unclosed=True))):
-            raise RecordError(line_at(text, marker.start()), "the file has merge conflict markers")
+            raise RecordError(line_at(text, marker.start()), CONFLICT_MARKERS)
         if path == layout.CONFIG:
             return read_config(text)
         if layout.is_baseline(path):

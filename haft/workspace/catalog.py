@@ -2,7 +2,7 @@
 
 from bisect import insort
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from operator import attrgetter
 from typing import TypeVar
 
@@ -200,11 +200,18 @@ class Catalog:
 
     def find_record(self, part: str) -> Record:
         """Any record, by its id or a unique part of it."""
-        holder = self.decisions.get(part.rpartition("@")[0])
-        if section := next((item for item in holder.measurements if item.id == part), None) if holder else None:
-            return section
-        name = self._resolve(part, self._records, "record")
-        return self.decisions.get(name) or self._records[name][0]
+        name = self.resolve(part)
+        return self._section(name) or self.decisions.get(name) or self._records[name][0]
+
+    def resolve(self, part: str, more: Collection[str] = ()) -> str:
+        """The whole id of a record, or one among some more."""
+        if part in self._records or self._section(part):
+            return part
+        return self._resolve(part, self._records.keys() | more if more else self._records, "record")
+
+    def _section(self, name: str) -> Evidence | None:
+        holder = self.decisions.get(name.rpartition("@")[0])
+        return next((item for item in holder.measurements if item.id == name), None) if holder else None
 
     def refuse_twins(self, record: Record) -> None:
         """Before a write: with two files of one id, there is no telling which is meant."""
@@ -212,7 +219,7 @@ class Catalog:
             paths = " and ".join(twin.path for twin in twins[:_CANDIDATES_NAMED])
             raise HaftError(f"{paths} share the id {record.id}", "Give each its own id, or remove the copy")
 
-    def _resolve(self, part: str, ids: "dict[str, Decision] | dict[str, list[Record]]", noun: str) -> str:
+    def _resolve(self, part: str, ids: Collection[str], noun: str) -> str:
         if part in ids:
             return part
         matches = sorted(name for name in ids if part in name) if part else []

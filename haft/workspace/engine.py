@@ -25,6 +25,7 @@ from haft.trust.findings import Finding, Kind, Severity
 from haft.trust.report import Report
 from haft.workspace.catalog import Catalog
 from haft.workspace.coverage import Coverage
+from haft.workspace.incoming import Incoming
 from haft.workspace.provisional import Provisional
 from haft.workspace.shelf import Shelf
 from haft.workspace.uncommitted import Uncommitted
@@ -57,6 +58,7 @@ class Workspace:
         self.comparisons: dict[str, Comparison] = {}
         """For each live decision that is implemented."""
         self.report = Report(self.cases, self.catalog.unreadable)
+        self.incoming = Incoming(self.tree, self.catalog, self.cases)
         self.memo: dict[Hashable, object] = {}
         """Whatever a caller has made of the present state. It is emptied when that changes."""
         self.record_memo: dict[Hashable, object] = {}
@@ -129,6 +131,7 @@ class Workspace:
         self.catalog.faults()
         self.uncommitted.paths()
         self.coverage.totals(self.report)
+        self.incoming.at(self.report.at)
 
     def save(self) -> None:
         self.shelf.save()
@@ -171,6 +174,7 @@ class Workspace:
             return False
         self.record_memo.clear()
         self.uncommitted.touch(stored)
+        self.incoming.touch()
         affected = {name for path in stored for name in self.catalog.put(path, self.shelf.present(path))}
         self._to_assess |= affected
         self.coverage.touch(affected)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import TypeVar
 
+from haft import writes
 from haft.errors import CallerNeeded, HaftError
 from haft.records import dates, layout
 from haft.records.compose import Field, compose
@@ -71,19 +72,28 @@ class Plan:
         except RecordError as error:
             raise HaftError(f"{record.path}:{error.line}: {error.cause}", "Make this change by hand") from None
 
+    def extend(self, path: str, lines: bytes) -> None:
+        """Plan some lines at the end of a file that is no record, and may not exist."""
+        old = writes.read(file := self._file(path))
+        self.writes.append(Write(file, (old.rstrip(b"\n") + b"\n" if old else b"") + lines, old))
+        self.paths.append(path)
+
     def write_last(self, path: str) -> None:
         """A record that lands before its baseline would, if haft were killed there, get a provisional one."""
         position = self.paths.index(path)
         self.paths.append(self.paths.pop(position))
         self.writes.append(self.writes.pop(position))
 
-    def _add(self, path: str, content: bytes, old: bytes | None) -> Record | Baseline | Config:
+    def _file(self, path: str) -> str:
         file = os.path.join(self.workspace.repo.root, *path.split("/"))
         if os.path.realpath(file) != file:
             raise HaftError(
                 f"{path} leads through a symbolic link", f"Make {layout.HOME} and its folders real directories"
             )
-        parsed = read(path, content)
+        return file
+
+    def _add(self, path: str, content: bytes, old: bytes | None) -> Record | Baseline | Config:
+        file, parsed = self._file(path), read(path, content)
         if parsed.content is None or any(problem.fatal for problem in parsed.problems):
             hint = "Shorten or reword the text" if old is None else "Make this change by hand"
             raise HaftError(f"the record would be unreadable: {parsed.problems[0].message}", hint)

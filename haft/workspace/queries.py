@@ -9,8 +9,10 @@ from haft.errors import HaftError
 from haft.git.paths import is_within
 from haft.records.markdown import header_span
 from haft.records.model import Decision, Record
+from haft.trust.case import Case
 from haft.workspace import explain
 from haft.workspace.engine import Workspace
+from haft.workspace.incoming import Arrival
 
 
 def repository_path(root: str, directory: str, given: str) -> str:
@@ -25,9 +27,13 @@ def repository_path(root: str, directory: str, given: str) -> str:
     return full[len(os.path.join(root, "")) :].replace(os.sep, "/")
 
 
-def body(workspace: Workspace, record: Record) -> str:
+def body(workspace: Workspace, record: Record, arrival: Arrival | None = None) -> str:
     """A record's text below its header. The engine does not keep it."""
-    text = workspace.shelf.content(record.path).decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
+    is_elsewhere = arrival and arrival.standing.case.decision is record
+    content = (
+        workspace.repo.objects.blob(arrival.blob) if arrival and is_elsewhere else workspace.shelf.content(record.path)
+    )
+    text = content.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
     return text[header_span(text)[2] :].lstrip("\n")
 
 
@@ -38,13 +44,15 @@ def added_by(workspace: Workspace, record: Record) -> str:
     return workspace.repo.first_author(head, record.path)
 
 
-def governing(workspace: Workspace, path: str) -> list[tuple[Decision, list[str]]]:
-    """The live decisions that cover a file, or anything in a directory, each with the bindings that do."""
-    found = []
+def governing(workspace: Workspace, path: str, more: Iterable[Case] = ()) -> list[tuple[Decision, list[str]]]:
+    """The live decisions that cover a file, or anything in a directory, each with the bindings that do.
+
+    `more` are versions from other branches. They count where the one here, if there is one, does not cover it.
+    """
+    found: dict[str, tuple[Decision, list[str]]] = {}
     asked = scope(path, workspace.tree.within)
     path, inside = asked.root if asked.symbol else path, workspace.tree.within(path)
-    for name in sorted(workspace.index.near(path)):
-        case = workspace.cases[name]
+    for case in (*map(workspace.cases.__getitem__, sorted(workspace.index.near(path))), *more):
         if case.retired:
             continue
         bindings = []
@@ -56,8 +64,8 @@ def governing(workspace: Workspace, path: str) -> list[tuple[Decision, list[str]
             if (meaning.covers(path) or is_within(meaning.root, path) or matches_inside) and not is_apart:
                 bindings.append(binding)
         if bindings:
-            found.append((case.decision, bindings))
-    return found
+            found.setdefault(case.decision.id, (case.decision, bindings))
+    return list(found.values())
 
 
 def select(workspace: Workspace, directory: str, targets: Iterable[str]) -> dict[str, set[str] | None]:

@@ -32,7 +32,7 @@ class Shelf:
         except OSError as error:
             return _refused(f"the file cannot be read ({error.strerror})")
         if (found := blob_id(as_text(content))) != key:
-            parsed = _parse(path, content)
+            parsed = parse(path, content)
             self._files[path] = found, parsed
             self._unsaved = True
         return parsed
@@ -51,7 +51,7 @@ class Shelf:
         if parsed and key == blob:
             return _record(parsed)
         if (path, blob) not in self._past:
-            self._past[path, blob] = _record(_parse(path, self._tree.repo.objects.blob(blob)))
+            self._past[path, blob] = _record(parse(path, self._tree.repo.objects.blob(blob)))
         return self._past[path, blob]
 
     def forget_past(self) -> None:
@@ -68,7 +68,7 @@ class Shelf:
             self._unsaved = False
 
 
-def _parse(path: str, content: bytes) -> Parsed:
+def parse(path: str, content: bytes) -> Parsed:
     from haft.records.read import read  # With a warm cache, no parser is imported.
 
     return read(path, content)

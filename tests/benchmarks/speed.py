@@ -86,6 +86,8 @@ class Bench:
 
     def with_daemon(self):
         pid = self.sandbox.use_daemon()
+        if self.size <= 1000:
+            self.sync()
         self.repo.haft("status")
         decision = self.repo.json("why", fixture.source_path(0, 9))["decisions"][0]["id"]
         views = {"check": [], "status": [], "why": [fixture.source_path(7)]}
@@ -107,16 +109,29 @@ class Bench:
         self.repo.haft("daemon", "stop")
 
     def hooks(self):
-        """The hook is timed as git runs it, straight after a commit whose drift it has to tell."""
+        """The hooks are timed as git runs them, before and after a commit whose drift they have to tell."""
         self.repo.haft("hooks", "install")
         times, unit_times = [], []
         for _ in range(QUICK_ROUNDS):
             unit_times.append(self.time(self.python[1]))
             self.edit()
-            self.repo.git("-c", "core.hooksPath=/dev/null", "commit", "-qam", "Edit")
-            times.append(self.time([str(self.repo.path / ".git/hooks/post-commit")]))
+            self.repo.git("add", self.edited)
+            before = self.time([str(self.repo.path / ".git/hooks/pre-commit")])
+            self.repo.git("-c", "core.hooksPath=/dev/null", "commit", "-qm", "Edit")
+            times.append(before + self.time([str(self.repo.path / ".git/hooks/post-commit")]))
             assert self.edited.encode() in self.output, self.output
         self.report("The hooks of a commit, daemon", times, self.python[0], unit_times, 3)
+
+    def sync(self):
+        """With nothing to do. What is reported is the time beyond that of a `git fetch`."""
+        remote = self.repo.clone(f"remote-{self.size}.git", "--bare")
+        self.repo.git("remote", "add", "origin", remote.path)
+        self.repo.git("push", "-qu", "origin", "main")
+        times, unit_times = [], []
+        for _ in range(SLOW_ROUNDS):
+            unit_times.append(self.time(self.python[1]))
+            times.append(self.time([self.haft, "sync", "--push"]) - self.time(["git", "fetch"]))
+        self.report("`sync --push` with nothing to do, less a `git fetch`", times, self.python[0], unit_times, 30)
 
     def footprint(self, pid):
         def cpu_seconds():

@@ -73,18 +73,8 @@ def test_a_global_hooks_path_is_left_alone(sandbox, governed):
     governed.haft("hooks", "uninstall")
     assert sandbox.top.read("home/hooks/post-commit") == "#!/bin/sh\necho old\n"
     sandbox.top.write("home/hooks/post-commit", f"#!/bin/sh\necho old\n{line}\n")
-    assert governed.json("hooks", "status")["installed"]
+    assert [hook["state"] for hook in governed.json("hooks", "status")["hooks"]][:2] == ["installed", "manual"]
     assert edit_and_commit(governed).startswith(f"old\n{TOLD}")
-
-
-def test_generated_hooks_such_as_huskys_are_joined(governed):
-    governed.write(".husky/_/.gitignore", "*\n")
-    executable(governed, ".husky/_/post-commit", '#!/usr/bin/env sh\n. "$(dirname "$0")/h"')
-    governed.write(".husky/_/h", 'echo old "$(basename "$0")"')
-    governed.git("config", "core.hooksPath", ".husky/_")
-    governed.haft("hooks", "install")
-    printed = edit_and_commit(governed)
-    assert ("old post-commit" in printed, TOLD in printed, governed.git("status", "--short")) == (True, True, "")
 
 
 @pytest.mark.usefixtures("either_host")

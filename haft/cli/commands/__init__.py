@@ -31,9 +31,10 @@ SECTIONS = {
         "tag": "annotate",
     },
     "Settle": {"waive": "waive", "renew": "waive", "supersede": "retire", "deprecate": "retire"},
-    "Set up": {"init": "setup", "hooks": "setup", "daemon": "daemon", "demo": "demo"},
+    "Share and set up": {"sync": "sync", "init": "setup", "hooks": "hooks", "daemon": "daemon", "demo": "demo"},
 }
 """The module of each command, as the help lists them."""
 
 MODULES = {name: module for section in SECTIONS.values() for name, module in section.items()}
+MODULES["merge-driver"] = "merge_driver"
 ALIASES = {"health": "status", "verify": "scan"}

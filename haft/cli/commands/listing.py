@@ -1,6 +1,6 @@
 """`haft list`, `haft stale` and `haft blindspots`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import click
 
@@ -14,38 +14,43 @@ from haft.trust.lifecycle import Standing
 from haft.trust.report import Report
 from haft.trust.score import Trust
 from haft.workspace.engine import Workspace
+from haft.workspace.incoming import Arrival
 
 _ORDER = {state: rank for rank, state in enumerate(State)}
 _all = click.option("--all", "show_all", is_flag=True, help="Go on past one screen.")
 
 
-@view("list", "haft list --state stale")
-@click.option("--state", type=click.Choice([*(state.value for state in State), "shipped"]), help="Only this state.")
+@view("list", "haft list --state stale", reads_refs=True)
+@click.option(
+    "--state", type=click.Choice([*(state.value for state in State), "shipped", "incoming"]), help="Only this state."
+)
 @click.option("--tag", help="Only those with this tag.")
 @_all
 def list_decisions(
     session: Session, workspace: Workspace, report: Report, state: str | None, tag: str | None, show_all: bool
 ) -> Answer:
-    """List the decisions, retired ones too."""
-    terminal = session.terminal
+    """List the decisions, retired and incoming ones too."""
+    terminal, arrivals = session.terminal, workspace.incoming.at(report.at)
+    standings = {name: arrival.standing for name, arrival in arrivals.items()} | report.standings
     chosen = [
         each
-        for each in map(report.standings.__getitem__, sorted(report.standings))
-        if state in {None, each.state} or (state == "shipped" and each.own.shipped and not each.case.retired)
+        for each in map(standings.__getitem__, sorted(arrivals if state == "incoming" else standings))
+        if state in {None, "incoming", each.state}
+        or (state == "shipped" and each.own.shipped and not each.case.retired)
         if tag is None or tag in each.case.decision.tags
     ]
 
     def text() -> Iterator[str]:
-        if not report.standings:
+        if not standings:
             yield from findings_text.no_decisions(terminal)
         elif not chosen:
             yield from ["No decision matches.", *terminal.steps(("Next:", "haft list"))]
         else:
             ranked = sorted(chosen, key=lambda each: _ORDER[each.state])
-            yield from _table(terminal, ranked, "list", show_all)
+            yield from _table(terminal, ranked, "list", show_all, arrivals)
             yield from terminal.steps(("Next:", f"haft show {advice.handle(ranked[0].case.decision.id)}"))
 
-    return Answer(lambda: shapes.decisions(workspace, chosen), text)
+    return Answer(lambda: shapes.decisions(workspace, chosen, arrivals), text)
 
 
 @view("blindspots", "haft blindspots")
@@ -103,9 +108,15 @@ def stale(session: Session, workspace: Workspace, report: Report, show_all: bool
     return Answer(data, text)
 
 
-def _table(terminal: Terminal, standings: Sequence[Standing], command: str, show_all: bool) -> Iterator[str]:
+def _table(
+    terminal: Terminal,
+    standings: Sequence[Standing],
+    command: str,
+    show_all: bool,
+    arrivals: Mapping[str, Arrival] = {},
+) -> Iterator[str]:
     """It is cut only on a terminal, so that a pipe to `grep` sees everything."""
     shown = standings if show_all or not terminal.is_present else standings[: terminal.rows - 4]
-    yield from standing_text.table(terminal, shown)
+    yield from standing_text.table(terminal, shown, arrivals)
     if len(shown) < len(standings):
         yield terminal.more(len(standings) - len(shown), f"haft {command} --all")

@@ -19,20 +19,44 @@ from haft.trust.lifecycle import Standing
 from haft.trust.report import Report
 from haft.workspace import explain, queries
 from haft.workspace.engine import Workspace
+from haft.workspace.incoming import Arrival
 
 _SHORT = 8
 
 
-@view("show", "haft show 1a2b3c4d")
+@view("show", "haft show 1a2b3c4d", reads_refs=True)
 @click.argument("part", metavar="ID")
 @click.option("--all", "show_all", is_flag=True, help="Show all the text, findings and history.")
 def show(session: Session, workspace: Workspace, report: Report, part: str, show_all: bool) -> Answer:
     """Show one record with its history."""
-    record = workspace.catalog.find_record(part)
-    limit = None if show_all else _SHORT
+    limit, arrivals = None if show_all else _SHORT, workspace.incoming.at(report.at)
+    name = workspace.catalog.resolve(part, arrivals)
+    if name in arrivals and arrivals[name].is_new:
+        return _incoming(session.terminal, workspace, arrivals[name], limit)
+    record = workspace.catalog.find_record(name)
     if isinstance(record, Decision):
-        return _decision(session.terminal, workspace, report, report.standings[record.id], limit)
+        return _decision(session.terminal, workspace, report, report.standings[name], arrivals.get(name), limit)
     return _other(session.terminal, workspace, report, record, limit)
+
+
+def _incoming(terminal: Terminal, workspace: Workspace, arrival: Arrival, limit: int | None) -> Answer:
+    decision = arrival.standing.case.decision
+    body = queries.body(workspace, decision, arrival)
+
+    def text() -> Iterator[str]:
+        facts = {
+            "id": inert(decision.id),
+            "state": f"{standing_text.state(terminal, arrival.standing)} ({standing_text.origin(arrival)})",
+            "owner": inert(decision.owner),
+            "bindings": _some([terminal.path(binding) for binding in decision.bindings], limit),
+            "file": terminal.path(decision.path),
+        }
+        yield from _head(terminal, decision, facts)
+        yield from _body(terminal, decision, body, limit)
+        yield from terminal.steps(("In full:", f"git show {arrival.blob[:12]}"))
+
+    more: dict[str, object] = {"owner": decision.owner or None, "findings": [], "history": [], "body": body}
+    return Answer(lambda: {**shapes.decision(arrival.standing, arrival), **more}, text)
 
 
 def _other(terminal: Terminal, workspace: Workspace, report: Report, record: Record, limit: int | None) -> Answer:
@@ -71,7 +95,12 @@ def _other(terminal: Terminal, workspace: Workspace, report: Report, record: Rec
 
 
 def _decision(
-    terminal: Terminal, workspace: Workspace, report: Report, standing: Standing, limit: int | None
+    terminal: Terminal,
+    workspace: Workspace,
+    report: Report,
+    standing: Standing,
+    arrival: Arrival | None,
+    limit: int | None,
 ) -> Answer:
     case, decision = standing.case, standing.case.decision
     body = queries.body(workspace, decision)
@@ -83,6 +112,7 @@ def _decision(
     def data() -> dict[str, object]:
         return {
             **shapes.breakdown(report, standing),
+            **shapes.decision(standing, arrival),
             "owner": owner or None,
             "created_at": shapes.instant(decision.created_at),
             "related": decision.related,
@@ -101,6 +131,7 @@ def _decision(
             "id": inert(decision.id),
             "state": f"{standing_text.state(terminal, standing)} ({progress})",
             "R_eff": f"{standing_text.score(terminal, standing)}: {clip(standing.cause(), terminal.columns - 35)}",
+            "incoming": f"a newer version is on {inert(arrival.branch)}" if arrival else "",
             "replaced by": _ids(case.successors),
             "owner": inert(owner),
             "baseline": (case.baseline or "") + (origin and f", commit {origin[:10]}"),

@@ -16,12 +16,13 @@ from haft.workspace.engine import Workspace
 _SCREEN = 23
 
 
-@view("status", "haft status")
+@view("status", "haft status", reads_refs=True)
 def status(session: Session, workspace: Workspace, report: Report) -> Answer:
     """Show states, trust, coverage and what needs attention."""
     terminal = session.terminal
     found, uncommitted = explain.findings(workspace, report), workspace.uncommitted.paths()
     totals, due = workspace.coverage.totals(report), report.next_due()
+    arrivals = workspace.incoming.at(report.at)
 
     def data() -> dict[str, object]:
         next_due = due and {"decision": due.case.decision.id, "date": dates.expiry(due.own.next_due)}
@@ -30,6 +31,7 @@ def status(session: Session, workspace: Workspace, report: Report) -> Answer:
             "coverage": msgspec.to_builtins(totals),
             "next_due": next_due,
             "uncommitted": uncommitted,
+            "incoming": [shapes.decision(each.standing, each) for each in arrivals.values()],
         }
 
     def text() -> Iterator[str]:
@@ -51,6 +53,7 @@ def status(session: Session, workspace: Workspace, report: Report) -> Answer:
         if due:
             title = findings_text.name(due.case.decision, terminal.columns - 23)
             top.append(f"Next due: {dates.day(due.own.next_due)}, {title}")
+        top += standing_text.incoming(terminal, arrivals)
         if states or found:
             top += ["", terminal.paint(findings_text.headline(found, report.live), "bold")]
         steps = advice.next_steps(terminal, found)

@@ -10,19 +10,25 @@ from haft.cli.session import Answer, Session
 from haft.cli.terminal import clip, count
 from haft.records.markdown import gist
 from haft.records.model import Decision
+from haft.trust.lifecycle import Standing
 from haft.trust.report import Report
 from haft.workspace import queries
 from haft.workspace.engine import Workspace
 
 
-@view("why", "haft why src/cache.py")
+@view("why", "haft why src/cache.py", reads_refs=True)
 @click.argument("paths", nargs=-1, required=True, metavar="PATH...")
 @click.option("--all", "show_all", is_flag=True, help="List every decision, past one screen.")
 def why(session: Session, workspace: Workspace, report: Report, paths: tuple[str, ...], show_all: bool) -> Answer:
-    """Show the live decisions that govern a file or directory."""
+    """Show the live decisions that govern a file or directory, incoming ones too."""
     terminal = session.terminal
     asked = [queries.repository_path(workspace.repo.root, session.directory, path) for path in paths]
-    by_path = {path: queries.governing(workspace, path) for path in asked}
+    arrivals = workspace.incoming.at(report.at)
+    elsewhere = [arrival.standing.case for arrival in arrivals.values()]
+    by_path = {path: queries.governing(workspace, path, elsewhere) for path in asked}
+
+    def standing(name: str) -> Standing:
+        return report.standings.get(name) or arrivals[name].standing
 
     def data() -> dict[str, object]:
         governed: dict[str, list[str]] = {}
@@ -31,16 +37,19 @@ def why(session: Session, workspace: Workspace, report: Report, paths: tuple[str
                 governed.setdefault(decision.id, []).append(path)
         return {
             "decisions": [
-                {**shapes.decision(report.standings[name]), "governs": governed[name]} for name in sorted(governed)
+                {**shapes.decision(standing(name), arrivals.get(name)), "governs": governed[name]}
+                for name in sorted(governed)
             ]
         }
 
     def describe(decision: Decision, bindings: list[str], path: str, *, with_reason: bool) -> Iterator[str]:
         width = terminal.columns - 12
         through = "" if path in bindings else f"  via {terminal.path(bindings[0])}"
+        if arrival := arrivals.get(decision.id):
+            through += f"  ({standing_text.origin(arrival)})"
         title = findings_text.name(decision, max(width - len(through), 40))
-        yield f"  {standing_text.state(terminal, report.standings[decision.id], 8)} {title}{through}"
-        if with_reason and (reason := gist(queries.body(workspace, decision))):
+        yield f"  {standing_text.state(terminal, standing(decision.id), 8)} {title}{through}"
+        if with_reason and (reason := gist(queries.body(workspace, decision, arrival))):
             yield " " * 11 + clip(reason, width)
 
     def text() -> Iterator[str]:

@@ -1,0 +1,110 @@
+"""`haft hooks`."""
+
+import sys
+from collections.abc import Iterator, Sequence
+
+import click
+
+from haft.cli import findings_text, hooks_text, notice_text, shapes
+from haft.cli.command import command, group
+from haft.cli.session import Answer, Session
+from haft.report.wording import inert
+from haft.team import gates, hooks, notice
+from haft.team.hooks import Hook, HookState
+
+_CAUSES = {
+    "post-commit": "this commit changed code",
+    "post-merge": "this merge brought drift",
+    "post-rewrite": "this rebase brought drift",
+    "post-checkout": "this branch has drift",
+}
+_GATE_ROWS = 12
+
+
+@command("install", "haft hooks install --pre-push")
+@click.option("--pre-push", is_flag=True, help="Also stop a push that brings new errors, as `check --since` would.")
+def install(session: Session, pre_push: bool) -> Answer:
+    """Install the hooks, keeping any that are there. Exits 2 if one has to be added by hand."""
+    found = hooks.install(session.repository(), sys.executable, with_gate=pre_push)
+    return _answer(session, found)._replace(status=2 if any(hook.state is HookState.MANUAL for hook in found) else 0)
+
+
+@command("uninstall", "haft hooks uninstall")
+def uninstall(session: Session) -> Answer:
+    """Remove haft's hooks, and restore what was there before."""
+    found = hooks.uninstall(session.repository(), sys.executable)
+    left = dict.fromkeys(hook.path for hook in found if hook.state is HookState.INSTALLED)
+    lines = [f"Remove the haft line from {inert(path)}" for path in left] or ["No hook runs haft"]
+    lines += session.terminal.steps(("To undo:", "haft hooks install"))
+    return Answer(lambda: hooks_text.shape(found), lambda: lines)
+
+
+@command("status", "haft hooks status")
+def hooks_status(session: Session) -> Answer:
+    """Show whether the hooks are installed."""
+    return _answer(session, hooks.status(session.repository(), sys.executable))
+
+
+@command("run", "haft hooks run post-commit")
+@click.argument("name", type=click.Choice(hooks.HOOKS))
+@click.argument("arguments", nargs=-1)
+def run(session: Session, name: str, arguments: tuple[str, ...]) -> Answer:
+    """Do a hook's work, given git's arguments. This is what the hooks, or your hook manager, call."""
+    if name == "pre-commit":
+        return _before_commit(session)
+    if name == hooks.GATE:
+        return _before_push(session, next(iter(arguments), ""))
+    workspace = session.workspace()
+    told = notice.after(workspace, name, arguments, session.request.env)
+    # Git runs a hook at the root, and says here where the user is.
+    session.terminal.here = session.request.env.get("GIT_PREFIX", session.terminal.here).strip("/")
+
+    def data() -> dict[str, object]:
+        drift = shapes.findings([finding for each in told.caused for finding in each.findings])
+        return {
+            "drift": drift,
+            "due": shapes.findings(told.due),
+            "uncommitted": told.uncommitted,
+            **shapes.news(told.news),
+        }
+
+    return Answer(
+        data,
+        lambda: notice_text.lines(session.terminal, told, workspace.catalog.decisions, _CAUSES[name]),
+        memos=[told.memo] if told.memo else [],
+    )
+
+
+hooks_group = group(
+    "hooks", "Install, remove or inspect the git hooks.", "haft hooks install", install, uninstall, hooks_status, run
+)
+
+
+def _answer(session: Session, found: Sequence[Hook]) -> Answer:
+    is_due = any(hook.state in {HookState.MISSING, HookState.OUTDATED} for hook in found)
+    ending = session.terminal.steps(("Next:", "haft hooks install" if is_due else "haft status"))
+    return Answer(lambda: hooks_text.shape(found), lambda: [*hooks_text.describe(found), *ending])
+
+
+def _before_commit(session: Session) -> Answer:
+    marked = gates.staged_conflicts(session.repository())
+    lines = [inert(f"haft: {path}:{line} has conflict markers") for path, line in marked.items()]
+    lines += ["Keep the text that you want, remove the markers, and `git add` it again."] * bool(marked)
+    return Answer(lambda: {"conflicts": list(marked)}, lambda: lines, int(bool(marked)))
+
+
+def _before_push(session: Session, remote: str) -> Answer:
+    repo, terminal = session.repository(), session.terminal
+    pushed = "" if sys.stdin is None or sys.stdin.isatty() else sys.stdin.buffer.read().decode(errors="replace")
+    stopped = list(gates.new_errors(repo, remote, pushed, session.host.now()))
+
+    def text() -> Iterator[str]:
+        for workspace, found in stopped:
+            yield terminal.paint(f"haft: this push brings {findings_text.headline(found, 0)}", "bold")
+            yield from findings_text.listing(terminal, found, workspace.catalog.decisions, _GATE_ROWS)
+        if stopped:
+            yield from terminal.steps(("See why:", "haft diff"), ("Push anyway:", "git push --no-verify"))
+
+    return Answer(
+        lambda: {"findings": shapes.findings([f for _, found in stopped for f in found])}, text, int(bool(stopped))
+    )

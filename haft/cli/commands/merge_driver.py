@@ -1,0 +1,30 @@
+"""`haft merge-driver`, which git calls."""
+
+import os
+
+import click
+
+from haft import writes
+from haft.cli.command import command
+from haft.cli.session import Answer, Session
+from haft.report.wording import inert
+from haft.team import driver
+
+
+@command("merge-driver", "haft merge-driver %O %A %B %P", hidden=True)
+@click.argument("files", nargs=3, type=click.Path(), metavar="BASE OURS THEIRS")
+@click.argument("path")
+def merge_driver(session: Session, files: tuple[str, str, str], path: str) -> Answer:
+    """Merge three versions of the record at PATH into OURS. Exits 1 if there is a conflict."""
+    repo = session.repository()
+    files_here = [os.path.join(session.directory, file) for file in files]
+    base, ours, theirs = map(_read, files_here)
+    merged = driver.merge(repo, session.request.env, path, base, ours, theirs)
+    writes.replace(files_here[1], merged.content or b"")
+    lines = [inert(f"haft: {path} has a conflict in {', '.join(merged.conflicts)}")] * bool(merged.conflicts)
+    return Answer(lambda: {"path": path, "conflicts": merged.conflicts}, lambda: lines, int(bool(merged.conflicts)))
+
+
+def _read(file: str) -> bytes:
+    with open(file, "rb") as opened:
+        return opened.read()

@@ -1,0 +1,115 @@
+"""`haft sync`."""
+
+from collections.abc import Iterator, Mapping
+
+import click
+import msgspec
+
+from haft.cli import advice, findings_text, notice_text, shapes, standing_text
+from haft.cli.command import Text, command
+from haft.cli.session import Answer, Session
+from haft.cli.terminal import Terminal, clip, count
+from haft.report.wording import inert
+from haft.team import notice
+from haft.team.news import News, news_between
+from haft.team.sync.account import Account, Outcome
+from haft.team.sync.run import Options, Sync
+from haft.workspace import explain
+
+_PATHS_NAMED = 4
+_ATTENTION_ROWS = 6
+
+
+@command("sync", "haft sync\nhaft sync --push\nhaft sync --push --branch decisions")
+@click.option("--push/--no-push", default=None, help="Commit the changed records alone, and push them.")
+@click.option("--branch", metavar="NAME", help="Push records to this branch, for a pull request.")
+@click.option("--dry-run", is_flag=True, help="Fetch, and say what would happen. No file changes.")
+@click.option("-m", "--message", type=Text(), help="The commit's message.")
+def sync(session: Session, push: bool | None, branch: str | None, dry_run: bool, message: str | None) -> Answer:
+    """Receive the team's records and, with --push, publish yours.
+
+    It never merges, stashes, commits or pushes your own code. It exits 1 for a conflict or a record that is too
+    broken to publish, and 2 if the remote cannot be reached or refuses.
+    """
+    repo, terminal = session.repository(), session.terminal
+    options = Options(push, branch, message or "", dry_run, may_prompt=terminal.is_present)
+    done = Sync(repo, session.request.env, options, session.workspace)
+    done.run()
+    account, workspace = done.account, done.workspace
+    is_published = done.is_pushing and not dry_run
+    has_moved = done.received_up_to != done.start
+    news = news_between(workspace, done.start, done.received_up_to) if has_moved else News()
+    found, arrivals = explain.findings(workspace, workspace.report), workspace.incoming.at(workspace.report.at)
+    # The hooks need not say again what this account does.
+    memo = notice.after_move(workspace, done.start).memo if has_moved and not dry_run else None
+
+    def data() -> dict[str, object]:
+        shaped = msgspec.to_builtins(account)
+        for key, field in (("conflicts", "fields"), ("waiting", "reason"), ("invalid", "reason")):
+            shaped[key] = [{"path": path, field: value} for path, value in sorted(shaped[key].items())]
+        if not done.is_pushing:
+            shaped |= {"committed": [], "sent": []}
+        return {
+            **shaped,
+            "dry_run": dry_run,
+            "unpublished": [] if done.is_pushing else sorted({*account.committed, *account.sent}),
+            **shapes.news(news),
+            "incoming": [shapes.decision(each.standing, each) for each in arrivals.values()],
+            **shapes.overview(workspace.report, found),
+        }
+
+    def text() -> Iterator[str]:
+        lines = [*_received(terminal, account, news, dry_run), *_sent(account, done.is_pushing, dry_run)]
+        lines += [inert(note.message) for note in account.notes]
+        lines += _listed(terminal, "Waiting for its code", account.waiting)
+        lines += _listed(terminal, "Invalid, and so not published", account.invalid)
+        conflicts = {path: ", ".join(places) or "see its markers" for path, places in account.conflicts.items()}
+        lines += _listed(terminal, "Conflict, with both texts kept", conflicts)
+        yield from lines or ["Nothing to receive or to publish"]
+        yield from standing_text.incoming(terminal, arrivals)
+        rest = [each for each in found if each.path not in account.conflicts and each.path not in account.invalid]
+        if rest or not (account.conflicts or account.invalid):
+            yield from ["", terminal.paint(findings_text.headline(rest, workspace.report.live), "bold")]
+            yield from findings_text.listing(terminal, rest, workspace.catalog.decisions, _ATTENTION_ROWS)[1:]
+        steps = [("Next:", inert(note.command)) for note in account.notes if note.command]
+        if broken := sorted({*account.conflicts, *account.invalid}) if not steps else []:
+            steps = [("Correct it:", f"$EDITOR {terminal.words(broken[:1])}"), ("Then:", "haft sync --push")]
+        elif not done.is_pushing and (account.committed or account.sent):
+            steps.append(
+                ("To publish:", "haft sync --push" + f" --branch {advice.handle(branch or '')}" * bool(branch))
+            )
+        if steps := steps or advice.next_steps(terminal, rest):
+            yield from terminal.steps(*steps)
+
+    is_stopped = account.outcome in {Outcome.OFFLINE, Outcome.REFUSED}
+    status = 2 if is_stopped else int(bool(account.conflicts or (is_published and account.invalid)))
+    return Answer(data, text, status, memos=[memo] if memo else [])
+
+
+def _received(terminal: Terminal, account: Account, news: News, is_dry: bool) -> Iterator[str]:
+    if account.source:
+        what = f"{count(len(account.received), 'record')} and {count(account.code_files, 'other file')}"
+        source = f"{count(account.commits, 'commit')} from {inert(account.source)}"
+        yield f"{'Would receive' if is_dry else 'Received'} {source}: {what}"
+        yield from (f"  {line}" for line in notice_text.news(terminal, news))
+        if account.merged:
+            yield f"  {count(len(account.merged), 'record')} merged with your edits"
+
+
+def _sent(account: Account, is_pushing: bool, is_dry: bool) -> Iterator[str]:
+    if not is_pushing:
+        if ready := {*account.committed, *account.sent}:
+            yield f"{count(len(ready), 'record')} of yours {'is' if len(ready) == 1 else 'are'} not published"
+    elif account.target:
+        yield f"{'Would push' if is_dry else 'Pushed'} {count(len(account.sent), 'record')} to {inert(account.target)}"
+    elif account.committed:
+        yield f"{'Would commit' if is_dry else 'Committed'} {count(len(account.committed), 'record')}"
+
+
+def _listed(terminal: Terminal, title: str, reasons: Mapping[str, str]) -> list[str]:
+    lines = [terminal.paint(f"{title}:", "bold")] * bool(reasons)
+    for path, reason in sorted(reasons.items())[:_PATHS_NAMED]:
+        lines += [f"  {terminal.path(path)}", f"      {clip(reason, 200)}"]
+    if len(reasons) > _PATHS_NAMED:
+        lines.append("  " + terminal.more(len(reasons) - _PATHS_NAMED, "haft sync --dry-run --json"))
+    return lines

@@ -1,0 +1,134 @@
+"""Which changed records may go out on a commit, and why the others stay."""
+
+from collections.abc import Collection, Iterable
+from functools import cache, cached_property
+
+from haft.drift.bindings import scope
+from haft.git.content import MissingObject, Version
+from haft.records.model import Act, Baseline, Decision, Evidence, Record, Refresh
+from haft.trust.findings import Kind, Severity
+from haft.workspace.engine import Workspace
+
+
+class Readiness:
+    def __init__(self, workspace: Workspace, commit: str) -> None:
+        self._workspace = workspace
+        self._commit = commit
+        self._differing = cache(self._differing_under)
+
+    @cached_property
+    def faults(self) -> dict[str, str]:
+        found = reversed(self._workspace.findings(self._workspace.report))
+        return {
+            each.path: each.message.removeprefix(f"{each.path}:{each.line}: ")
+            for each in found
+            if each.kind is Kind.INVALID_RECORD and each.severity is Severity.ERROR
+        }
+
+    def sort_out(self, paths: Collection[str]) -> tuple[dict[str, str], dict[str, str]]:
+        """Those that are invalid and those that have to wait, each with the reason."""
+        invalid = {path: self.faults[path] for path in paths if path in self.faults}
+        waiting = {}
+        for path in sorted(set(paths) - invalid.keys()):
+            if code := self._awaited_code(path):
+                waiting[path] = f"{code} is not committed as it is here"
+            elif path not in self._workspace.tree.files and (missed := self._missed_by(path)):
+                invalid[path] = f"it was deleted, but {missed} refers to it"
+        while more := self._dependents(set(paths) - invalid.keys() - waiting.keys(), [*invalid, *waiting]):
+            waiting |= more
+        return invalid, waiting
+
+    def _awaited_code(self, path: str) -> str:
+        record, decisions = self._now(path), self._workspace.catalog.decisions
+        bindings: list[str] = []
+        if isinstance(record, Baseline | Evidence) and (isinstance(record, Baseline) or record.is_measurement):
+            bindings = [each for name in _refers_to(record) if name in decisions for each in decisions[name].bindings]
+        if isinstance(record, Baseline):
+            bindings += [entry.path for _, entries in record.groups for entry in entries]
+        if isinstance(record, Decision):
+            old = self._then(path)
+            before = old if isinstance(old, Decision) else None
+            is_claimed = record.says_implemented and not (
+                before and before.says_implemented and len(before.measurements) >= len(record.measurements)
+            )
+            is_rebound = before and before.bindings != record.bindings and self._workspace.cases[record.id].implemented
+            if is_claimed or is_rebound:
+                bindings = [*record.bindings, *(before.bindings if before else ())]
+        return next(filter(None, map(self._differing, bindings)), "")
+
+    def _differing_under(self, binding: str) -> str:
+        """The first file under a binding that is not the same in the work tree as in the commit."""
+        tree, objects = self._workspace.tree, self._workspace.repo.objects
+
+        def committed(place: str) -> dict[str, str]:
+            return objects.files(self._commit, place)
+
+        meaning = scope(binding, tree.within, committed)
+        for path in sorted({*meaning.select(tree.within), *meaning.select(committed)}):
+            now, blob = tree.version(path), objects.file(self._commit, path)
+            if not (now and blob and tree.same(now, Version(blob))):
+                return path
+        return ""
+
+    def _missed_by(self, path: str) -> str:
+        old = self._then(path)
+        return next(
+            (other for other, cause in self.faults.items() if old and old.id in cause.replace(";", " ").split()), ""
+        )
+
+    def _dependents(self, going: set[str], held: Iterable[str]) -> dict[str, str]:
+        """What would be broken or misleading without a record that is held back."""
+        unknown: dict[str, str] = {}
+        bound_up: dict[str, str] = {}
+        for path in held:
+            record = self._now(path)
+            if isinstance(record, Record) and not self._then(path):
+                unknown[record.id] = path
+            if isinstance(record, Baseline):
+                bound_up |= dict.fromkeys(_refers_to(record), path)
+            elif isinstance(record, Refresh) and record.act is Act.SUPERSEDE:
+                bound_up |= dict.fromkeys(record.targets, path)
+        found = {}
+        for path in going if unknown or bound_up else ():
+            record = self._now(path) or self._then(path)
+            needed = [unknown.get(name) for name in _refers_to(record)]
+            if isinstance(record, Record):
+                needed.append(unknown.get(record.id))  # The old name of a renamed file.
+            if isinstance(record, Decision) and self._needs_its_papers(record):
+                needed.append(bound_up.get(record.id))
+            if isinstance(record, Evidence) and record.is_measurement:
+                needed += map(bound_up.get, record.decisions)
+            if other := next(filter(None, needed), None):
+                found[path] = f"it goes with {other}"
+        return found
+
+    def _needs_its_papers(self, decision: Decision) -> bool:
+        """Whether an edit implements, rebinds or supersedes a decision."""
+        old = self._then(decision.path)
+        if not isinstance(old, Decision):
+            return decision.says_implemented
+        return (old.status, old.bindings) != (decision.status, decision.bindings)
+
+    def _now(self, path: str) -> Record | Baseline | None:
+        parsed = self._workspace.catalog.files.get(path)
+        return parsed.content if parsed and isinstance(parsed.content, Record | Baseline) else None
+
+    def _then(self, path: str) -> Record | None:
+        blob = self._workspace.repo.objects.file(self._commit, path)
+        try:
+            return self._workspace.shelf.past(path, blob) if blob else None
+        except MissingObject:
+            return None
+
+
+def _refers_to(record: Record | Baseline | None) -> list[str]:
+    match record:
+        case Baseline():
+            return [*record.baselined, *(name for names, _ in record.groups for name in names)]
+        case Evidence():
+            return list(record.decisions)
+        case Refresh():
+            return [*record.targets, record.by]
+        case Decision():
+            return [*record.depends_on, *record.attached]
+    return []
