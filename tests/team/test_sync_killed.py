@@ -10,7 +10,7 @@ from tests.team.conftest import SHARED
 
 KILLER = """#!/bin/sh
 case " $* " in *" config --list "*|*" rev-parse "*|*" log "*|*" ls-files "*|*" diff-files "*) exec {git} "$@";; esac
-tick() {{ echo >>{count}; [ "$(wc -l <{count})" != "$KILL_AT" ] || {{ kill -9 -$PPID; exit 1; }}; }}
+tick() {{ echo >>{count}; [ "$(wc -l <{count})" != "$KILL_AT" ] || {{ [ $PPID = 1 ] || kill -9 -$PPID; exit 1; }}; }}
 tick; {git} "$@"; status=$?; tick; exit $status
 """
 
