@@ -12,3 +12,11 @@ def build() -> str:
     from a git URL can share a version and differ in their code.
     """
     return f"{__version__}+{os.stat(__file__).st_mtime_ns}"
+
+
+def shipped(folder: str, name: str) -> str:
+    """The text of a hook or a unit. A wheel has those inside the package, and a source checkout beside it."""
+    package = os.path.dirname(os.path.abspath(__file__))
+    inside = os.path.join(package, "shipped")
+    with open(os.path.join(inside if os.path.isdir(inside) else os.path.dirname(package), folder, name), "rb") as file:
+        return file.read().decode()

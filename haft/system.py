@@ -8,20 +8,33 @@ import sys
 
 TYPE_CHECKING = False  # Importing `typing` would cost the client more than all else.
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Iterator
+    from collections.abc import Callable, Iterable, Iterator, Mapping
     from contextlib import AbstractContextManager
     from typing import Any
 
 HAS_DAEMON = sys.platform != "win32"
 HAS_INOTIFY = sys.platform == "linux"
 SOCKET_NAME = "daemon.sock"
+SHARED_SOCKET = "/run/haft/shared.sock"
+_SO_PEERGROUPS = 59
 _LONGEST_SOCKET_PATH = 107 if sys.platform == "linux" else 103
+
+
+def home(env: "Mapping[str, str]") -> str:
+    return env.get("HOME") or os.path.expanduser("~")
+
+
+def state_directory(env: "Mapping[str, str]") -> str:
+    return env.get("XDG_STATE_HOME") or os.path.join(home(env), ".local/state")
+
+
+def config_directory(env: "Mapping[str, str]") -> str:
+    return env.get("XDG_CONFIG_HOME") or os.path.join(home(env), ".config")
 
 
 def daemon_directory(env: "dict[str, str]") -> str:
     """Where this user's daemon keeps its socket, lock and log."""
-    state = env.get("XDG_STATE_HOME") or os.path.join(env.get("HOME") or os.path.expanduser("~"), ".local/state")
-    directory = os.path.abspath(os.path.join(env.get("XDG_RUNTIME_DIR") or state, "haft"))
+    directory = os.path.abspath(os.path.join(env.get("XDG_RUNTIME_DIR") or state_directory(env), "haft"))
     if len(os.fsencode(f"{directory}/{SOCKET_NAME}")) <= _LONGEST_SOCKET_PATH:
         return directory
     from zlib import crc32
@@ -66,19 +79,56 @@ def unlock(descriptor: int) -> None:
     os.close(descriptor)
 
 
-def peer_is_this_user(descriptor: int) -> bool:
-    """Whether the other end of a connected Unix socket runs as this user."""
+def peer_is_this_user(descriptor: int, *, or_in_group: "int | None" = None) -> bool:
+    """Whether the other end of a connected Unix socket runs as this user, or else in some group."""
     import socket
     import struct
 
     with socket.fromfd(descriptor, socket.AF_UNIX, socket.SOCK_STREAM) as connection:
         if sys.platform == "linux":
-            credentials = connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12)
+            _, uid, *groups = struct.unpack("III", connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12))
+            if or_in_group is not None:
+                groups += memoryview(connection.getsockopt(socket.SOL_SOCKET, _SO_PEERGROUPS, 1024)).cast("I")
         else:
-            credentials = connection.getsockopt(0, socket.LOCAL_PEERCRED, 76)
-    # Both `struct ucred` and `struct xucred` have the uid as their second 32-bit field.
-    uid: int = struct.unpack_from("II", credentials)[1]
-    return uid == os.getuid()
+            _, uid, known, *groups = struct.unpack("IIh16I", connection.getsockopt(0, socket.LOCAL_PEERCRED, 76))
+            groups = groups[:known]
+    return bool(uid == os.getuid()) or (or_in_group is not None and (or_in_group in groups or uid == 0))
+
+
+def group_id(name: str) -> "int | None":
+    import grp
+
+    try:
+        return int(name) if name.isdecimal() else grp.getgrnam(name).gr_gid
+    except KeyError:
+        return None
+
+
+def watch_limit() -> int:
+    with open("/proc/sys/fs/inotify/max_user_watches", "rb") as file:
+        return int(file.read())
+
+
+def watches_in_use() -> int:
+    """The inotify watches of this user's processes."""
+    from contextlib import suppress
+    from glob import iglob
+
+    used = 0
+    for link in iglob("/proc/[0-9]*/fd/*"):
+        with suppress(OSError):
+            if os.readlink(link) == "anon_inode:inotify" and os.lstat(link).st_uid == os.getuid():
+                with open(link.replace("/fd/", "/fdinfo/"), "rb") as file:
+                    used += file.read().count(b"inotify wd:")
+    return used
+
+
+def desktop_notice(title: str, body: str) -> "list[str]":
+    """The command that shows a notice. The texts are its arguments, never part of a script."""
+    if sys.platform == "darwin":
+        script = ("on run a", "display notification (item 2 of a) with title (item 1 of a)", "end run")
+        return ["osascript", *(word for line in script for word in ("-e", line)), title, body]
+    return ["notify-send", "--app-name=haft", "--", title, body]
 
 
 def workers(jobs: int) -> "AbstractContextManager[Callable[..., Iterable[Any]]]":

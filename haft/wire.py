@@ -123,10 +123,14 @@ def ask(directory: str, fields: "list[bytes]") -> "list[bytes]":
     """Put one request to the daemon that lives in `directory`. Raises OSError if it gives no answer."""
     if not system.is_private(directory):
         raise PermissionError(f"{directory} is open to other users")
+    return exchange(f"{directory}/{system.SOCKET_NAME}", fields, SILENCE)
+
+
+def exchange(path: str, fields: "list[bytes]", patience: float) -> "list[bytes]":
     connection = _socket.socket(_socket.AF_UNIX, _socket.SOCK_STREAM)
     try:
-        connection.settimeout(SILENCE)
-        connection.connect(f"{directory}/{system.SOCKET_NAME}")
+        connection.settimeout(patience)
+        connection.connect(path)
         connection.sendall(pack(fields))
         return receive(connection)
     finally:

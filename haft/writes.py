@@ -49,7 +49,10 @@ def replace(
     if os.path.lexists(scratch):
         os.unlink(scratch)
     try:
-        with open(scratch, "xb") as file:
+        # A private file must not be readable even while it is being written.
+        with open(
+            scratch, "xb", opener=lambda name, flags: os.open(name, flags, 0o666 if mode is None else 0o600)
+        ) as file:
             file.write(content)
             if durable:
                 file.flush()

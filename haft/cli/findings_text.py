@@ -3,29 +3,13 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from haft.cli.advice import FIRST_STEP, actions, binding_of
-from haft.cli.terminal import Terminal, clip, count
+from haft.cli.terminal import Terminal, clip
 from haft.records.layout import short_id
 from haft.records.model import Decision, Record
+from haft.report.summary import LABELS
 from haft.report.wording import inert
 from haft.trust.findings import DRIFT, Finding, Kind, Severity
 
-LABELS = {
-    Kind.MODIFIED: "MODIFIED",
-    Kind.FILE_MISSING: "FILE MISSING",
-    Kind.SYMBOL_MISSING: "SYMBOL GONE",
-    Kind.ADDED: "ADDED",
-    Kind.UNMATCHED_BINDING: "unmatched",
-    Kind.BASELINE_UNKNOWN: "NO BASELINE",
-    Kind.BASELINE_PROVISIONAL: "provisional",
-    Kind.INVALID_RECORD: "INVALID",
-    Kind.DECISION_EXPIRED: "EXPIRED",
-    Kind.EVIDENCE_EXPIRED: "EXPIRED",
-    Kind.DECISION_EXPIRING: "expiring",
-    Kind.EVIDENCE_EXPIRING: "expiring",
-    Kind.CLAIM_OVERDUE: "OVERDUE",
-    Kind.LOW_TRUST: "LOW TRUST",
-    Kind.BLIND_SPOT: "blind spot",
-}
 _FOLDED = {
     Kind.BASELINE_UNKNOWN: ("{} decisions have their baseline in history that this clone lacks", "haft check --all"),
     Kind.DECISION_EXPIRED: ("{} decisions are past their date", "haft stale"),
@@ -68,24 +52,6 @@ def no_decisions(terminal: Terminal) -> list[str]:
     return ["No decisions yet.", *terminal.steps(FIRST_STEP)]
 
 
-def headline(found: Sequence[Finding], live: int) -> str:
-    old = sum(finding.old and not finding.caused_by for finding in found)
-    found = [finding for finding in found if not finding.caused_by and not finding.old]
-    drift = [finding for finding in found if finding.is_drift]
-    other_errors = sum(finding.severity is Severity.ERROR for finding in found) - len(drift)
-    parts = []
-    if drift:
-        files, decisions = len({f.path for f in drift}), len({f.decision for f in drift})
-        parts.append(f"{count(files, 'file')} drifted under {count(decisions, 'decision')}")
-    if other_errors:
-        parts.append(count(other_errors, "other error" if drift else "error"))
-    if not parts:
-        parts.append(f"All is well: no {'new ' * bool(old)}drift under {count(live, 'live decision')}")
-    if notices := len(found) - len(drift) - other_errors:
-        parts.append(count(notices, "notice"))
-    return ", ".join(parts + [f"{old} from before the merge base"] * bool(old))
-
-
 def listing(
     terminal: Terminal,
     found: Sequence[Finding],
@@ -93,6 +59,7 @@ def listing(
     rows: int | None,
     *,
     with_actions: bool = False,
+    command: str = "check",
 ) -> list[str]:
     """One entry for each cause, in at most so many lines. Errors come first, and of them drift last, being long."""
     causes = [finding for finding in found if not finding.caused_by]
@@ -105,8 +72,7 @@ def listing(
         if with_actions and (len(group) == 1 or group[0].kind not in _FOLDED):
             entry += [INDENT + terminal.paint(action, "cyan") for action in actions(terminal, group[0])]
         if rows is not None and len(lines) + len(entry) > rows - (shown < len(groups) - 1):
-            command = f"haft {'scan' if with_actions else 'check'} --all"
-            lines.append("  " + terminal.more(len(groups) - shown, command))
+            lines.append("  " + terminal.more(len(groups) - shown, f"haft {'scan' if with_actions else command} --all"))
             break
         lines += entry
     return ["", *lines] if lines else []

@@ -3,8 +3,10 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from haft.cli import advice, findings_text
-from haft.cli.terminal import Terminal, count
+from haft.cli.terminal import Terminal
 from haft.records.model import Decision
+from haft.report import summary
+from haft.report.wording import count
 from haft.team.news import News
 from haft.team.notice import Notice
 from haft.trust.findings import Finding, Kind
@@ -76,5 +78,5 @@ def _block(terminal: Terminal, binding: str, found: list[Finding], decisions: li
     if len(paths) == 1 and found[0].moved_to:
         subject += f" moved to {terminal.path(found[0].moved_to)}"
     room = max(terminal.columns - len(findings_text.INDENT) - len(subject) - 4, 36)
-    label = findings_text.LABELS[kinds.pop() if len(kinds) == 1 else Kind.MODIFIED]
+    label = summary.LABELS[kinds.pop() if len(kinds) == 1 else Kind.MODIFIED]
     yield findings_text.row(terminal, label, f"{subject}   {findings_text.names(decisions, room)}")

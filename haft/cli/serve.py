@@ -1,17 +1,20 @@
 """Turns this process into the daemon."""
 
 import gc
-import logging
 import os
 import time
 from collections.abc import Callable
 from importlib import import_module
 
+from haft import processes
 from haft.cli import main
 from haft.cli.commands import MODULES
 from haft.daemon import control
 from haft.daemon.checkouts import Checkouts
+from haft.daemon.schedule import Scheduled
 from haft.daemon.server import Server
+from haft.daemon.service import Manager, start_logging
+from haft.daemon.shared import SharedSocket
 from haft.errors import HaftError
 from haft.syntax.outline import preload
 
@@ -23,18 +26,22 @@ def serve(
     lock: int | None,
     *,
     on_demand: bool,
+    share: tuple[str, str] | None = None,
     clock: Callable[[], float] = time.time,
 ) -> None:
-    """`lock` is the daemon's lock, if the process that started this one has handed it down."""
+    """`lock` is the daemon's lock, if the process that started this one has handed it down.
+
+    `share` is the path of a socket for results, and the group that may read it.
+    """
+    manager = Manager(env)
     if lock is None:
         if (lock := control.claim(env)) is None:
             raise HaftError("a daemon is running already", "Stop it with `haft daemon stop`")
         control.sign(lock, os.getpid())
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
-    logging.getLogger("haft").setLevel(logging.INFO)
+    start_logging(env)
     # An upgrade replaces the files under a running daemon, so it imports now all that it will need.
     main.load(*MODULES.values())
-    for module in ("git.objects", "git.merging", "report.sarif", "report.forge"):
+    for module in ("git.objects", "git.merging", "report.sarif", "report.forge", "records.read"):
         import_module(f"haft.{module}")
     preload()
     # Records hold no cycles, and a full collection would stall a reply while it visits them all.
@@ -46,4 +53,13 @@ def serve(
     checkouts = Checkouts(lambda: int(clock()), rescan_seconds)
     if root:
         checkouts.preload(root, env)
-    Server(directory, lock, main.run, checkouts, on_demand=on_demand).serve()
+    scheduled = Scheduled(checkouts.scheduler, env, checkouts.clock)
+    server = Server(directory, lock, main.run, checkouts, manager, on_demand=on_demand)
+    server.has_own_work = lambda: scheduled.is_in_use
+    shared = SharedSocket(*share, scheduled.fleet.registry) if share else None
+    try:
+        server.serve()
+    finally:
+        processes.stop_all()
+        if shared:
+            shared.close()

@@ -11,7 +11,6 @@ import msgspec
 from haft.cli.terminal import Terminal
 from haft.errors import CallerNeeded, HaftError
 from haft.git.repository import Repository, find_root
-from haft.records.model import FORMAT
 from haft.wire import Reply, Request
 from haft.workspace.engine import Workspace
 from haft.workspace.host import Host
@@ -57,8 +56,7 @@ class Session:
             self.need_caller()
             repo = Repository(self._root(or_bare=True), self.request.env)
             workspace = Workspace.of_commit(repo, repo.commit_named(ref), self.host.now())
-        if (version := workspace.catalog.config.format) > FORMAT:
-            raise HaftError(f"the records have format {version}, and this haft reads format {FORMAT}", "Upgrade haft")
+        workspace.refuse_newer_format()
         return workspace
 
     def reply(self, answer: Answer) -> Reply:

@@ -7,9 +7,10 @@ import msgspec
 
 from haft.records import dates
 from haft.records.model import Evidence
+from haft.report import summary
 from haft.team.news import News
 from haft.trust import evidence as scoring
-from haft.trust.findings import Finding, Severity
+from haft.trust.findings import Finding
 from haft.trust.lifecycle import Standing
 from haft.trust.report import Report
 from haft.trust.score import Link, claim_score, open_claims
@@ -127,14 +128,7 @@ def findings(found: Sequence[Finding]) -> Any:
 
 
 def overview(report: Report, found: Sequence[Finding]) -> dict[str, object]:
-    errors = sum(finding.severity is Severity.ERROR for finding in found)
-    summary = {
-        "decisions": len(report.standings),
-        **{key.value: len(names) for key, names in (*report.by_state.items(), *report.by_trust.items())},
-        "errors": errors,
-        "notices": len(found) - errors,
-    }
-    return {"summary": summary, "findings": findings(found)}
+    return {"summary": summary.counts(report, found), "findings": findings(found)}
 
 
 def news(found: News) -> dict[str, object]:

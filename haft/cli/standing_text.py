@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from haft.cli import findings_text
-from haft.cli.terminal import Terminal, clip, count
+from haft.cli.terminal import Terminal, clip
 from haft.records.layout import short_id
-from haft.report.wording import inert
+from haft.report.wording import count, inert
 from haft.trust.case import State
 from haft.trust.findings import Finding, Kind
 from haft.trust.lifecycle import Standing

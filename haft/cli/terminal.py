@@ -23,10 +23,6 @@ def clip(text: str, width: int) -> str:
     return line if len(line) <= width else line[: max(width, 12) - 3].rstrip() + "..."
 
 
-def count(number: int, noun: str, plural: str = "") -> str:
-    return f"{number} {noun if number == 1 else plural or noun + 's'}"
-
-
 def _quoted(word: str) -> str:
     """For a shell. What cannot be shown is spelled as bytes, in `$'...'`."""
     if inert(word) == word:

@@ -6,10 +6,10 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from haft.cli import shapes
-from haft.cli.terminal import count
 from haft.records import dates
 from haft.records.layout import short_id
 from haft.records.model import Act, Baseline, Entry, Refresh
+from haft.report.wording import count
 from haft.trust import evidence
 from haft.trust.lifecycle import Standing
 from haft.trust.score import open_claims

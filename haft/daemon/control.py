@@ -2,6 +2,7 @@
 
 import os
 import signal
+import socket
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -10,8 +11,10 @@ import msgspec
 
 from haft import build, system, wire, writes
 from haft.errors import HaftError
+from haft.git.program import FOR_THE_NETWORK
 
 _LOCK_NAME = "daemon.lock"
+_KEPT = (*FOR_THE_NETWORK, "GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM")
 _LONGEST_LOG = 1 << 20
 _START_TIMEOUT = 30.0
 _GRACE = 2.0
@@ -24,6 +27,7 @@ class Status(msgspec.Struct, frozen=True):
     requests: int
     on_demand: bool
     checkouts: list[str]
+    is_managed: bool = False
 
 
 def prepare(env: dict[str, str]) -> str:
@@ -48,6 +52,15 @@ def status(env: dict[str, str]) -> Status | None:
         return msgspec.json.decode(fields[0], type=Status) if verdict == wire.DONE else None
     except (OSError, msgspec.DecodeError):
         return None
+
+
+def is_listening(env: dict[str, str]) -> bool:
+    """Whether a daemon holds the socket, or systemd does so for one."""
+    with suppress(OSError), socket.socket(socket.AF_UNIX) as probe:
+        probe.settimeout(wire.SILENCE)
+        probe.connect(os.path.join(prepare(env), system.SOCKET_NAME))
+        return True
+    return False
 
 
 def claim(env: dict[str, str]) -> int | None:
@@ -85,7 +98,7 @@ def spawn(env: dict[str, str], *options: str) -> bool:
         with suppress(FileNotFoundError):
             if os.path.getsize(log) > _LONGEST_LOG:
                 os.replace(log, log + ".1")
-        clean = {name: value for name, value in env.items() if not name.startswith("GIT_")}
+        clean = {name: value for name, value in env.items() if not name.startswith("GIT_") or name.startswith(_KEPT)}
         command = system.own_command("daemon", "run", f"--lock={lock}", *options)
         sign(lock, system.spawn_detached(command, clean, log, lock))
     finally:
@@ -95,10 +108,13 @@ def spawn(env: dict[str, str], *options: str) -> bool:
 
 def start(env: dict[str, str], *options: str) -> Status:
     """Have this build's daemon running, in place of one that is hung or of another build."""
-    _wait(lambda: holder(env) is None or status(env) is not None, _GRACE)
+    _wait(lambda: status(env) is not None or (holder(env) is None and not is_listening(env)), _GRACE)
     if (found := status(env)) and found.build == build():
         return found
     stop(env)
+    # systemd starts the next one itself, and one started here would take its socket away.
+    if is_listening(env) and _wait(lambda: status(env) is not None, _START_TIMEOUT) and (found := status(env)):
+        return found
     _wait(lambda: spawn(env, *options) or holder(env) is not None, _GRACE)
     _wait(lambda: status(env) is not None or holder(env) is None, _START_TIMEOUT)
     if not (found := status(env)):

@@ -16,6 +16,7 @@ import msgspec
 from haft import build, system, wire
 from haft.daemon import control
 from haft.daemon.checkouts import Checkouts
+from haft.daemon.service import Manager
 from haft.errors import CallerNeeded, HaftError, LockNeeded
 from haft.workspace.engine import Workspace
 from haft.workspace.host import Host, lock_file
@@ -35,7 +36,12 @@ _IDLE_EXIT = 3 * 3600
 
 
 class Server:
-    def __init__(self, directory: str, lock: int, run: Runner, checkouts: Checkouts, *, on_demand: bool) -> None:
+    def __init__(
+        self, directory: str, lock: int, run: Runner, checkouts: Checkouts, manager: Manager, *, on_demand: bool
+    ) -> None:
+        self._manager = manager
+        self.has_own_work: Callable[[], bool] = bool
+        """While this holds, a daemon that started on demand stays though nobody asks."""
         self._socket_path = os.path.join(directory, system.SOCKET_NAME)
         self._daemon_lock = lock
         self._run = run
@@ -54,22 +60,29 @@ class Server:
         sys.setswitchinterval(0.001)  # A thread that rescans would otherwise hold up a reply for 5 ms at a time.
         for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
             signal.signal(number, signal.default_int_handler)
-        with socket.socket(socket.AF_UNIX) as listener:
-            with suppress(FileNotFoundError):
-                os.unlink(self._socket_path)
-            listener.bind(self._socket_path)
-            listener.listen(256)
-            self._socket_inode = os.stat(self._socket_path).st_ino
+        with self._manager.listener or self._listen() as listener:
             self._checkouts.scheduler.add_job(self._leave_if_unwanted, "interval", seconds=_HOUSEKEEPING)
-            self._checkouts.scheduler.start()
-            log.info("haft %s is listening on %s", self._build, self._socket_path)
             try:
+                self._checkouts.scheduler.start()
+                log.info("haft %s is listening on %s", self._build, listener.getsockname())
+                self._manager.tell("READY=1")
                 self._accept(listener)
             except KeyboardInterrupt:
+                signal.signal(signal.SIGTERM, signal.SIG_IGN)
+                self._manager.tell("STOPPING=1")
                 log.info("stopped")
             finally:
                 if self._is_reachable():
                     os.unlink(self._socket_path)
+
+    def _listen(self) -> socket.socket:
+        listener = socket.socket(socket.AF_UNIX)
+        with suppress(FileNotFoundError):
+            os.unlink(self._socket_path)
+        listener.bind(self._socket_path)
+        listener.listen(256)
+        self._socket_inode = os.stat(self._socket_path).st_ino
+        return listener
 
     def _accept(self, listener: socket.socket) -> None:
         last_beat = 0.0
@@ -120,7 +133,9 @@ class Server:
         verb, client_build, *fields = message
         if verb == wire.STATUS:
             roots = [os.fsencode(root).decode(errors="replace") for root in self._checkouts.roots()]
-            status = control.Status(os.getpid(), self._build, self._requests, self._on_demand, roots)
+            status = control.Status(
+                os.getpid(), self._build, self._requests, self._on_demand, roots, self._manager.is_there
+            )
             return [wire.DONE, msgspec.json.encode(status)]
         if client_build.decode() != self._build:
             is_newer = _rank(client_build.decode()) > _rank(self._build)
@@ -155,6 +170,9 @@ class Server:
                 os.close(self._daemon_lock)
 
     def _leave_if_unwanted(self) -> None:
+        # When the last login ends, its runtime directory goes. The scans go on.
+        if self._manager.listener or self.has_own_work():
+            return
         if not self._is_reachable():
             _leave("the socket is gone")
         elif self._on_demand and time.monotonic() - self._last_request > _IDLE_EXIT:

@@ -49,6 +49,19 @@ def edits(repo: Repository, revisions: str, paths: Collection[str], *options: st
     return found
 
 
+def first_authors(repo: Repository, head: str, places: Collection[str]) -> dict[str, str]:
+    """For each file at or below some paths, the address on the oldest commit that added it."""
+    options = ("--diff-filter=A", "--no-renames", "--no-follow", "--no-show-signature", "--no-relative", "--root")
+    text = repo.git.run("log", *options, "--name-only", "-z", "--format=/%ae", head, *pathspecs(places))
+    found, author = {}, ""
+    for word in (each.lstrip("\n") for each in text.split("\0")):
+        if word.startswith("/"):
+            author = word[1:]
+        else:
+            found[word] = author
+    return found
+
+
 def _parse(words: Iterator[str]) -> Iterator[tuple[str, Edit]]:
     commit, time, is_merge = Commit("", "", ""), 0, False
     for word in words:

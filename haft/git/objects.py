@@ -20,6 +20,7 @@ pygit2.option(Option.SET_CACHE_MAX_SIZE, 16 << 20)
 # One pass over a raw tree is several times faster than a pygit2 object for each entry.
 _TREE_ENTRY = re.compile(rb"(\d+) ([^\0]+)\0(.{20})", re.DOTALL)
 _DIRECTORY_MODES = (b"40000", b"040000")
+_NOBODY = "haft@invalid"
 _CACHED_TREE_ENTRIES = 60_000
 
 _Tree = dict[bytes, tuple[bytes, bytes, bytes]]
@@ -76,6 +77,12 @@ class Objects:
     def commit_time(self, commit: str) -> int:
         return self._commit(commit).commit_time
 
+    def author_time(self, commit: str) -> int:
+        return self._commit(commit).author.time
+
+    def is_draft(self, commit: str) -> bool:
+        return self._commit(commit).committer.email == _NOBODY
+
     def descends(self, commit: str, ancestor: str) -> bool:
         return commit == ancestor or self._repo.descendant_of(commit, ancestor)
 
@@ -115,7 +122,7 @@ class Objects:
 
     def draft(self, tree: str, *parents: str) -> str:
         """Store a commit that is only for working with. Nothing will refer to it."""
-        nobody = pygit2.Signature("haft", "haft@invalid", 0, 0)
+        nobody = pygit2.Signature("haft", _NOBODY, 0, 0)
         return str(self._repo.create_commit(None, nobody, nobody, "Draft", tree, [each for each in parents if each]))
 
     def _edited(self, tree: str, files: Mapping[str, bytes | None]) -> str:
@@ -199,15 +206,6 @@ def _split(tree: _Tree, name: bytes) -> tuple[str, str]:
 
 def _head(repo: pygit2.Repository) -> str:
     return "" if repo.head_is_unborn else str(repo.head.target)
-
-
-def is_branch_name(name: str) -> bool:
-    return (
-        name.isprintable()
-        and name[:1] != "-"
-        and name != "HEAD"
-        and pygit2.reference_is_valid_name(f"refs/heads/{name}")
-    )
 
 
 def submodule_head(directory: str) -> str:

@@ -1,7 +1,6 @@
 """The git program as the user runs it, with their hooks, keys, credential helpers and signing. Only sync uses it."""
 
 import os
-import re
 import subprocess
 import tempfile
 from collections.abc import Callable, Iterable, Mapping
@@ -10,13 +9,12 @@ from typing import NamedTuple
 from haft import system
 from haft.errors import HaftError
 from haft.git.content import NO_BLOB
-from haft.git.program import SYNC_ACTION, pathspecs, without_credentials
+from haft.git.program import SYNC_ACTION, gist, pathspecs
+from haft.git.remotes import tracking_refspecs
 from haft.git.repository import Repository
 
 _LOCATING = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX", "GIT_OBJECT_DIRECTORY")
 _FROM_INPUT = ("--pathspec-from-file=-", "--pathspec-file-nul")
-_NOISE = re.compile(r"(?:hint:|To |Done$|error: failed to push|Please make sure|and the repository exists|Aborting)")
-_LINES_QUOTED = 4
 
 
 class Refused(HaftError):
@@ -41,11 +39,13 @@ class Porcelain:
         self._may_prompt = may_prompt
 
     def start_fetch(self, remote: str, *branches: str) -> Callable[[], str]:
-        """Fetch what the remote is set up for, or else these branches where they exist. Returns how to wait."""
+        """Fetch the branches that the remote is set up for, or else these where they exist. Returns how to wait."""
         # Unlike a name, a pattern may match nothing.
         specs = [f"+refs/heads/{name}*:refs/remotes/{remote}/{name}*" for name in branches]
-        options = ("--quiet", "--prune", "--no-write-fetch-head", "--no-recurse-submodules")
-        return self._start("-c", "fetch.pruneTags=false", "fetch", *options, "--", remote, *specs)
+        # Pruning by the user's other refspecs would delete their own tags and notes.
+        specs = specs or tracking_refspecs(self._repo, remote) or [f"+refs/heads/*:refs/remotes/{remote}/*"]
+        options = ("--quiet", "--prune", "--no-prune-tags", "--no-write-fetch-head", "--no-recurse-submodules")
+        return self._start("fetch", *options, "--", remote, *specs)
 
     def learn_default_branch(self, remote: str) -> None:
         self._start("remote", "set-head", "--auto", "--", remote)()
@@ -97,6 +97,9 @@ class Porcelain:
         options = [word for parent in parents for word in ("-p", parent)] + ["-S"] * self._repo.is_on("commit.gpgsign")
         return self._start("commit-tree", *options, tree, feed=message, env=author)().strip()
 
+    def replace_head(self, old: str, new: str) -> None:
+        self._change("update-ref", "-m", SYNC_ACTION, "HEAD", new, old)
+
     def move(self, branch: str, commit: str, *, fast_forward: bool) -> None:
         """Take the branch, the index and the work tree to a commit. Git refuses if that would overwrite anything."""
         if fast_forward:
@@ -134,13 +137,8 @@ class Porcelain:
                 out.seek(0)
                 err.seek(0)
                 if process.returncode:
-                    raise Refused(self._gist(os.fsdecode(err.read() + out.read())), "Nothing was lost")
+                    urls = [value for key, value in self._repo.config.items() if key.endswith("url")]
+                    raise Refused(gist(os.fsdecode(err.read() + out.read()), urls), "Nothing was lost")
                 return os.fsdecode(out.read())
 
         return wait
-
-    def _gist(self, said: str) -> str:
-        urls = [value for key, value in self._repo.config.items() if key.endswith("url")]
-        lines = [" ".join(line.split()) for line in without_credentials(said, urls).splitlines()]
-        lines = [re.sub(r"^(?:fatal|error): ", "", line) for line in lines if line and not _NOISE.match(line)]
-        return "; ".join(lines[:_LINES_QUOTED]).rstrip(".") or "git gave no reason"

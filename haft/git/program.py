@@ -13,10 +13,12 @@ SYNC_ACTION = "haft sync"
 
 # A hook inherits GIT_DIR, GIT_INDEX_FILE and more, which would point git at the wrong place.
 _INHERITED = ("GIT_CONFIG_", "GIT_AUTHOR_", "GIT_ATTR_NOSYSTEM", "GIT_EXEC_PATH")
-_FOR_THE_NETWORK = ("GIT_SSH", "GIT_SSL_", "GIT_ASKPASS", "GIT_HTTP_", "GIT_PROXY_", "GIT_TERMINAL_PROMPT")
+FOR_THE_NETWORK = ("GIT_SSH", "GIT_SSL_", "GIT_ASKPASS", "GIT_HTTP_", "GIT_PROXY_", "GIT_TERMINAL_PROMPT")
 _SETTINGS = {"core.fsmonitor": "false", "core.trustctime": "true", "core.safecrlf": "false"}
 # A partial clone would fetch what it lacks. A setting for one protocol would outrank `protocol.allow`.
 _OFFLINE = {"GIT_ALLOW_PROTOCOL": "none"}
+_NOISE = re.compile(r"hint:|To |Done$|error: failed to push|Please make sure|and the repository exists|Aborting")
+_LINES_QUOTED = 4
 
 
 class Git:
@@ -24,23 +26,23 @@ class Git:
         self, directory: str, env: Mapping[str, str], settings: Mapping[str, str] | None = None, *, online: bool = False
     ) -> None:
         self._directory = directory
-        self._env = {k: v for k, v in env.items() if not k.startswith("GIT_") or k.startswith(_INHERITED)}
-        self._env.pop("GIT_CONFIG_PARAMETERS", None)
+        self.env = {k: v for k, v in env.items() if not k.startswith("GIT_") or k.startswith(_INHERITED)}
+        self.env.pop("GIT_CONFIG_PARAMETERS", None)
         if online:
-            self._env |= {name: value for name, value in env.items() if name.startswith(_FOR_THE_NETWORK)}
-        self._env |= {"GIT_OPTIONAL_LOCKS": "0", "LC_ALL": "C"} | ({} if online else _OFFLINE)
+            self.env |= {name: value for name, value in env.items() if name.startswith(FOR_THE_NETWORK)}
+        self.env |= {"GIT_OPTIONAL_LOCKS": "0", "LC_ALL": "C"} | ({} if online else _OFFLINE)
         # Unlike `-c`, these variables take any key, even a filter's name with a `=` in it.
-        inherited = self._env.get("GIT_CONFIG_COUNT", "")
+        inherited = self.env.get("GIT_CONFIG_COUNT", "")
         count = int(inherited) if inherited.isdecimal() else 0
         for key, value in {**_SETTINGS, **(settings or {})}.items():
-            self._env |= {f"GIT_CONFIG_KEY_{count}": key, f"GIT_CONFIG_VALUE_{count}": value}
+            self.env |= {f"GIT_CONFIG_KEY_{count}": key, f"GIT_CONFIG_VALUE_{count}": value}
             count += 1
-        self._env["GIT_CONFIG_COUNT"] = str(count)
+        self.env["GIT_CONFIG_COUNT"] = str(count)
 
     def with_index(self, env: Mapping[str, str]) -> "Git":
         """For a hook, which git tells of the index that is being committed."""
         other = copy(self)
-        other._env = self._env | {name: env[name] for name in ("GIT_INDEX_FILE",) if name in env}
+        other.env = self.env | {name: env[name] for name in ("GIT_INDEX_FILE",) if name in env}
         return other
 
     def start(self, *arguments: str) -> "Running":
@@ -51,7 +53,7 @@ class Git:
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
-                env=self._env,
+                env=self.env,
             )
         except FileNotFoundError:
             raise HaftError("the git program is not on PATH", "Install git 2.31 or later") from None
@@ -89,11 +91,18 @@ def pathspecs(paths: Iterable[str]) -> list[str]:
     return [] if "" in wanted else ["--", *(f":(literal){path}" for path in wanted)]
 
 
+def gist(said: str, urls: Iterable[str]) -> str:
+    """Git's complaint, on one line."""
+    lines = [" ".join(line.split()) for line in without_credentials(said, urls).splitlines()]
+    lines = [re.sub(r"^(?:fatal|error): ", "", line) for line in lines if line and not _NOISE.match(line)]
+    return "; ".join(lines[:_LINES_QUOTED]).rstrip(".") or "git gave no reason"
+
+
 def without_credentials(text: str, urls: Iterable[str] = ()) -> str:
     """Text with no URL's user, password or query. Those of `urls` go too where they stand alone."""
-    text = re.sub(r"(?<=://)\S*@|(?<=\w)\?[^\s'\"]*=[^\s'\"]*", "", text)
+    text = re.sub(r"(?<!file://)(?<=://)(?!git@)\S*@|(?<=\w)\?[^\s'\"]*=[^\s'\"]*", "", text)
     for url in urls:
-        if found := re.search(r"://([^:@]*:)?(.*)@", url):
+        if found := re.search(r"(?<!file)://([^:@]*:)?(.*)@", url):
             for secret in re.split(r"[/@?#]", found[2]):
                 text = text.replace(secret, "***") if len(secret) > 3 else text
     return text

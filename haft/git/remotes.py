@@ -52,6 +52,11 @@ def configured_upstream(repo: Repository) -> str:
     return repo.config.get(f"branch.{branch}.merge", "").removeprefix("refs/heads/") if is_remote else ""
 
 
+def tracking_refspecs(repo: Repository, name: str) -> list[str]:
+    specs = repo.all_values(f"remote.{name}.fetch")
+    return [spec for spec in specs if spec.startswith("^") or f":refs/remotes/{name}/" in spec]
+
+
 def stamp(repo: Repository, name: str) -> list[object]:
     """Changes whenever one of a remote's branches does: git replaces the file of a ref that it changes."""
     found: list[object] = []

@@ -19,8 +19,8 @@ def find_root(directory: str, *, or_bare: bool = False) -> str:
     """The top of the work tree that holds a directory, or else a bare repository."""
     current = directory
     while not os.path.lexists(os.path.join(current, ".git")):
-        is_bare = all(os.path.exists(os.path.join(current, name)) for name in ("HEAD", "objects", "refs"))
-        if is_bare and os.path.basename(current) != ".git":
+        is_git_dir = all(os.path.exists(os.path.join(current, name)) for name in ("HEAD", "objects", "refs"))
+        if is_git_dir and os.path.basename(current) != ".git":
             if or_bare:
                 break
             raise HaftError(f"{current} is a bare repository", "Read one of its commits with `haft check --ref HEAD`")
@@ -29,6 +29,10 @@ def find_root(directory: str, *, or_bare: bool = False) -> str:
             raise HaftError(f"{directory} is not in a git work tree", "Change to a repository, or run `git init`")
         current = above
     return current
+
+
+def is_bare(root: str) -> bool:
+    return not os.path.lexists(os.path.join(root, ".git"))
 
 
 def settings_source(env: Mapping[str, str]) -> tuple[tuple[str, str], ...]:
@@ -40,8 +44,10 @@ def settings_source(env: Mapping[str, str]) -> tuple[tuple[str, str], ...]:
 class Repository:
     """One work tree with its git directory, and the configuration as it was when this was opened."""
 
-    def __init__(self, root: str, env: Mapping[str, str]) -> None:
+    def __init__(self, root: str, env: Mapping[str, str], *, is_unattended: bool = False) -> None:
         self.root = root
+        self.is_unattended = is_unattended
+        """Whether a schedule opened it, and not a person. Then nothing that it names may run, nor be fetched."""
         self._env = env
         self.filtering_git = Git(root, env)
         """Runs the user's clean filters, so it is for the caller's process only."""
@@ -52,7 +58,7 @@ class Repository:
             words = listing.words(allow=128)
         self._origins = {origin.removeprefix("file:") for origin in words[::2] if origin.startswith("file:")}
         # A key with no value is a boolean that is true.
-        pairs = (word.partition("\n") for word in words[1::2])
+        pairs = self._pairs = [word.partition("\n") for word in words[1::2]]
         self.config = {key: value if has_value else "true" for key, has_value, value in pairs}
         self._refuse_unreadable_formats()
         drivers = {key.rpartition(".")[0] for key in self.config if key.startswith("filter.")}
@@ -61,8 +67,13 @@ class Repository:
         self.cache_dir = os.path.join(self.git_dir, "haft")
 
     def _locate(self) -> list[str]:
-        is_bare = not os.path.lexists(os.path.join(self.root, ".git"))
-        places = ("--git-dir", "--git-common-dir", "--git-path", "hooks", "--git-dir" if is_bare else "--show-toplevel")
+        places = (
+            "--git-dir",
+            "--git-common-dir",
+            "--git-path",
+            "hooks",
+            "--git-dir" if is_bare(self.root) else "--show-toplevel",
+        )
         *found, top = self.filtering_git.run("rev-parse", "--path-format=absolute", *places).split("\n")[:-1]
         if len(found) != 3:
             raise HaftError("git did not say where this repository is", "haft needs git 2.31 or later")
@@ -87,6 +98,9 @@ class Repository:
     @property
     def is_sparse(self) -> bool:
         return self.is_on("core.sparsecheckout")
+
+    def all_values(self, key: str) -> list[str]:
+        return [value for name, _, value in self._pairs if name == key]
 
     def is_on(self, key: str) -> bool:
         return self.config.get(key, "").lower() in {"true", "yes", "on", "1"}
@@ -127,7 +141,9 @@ class Repository:
 
         Returns whether the clone is partial.
         """
-        if is_partial := any(key.endswith((".promisor", ".partialclone")) for key in self.config):
+        if is_partial := not self.is_unattended and any(
+            key.endswith((".promisor", ".partialclone")) for key in self.config
+        ):
             limit = pathspecs(paths if len(paths) <= 1000 else [""])
             Git(self.root, self._env, online=True).run("diff-tree", "-r", "--numstat", _EMPTY_TREE, commit, *limit)
         return is_partial
@@ -139,11 +155,6 @@ class Repository:
                 f'this clone has no commit called "{ref}"', "Fetch it first, as with `git fetch origin main`"
             )
         return commit
-
-    def first_author(self, head: str, path: str) -> str:
-        """The address on the oldest commit that added a path."""
-        options = ("--diff-filter=A", "--no-renames", "--no-follow", "--no-show-signature", "--format=%ae")
-        return self.git.run("log", *options, head, *pathspecs([path])).strip().rpartition("\n")[2]
 
     def staged(self, places: Iterable[str]) -> dict[str, str]:
         """The blob of each file that the commit under way adds or changes."""

@@ -54,6 +54,10 @@ def _field(name: str, place: str, sides: _Sides) -> str:
 
 def _list(name: str, place: str, sides: _Sides) -> str:
     lists = [parts.items(name, part) for part in sides]
+    if name == "claims":
+        lists[1:] = [
+            each._replace(entries=threeway.renamed(lists[0].entries, each.entries, _likeness)) for each in lists[1:]
+        ]
     indents = [each.indent for each in lists[1:] if each.indent is not None]
     indent = min(indents, key=lambda each: (each == lists[0].indent, each)) if indents else "  "
     fallback = lists[0].head or f"{name}:\n"
@@ -66,6 +70,15 @@ def _list(name: str, place: str, sides: _Sides) -> str:
         return re.sub(r"(?m)^  (?=[^#\s])", "- ", _indented(merged, "  "), count=1)
 
     return _value(name, place, (heads[0], heads[1], heads[2])) + _indented(_entries(lists, item), indent)
+
+
+def _likeness(one: Part, other: Part) -> float:
+    """A claim with no id is known by its words, and once they change by its place. Below 0 is "never the same"."""
+    return (
+        -1
+        if any(not part.value or (isinstance(part.value, dict) and "id" in part.value) for part in (one, other))
+        else 0
+    )
 
 
 def _as_mapping(item: Part | None) -> str:

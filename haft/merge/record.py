@@ -3,13 +3,15 @@
 import codecs
 from typing import NamedTuple
 
+from msgspec.structs import astuple
+
 from haft.merge import threeway
 from haft.merge.body import merge_body
 from haft.merge.header import merge_header
 from haft.merge.threeway import changed, is_contested
 from haft.records import layout
 from haft.records.markdown import header_span
-from haft.records.model import SIZE_LIMIT, RecordError
+from haft.records.model import SIZE_LIMIT, Config, RecordError
 from haft.records.read import read
 from haft.records.text import decode
 
@@ -50,6 +52,8 @@ def merge_record(path: str, base: bytes | None, ours: bytes | None, theirs: byte
         return Merged(content, found)
     # Two good edits can add up to a bad record, as when each gives one key to config.toml.
     if not _is_sound(path, content) and (old or (_is_sound(path, ours) and _is_sound(path, theirs))):
+        return _whole(_WHOLE, ours, theirs)
+    if path == layout.CONFIG and not _keeps_settings(base or b"", ours, theirs, content):
         return _whole(_WHOLE, ours, theirs)
     return Merged(content)
 
@@ -93,6 +97,13 @@ def _take_apart(path: str, content: bytes) -> _Text:
 
 def _is_sound(path: str, content: bytes) -> bool:
     return not layout.is_stored(path) or not any(problem.fatal for problem in read(path, content).problems)
+
+
+def _keeps_settings(*contents: bytes) -> bool:
+    """Whether the last is the merge of the others in meaning too. A line may have landed in another table."""
+    configs = [read(layout.CONFIG, content).content for content in contents]
+    values = [astuple(config if isinstance(config, Config) else Config()) for config in configs]
+    return all(changed(base, ours, theirs) == merged for base, ours, theirs, merged in zip(*values, strict=True))
 
 
 def _whole(place: str, ours: bytes, theirs: bytes) -> Merged:

@@ -1,7 +1,7 @@
 """Three-way merges of values, orders and lines. None of them depends on which side is ours."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
 from haft.git.merging import line_edits
@@ -11,6 +11,10 @@ T = TypeVar("T")
 MARKER = re.compile(r"^(?:<{7} ours \((.*)\)|={7}|>{7} theirs)$", re.MULTILINE)
 # Blank lines belong to the line below them. On their own they would match each other anywhere.
 _LINE = re.compile(r"\s*+.+\n|\s+")
+_BARE_LINE = re.compile(r".*\n")
+_OPENING = re.compile(r"\s*(?:#{1,6}[ \t]|\[[^]]*\]\s*$)")
+"""A heading, or a table in TOML. What stands below one is part of it."""
+_MOST_RENAMED = 50
 _LISTED = re.compile(r"(\s*\*\*Affected files:\*\* )(.*)\n")
 
 
@@ -63,6 +67,26 @@ def order(base: Sequence[str], ours: Sequence[str], theirs: Sequence[str]) -> li
     return merged
 
 
+def renamed(base: dict[str, T], side: dict[str, T], likeness: Callable[[T, T], float]) -> dict[str, T]:
+    """Give an entry whose key was reworded its old key, so that it meets the other side's edits.
+
+    It is the one most like the old entry, or else the only one that stands where that stood.
+    """
+    gone, fresh = [key for key in base if key not in side], [key for key in side if key not in base]
+    pairs = [
+        (-likeness(base[old], side[new]), old, new) for old in gone[:_MOST_RENAMED] for new in fresh[:_MOST_RENAMED]
+    ]
+    names: dict[str, str] = {}
+    for score, old, new in sorted(pairs):
+        if score <= -0.5 and new not in names and old not in names.values():
+            names[new] = old
+    for start, end, keys in line_edits(list(base), [names.get(key, key) for key in side]):
+        olds = [key for key in list(base)[start:end] if key in gone and key not in names.values()]
+        if len(olds) == len(news := [key for key in keys if key in fresh]):
+            names |= {new: old for old, new in zip(olds, news, strict=True) if likeness(base[old], side[new]) >= 0}
+    return {names.get(key, key): value for key, value in side.items()}
+
+
 def members(base: Sequence[str], ours: Sequence[str], theirs: Sequence[str]) -> list[str]:
     """Lists as sets."""
     removed = set(base) - (set(ours) & set(theirs))
@@ -76,8 +100,16 @@ def lines(place: str, base: str | None, ours: str, theirs: str) -> str:
     """
     if not is_contested(base, ours, theirs):
         return theirs if ours == base else ours
-    sides = [_LINE.findall(text) for text in (ours, theirs)]
-    old = _common(*sides) if base is None else _LINE.findall(base)
+    merged = _merge(_LINE, place, base, ours, theirs)
+    # An edit at the start of a paragraph moves its blank line, which looks like an edit of the line below.
+    if MARKER.search(merged) and not MARKER.search(other := _merge(_BARE_LINE, place, base, ours, theirs)):
+        return other
+    return merged
+
+
+def _merge(line: re.Pattern[str], place: str, base: str | None, ours: str, theirs: str) -> str:
+    sides = [line.findall(text) for text in (ours, theirs)]
+    old = _common(*sides) if base is None else line.findall(base)
     edits = [_Edit(*edit, number) for number, side in enumerate(sides) for edit in line_edits(old, side)]
     merged, done = [], 0
     for group in _overlapping(sorted(edits)):
@@ -133,7 +165,9 @@ def _resolve(place: str, base: list[str], ours: list[str], theirs: list[str], *,
         if len(part) >= len(base) and (added or not base) and _holds(whole, added) and removed.isdisjoint(whole):
             return whole
     if not base and not is_guessed and set(ours).isdisjoint(theirs):
-        return [line for side in sorted((ours, theirs)) for line in side]
+        first, second = sorted((ours, theirs), key=lambda side: (any(map(_OPENING.match, side)), _opens(side), side))
+        if _opens(second) or not any(map(_OPENING.match, first)):
+            return first + second
     if len(base) == len(ours) == len(theirs):
         rows = [_one_line(*row) for row in zip(base, ours, theirs, strict=True)]
         if all(rows):
@@ -150,6 +184,10 @@ def _one_line(base: str, ours: str, theirs: str) -> str:
     if len(listed) < 3:
         return ""
     return listed[0][1] + ", ".join(members(*(re.split(r",\s*", found[2]) for found in listed))) + "\n"
+
+
+def _opens(block: list[str]) -> bool:
+    return bool(_OPENING.match("".join(block).lstrip().partition("\n")[0]))
 
 
 def _holds(whole: list[str], part: list[str]) -> bool:

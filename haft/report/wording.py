@@ -16,6 +16,10 @@ def inert(text: str) -> str:
     return text if text.isprintable() else _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
+def count(number: int, noun: str, plural: str = "") -> str:
+    return f"{number} {noun if number == 1 else plural or noun + 's'}"
+
+
 def what(finding: Finding) -> str:
     symbols = f" ({', '.join(finding.symbols[:10])}{', ...' * (len(finding.symbols) > 10)})" if finding.symbols else ""
     return inert(finding.message + symbols)

@@ -87,21 +87,31 @@ class Carry:
         return next((new for new in added if name and _id_in(new, self.at(commit, new) or b"") == name), "")
 
     def _newest_landed(self, path: str, ours: Sequence[_Version], theirs: Sequence[_Version]) -> str | None:
-        """A change has landed in a version that merging it in again leaves as it is."""
-        start = base = self._objects.file(self._base, path)
-        for _, blob in ours:
-            if blob != base and (hosts := [commit for commit, host in theirs if self._holds(path, base, blob, host)]):
+        """A change has landed in a later commit that has all of it. Mere likeness is not enough."""
+        objects = self._objects
+        start = base = objects.file(self._base, path)
+        for own, blob in ours:
+            # A draft holds what is not committed, and so was never sent, or what is about to land.
+            if blob == base or objects.is_draft(own):
+                continue
+            later = (
+                each
+                for each in theirs
+                if objects.is_draft(each[0]) or objects.commit_time(each[0]) >= objects.author_time(own)
+            )
+            if hosts := [commit for commit, host in later if self._holds(path, base, blob, host)]:
                 base = blob
                 # A later change cannot have landed before this one did.
-                theirs = [each for each in theirs if any(self._objects.descends(each[0], host) for host in hosts)]
+                theirs = [each for each in theirs if any(objects.descends(each[0], host) for host in hosts)]
         return None if base == start else base
 
     def _holds(self, path: str, base: str, ours: str, theirs: str) -> bool:
+        """Whether making our change in their version does nothing, and undoing it does something."""
         try:
-            sides = [_content(self._objects, blob) for blob in (base, ours, theirs)]
+            old, new, host = (_content(self._objects, blob) for blob in (base, ours, theirs))
         except MissingObject:
             return ours == theirs
-        return merge_record(path, *sides) == Merged(sides[2])
+        return merge_record(path, old, new, host) == Merged(host) != merge_record(path, new, old, host)
 
 
 def _versions(repo: Repository, base: str, tip: str, paths: Sequence[str]) -> dict[str, list[_Version]]:

@@ -12,7 +12,7 @@ from enum import StrEnum
 
 from msgspec import Struct
 
-from haft import writes
+from haft import shipped, writes
 from haft.errors import HaftError
 from haft.git.repository import Repository
 from haft.records import layout
@@ -82,12 +82,7 @@ def script(name: str, python: str) -> bytes:
 
 
 def _shipped(name: str) -> str:
-    # A wheel has the scripts inside the package, and a source checkout beside it.
-    inside = os.path.join(_PACKAGE, "team", "scripts")
-    with open(
-        os.path.join(inside if os.path.isdir(inside) else f"{_PACKAGE}/../hooks", name), encoding="utf-8"
-    ) as file:
-        return file.read().partition("\n")[2]
+    return shipped("hooks", name).partition("\n")[2]
 
 
 def _path(repo: Repository, name: str) -> str:

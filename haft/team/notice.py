@@ -51,9 +51,12 @@ def after(workspace: Workspace, hook: str, arguments: Sequence[str], env: Mappin
     if env.get("GIT_REFLOG_ACTION") == SYNC_ACTION:
         return Notice()
     if hook == "post-checkout":
-        # A detached HEAD is a visit to the past, or the start of a rebase.
-        if len(arguments) < 3 or arguments[2] != "1" or not repo.branch():
+        if len(arguments) < 3 or arguments[2] != "1" or len(arguments[0]) != 40 or not objects.has(arguments[0]):
             return Notice()
+        # A detached HEAD is a visit to the past, or the start of a rebase. With nothing to replay, that is its end.
+        if not repo.branch():
+            is_last = repo.is_rebasing() and objects.descends(objects.head(), arguments[0])
+            return after_move(workspace, arguments[0]) if is_last else Notice()
         return after_move(workspace, arguments[0], own_address=repo.config.get("user.email", ""))
     # An amended commit has its own hook, and so has the commit that will end a squash.
     if arguments[:1] in (("amend",), ("1",)):

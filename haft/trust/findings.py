@@ -65,6 +65,14 @@ class Finding(Struct, frozen=True, gc=False, omit_defaults=True):
         """Whether it is drift that someone has to look at."""
         return self.kind in DRIFT and self.severity is Severity.ERROR
 
+    def identity(self) -> tuple[object, ...]:
+        """Its kind, then its place: what stays the same when a record is renamed, or lines are added above a fault."""
+        if self.kind is Kind.INVALID_RECORD:
+            return self.kind, self.path, self.message.removeprefix(f"{self.path}:{self.line}")
+        if self.kind in DRIFT:
+            return self.kind, self.decision, self.path, self.symbol
+        return self.kind, self.decision, *(() if self.kind is Kind.LOW_TRUST else (self.evidence, self.claim))
+
     def order(self) -> tuple[str, str, str, str, int, str, str]:
         return self.severity, self.path, self.kind, self.decision or "", self.line or 0, self.message, self.claim or ""
 

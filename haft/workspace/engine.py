@@ -13,13 +13,14 @@ from haft.drift.index import BindingIndex
 from haft.drift.lineage import Lineage
 from haft.drift.moves import Moves
 from haft.drift.subjects import path_of
+from haft.errors import HaftError
 from haft.git import cache
 from haft.git.committed import CommittedTree
 from haft.git.repository import Repository
 from haft.git.tracker import Tracker
 from haft.git.worktree import WorkTree
 from haft.records import layout
-from haft.records.model import Decision
+from haft.records.model import FORMAT, Decision
 from haft.trust.case import Case
 from haft.trust.findings import Finding, Kind, Severity
 from haft.trust.report import Report
@@ -41,7 +42,9 @@ class Workspace:
     def __init__(self, repo: Repository, watch: Callable[[str], None] | None = None, *, commit: str = "") -> None:
         self.repo = repo
         self.tree = (
-            CommittedTree(repo, layout.ROOTS, commit) if commit else WorkTree(repo, layout.ROOTS, may_filter=not watch)
+            CommittedTree(repo, layout.ROOTS, commit)
+            if commit
+            else WorkTree(repo, layout.ROOTS, may_filter=not (watch or repo.is_unattended))
         )
         self._tracker = Tracker(self.tree, watch) if watch else None
         if not watch:
@@ -118,6 +121,10 @@ class Workspace:
             self.memo.clear()
         self._to_report_elsewhen |= self._to_report
         self._to_report = set()
+
+    def refuse_newer_format(self) -> None:
+        if (version := self.catalog.config.format) > FORMAT:
+            raise HaftError(f"the records have format {version}, and this haft reads format {FORMAT}", "Upgrade haft")
 
     def settle(self, now: int) -> None:
         """Make the files known exactly, also where no binding reaches yet. A snapshot needs that."""

@@ -73,6 +73,7 @@ class Incoming:
     def _find(self, remote: Remote, now: int) -> dict[str, Arrival]:
         head, team = self._tree.head(), remote.tips.get(remote.team, "")
         found: dict[str, Arrival] = {}
+        sources: dict[str, str] = {}
         self._used = {}
         for name in sorted(remote.tips, key=lambda name: (name != remote.team, name)):
             # A partial clone may lack the records. Sync fetches the team's.
@@ -83,7 +84,10 @@ class Incoming:
                     self._hold_until(last)
                     branch = self._branch(tip, head if is_team else team or head)
                     for arrival in self._arrivals_of(remote.label(name), branch, now, only_new=not is_team):
-                        found.setdefault(arrival.standing.case.decision.id, arrival)
+                        # Of two branches that have a decision, the one that builds on the other has it newer.
+                        known = sources.setdefault(decision := arrival.standing.case.decision.id, tip)
+                        if known == tip or (known != team and self._repo.objects.descends(tip, known)):
+                            found[decision], sources[decision] = arrival, tip
         if self._known is not None and self._used != self._known:
             self._known = self._used
             cache.save(self._repo, _CACHE, self._used)

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from haft.drift.bindings import literal, scope
 from haft.drift.subjects import found_in, path_of, split
 from haft.errors import HaftError
+from haft.git import log
 from haft.git.paths import is_within
 from haft.records.markdown import header_span
 from haft.records.model import Decision, Record
@@ -41,7 +42,7 @@ def added_by(workspace: Workspace, record: Record) -> str:
     """The address of whoever first committed a record's file."""
     if not (head := workspace.repo.objects.head()):
         return ""
-    return workspace.repo.first_author(head, record.path)
+    return log.first_authors(workspace.repo, head, [record.path]).get(record.path, "")
 
 
 def governing(workspace: Workspace, path: str, more: Iterable[Case] = ()) -> list[tuple[Decision, list[str]]]:

@@ -29,11 +29,11 @@ def demote_old(workspace: Workspace, found: Sequence[Finding], base: str, at: in
     if not base or all(finding.severity is Severity.NOTICE for finding in found):
         return list(found)
     before = Workspace.of_commit(workspace.repo, base, at)
-    old = {_identity(finding) for finding in before.findings(before.report) if finding.severity is Severity.ERROR}
+    old = {finding.identity() for finding in before.findings(before.report) if finding.severity is Severity.ERROR}
 
     def is_old(finding: Finding) -> bool:
         name = finding.decision or ""
-        if _identity(finding) not in old:
+        if finding.identity() not in old:
             return False
         if finding.kind is Kind.LOW_TRUST:
             return workspace.report_at(at).standings[name].r_eff >= before.report.standings[name].r_eff
@@ -59,19 +59,6 @@ def demote_old(workspace: Workspace, found: Sequence[Finding], base: str, at: in
         for finding in found
     )
     return sorted(demoted, key=Finding.order)
-
-
-def _identity(finding: Finding) -> tuple[object, ...]:
-    """What stays the same when a record is renamed, or lines are added above a fault."""
-    if finding.kind is Kind.INVALID_RECORD:
-        return finding.kind, finding.path, finding.message.removeprefix(f"{finding.path}:{finding.line}")
-    if finding.kind in DRIFT:
-        return finding.kind, finding.decision, finding.path, finding.symbol
-    return (
-        finding.kind,
-        finding.decision,
-        *(() if finding.kind is Kind.LOW_TRUST else (finding.evidence, finding.claim)),
-    )
 
 
 def _is_same(before: Workspace, after: Workspace, path: str, symbol: str) -> bool:

@@ -31,7 +31,7 @@ def test_help_has_json_and_an_example(sandbox, words):
 
 @pytest.mark.usefixtures("either_host")
 def test_the_loop_as_a_transcript(repo):
-    assert "post-commit hook is installed" in repo.haft("init").stdout
+    assert "Hooks installed: post-commit" in repo.haft("init").stdout
     assert repo.haft("check").stdout.startswith("No decisions yet.")
     assert repo.json("init")["written"] == []
     made = repo.json("decide", "Cache quotes", "--file", "src/cache.py", "--implemented", "--reason", "It is slow.")

@@ -180,3 +180,33 @@ def test_it_is_symmetric_and_idempotent_and_loses_no_word(seed):
             assert not read(PATH, content).problems
             assert [merge_record(PATH, base, content, side) for side in (ours, theirs, content)] == [(content, ())] * 3
     assert clean > 120
+
+
+OPTIONS = "# T\n\n## Redis\n\n### Pros\n\n- fast\n\n### Cons\n\n- cost\n- size\n\n## Why\n\nOne.\n\nTwo.\n"
+SQLITE = "## SQLite\n\n### Pros\n\n- small\n\n### Cons\n\n- slow\n\n"
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs"),
+    [
+        (("## Redis", SQLITE + "## Redis"), ("- size\n", "- size\n- licence\n")),
+        (("## Why", "## Risks\n\nNone.\n\n## Rationale"), ("Two.\n", "Two.\nThree.\n")),
+        (("Two.", "## Half\n\nTwo."), ("Two.\n", "Two.\n\nThree.\n")),
+        (("Two.\n", "Two.\n\n## After\n"), ("Two.\n", "Two.\n\nThree.\n")),
+        (("- cost", "- a\n- cost"), ("- cost", "- b\n- cost")),
+        (("- cost\n", ""), ("- size", "- bulk")),
+        (("Two.\n", "Two.\n\n## Y\n\n### Pros\n\n- y\n"), ("Two.\n", "Two.\n\n## X\n\n### Pros\n\n- x\n")),
+    ],
+)
+def test_text_stays_under_its_own_heading(ours, theirs):
+    assert merged(ours, theirs, OPTIONS) == (OPTIONS.replace(*ours).replace(*theirs), ())
+
+
+def test_a_claim_with_no_id_is_known_by_its_place():
+    base = "---\nclaims:\n  - claim: Under 100\n  - claim: Other\n---\n"
+    assert merged(("100", "50"), ("100", "200"), base)[1] == ("claims Under 100 claim",)
+
+
+def test_a_setting_stays_in_its_table():
+    sides = b"format = 1\n", b"format = 1\n[sync]\npush = true\n", b"format = 1\nevidence_days = 3\n"
+    assert merge_record(".haft/config.toml", *sides).content == sides[2] + b"[sync]\npush = true\n"

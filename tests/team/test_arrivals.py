@@ -72,3 +72,12 @@ def test_the_gate_stops_only_new_errors_and_passes_its_input_on(team):
     one.commit()
     one.git("push", "-q", "origin", "topic")
     one.git("push", "-q", "origin", ":topic")
+
+
+def test_a_rebase_with_nothing_to_replay_tells_too(team):
+    _, one, two = team
+    two.haft("init")
+    one.decide("Plan", implemented=False)
+    one.haft("sync", "--push")
+    two.git("fetch", "-q")
+    assert len(printed(two, "rebase", "-q", "origin/main")) == 1

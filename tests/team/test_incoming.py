@@ -40,8 +40,13 @@ def test_new_decisions_on_a_teammates_branch_show_for_thirty_days(team):
     two.git("fetch", "-q")
     assert incoming(two, "list", "--at", "2031-01-30") == {name: "origin/topic/cache"}
     assert incoming(two, "list", "--at", "2031-02-01") == {}
+    one.haft("bind", name, "src/retry.py")
+    one.commit(env={"GIT_COMMITTER_DATE": "2031-01-01T00:00:00Z"})
+    one.git("push", "-q", "origin", "HEAD:topic/stacked")
+    two.git("fetch", "-q")
+    assert incoming(two, "why", "src/retry.py", "--at", "2031-01-30") == {name: "origin/topic/stacked"}
     two.git("pack-refs", "--all")
-    remote.git("branch", "-qD", "topic/cache")
+    remote.git("branch", "-qD", "topic/cache", "topic/stacked")
     two.haft("sync")
     assert incoming(two, "list", "--at", "2031-01-30") == {}
 

@@ -249,3 +249,45 @@ def test_commits_are_signed_if_the_user_signs(sandbox, team):
         repo.decide("Another", implemented=False)
         sync(repo, "--push")
     assert ["gpgsig" in remote.git("cat-file", "commit", f"HEAD~{n}") for n in range(3)] == [True, True, False]
+
+
+@pytest.mark.parametrize("is_committed", [True, False])
+def test_an_edit_that_a_teammate_made_and_reverted_is_still_ones_own(team, is_committed):
+    _, one, two = team
+    one.edit(SHARED, "active", "superseded\ntags: [db]")
+    for words in (["commit", "-qam", "Oops"], ["revert", "--no-edit", "HEAD"], ["push", "-q"]):
+        one.git(*words)
+    two.edit(SHARED, "active", "deprecated" if is_committed else "active\ntags: [db]")
+    mine = two.read(SHARED)
+    if is_committed:
+        two.commit()
+    assert (sync(two, "--push")["sent"], two.read(SHARED)) == ([SHARED], mine)
+
+
+def test_only_remote_branches_are_pruned(team):
+    _, one, _ = team
+    one.git("config", "--add", "remote.origin.fetch", "+refs/notes/*:refs/notes/*")
+    one.git("config", "remote.origin.pruneTags", "true")
+    one.git("notes", "add", "-m", "Mine")
+    one.git("tag", "v1")
+    before = one.git("show-ref")
+    sync(one)
+    assert one.git("show-ref") == before
+
+
+def test_it_is_the_commit_that_has_to_be_valid(team):
+    remote, one, _ = team
+    one.write("src/cache.py", "LIMIT = 2\n")
+    one.git("add", one.json("decide", "Rests on it", "--depends-on", one.decide("Built", "src/cache.py"))["path"])
+    one.git("commit", "-qm", "Half")
+    before = remote.head()
+    assert (len(sync(one, "--push", status=1)["invalid"]), remote.head()) == (1, before)
+
+
+def test_code_that_a_hook_adds_is_left_out(team):
+    _, one, _ = team
+    one.write(".git/hooks/pre-commit", "#!/bin/sh\ngit add -u\n")
+    (one.path / ".git/hooks/pre-commit").chmod(0o755)
+    one.write("src/cache.py", "LIMIT = 2\n")
+    one.haft("tag", "shared", "db")
+    assert (sync(one, "--push")["sent"], one.git("status", "--short")) == ([SHARED], " M src/cache.py\n")

@@ -31,7 +31,15 @@ SECTIONS = {
         "tag": "annotate",
     },
     "Settle": {"waive": "waive", "renew": "waive", "supersede": "retire", "deprecate": "retire"},
-    "Share and set up": {"sync": "sync", "init": "setup", "hooks": "hooks", "daemon": "daemon", "demo": "demo"},
+    "Share and set up": {
+        "sync": "sync",
+        "init": "setup",
+        "hooks": "hooks",
+        "daemon": "daemon",
+        "repos": "repos",
+        "doctor": "doctor",
+        "demo": "demo",
+    },
 }
 """The module of each command, as the help lists them."""
 

@@ -5,9 +5,9 @@ import click
 from haft.cli import findings_text, recording
 from haft.cli.command import Text, command
 from haft.cli.session import Answer, Session
-from haft.cli.terminal import count
 from haft.drift.subjects import path_of
 from haft.errors import HaftError
+from haft.report.wording import count
 from haft.workspace import queries
 from haft.workspace.baselining import Baselining
 

@@ -5,9 +5,9 @@ import click
 from haft.cli import recording
 from haft.cli.command import command
 from haft.cli.session import Answer, Session
-from haft.cli.terminal import count
 from haft.drift.compare import Source
 from haft.errors import HaftError
+from haft.report.wording import count
 from haft.workspace import deciding
 from haft.workspace.baselining import Baselining
 

@@ -5,7 +5,7 @@ import click
 from haft.cli import findings_text, recording
 from haft.cli.command import Text, command
 from haft.cli.session import Answer, Session
-from haft.cli.terminal import count
+from haft.report.wording import count
 from haft.workspace import deciding
 
 

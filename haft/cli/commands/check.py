@@ -8,6 +8,7 @@ from haft.cli import advice, findings_text, shapes
 from haft.cli.command import view
 from haft.cli.session import Answer, Session
 from haft.drift import kept
+from haft.report import summary
 from haft.trust.findings import Finding, Severity
 from haft.trust.report import Report
 from haft.workspace import explain, since
@@ -73,7 +74,7 @@ def _answer(
         return overview
 
     def text() -> Iterator[str]:
-        headline = findings_text.headline(found, report.live)
+        headline = summary.headline(found, report.live)
         if form != "text":
             from haft.report.forge import annotations, markdown
 

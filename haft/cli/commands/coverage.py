@@ -8,7 +8,7 @@ import msgspec
 from haft.cli import standing_text
 from haft.cli.command import view
 from haft.cli.session import Answer, Session
-from haft.cli.terminal import count
+from haft.report.wording import count
 from haft.trust.report import Report
 from haft.workspace.coverage import Cover
 from haft.workspace.engine import Workspace

@@ -1,15 +1,15 @@
 """`haft daemon`."""
 
+import os
 from collections.abc import Iterator
 
 import click
 
-from haft import build
+from haft import build, system
 from haft.cli.command import command, group
 from haft.cli.session import Answer, Session
-from haft.cli.terminal import count
-from haft.daemon import control
-from haft.report.wording import inert
+from haft.daemon import control, units
+from haft.report.wording import count, inert
 
 _rescan = click.option(
     "--rescan",
@@ -47,19 +47,63 @@ def daemon_status(session: Session) -> Answer:
 
 @command("run", "haft daemon run")
 @_rescan
+@click.option("--share-with", metavar="GROUP", help="Let this group read the results of `haft repos`.")
+@click.option("--shared-socket", default=system.SHARED_SOCKET, metavar="PATH", help="Where that group asks.")
 @click.option("--on-demand", is_flag=True, hidden=True)
 @click.option("--load", "root", hidden=True)
 @click.option("--lock", type=int, hidden=True)
-def run(session: Session, rescan: float, on_demand: bool, root: str | None, lock: int | None) -> Answer:
+def run(
+    session: Session,
+    rescan: float,
+    on_demand: bool,
+    root: str | None,
+    lock: int | None,
+    share_with: str | None,
+    shared_socket: str,
+) -> Answer:
     """Run the daemon in the foreground, as a service manager would."""
     session.need_caller()
     from haft.cli.serve import serve
 
-    serve(session.request.env, rescan, root, lock, on_demand=on_demand)
+    share = (os.path.join(session.directory, shared_socket), share_with) if share_with else None
+    serve(session.request.env, rescan, root, lock, on_demand=on_demand, share=share)
     return Answer(lambda: {"running": False}, list)
 
 
-daemon = group("daemon", "Start, stop or inspect the daemon.", "haft daemon status", start, stop, daemon_status, run)
+@command("install", "haft daemon install\nsudo haft daemon install --system --group developers")
+@click.option("--system", "is_system", is_flag=True, help="The shared build host's service, not your own.")
+@click.option("--user", "account", default="haft", metavar="NAME", help="The account that it runs as. Default: haft.")
+@click.option("--group", "readers", default="haft-readers", metavar="NAME", help="Who may read its results.")
+@click.option("--directory", metavar="DIR", help="Write the units here.")
+def install(session: Session, is_system: bool, account: str, readers: str, directory: str | None) -> Answer:
+    """Write the systemd units, with this installation's path. It enables nothing."""
+    session.need_caller()
+    own = os.path.join(system.config_directory(session.request.env), "systemd", "user")
+    place = os.path.join(session.directory, directory or ("/etc/systemd/system" if is_system else own))
+    files = units.install(units.SYSTEM_UNITS if is_system else units.USER_UNITS, place, account, readers)
+    lines = [f"Wrote {inert(file)}" for file in files]
+    steps = [("Start it:", "systemctl --user daemon-reload && systemctl --user enable --now haft")]
+    if is_system:
+        if units.is_hidden_from_service():
+            lines.append("The service cannot see home or temporary directories. Install haft and its Python elsewhere.")
+        steps = [
+            ("Its account:", f"useradd --system --home-dir /var/lib/haft {account}; groupadd -f {readers}"),
+            ("Start it:", "systemctl daemon-reload && systemctl enable --now haft-host"),
+            ("Then:", f"sudo -Hu {account} haft repos add URL"),
+        ]
+    return Answer(lambda: {"written": files}, lambda: [*lines, *session.terminal.steps(*steps)])
+
+
+daemon = group(
+    "daemon",
+    "Start, stop, inspect or install the daemon.",
+    "haft daemon status",
+    start,
+    stop,
+    daemon_status,
+    run,
+    install,
+)
 
 
 def _describe(session: Session, status: control.Status | None) -> Answer:

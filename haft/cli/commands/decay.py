@@ -7,9 +7,9 @@ import click
 from haft.cli import findings_text, shapes
 from haft.cli.command import view
 from haft.cli.session import Answer, Session
-from haft.cli.terminal import clip, count
+from haft.cli.terminal import clip
 from haft.records import dates
-from haft.report.wording import inert
+from haft.report.wording import count, inert
 from haft.trust import score
 from haft.trust.decay import courses
 from haft.trust.report import Report

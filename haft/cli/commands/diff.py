@@ -7,7 +7,7 @@ import click
 from haft.cli import advice, diff_text, findings_text, shapes
 from haft.cli.command import view
 from haft.cli.session import Answer, Session
-from haft.cli.terminal import count
+from haft.report.wording import count
 from haft.trust.report import Report
 from haft.workspace import queries
 from haft.workspace.changes import Change, changes, patch

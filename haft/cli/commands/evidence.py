@@ -9,11 +9,12 @@ from haft.cli import advice, findings_text, recording
 from haft.cli.command import Date, Text, command, group
 from haft.cli.evidence_options import VERDICT, Level, Word
 from haft.cli.session import Answer, Session
-from haft.cli.terminal import clip, count
+from haft.cli.terminal import clip
 from haft.errors import HaftError
 from haft.records import junit
 from haft.records.junit import Outcome
 from haft.records.model import RecordError
+from haft.report.wording import count
 from haft.workspace import deciding, measuring
 from haft.workspace.measuring import Observation
 

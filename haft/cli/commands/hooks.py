@@ -8,6 +8,7 @@ import click
 from haft.cli import findings_text, hooks_text, notice_text, shapes
 from haft.cli.command import command, group
 from haft.cli.session import Answer, Session
+from haft.report import summary
 from haft.report.wording import inert
 from haft.team import gates, hooks, notice
 from haft.team.hooks import Hook, HookState
@@ -100,7 +101,7 @@ def _before_push(session: Session, remote: str) -> Answer:
 
     def text() -> Iterator[str]:
         for workspace, found in stopped:
-            yield terminal.paint(f"haft: this push brings {findings_text.headline(found, 0)}", "bold")
+            yield terminal.paint(f"haft: this push brings {summary.headline(found, 0)}", "bold")
             yield from findings_text.listing(terminal, found, workspace.catalog.decisions, _GATE_ROWS)
         if stopped:
             yield from terminal.steps(("See why:", "haft diff"), ("Push anyway:", "git push --no-verify"))

@@ -7,7 +7,8 @@ import click
 from haft.cli import advice, findings_text, shapes, standing_text
 from haft.cli.command import view
 from haft.cli.session import Answer, Session
-from haft.cli.terminal import Terminal, clip, count
+from haft.cli.terminal import Terminal, clip
+from haft.report.wording import count
 from haft.trust.case import State
 from haft.trust.findings import Finding
 from haft.trust.lifecycle import Standing

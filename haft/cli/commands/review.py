@@ -13,12 +13,12 @@ from haft import system
 from haft.cli import diff_text, findings_text
 from haft.cli.command import command
 from haft.cli.session import Answer, Session
-from haft.cli.terminal import clip, count
+from haft.cli.terminal import clip
 from haft.drift.subjects import path_of
 from haft.errors import HaftError
 from haft.records.markdown import gist
 from haft.records.model import Decision
-from haft.report.wording import inert
+from haft.report.wording import count, inert
 from haft.workspace import queries
 from haft.workspace.changes import Change, changes, patch
 from haft.workspace.engine import Workspace

@@ -8,12 +8,12 @@ import click
 from haft.cli import advice, findings_text, shapes, standing_text, timeline
 from haft.cli.command import view
 from haft.cli.session import Answer, Session
-from haft.cli.terminal import Terminal, clip, count, inert_lines
+from haft.cli.terminal import Terminal, clip, inert_lines
 from haft.drift.compare import Source
 from haft.records import dates
 from haft.records.layout import short_id
 from haft.records.model import Decision, Document, Evidence, Record
-from haft.report.wording import inert
+from haft.report.wording import count, inert
 from haft.trust.findings import Finding
 from haft.trust.lifecycle import Standing
 from haft.trust.report import Report

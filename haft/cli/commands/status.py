@@ -7,8 +7,9 @@ import msgspec
 from haft.cli import advice, findings_text, shapes, standing_text
 from haft.cli.command import view
 from haft.cli.session import Answer, Session
-from haft.cli.terminal import count
 from haft.records import dates
+from haft.report import summary
+from haft.report.wording import count
 from haft.trust.report import Report
 from haft.workspace import explain
 from haft.workspace.engine import Workspace
@@ -55,7 +56,7 @@ def status(session: Session, workspace: Workspace, report: Report) -> Answer:
             top.append(f"Next due: {dates.day(due.own.next_due)}, {title}")
         top += standing_text.incoming(terminal, arrivals)
         if states or found:
-            top += ["", terminal.paint(findings_text.headline(found, report.live), "bold")]
+            top += ["", terminal.paint(summary.headline(found, report.live), "bold")]
         steps = advice.next_steps(terminal, found)
         if uncommitted:
             steps.append(advice.commit_step(terminal, uncommitted))

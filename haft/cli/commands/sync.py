@@ -8,8 +8,9 @@ import msgspec
 from haft.cli import advice, findings_text, notice_text, shapes, standing_text
 from haft.cli.command import Text, command
 from haft.cli.session import Answer, Session
-from haft.cli.terminal import Terminal, clip, count
-from haft.report.wording import inert
+from haft.cli.terminal import Terminal, clip
+from haft.report import summary
+from haft.report.wording import count, inert
 from haft.team import notice
 from haft.team.news import News, news_between
 from haft.team.sync.account import Account, Outcome
@@ -69,7 +70,7 @@ def sync(session: Session, push: bool | None, branch: str | None, dry_run: bool,
         yield from standing_text.incoming(terminal, arrivals)
         rest = [each for each in found if each.path not in account.conflicts and each.path not in account.invalid]
         if rest or not (account.conflicts or account.invalid):
-            yield from ["", terminal.paint(findings_text.headline(rest, workspace.report.live), "bold")]
+            yield from ["", terminal.paint(summary.headline(rest, workspace.report.live), "bold")]
             yield from findings_text.listing(terminal, rest, workspace.catalog.decisions, _ATTENTION_ROWS)[1:]
         steps = [("Next:", inert(note.command)) for note in account.notes if note.command]
         if broken := sorted({*account.conflicts, *account.invalid}) if not steps else []:

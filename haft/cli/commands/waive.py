@@ -6,12 +6,11 @@ from haft.cli import findings_text, recording
 from haft.cli.command import Date, Text, command
 from haft.cli.evidence_options import VERDICT, Level, Word
 from haft.cli.session import Answer, Session
-from haft.cli.terminal import count
 from haft.errors import HaftError
 from haft.records import dates
 from haft.records.model import Act, Decision
 from haft.records.scales import ceiling
-from haft.report.wording import inert
+from haft.report.wording import count, inert
 from haft.workspace import deciding, measuring, refreshing
 from haft.workspace.plan import Plan
 from haft.workspace.refreshing import Target

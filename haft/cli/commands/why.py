@@ -7,9 +7,10 @@ import click
 from haft.cli import advice, findings_text, shapes, standing_text
 from haft.cli.command import view
 from haft.cli.session import Answer, Session
-from haft.cli.terminal import clip, count
+from haft.cli.terminal import clip
 from haft.records.markdown import gist
 from haft.records.model import Decision
+from haft.report.wording import count
 from haft.trust.lifecycle import Standing
 from haft.trust.report import Report
 from haft.workspace import queries

@@ -37,7 +37,9 @@ class Proposal:
     def push(self, workspace: Workspace, head: str, message: str, author: str) -> Push | None:
         context, objects = self._context, self._objects
         results = Carry(context.repo, head, self.base).merged()
-        invalid, waiting = Readiness(workspace, self.base).sort_out(results)
+        invalid, waiting = Readiness(workspace, self.base).sort_out(
+            results, [*context.account.invalid, *context.account.waiting]
+        )
         context.account.invalid |= invalid
         context.account.waiting |= waiting
         going = {path: result for path, result in results.items() if path not in invalid and path not in waiting}

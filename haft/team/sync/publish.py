@@ -7,8 +7,7 @@ from haft.git.porcelain import Dirty
 from haft.git.remotes import Remote
 from haft.records import layout
 from haft.records.model import Decision
-from haft.records.read import read
-from haft.team.carry import changed_records, content_at, has_code
+from haft.team.carry import changed_records, content_at, has_code, touches_code
 from haft.team.sync.context import Context
 from haft.team.sync.readiness import Readiness
 from haft.workspace.engine import Workspace
@@ -48,9 +47,20 @@ def commit_records(
         head = context.draft(head, ready.keys() - account.conflicts.keys())
     else:
         context.git.commit(ready, message or describe(workspace, ready))
-        head = context.repo.objects.head()
+        head = _without_code(context, head, context.repo.objects.head())
     account.committed = sorted({*account.committed, *ready})
     return head
+
+
+def _without_code(context: Context, parent: str, commit: str) -> str:
+    """A pre-commit hook may have added the user's code to the commit."""
+    objects = context.repo.objects
+    if (objects.parents(commit) or [""]) != [parent] or not touches_code(objects, parent, commit):
+        return commit
+    files = {path: content_at(objects, commit, path) for path in changed_records(objects, parent, commit)}
+    clean = context.commit(objects.tree_with(parent, files), objects.parents(commit), *objects.authorship(commit))
+    context.git.replace_head(commit, clean)
+    return clean
 
 
 def describe(workspace: Workspace, paths: Collection[str]) -> str:
@@ -82,18 +92,15 @@ def own_push(
         account.note(f"Nothing was pushed: {label} has been deleted", f"git switch {remote.team or 'BRANCH'}")
     elif invalid := _invalid(context, workspace, head, records):
         account.invalid |= invalid
-        account.note("Nothing was pushed: a commit on this branch has an invalid record")
+        account.note("Nothing was pushed: a commit on this branch has a record that is invalid there")
     else:
         return Push(head, branch, records)
     return None
 
 
 def _invalid(context: Context, workspace: Workspace, head: str, paths: Collection[str]) -> dict[str, str]:
-    faults, found = Readiness(workspace, head).faults, {}
-    for path in filter(layout.is_stored, paths):
-        content = content_at(context.repo.objects, head, path)
-        if content is not None and (fatal := [each for each in read(path, content).problems if each.fatal]):
-            found[path] = fatal[0].message
-        elif path in faults and path not in workspace.uncommitted.paths():
-            found[path] = faults[path]
-    return found
+    """It is the commit that goes out, so what the work tree has besides does not count."""
+    if head != context.repo.objects.head() or workspace.uncommitted.paths():
+        workspace = Workspace.of_commit(context.repo, head, workspace.report.at)
+    faults = Readiness(workspace, head).faults
+    return {path: faults[path] for path in paths if path in faults}

@@ -25,8 +25,8 @@ class Readiness:
             if each.kind is Kind.INVALID_RECORD and each.severity is Severity.ERROR
         }
 
-    def sort_out(self, paths: Collection[str]) -> tuple[dict[str, str], dict[str, str]]:
-        """Those that are invalid and those that have to wait, each with the reason."""
+    def sort_out(self, paths: Collection[str], held: Collection[str] = ()) -> tuple[dict[str, str], dict[str, str]]:
+        """Those that are invalid and those that have to wait, each with the reason. `held` stay anyway."""
         invalid = {path: self.faults[path] for path in paths if path in self.faults}
         waiting = {}
         for path in sorted(set(paths) - invalid.keys()):
@@ -34,7 +34,7 @@ class Readiness:
                 waiting[path] = f"{code} is not committed as it is here"
             elif path not in self._workspace.tree.files and (missed := self._missed_by(path)):
                 invalid[path] = f"it was deleted, but {missed} refers to it"
-        while more := self._dependents(set(paths) - invalid.keys() - waiting.keys(), [*invalid, *waiting]):
+        while more := self._dependents(set(paths) - invalid.keys() - waiting.keys(), [*invalid, *waiting, *held]):
             waiting |= more
         return invalid, waiting
 

@@ -1,5 +1,6 @@
 """Brings a branch whose own commits touch only records up to date with its upstream."""
 
+import os
 from collections.abc import Mapping
 
 from haft import system
@@ -10,6 +11,7 @@ from haft.merge.record import Merged, conflicts_in
 from haft.records import layout
 from haft.team.carry import Carry, changed_records, content_at, has_code
 from haft.team.sync import journal
+from haft.team.sync.account import Outcome
 from haft.team.sync.context import Context
 from haft.team.sync.journal import Step
 from haft.workspace.host import lock_file
@@ -98,6 +100,8 @@ def _in_the_way(context: Context, head: str, new: str, dirty: Mapping[str, Dirty
         path for path in changes.keys() & dirty.keys() if dirty[path].staged != changes[path] or not changes[path]
     }
     blockers -= {path for path in blockers if context.on_disk(path) is None and not changes[path]}
+    added = (path for path in changes.keys() - dirty.keys() if not context.repo.objects.file(head, path))
+    blockers |= {path for path in added if os.path.isfile(os.path.join(context.repo.root, path))}  # Ignored ones.
     blockers |= {above for path in changes for above in lineage(path) if above in dirty and above not in changes}
     for step in steps:
         state = dirty.get(step.path)
@@ -113,6 +117,7 @@ def _move(context: Context, head: str, new: str, steps: list[Step], label: str) 
     except Refused as refusal:
         # A hook that fails after the move fails the command too.
         if context.repo.objects.head() != new:
+            context.account.outcome = Outcome.REFUSED
             context.account.note(f"Nothing was received from {label}: {refusal.cause}", "git status")
             return False
     finally:

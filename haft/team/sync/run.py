@@ -9,8 +9,8 @@ from typing import NamedTuple
 from haft import system
 from haft.errors import HaftError
 from haft.git import remotes
-from haft.git.objects import is_branch_name
 from haft.git.porcelain import Porcelain, Refused
+from haft.git.refnames import is_ref_name
 from haft.git.remotes import Remote
 from haft.git.repository import Repository
 from haft.merge.record import conflicts_in
@@ -95,7 +95,7 @@ class Sync:
         if self.is_pushing and (fault := Readiness(self.workspace, "").faults.get(layout.CONFIG)):
             raise HaftError(f"{layout.CONFIG}: {fault}", "Correct it first, since it says where records go")
         for name in filter(None, (self._proposed, self._team_branch)):
-            if not is_branch_name(name):
+            if not is_ref_name(name) or name == "HEAD":
                 raise HaftError(f'"{name}" cannot be the name of a branch', "Choose one such as decisions")
 
     def _fetch(self, fetching: Callable[[], str] | None = None) -> None:
@@ -103,7 +103,7 @@ class Sync:
         for name in dict.fromkeys(self._sources):
             (fetching if fetching and name == self._sources[0] else git.start_fetch(name))()
             # A shallow clone follows just one branch.
-            if "*" not in repo.config.get(f"remote.{name}.fetch", ""):
+            if (specs := remotes.tracking_refspecs(repo, name)) and "*" not in "".join(specs):
                 git.start_fetch(name, *filter(None, {self._context.branch, self._proposed, self._team_branch}))()
         remote = Remote(repo, self._sources[0])
         if len(remote.tips) > 1 and not remote.default_branch and not self._team_branch:
@@ -156,6 +156,10 @@ class Sync:
     def _prepare(self, context: Context, head: str) -> tuple[str, Push | None]:
         workspace, message, source = self.workspace, self._options.message, self._source
         dirty = publish.changed_in_work_tree(context)
+        if ignored := self._ignored_record():
+            self.account.note(
+                "Git ignores the records, so they are not published", f"git check-ignore -v {shlex.quote(ignored)}"
+            )
         targets = [self._repo.objects.head()]
         if not self._proposed:
             head = publish.commit_records(context, workspace, head, dirty, targets, message)
@@ -170,6 +174,12 @@ class Sync:
         targets += [proposal.base] * (head == targets[0])
         head = publish.commit_records(context, workspace, head, dirty, targets, message)
         return head, proposal.push(workspace, head, message, self._repo.author(self._env)) if head else None
+
+    def _ignored_record(self) -> str:
+        """A new record that git would not add. Those in one folder are taken to be alike."""
+        objects, head = self._repo.objects, self._repo.objects.head()
+        folders = {path.rpartition("/")[0]: path for path in self.workspace.catalog.files}
+        return min(self._repo.ignored(path for path in folders.values() if not objects.file(head, path)), default="")
 
     def _push(self, push: Push) -> None:
         git, remote = self._context.git, self._destination.name

@@ -1,0 +1,43 @@
+"""`haft doctor`."""
+
+import sys
+from collections.abc import Iterator
+
+import msgspec
+
+from haft.cli.command import command
+from haft.cli.session import Answer, Session
+from haft.daemon import health
+from haft.daemon.health import Check
+from haft.errors import HaftError
+from haft.git.repository import find_root
+from haft.report.wording import count, inert
+
+
+@command("doctor", "haft doctor")
+def doctor(session: Session) -> Answer:
+    """Check the daemon, the hooks, the clone and the records, and give the fix for whatever is wrong."""
+    session.need_caller()
+    terminal, env = session.terminal, session.request.env
+    checks = list(health.of_user(env))
+    try:
+        find_root(session.directory)
+    except HaftError:
+        checks.append(Check("repository", "this is no work tree, so there is no clone to check"))
+    else:
+        try:
+            checks += health.of_clone(session.workspace(), sys.executable)
+        except HaftError as error:
+            checks.append(Check("repository", error.cause, error.hint))
+    problems = sum(bool(check.fix) for check in checks)
+
+    def text() -> Iterator[str]:
+        for check in checks:
+            mark = terminal.paint("PROBLEM", "red") if check.fix else terminal.paint("ok     ", "green")
+            yield f"{mark}  {check.name:<12}  {inert(check.message)}"
+            if check.fix:
+                yield f"{'':<23}{terminal.paint(inert(check.fix), 'cyan')}"
+        yield from ["", f"{count(problems, 'problem')}, each with its fix above" if problems else "All is well"]
+
+    shaped = [{**msgspec.to_builtins(check), "ok": not check.fix} for check in checks]
+    return Answer(lambda: {"ok": not problems, "checks": shaped}, text)

@@ -1,0 +1,241 @@
+"""`haft repos`."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+
+import click
+import msgspec
+
+from haft import processes, system
+from haft.cli import findings_text
+from haft.cli.command import Text, command, group
+from haft.cli.session import Answer, Session
+from haft.cli.terminal import Terminal, clip
+from haft.errors import HaftError
+from haft.git.mirror import is_url
+from haft.git.repository import find_root
+from haft.records.model import Decision, Status
+from haft.report import summary
+from haft.report.wording import count, inert
+from haft.repos import store, views
+from haft.repos.registry import Registry, find
+from haft.repos.settings import Repo
+from haft.repos.store import Store
+from haft.repos.views import Listing, Row
+
+_ref = click.option("--ref", type=Text(), metavar="REF", help="The branch or tag. Default: the default branch.")
+_socket = click.option("--socket", "host", metavar="PATH", help="Read a build host's results from this socket.")
+_all = click.option("--all", "show_all", is_flag=True, help="Go on past one screen.")
+
+
+@command("add", "haft repos add https://example.com/shop.git --every 15m --notify slack://TOKEN/#shop")
+@click.argument("source", type=Text(), metavar="URL|PATH")
+@_ref
+@click.option("--every", type=Text(), metavar="TIME", help="Such as 30s, 15m or 6h. Default: 15m.")
+@click.option("--cron", type=Text(), metavar="EXPR", help="Five fields as in a crontab, in local time.")
+@click.option("--notify", multiple=True, type=Text(), metavar="URL", help="An apprise URL, or `desktop`.")
+def add(
+    session: Session, source: str, ref: str | None, every: str | None, cron: str | None, notify: tuple[str, ...]
+) -> Answer:
+    """Register a repository, to be scanned on a schedule. Adding it again changes the options that you give."""
+    from haft.repos.deliver import check_targets
+
+    session.need_caller()
+    registry, source = Registry(session.request.env), _source(session, source)
+    settings = registry.load().settings
+    repo = Repo(source, ref or "", every or "", cron or "", notify)
+    if old := next((each for each in settings.repo if each.key == repo.key), None):
+        timing = repo if every or cron else old
+        repo = Repo(source, repo.ref, timing.every, timing.cron, notify or old.notify)
+    try:
+        settings.check_repo(repo)
+    except ValueError as error:
+        raise HaftError(str(error), "Nothing was registered") from None
+    check_targets(notify)
+    registry.put(repo.key, repo)
+    row = views.row(repo, Store(registry.state, repo.key).read(store.Status))
+    told = count(len(settings.targets(repo)), "notify target")
+    lines = [f"{'Changed' if old else 'Registered'} {inert(repo.label)}: {inert(row.schedule)}, {told}"]
+    steps = [("Next:", "haft repos list")] if _ensure_daemon(session, registry) else []
+    lines += session.terminal.steps(*steps or [("Scan now:", "haft repos scan"), ("On schedule:", "haft daemon start")])
+    return Answer(lambda: {**msgspec.to_builtins(row), "config": registry.file}, lambda: lines)
+
+
+@command("remove", "haft repos remove shop.git")
+@click.argument("source", type=Text())
+@_ref
+def remove(session: Session, source: str, ref: str | None) -> Answer:
+    """Stop scanning a repository, and delete its mirror and results."""
+    session.need_caller()
+    registry = Registry(session.request.env)
+    repo = find(registry.load().settings, source, session.directory, ref)
+    registry.put(repo.key, None)
+    Store(registry.state, repo.key).remove()
+    lines = [f"Removed {inert(repo.label)}", *session.terminal.steps(("Next:", "haft repos list"))]
+    return Answer(lambda: {"source": repo.name, "ref": repo.ref or None}, lambda: lines)
+
+
+@command("list", "haft repos list")
+@_socket
+@_all
+def list_repos(session: Session, host: str | None, show_all: bool) -> Answer:
+    """List the registered repositories, with how their last scan went."""
+    registry = Registry(session.request.env)
+    if host := _host(session, registry, host):
+        from haft.daemon.shared import read_listing
+
+        return _listing(session.terminal, read_listing(host), show_all)
+    return _listing(session.terminal, views.listing(registry, registry.load_some()), show_all)
+
+
+@command("show", "haft repos show shop.git")
+@click.argument("source", type=Text())
+@_ref
+@_socket
+@_all
+def show(session: Session, source: str, ref: str | None, host: str | None, show_all: bool) -> Answer:
+    """Show the findings of a repository's last scan. Any unique part of its source will do."""
+    registry, terminal = Registry(session.request.env), session.terminal
+    if host := _host(session, registry, host):
+        from haft.daemon.shared import read_detail
+
+        found = read_detail(host, source, ref)
+    else:
+        found = views.detail(registry, registry.load_some(), source, session.directory, ref)
+
+    def text() -> Iterator[str]:
+        yield terminal.paint(_label(found), "bold")
+        yield (
+            f"  Scanned {inert(found.schedule)}; last at {found.last_scan}" if found.last_scan else "  Not scanned yet"
+        )
+        yield from _troubles(terminal, found, 1 << 20)
+        if found.last_success:
+            yield ""
+            yield f"As of {found.last_success}, at commit {inert(found.commit or '')[:10]}:"
+            # What an earlier scan found says nothing of the repository now.
+            if not found.failure or found.findings:
+                yield terminal.paint(summary.headline(found.findings, found.live), "bold")
+            named = {name: Decision(name, "", each.title, Status.ACTIVE, ()) for name, each in found.decisions.items()}
+            yield from findings_text.listing(
+                terminal,
+                found.findings,
+                named,
+                None if show_all else terminal.rows - 8,
+                command=f"repos show {terminal.words([found.source])}",
+            )
+
+    return Answer(lambda: msgspec.to_builtins(found), text)
+
+
+@command("scan", "haft repos scan")
+@click.argument("sources", nargs=-1, type=Text(), metavar="[SOURCE]...")
+@_all
+def scan(session: Session, sources: tuple[str, ...], show_all: bool) -> Answer:
+    """Scan all registered repositories now, and send their notices. Exits 1 if one has errors or fails."""
+    from haft.repos.fleet import Fleet
+
+    session.need_caller()
+    fleet = Fleet(Registry(session.request.env), session.request.env, session.host.now)
+    fleet.registry.load_some()
+    fleet.load()
+    keys = [find(fleet.loaded.settings, each, session.directory, None).key for each in sources] or list(fleet.repos)
+    try:
+        for key in keys:
+            fleet.scan(key)
+        is_hidden = not session.terminal.is_present or len(keys) < 2
+        with click.progressbar(length=len(keys), label="Scanning", file=sys.stderr, hidden=is_hidden) as bar:
+            fleet.lanes.wait(lambda: bar.update(fleet.scans - bar.pos))
+        fleet.tell_of_fault()
+    finally:
+        processes.stop_all()
+    fleet.publish()
+    fleet.forget_removed()
+    found = Listing([views.row(fleet.repos[key], fleet.statuses[key]) for key in keys], fleet.loaded.fault or None)
+    is_bad = found.config_error or any(row.errors or row.failure or row.undelivered for row in found.repos)
+    return _listing(session.terminal, found, show_all)._replace(status=int(bool(is_bad)))
+
+
+repos = group(
+    "repos",
+    "Scan many repositories on a schedule, and send notices.",
+    "haft repos list",
+    add,
+    remove,
+    list_repos,
+    show,
+    scan,
+)
+
+
+def _source(session: Session, given: str) -> str:
+    if is_url(given) and not os.path.isdir(os.path.join(session.directory, given)):
+        return given
+    if not os.path.isdir(path := os.path.realpath(os.path.join(session.directory, given))):
+        raise HaftError("that is neither a directory nor a URL", "Give a path, user@host:path, or https://host/path")
+    return find_root(path, or_bare=True)
+
+
+def _ensure_daemon(session: Session, registry: Registry) -> bool:
+    """Returns whether a daemon is going to scan."""
+    from haft.daemon import control
+
+    env = session.request.env
+    if registry.is_scheduled():
+        return True
+    if not system.HAS_DAEMON or "CI" in env or env.get("HAFT_DAEMON", "").lower() == "off":
+        return False
+    with suppress(HaftError, OSError):
+        if not control.is_listening(env):
+            control.spawn(env, "--on-demand")
+        return True
+    return False
+
+
+def _host(session: Session, registry: Registry, given: str | None) -> str:
+    """Someone who has registered nothing sees this machine's build host, if it has one."""
+    if given is None and (registry.stamp() or not os.path.exists(system.SHARED_SOCKET)):
+        return ""
+    session.need_caller()
+    return os.path.join(session.directory, given or system.SHARED_SOCKET)
+
+
+def _listing(terminal: Terminal, found: Listing, show_all: bool) -> Answer:
+    def text() -> Iterator[str]:
+        if found.config_error:
+            yield terminal.paint(inert(f"{found.config_error}. The last good configuration is in use."), "red")
+        if not found.repos:
+            yield from ["No repository is registered.", *terminal.steps(("Register one:", "haft repos add URL"))]
+            return
+        ranked = sorted(found.repos, key=lambda row: (not row.failure, not row.undelivered, not row.errors, row.source))
+        lines = 0
+        for shown, row in enumerate(ranked):
+            if terminal.is_present and not show_all and lines > terminal.rows - 7:
+                yield terminal.more(len(ranked) - shown, "haft repos list --all")
+                break
+            state, colour = _state(row)
+            block = [f"{terminal.paint(f'{state:<12}', colour)} {row.last_scan or '':<20}  {_label(row)}"]
+            block += _troubles(terminal, row, terminal.columns if terminal.is_present else 1 << 20)
+            lines += len(block)
+            yield from block
+        yield from terminal.steps(("Next:", f"haft repos show {terminal.words([ranked[0].source])}"))
+
+    return Answer(lambda: msgspec.to_builtins(found), text)
+
+
+def _state(row: Row) -> tuple[str, str]:
+    if row.failure:
+        return "FAILED", "red"
+    if row.errors is None:
+        return "not scanned", "yellow"
+    return (count(row.errors, "error"), "red") if row.errors else ("clean", "green")
+
+
+def _label(row: Row) -> str:
+    return inert(row.source + f" ({row.ref})" * bool(row.ref))
+
+
+def _troubles(terminal: Terminal, row: Row, width: int) -> list[str]:
+    said = {"The scan failed": row.failure, "A notice is unsent": row.undelivered}
+    return ["  " + terminal.paint(clip(f"{what}: {why}", width - 3), "red") for what, why in said.items() if why]

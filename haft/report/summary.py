@@ -1,0 +1,53 @@
+"""Findings in a word, a line or a few numbers."""
+
+from collections.abc import Sequence
+
+from haft.report.wording import count
+from haft.trust.findings import Finding, Kind, Severity
+from haft.trust.report import Report
+
+LABELS = {
+    Kind.MODIFIED: "MODIFIED",
+    Kind.FILE_MISSING: "FILE MISSING",
+    Kind.SYMBOL_MISSING: "SYMBOL GONE",
+    Kind.ADDED: "ADDED",
+    Kind.UNMATCHED_BINDING: "unmatched",
+    Kind.BASELINE_UNKNOWN: "NO BASELINE",
+    Kind.BASELINE_PROVISIONAL: "provisional",
+    Kind.INVALID_RECORD: "INVALID",
+    Kind.DECISION_EXPIRED: "EXPIRED",
+    Kind.EVIDENCE_EXPIRED: "EXPIRED",
+    Kind.DECISION_EXPIRING: "expiring",
+    Kind.EVIDENCE_EXPIRING: "expiring",
+    Kind.CLAIM_OVERDUE: "OVERDUE",
+    Kind.LOW_TRUST: "LOW TRUST",
+    Kind.BLIND_SPOT: "blind spot",
+}
+
+
+def headline(found: Sequence[Finding], live: int) -> str:
+    old = sum(finding.old and not finding.caused_by for finding in found)
+    found = [finding for finding in found if not finding.caused_by and not finding.old]
+    drift = [finding for finding in found if finding.is_drift]
+    other_errors = sum(finding.severity is Severity.ERROR for finding in found) - len(drift)
+    parts = []
+    if drift:
+        files, decisions = len({f.path for f in drift}), len({f.decision for f in drift})
+        parts.append(f"{count(files, 'file')} drifted under {count(decisions, 'decision')}")
+    if other_errors:
+        parts.append(count(other_errors, "other error" if drift else "error"))
+    if not parts:
+        parts.append(f"All is well: no {'new ' * bool(old)}drift under {count(live, 'live decision')}")
+    if notices := len(found) - len(drift) - other_errors:
+        parts.append(count(notices, "notice"))
+    return ", ".join(parts + [f"{old} from before the merge base"] * bool(old))
+
+
+def counts(report: Report, found: Sequence[Finding]) -> dict[str, int]:
+    errors = sum(finding.severity is Severity.ERROR for finding in found)
+    return {
+        "decisions": len(report.standings),
+        **{key.value: len(names) for key, names in (*report.by_state.items(), *report.by_trust.items())},
+        "errors": errors,
+        "notices": len(found) - errors,
+    }

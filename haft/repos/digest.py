@@ -1,0 +1,109 @@
+"""What a target has yet to hear about a repository, as one message."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from blake3 import blake3
+
+from haft.records.layout import short_id
+from haft.report import summary
+from haft.report.wording import count, inert, what
+from haft.repos.store import Heard, Result, Status
+from haft.trust.findings import TIMED, Finding, Severity
+
+_MOST_LINES = 15
+_MOST_IN_SUMMARY = 5
+_LONGEST_PIECE = 160
+_APART = "\u200b"
+# What Slack, Teams, Discord and the like would take for a mention, a link, a tag or an entity.
+_ACTIVE = re.compile(
+    r"(?<!\w)@|@(?=everyone|here|channel|all\b|room)|:(?=//)|\](?=[(\[:])|&(?=#?\w+;)|(?<=www)(?=\.)", re.I
+)
+_LOOKALIKES = str.maketrans("<>*`~|", "\u2039\u203a\u2217\u02cb\u223c\u2223")
+_EMPHASIS = re.compile(r"(?<![^\W_])_|_(?![^\W_])")
+
+
+class Message(NamedTuple):
+    title: str
+    body: str
+    is_bad: bool
+
+
+def plain(text: str, *, is_path: bool = False) -> str:
+    """A repository's text, such that no chat service pings anyone for it or formats it."""
+    text = inert(" ".join(text.split()))
+    text = text if len(text) <= _LONGEST_PIECE else text[: _LONGEST_PIECE - 43] + "..." + text[-40:]
+    text = _ACTIVE.sub(lambda found: found[0].replace("@", "\uff20") + _APART, text).translate(_LOOKALIKES)
+    return text if is_path else _EMPHASIS.sub("\uff3f", text)
+
+
+def compose(label: str, status: Status, result: Result, heard: Heard) -> tuple[Message | None, Heard]:
+    """The message, if there is anything to tell, and what the target will have heard once it has that."""
+    is_failing = bool(status.failure) and status.last_success != status.last_scan
+    if is_failing:
+        body = f"{plain(status.failure or '', is_path=True)}\nUntil this is fixed, drift there goes unnoticed."
+        message = None if heard.is_failing else Message(f"haft: cannot scan {label}", body, is_bad=True)
+        return message, Heard(heard.findings, True, heard.rewritten)
+    if not result.build:
+        return None, heard
+    worth = {_key(each): each for each in result.findings if each.severity is Severity.ERROR or each.kind in TIMED}
+    told = heard.findings or {}
+    new = [each for key, each in worth.items() if key not in told and not each.caused_by]
+    # An item that has gone from expiring to expired is not resolved.
+    places = {key.partition(" ")[0] for key in worth}
+    resolved = [line for key, line in told.items() if key.partition(" ")[0] not in places]
+    lines = ["Scans work again."] * heard.is_failing
+    if result.rewritten not in {"", heard.rewritten}:
+        lines.append(f"Its history was rewritten: commit {result.rewritten[:10]} is no longer on the scanned ref.")
+    if heard.findings is None:
+        title = f"haft: now watching {label}"
+        lines += [summary.headline(result.findings, result.live), *_listed(_new_lines(new, result), _MOST_IN_SUMMARY)]
+    else:
+        parts = [count(len(new), "new finding")] * bool(new) + [f"{len(resolved)} resolved"] * bool(resolved)
+        title = f"haft: {', '.join(parts) or 'news'} in {label}"
+        lines += [*(["New:"] * bool(new)), *_listed(_new_lines(new, result), _MOST_LINES)]
+        lines += [*(["Resolved:"] * bool(resolved)), *_listed(resolved, _MOST_LINES)]
+    now_told = {
+        key: told.get(key) or _line([each], result) for key, each in worth.items() if key in told or not each.caused_by
+    }
+    is_bad = any(each.severity is Severity.ERROR for each in new)
+    message = Message(title, "\n".join(lines), is_bad) if lines else None
+    return message, Heard(now_told, False, result.rewritten or heard.rewritten)
+
+
+def _key(finding: Finding) -> str:
+    """Where it is, then what is wrong there. A date counts, so that what falls due again is told again."""
+    kind, *place = finding.identity()
+    date = finding.message.rpartition(" ")[2] if finding.kind in TIMED else ""
+    return f"{blake3(repr(place).encode()).hexdigest(8)} {kind} {date}"
+
+
+def _new_lines(found: Sequence[Finding], result: Result) -> list[str]:
+    by_cause: dict[object, list[Finding]] = {}
+    for finding in found:
+        by_cause.setdefault((finding.path, finding.message), []).append(finding)
+    return [_line(group, result) + "".join(_people(group, result)) for group in by_cause.values()]
+
+
+def _line(group: Sequence[Finding], result: Result) -> str:
+    first = group[0]
+    label = summary.LABELS[first.kind]
+    cause = plain(what(first), is_path=first.kind not in TIMED and not first.evidence and not first.claim)
+    if not (governing := result.decisions.get(first.decision or "")):
+        return f"{label} {cause}"
+    more = f" and {len(group) - 1} more" * (len(group) > 1)
+    return f"{label} {cause}. Decision: {plain(governing.title)} ({plain(short_id(first.decision or ''))}){more}"
+
+
+def _people(group: Sequence[Finding], result: Result) -> Iterator[str]:
+    known: Mapping[str, str] = {name: each.owner for name, each in result.decisions.items()}
+    if owners := list(dict.fromkeys(filter(None, (known.get(each.decision or "") for each in group)))):
+        yield f". Owner: {plain(', '.join(owners))}"
+    if commits := list(dict.fromkeys(commit for each in group for commit in each.commits or ())):
+        yield f". Changed by {plain(', '.join(dict.fromkeys(each.author for each in commits)))} in {commits[0].id[:7]}"
+
+
+def _listed(lines: Sequence[str], most: int) -> list[str]:
+    more = [f"... and {len(lines) - most} more: see haft repos show"] * (len(lines) > most)
+    return [f"- {line}" for line in (*lines[:most], *more)]

@@ -1,0 +1,107 @@
+"""Scans many repositories at once, for the daemon and for `repos scan` alike."""
+
+import logging
+import os
+from collections.abc import Callable
+from contextlib import suppress
+
+from msgspec.structs import replace
+
+from haft import writes
+from haft.errors import HaftError
+from haft.git.mirror import host_of
+from haft.repos import metrics, worker
+from haft.repos.deliver import Announcement
+from haft.repos.digest import Message
+from haft.repos.lanes import Lanes
+from haft.repos.registry import Loaded, Registry
+from haft.repos.scanner import DELIVERY_SECONDS, Scanner
+from haft.repos.settings import Repo, Settings
+from haft.repos.store import Status, Store
+
+log = logging.getLogger(__name__)
+
+_SLOW_SECONDS = 30
+_KEPT_SECONDS = 30 * 86_400
+
+
+class Fleet:
+    def __init__(self, registry: Registry, env: dict[str, str], clock: Callable[[], int]) -> None:
+        self.registry = registry
+        self._env = env
+        self._clock = clock
+        self.loaded = Loaded(Settings())
+        self.repos: dict[str, Repo] = {}
+        self.statuses: dict[str, Status] = {}
+        self.lanes = Lanes(1)
+        self.scans = 0
+        self._published: object = None
+
+    def load(self) -> None:
+        self.loaded = self.registry.load()
+        self.lanes.width = self.loaded.settings.parallel
+        repos = {repo.key: repo for repo in self.loaded.settings.repo}
+        self.statuses = {key: Store(self.registry.state, key).read(Status) for key in repos}
+        self.repos = repos
+        if self.loaded.fault:
+            log.error("%s; the last good configuration stays in use", self.loaded.fault)
+
+    def scan(self, key: str) -> None:
+        """Each host has a lane, and those that were slow or failed share another, so they delay no others."""
+        status = self.statuses.get(key, Status())
+        is_slow = (status.duration or 0) > _SLOW_SECONDS
+        lane = "slow" if is_slow else "failing" if status.failure else f"host {host_of(self.repos[key].source)}"
+        self.lanes.submit(lane, f"The scan of {key}", lambda: self._scan(key))
+
+    def tell(self, key: str) -> None:
+        hosts = " ".join(map(host_of, self.loaded.settings.targets(self.repos[key])))
+        self.lanes.submit(f"notices {hosts}", f"The notice for {key}", lambda: self._run(key, Scanner.tell))
+
+    def tell_of_fault(self) -> None:
+        """Once for each fault, to the targets that are everyone's."""
+        file, (settings, fault) = os.path.join(self.registry.state, "told-fault"), self.loaded
+        if (writes.read(file) or b"") != os.fsencode(fault):
+            message = Message("haft: its configuration is broken", f"{fault}\nThe last good one stays in use.", True)
+            with suppress(HaftError, OSError):
+                if fault and settings.notify:
+                    worker.call(Announcement(message, settings.notify), self._env, DELIVERY_SECONDS)
+                writes.remember(file, os.fsencode(fault))
+
+    def publish(self) -> None:
+        """Write the metrics, if they have changed."""
+        settings, statuses = self.loaded.settings, dict(self.statuses)
+        if (self.loaded, statuses) != self._published and os.path.isdir(self.registry.state):
+            file = settings.metrics or os.path.join(self.registry.state, "metrics.prom")
+            text = metrics.text([(repo, statuses.get(repo.key, Status())) for repo in settings.repo], self.loaded.fault)
+            self._published = self.loaded, statuses
+            try:
+                writes.replace(file, text.encode(), mode=0o644)
+            except OSError as error:
+                log.warning("cannot write %s: %s", file, error.strerror)
+
+    def forget_removed(self) -> None:
+        """One that was taken out by hand keeps its files for a while, in case that was a slip."""
+        with suppress(OSError):
+            for entry in os.scandir(self.registry.state):
+                is_old = entry.is_dir() and entry.stat().st_mtime < self._clock() - _KEPT_SECONDS
+                if is_old and entry.name not in self.repos and not self.loaded.fault:
+                    Store(self.registry.state, entry.name).remove()
+
+    def _scan(self, key: str) -> None:
+        self._run(key, Scanner.scan)
+        self.scans += 1
+        if key in self.repos and self.statuses[key].undelivered:
+            self.tell(key)
+
+    def _run(self, key: str, step: Callable[[Scanner], Status]) -> None:
+        if not (repo := self.repos.get(key)):
+            return
+        try:
+            self.registry.prepare()
+            status = step(Scanner(self.registry.state, self.loaded.settings, repo, self._env, self._clock))
+        except OSError as error:
+            log.error("%s: its results cannot be stored: %s", repo.label, error)
+            status = replace(
+                self.statuses.get(key, Status()), failure=f"its results cannot be stored: {error.strerror}"
+            )
+        self.statuses[key] = status

@@ -1,0 +1,131 @@
+"""One scan of one repository: fetch it, judge it if it or the time has changed, and tell its targets."""
+
+import logging
+import os
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+import msgspec
+from msgspec.structs import replace
+
+from haft import build, processes, system
+from haft.errors import HaftError
+from haft.git.mirror import REF, Mirror, is_url
+from haft.git.program import without_credentials
+from haft.repos import worker
+from haft.repos.deliver import Delivery, pending
+from haft.repos.examine import Examination
+from haft.repos.schedule import duration
+from haft.repos.settings import Repo, Settings
+from haft.repos.store import Result, Status, Store
+
+log = logging.getLogger(__name__)
+
+DELIVERY_SECONDS = 120
+_NOT_TRIED = "it has not been tried yet"
+_CORES = threading.BoundedSemaphore(min(os.cpu_count() or 1, 8))
+_SENDERS = threading.BoundedSemaphore(8)
+
+
+class Scanner:
+    def __init__(
+        self, state: str, settings: Settings, repo: Repo, env: dict[str, str], clock: Callable[[], int]
+    ) -> None:
+        self.repo = repo
+        self.store = Store(state, repo.key)
+        self._delivery = Delivery(state, repo.key, repo.label, settings.targets(repo))
+        self._timeout = duration(settings.timeout)
+        self._env = env
+        self._clock = clock
+
+    def scan(self) -> Status:
+        """Another process's scan of the same repository is waited for."""
+        lock = system.lock(self.store.lock_file("scan"))
+        try:
+            start, before = time.time(), self.store.read(Status)
+            try:
+                result, is_new = self._result()
+            except (HaftError, OSError) as error:
+                if processes.stopping.is_set():
+                    return before
+                cause = error.cause if isinstance(error, HaftError) else str(error)
+                status = replace(before, failure=without_credentials(cause, [self.repo.source]))
+            else:
+                # What a forced push left is judged too, so that the failure hides no drift.
+                forced = f"it was force-pushed: {result.rewritten[:10]} is not in the history of {result.commit[:10]}"
+                counts = result.summary["errors"], result.summary["notices"]
+                failure = forced if is_new and result.rewritten else None
+                status = Status(before.format, None, start, None, failure, result.commit, *counts, before.undelivered)
+            status = replace(status, last_scan=start, duration=round(time.time() - start, 3))
+            self._log(before, status)
+            is_behind = self._is_behind(status)
+            self.store.write(
+                status := replace(status, undelivered=(status.undelivered or _NOT_TRIED) if is_behind else None)
+            )
+            return status
+        finally:
+            system.unlock(lock)
+
+    def tell(self) -> Status:
+        """Send what is unsent. Scans go on meanwhile."""
+        failure = None
+        try:
+            with _SENDERS:
+                worker.call(self._delivery, self._env, DELIVERY_SECONDS)
+        except (HaftError, OSError) as error:
+            failure = error.cause if isinstance(error, HaftError) else str(error)
+        lock = system.lock(self.store.lock_file("scan"))
+        try:
+            before = self.store.read(Status)
+            if failure and failure != before.undelivered:
+                log.warning("%s: %s; it will be tried again", self.repo.label, failure)
+            is_behind = self._is_behind(before)
+            self.store.write(status := replace(before, undelivered=(failure or _NOT_TRIED) if is_behind else None))
+            return status
+        finally:
+            system.unlock(lock)
+
+    def _is_behind(self, status: Status) -> bool:
+        return bool(self._delivery.targets) and any(True for _ in pending(self._delivery, status))
+
+    def _result(self) -> tuple[Result, bool]:
+        """The findings as of now, and whether they were worked out afresh."""
+        known, now = self.store.read(Result), self._clock()
+        if not is_url(self.repo.source):
+            if not os.path.isdir(self.repo.source):
+                raise HaftError("there is no such directory", "")
+            return self._examine(Examination(os.path.realpath(self.repo.source), self.repo.ref, False, "", now)), True
+        mirror = Mirror(self.store.mirror, self.repo.source, self.repo.ref, self._env, self._timeout)
+        fetched = mirror.fetch()
+        if (known.fetched, known.build) == (fetched, build()) and known.at <= now <= known.until:
+            return known, False
+        job = Examination(self.store.mirror, REF, True, known.commit, now)
+        try:
+            result = self._examine(job, fetched)
+        except HaftError:
+            if processes.stopping.is_set() or mirror.is_sound():
+                raise
+            log.warning("%s: its mirror is corrupt, and is fetched anew", self.repo.label)
+            result = self._examine(job, mirror.rebuild())
+        with suppress(HaftError):
+            mirror.tidy()
+        return result, True
+
+    def _examine(self, job: Examination, fetched: str = "") -> Result:
+        with _CORES:
+            result = msgspec.json.decode(worker.call(job, self._env, self._timeout), type=Result)
+        self.store.write(result := replace(result, fetched=fetched))
+        return result
+
+    def _log(self, before: Status, status: Status) -> None:
+        """Only changes, so that a thousand quiet repositories leave the journal quiet."""
+        if status.failure and status.failure != before.failure:
+            log.warning("%s: %s", self.repo.label, status.failure)
+        elif not status.failure and (before.failure, before.commit, before.errors) != (
+            None,
+            status.commit,
+            status.errors,
+        ):
+            log.info("%s: %s errors at %.10s", self.repo.label, status.errors, status.commit)

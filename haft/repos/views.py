@@ -1,0 +1,61 @@
+"""What may be shown of the registered repositories, to their owner and to the group that shares a host."""
+
+from msgspec import Struct
+
+from haft.records import dates
+from haft.repos.registry import Loaded, Registry, find
+from haft.repos.settings import DEFAULT_EVERY, Repo
+from haft.repos.store import Governing, Result, Status, Store
+from haft.trust.findings import Finding
+
+
+class Row(Struct, frozen=True):
+    """The fields of this and the next two are those of the JSON output."""
+
+    source: str
+    ref: str | None
+    schedule: str
+    last_scan: str | None
+    last_success: str | None
+    duration: float | None
+    commit: str | None
+    errors: int | None
+    notices: int | None
+    failure: str | None
+    undelivered: str | None
+
+
+class Detail(Row, frozen=True):
+    summary: dict[str, int]
+    live: int
+    findings: list[Finding]
+    decisions: dict[str, Governing]
+
+
+class Listing(Struct, frozen=True):
+    repos: list[Row]
+    config_error: str | None
+
+
+def row(repo: Repo, status: Status) -> Row:
+    scan, success = (
+        None if time is None else dates.instant(int(time)) for time in (status.last_scan, status.last_success)
+    )
+    schedule = repo.cron or f"every {repo.every or DEFAULT_EVERY}"
+    found = status.commit, status.errors, status.notices, status.failure, status.undelivered
+    return Row(repo.name, repo.ref or None, schedule, scan, success, status.duration, *found)
+
+
+def listing(registry: Registry, loaded: Loaded) -> Listing:
+    rows = [row(repo, Store(registry.state, repo.key).read(Status)) for repo in loaded.settings.repo]
+    return Listing(rows, loaded.fault or None)
+
+
+def detail(registry: Registry, loaded: Loaded, given: str, directory: str | None, ref: str | None) -> Detail:
+    repo = find(loaded.settings, given, directory, ref)
+    store = Store(registry.state, repo.key)
+    result, about = store.read(Result), row(repo, store.read(Status))
+    fields = {name: getattr(about, name) for name in about.__struct_fields__}
+    return Detail(
+        **fields, summary=result.summary, live=result.live, findings=result.findings, decisions=result.decisions
+    )
