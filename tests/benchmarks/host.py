@@ -77,8 +77,8 @@ def speed(sandbox, number, clones):
     register(sandbox, urls, each='every = "1m"\n')
     pid = sandbox.use_daemon()
     time.sleep(65)
-    figures = f"{first:.0f} s, {first_peak} MB | {ours:.2f} s, {peak} MB | {ours / theirs:.2f} | {gauge(pid, 'VmHWM') // 1024} MB"
-    print(f"| {number:,} | {figures} |")
+    figures = f"{first:.0f} s, {first_peak} MB | {ours:.2f} s, {peak} MB | {ours / theirs:.2f}"
+    print(f"| {number:,} | {figures} | {gauge(pid, 'VmHWM') // 1024} MB |")
 
 
 def soak(sandbox, minutes):
