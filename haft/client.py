@@ -77,5 +77,5 @@ def _deliver(reply: wire.Reply) -> int:
         except OSError:
             return 2
     for memo in reply.memos:
-        writes.remember(memo.path, memo.new)
+        writes.remember(memo.path, memo.new or b"")
     return reply.status

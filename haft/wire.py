@@ -73,9 +73,10 @@ class Reply:
     def encode(self) -> "list[bytes]":
         fields = [b"%d" % self.status, self.out, self.err]
         for write in self.writes:
-            fields += [b"new" if write.old is None else b"edit", os.fsencode(write.path), write.new, write.old or b""]
+            kind = b"new" if write.old is None else b"remove" if write.new is None else b"edit"
+            fields += [kind, os.fsencode(write.path), write.new or b"", write.old or b""]
         for memo in self.memos:
-            fields += [b"memo", os.fsencode(memo.path), memo.new, b""]
+            fields += [b"memo", os.fsencode(memo.path), memo.new or b"", b""]
         return fields
 
     @classmethod
@@ -83,7 +84,9 @@ class Reply:
         reply = cls(int(fields[0]), fields[1], fields[2])
         for start in range(3, len(fields), 4):
             kind, path, new, old = fields[start : start + 4]
-            write = Write(os.fsdecode(path), new, old if kind == b"edit" else None)
+            write = Write(
+                os.fsdecode(path), None if kind == b"remove" else new, old if kind in (b"edit", b"remove") else None
+            )
             (reply.memos if kind == b"memo" else reply.writes).append(write)
         return reply
 

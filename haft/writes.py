@@ -6,11 +6,11 @@ from haft.errors import HaftError
 
 
 class Write:
-    """New content for a file that must still hold `old`, or must not exist if that is None."""
+    """New content for a file that must still hold `old`. Either is None for a file that is not there."""
 
     __slots__ = ("new", "old", "path")
 
-    def __init__(self, path: str, new: bytes, old: "bytes | None" = None) -> None:
+    def __init__(self, path: str, new: "bytes | None", old: "bytes | None" = None) -> None:
         self.path = path
         self.new = new
         self.old = old
@@ -34,6 +34,9 @@ def apply(writes: "list[Write]") -> None:
         if read(write.path) != write.old:
             raise HaftError(f"{write.path} changed while haft was working on it", "Run the command again")
     for write in writes:
+        if write.new is None:
+            os.unlink(write.path)
+            continue
         # The lock makes one name enough, so the next writer reuses what a killed one left.
         scratch = os.path.join(os.path.dirname(write.path), ".haft-write.tmp")
         mode = None if write.old is None else os.stat(write.path).st_mode

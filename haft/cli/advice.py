@@ -77,6 +77,8 @@ def actions(terminal: Terminal, finding: Finding) -> list[str]:
             return [f"haft measure {claim} --verdict VERDICT", f"haft waive {claim} --until DATE {why}"]
         case Kind.LOW_TRUST:
             return [f"haft score {decision}", *retire]
+        case Kind.GATE_MISSING:
+            return [f"haft gate {decision} --draft", f"haft gate --template >> {path}"]
         case Kind.BLIND_SPOT:
             return [f"haft measure {decision} --verdict VERDICT"]
 

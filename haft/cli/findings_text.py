@@ -19,6 +19,7 @@ _FOLDED = {
     Kind.CLAIM_OVERDUE: ("{} claims are due", "haft check --all"),
     Kind.LOW_TRUST: ("{} decisions score under 0.5", "haft score --all"),
     Kind.BLIND_SPOT: ("{} implemented decisions have no evidence", "haft blindspots"),
+    Kind.GATE_MISSING: ("{} decisions have not passed the gate", "haft check --all"),
 }
 """The kinds that are about a decision. More than a few of one kind are one line, with the command that lists them."""
 INDENT = " " * 16

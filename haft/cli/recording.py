@@ -18,7 +18,7 @@ _BATCHES_WORTH_A_BAR = 5
 _PATHS_NAMED = 4
 
 
-def start(session: Session) -> Plan:
+def start(session: Session, *, writing: bool = True) -> Plan:
     def progress(batches: range) -> Iterator[int]:
         hidden = len(batches) < _BATCHES_WORTH_A_BAR or not session.terminal.is_present
         if hidden:
@@ -27,16 +27,21 @@ def start(session: Session) -> Plan:
         with click.progressbar(batches, label="Reading the code", file=sys.stderr) as bar:
             yield from bar
 
-    return Plan(session.workspace(writing=True), session.request.env, progress)
+    return Plan(session.workspace(writing=writing), session.request.env, progress)
 
 
 def finish(
-    session: Session, plan: Plan, data: Mapping[str, object], lines: Iterable[str], *steps: tuple[str, str]
+    session: Session,
+    plan: Plan,
+    data: Mapping[str, object],
+    lines: Iterable[str],
+    *steps: tuple[str, str],
+    to_add: Sequence[str] = (),
 ) -> Answer:
     """The answer of a command that has planned its files. It ends with the `git add` line for them."""
     terminal = session.terminal
     if plan.paths:
-        paths = (
+        paths = to_add or (
             plan.paths if len(plan.paths) <= _PATHS_NAMED else sorted({os.path.dirname(path) for path in plan.paths})
         )
         steps = (

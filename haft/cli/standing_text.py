@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from haft.cli import findings_text
 from haft.cli.terminal import Terminal, clip
 from haft.records.layout import short_id
+from haft.records.model import Decision
 from haft.report.wording import count, inert
 from haft.trust.case import State
 from haft.trust.findings import Finding, Kind
@@ -42,6 +43,12 @@ def reasons(standing: Standing) -> list[str]:
     if expired and low and standing.weakest.expired and item and item.lasts_with_decision:
         return [*said, f"{expired.message}, and so R_eff is {decimal(standing.r_eff)}"]
     return [*said, *(finding.message for finding in (expired, low) if finding)]
+
+
+def reversal(terminal: Terminal, decision: Decision, indent: str, most: int | None = None) -> list[str]:
+    """When a decision should be undone, for whoever is about to change its code."""
+    label, width = terminal.paint("Undo it if:", "yellow"), terminal.columns - len(indent) - 13 if most else 1 << 20
+    return [f"{indent}{label} {clip(each, width)}" for each in decision.reversal_conditions[:most]]
 
 
 def coverage(totals: Totals) -> str:

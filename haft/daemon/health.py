@@ -32,7 +32,7 @@ def of_user(env: dict[str, str]) -> Iterator[Check]:
         yield (socket := _socket(env))
         if not socket.fix:
             yield _daemon(env)
-    if (registry := Registry(env)).stamp():
+    if (registry := Registry(env)).stamp() or os.path.exists(registry.last_good):
         yield _repos(registry)
 
 
@@ -73,7 +73,7 @@ def _daemon(env: dict[str, str]) -> Check:
 
 
 def _repos(registry: Registry) -> Check:
-    found = views.listing(registry, registry.load())
+    found = views.listing(registry, loaded := registry.load())
     if found.config_error:
         return Check("repos", found.config_error, f"$EDITOR {shlex.quote(registry.file)}")
     if troubled := sum(bool(row.failure or row.undelivered) for row in found.repos):
@@ -82,6 +82,12 @@ def _repos(registry: Registry) -> Check:
         )
     if not registry.is_scheduled() and not all(row.last_scan for row in found.repos):
         return Check("repos", "some have never been scanned, and no daemon is scanning", "haft daemon start")
+    if overdue := sum(row.overdue for row in found.repos):
+        fix = "haft repos scan" if registry.is_scheduled() else "haft daemon start"
+        return Check("repos", f"{overdue} of {len(found.repos)} have missed their last two scans", fix)
+    folder = os.path.dirname(loaded.settings.metrics)
+    if folder and not (os.path.isdir(folder) and os.access(folder, os.W_OK)):
+        return Check("repos", f"the metrics cannot be written to {folder}", f"$EDITOR {shlex.quote(registry.file)}")
     return Check("repos", f"{len(found.repos)} registered")
 
 

@@ -17,6 +17,7 @@ from haft.repos.store import Status, Store
 
 log = logging.getLogger(__name__)
 
+_CONFIGURATION = "configuration"
 _TICK = 2.0
 _APART = 0.05
 """Seconds between the first runs of those that are overdue at the start."""
@@ -67,7 +68,7 @@ class Scheduled:
     def _reload(self) -> None:
         fleet, old = self.fleet, self.fleet.repos
         fleet.load()
-        fleet.lanes.submit("notices", "The notice of a broken configuration", fleet.tell_of_fault)
+        self._tell(_CONFIGURATION)
         schedules = {key: fleet.loaded.settings.schedule(repo) for key, repo in fleet.repos.items()}
         for key in self._schedules.keys() - schedules.keys():
             with suppress(JobLookupError):
@@ -99,8 +100,15 @@ class Scheduled:
 
     def _retry(self, now: float) -> None:
         unsent = [key for key in self._schedules if self.fleet.statuses.get(key, Status()).undelivered]
+        unsent += [_CONFIGURATION] * self.fleet.is_fault_untold
         self._retries = {key: self._retries.get(key, (now + _FIRST_RETRY, _FIRST_RETRY)) for key in unsent}
         for key, (when, wait) in self._retries.items():
             if now >= when:
                 self._retries[key] = now + wait, min(wait * 2, _LAST_RETRY)
-                self.fleet.tell(key)
+                self._tell(key)
+
+    def _tell(self, key: str) -> None:
+        if key == _CONFIGURATION:
+            self.fleet.lanes.submit("notices", "The notice of a broken configuration", self.fleet.tell_of_fault)
+        else:
+            self.fleet.tell(key)

@@ -14,7 +14,7 @@ REF = "refs/haft/scanned"
 
 _PROTOCOLS = ("https", "http", "ssh", "git", "file")
 _URL = re.compile(
-    r"(?P<scheme>[a-z]+)://(?:(?P<user>[^/?#]*)@)?(?P<host>[\w.~-]*|\[[\da-fA-F:.]+\])(?P<port>:\d{1,5})?/\S.*"
+    r"(?P<scheme>[a-z]+)://(?:(?P<user>[^/?#\s]*)@)?(?P<host>[\w.~-]*|\[[\da-fA-F:.]+\])(?P<port>:\d{1,5})?/[^\s?#][^?#]*"
 )
 _SCP = re.compile(r"(?:(?P<user>\w[\w.-]*)@)?(?P<host>[\w.-]+):(?![-:]|//)\S+")
 _NO_QUESTIONS = {
@@ -41,11 +41,12 @@ def is_url(source: str) -> bool:
 def check_url(url: str) -> None:
     """Raises ValueError, which does not quote the URL."""
     found = _URL.fullmatch(url) or _SCP.fullmatch(url)
-    parts = found.groupdict() if found and url.isprintable() else {}
+    parts = found.groupdict() if found and unquote(url).isprintable() else {}
     scheme, host = parts.get("scheme", "ssh"), parts.get("host") or ""
     is_option = any(unquote(each or "").startswith("-") for each in (host, parts.get("user")))
     if not parts or scheme not in _PROTOCOLS or is_option or not (host or scheme == "file"):
-        raise ValueError(f"the URL should be like user@host:path, or SCHEME://host/path with {', '.join(_PROTOCOLS)}")
+        forms = f"user@host:path, or SCHEME://[USER:TOKEN@]host/path with {', '.join(_PROTOCOLS)}"
+        raise ValueError(f"the URL should be like {forms}")
 
 
 def host_of(source: str) -> str:
@@ -102,9 +103,16 @@ class Mirror:
         self._run("gc", "--auto", "--quiet")
 
     def _fetch(self) -> str:
+        fetched = self._fetch_ref(self._ref)
+        # Git prefers a tag to a branch of the same name, and a tag would never show new drift.
+        if b"\ttag '" in fetched and self._run("ls-remote", "--", self._url, f"refs/heads/{self._ref}"):
+            fetched = self._fetch_ref(f"refs/heads/{self._ref}")
+        return fetched[:40].decode()
+
+    def _fetch_ref(self, ref: str) -> bytes:
         options = ("--quiet", "--no-tags", "--no-auto-gc", "--no-recurse-submodules", "--update-shallow")
-        self._run("fetch", *options, "--", self._url, f"+{self._ref}:{REF}")
-        return (writes.read(os.path.join(self._path, "FETCH_HEAD")) or b"")[:40].decode()
+        self._run("fetch", *options, "--", self._url, f"+{ref}:{REF}")
+        return writes.read(os.path.join(self._path, "FETCH_HEAD")) or b""
 
     def _require_ref(self) -> None:
         """Raises HaftError if the fault is the remote's. This needs no mirror."""

@@ -5,6 +5,7 @@ from typing import Any
 
 from msgspec.structs import asdict
 
+from haft.records import dates
 from haft.records.header import resembled
 from haft.records.markdown import line_at
 from haft.records.model import Config, Parsed, Problem, RecordError
@@ -36,6 +37,11 @@ def _flat(table: dict[str, Any]) -> Iterator[tuple[str, object]]:
 
 def _checked(key: str, value: object, default: object, line: int) -> Any:
     text = str(value).strip()
+    if default is None:
+        try:
+            return {"true": 0, "false": None}[text.lower()] if text.isalpha() else dates.parse(text)
+        except (KeyError, ValueError):
+            raise RecordError(line, f"{key} should be true, false, or a date such as 2027-01-02") from None
     if isinstance(default, bool):
         if text.lower() not in {"true", "false"}:
             raise RecordError(line, f"{key} should be true or false")

@@ -5,7 +5,7 @@ import re
 from haft.records import gohaft, layout
 from haft.records.header import Header, resembled
 from haft.records.listed_files import listed_files
-from haft.records.markdown import prose
+from haft.records.markdown import digest, prose, reversal_conditions
 from haft.records.model import Claim, Decision, RecordError, Status
 
 KEYS = frozenset(
@@ -41,6 +41,8 @@ def read_decision(header: Header, body: str, record_id: str, path: str, title: s
         tags=header.texts("tags"),
         claims=tuple((claims | {claim.id: claim for claim in _claims(header, "claims")}).values()),
         measurements=gohaft.measurements(text, record_id, path, valid_until),
+        reversal_conditions=reversal_conditions(text),
+        digest=digest(body) if "|" in body and "verdict" in body.lower() else "",
     )
 
 

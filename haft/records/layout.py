@@ -14,6 +14,8 @@ ATTRIBUTES = f"{HOME}/.gitattributes"
 DECISIONS = f"{HOME}/decisions"
 EVIDENCE = f"{HOME}/evidence"
 REFRESH = f"{HOME}/refresh"
+GATES = f"{HOME}/gates"
+AUDITS = f"{HOME}/audits"
 BASELINES = f"{HOME}/baselines"
 
 _INSIDE = tuple(f"{root}/" for root in ROOTS)
@@ -58,13 +60,15 @@ def stem(path: str) -> str:
     return path.rpartition("/")[2].rpartition(".")[0]
 
 
+def slug(title: str) -> str:
+    letters = unicodedata.normalize("NFKD", title).encode("ascii", "ignore").decode().lower()
+    words = re.sub(r"[^a-z0-9]+", "-", letters).strip("-")
+    return (words[:41].rpartition("-")[0] or words[:40]) if len(words) > 40 else words
+
+
 def new_id(prefix: str, now: int, title: str = "", random_bytes: int = 4) -> str:
     """An id that ends in random hex, so that branches do not collide."""
-    letters = unicodedata.normalize("NFKD", title).encode("ascii", "ignore").decode().lower()
-    slug = re.sub(r"[^a-z0-9]+", "-", letters).strip("-")
-    if len(slug) > 40:
-        slug = slug[:41].rpartition("-")[0] or slug[:40]
-    return "-".join(filter(None, (prefix, day(now).replace("-", ""), slug, os.urandom(random_bytes).hex())))
+    return "-".join(filter(None, (prefix, day(now).replace("-", ""), slug(title), os.urandom(random_bytes).hex())))
 
 
 def short_id(record_id: str) -> str:

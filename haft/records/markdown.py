@@ -2,6 +2,8 @@
 
 import re
 
+from blake3 import blake3
+
 _HIDDEN = re.compile(
     r"""
       ^[ \t]*+ (?P<fence>`{3,}+(?=[^`\n]*$)|~{3,}+) [^\n]*+ .*? (?: ^[ \t]*+(?P=fence)[`~]*+[ \t]*$ | (?P<open>\Z) )
@@ -13,6 +15,9 @@ _HIDDEN = re.compile(
 _HEADING = re.compile(r"^ {0,3}#{1,6}[ \t\xa0]+(\S.*)|^(\S.*)\n {0,3}==+[ \t]*$", re.MULTILINE)
 _OPENING = re.compile(r"\s*---[ \t]*\n")
 _CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*$", re.MULTILINE)
+_REVERSAL = re.compile(
+    r"\[REVERSAL[- _]CONDITION\\?\][*_`:\s]{0,20}?(?<!\n)([^\s*_`:|{].*(?:\n(?![-*+#|>\[\s]|\d+\.).+)*)", re.IGNORECASE
+)
 _NOT_NEWLINE = re.compile(r"[^\n]+")
 
 
@@ -53,6 +58,36 @@ def gist(text: str) -> str:
         if lines and lines[-1].strip("="):
             return " ".join(lines)
     return ""
+
+
+def section_span(text: str, name: str) -> tuple[int, int, int] | None:
+    """Where the first section with this heading starts, where its text does, and where it ends. Give it `prose`."""
+    if not (heading := re.search(rf"(?im)^(#{{1,6}})[ \t]+[*_]*{re.escape(name)}[*_:# \t]*$\n?", text)):
+        return None
+    following = re.compile(rf"(?m)^#{{1,{len(heading[1])}}}[ \t]").search(text, heading.end())
+    return heading.start(), heading.end(), following.start() if following else len(text)
+
+
+def items(text: str) -> list[str]:
+    """The bullets and paragraphs of a text, each on one line."""
+    blocks = re.split(r"(?m)\n\s*\n|^[ \t]*(?:[-*+]|\d+[.)])[ \t]+", text)
+    return [" ".join(block.split()) for block in blocks if block.strip()]
+
+
+def reversal_conditions(text: str) -> tuple[str, ...]:
+    """What follows each `[REVERSAL-CONDITION]`, or else what stands under that heading. Give it `prose`."""
+    if "eversal" not in text and "EVERSAL" not in text:
+        return ()
+    found = [" ".join(each.partition("|")[0].split()) for each in _REVERSAL.findall(text)]
+    if not found and (span := section_span(text, "Reversal conditions")):
+        found = [each for each in items(text[span[1] : span[2]]) if each[0] not in "[{#"]
+    return tuple(dict.fromkeys(found))
+
+
+def digest(body: str) -> str:
+    """Changes with a text's words and lines, and not with its spacing."""
+    lines = (" ".join(line.split()) for line in body.split("\n"))
+    return blake3("\n".join(filter(None, lines)).encode()).hexdigest(12)
 
 
 def line_at(text: str, position: int) -> int:

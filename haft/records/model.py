@@ -52,6 +52,12 @@ class Act(StrEnum):
     """It only keeps a reason that no baseline entry could."""
 
 
+class GateResult(StrEnum):
+    PASS = "PASS"
+    FAIL = "FAIL"
+    REFORGED = "REFORGED"
+
+
 class Value(Struct, frozen=True, gc=False, array_like=True):
     """The base of whatever is kept in the cache."""
 
@@ -107,6 +113,9 @@ class Decision(Value, frozen=True, tag_field="record"):
     claims: tuple[Claim, ...] = ()
     measurements: tuple[Evidence, ...] = ()
     """The Go haft's, which stand in the decision's own text."""
+    reversal_conditions: tuple[str, ...] = ()
+    digest: str = ""
+    """Of its text below the header, if that has a verdict which a gate could have passed."""
 
     @property
     def says_implemented(self) -> bool:
@@ -138,6 +147,23 @@ class Document(Value, frozen=True, tag_field="record"):
     path: str
     title: str
     kind: str
+
+
+class Gate(Value, frozen=True, tag_field="record"):
+    """What the gate said of one text of a decision or a verdict file."""
+
+    id: str
+    path: str
+    title: str
+    target: str
+    result: GateResult
+    digest: str
+    follows: tuple[str, ...]
+    winner: str
+    question: str
+    sources: tuple[str, ...]
+    open: tuple[str, ...]
+    fixed: tuple[str, ...]
 
 
 class Entry(Value, frozen=True):
@@ -173,6 +199,8 @@ class Config(Value, frozen=True, tag_field="record"):
     format: int = FORMAT
     decision_days: int = 365
     evidence_days: int = 180
+    require_gate: int | None = None
+    """Decisions made from this time on have to pass the gate."""
     sync_push: bool = False
     sync_branch: str = ""
     sync_team_branch: str = ""
@@ -184,7 +212,7 @@ class Problem(Value, frozen=True):
     fatal: bool = False
 
 
-Record = Decision | Evidence | Refresh | Document
+Record = Decision | Evidence | Refresh | Gate | Document
 
 
 class Parsed(Value, frozen=True):

@@ -5,6 +5,7 @@ import re
 from haft.records import decision, evidence, layout
 from haft.records.baseline_file import read_baseline
 from haft.records.config import read_config
+from haft.records.gate import read_gate
 from haft.records.gohaft import with_structured_data
 from haft.records.header import Header, resembled, split
 from haft.records.markdown import first_heading, line_at, prose
@@ -12,7 +13,7 @@ from haft.records.model import FORMAT, SIZE_LIMIT, Document, Parsed, Problem, Re
 from haft.records.refresh import read_refresh, salvage_tag
 from haft.records.text import decode
 
-DECISION, EVIDENCE, REFRESH = "DecisionRecord", "EvidencePack", "RefreshReport"
+DECISION, EVIDENCE, REFRESH, GATE = "DecisionRecord", "EvidencePack", "RefreshReport", "GateResult"
 CONFLICT_MARKERS = "the file has merge conflict markers"
 _FOLDERS = {
     "decisions": DECISION,
@@ -21,6 +22,8 @@ _FOLDERS = {
     "problems": "ProblemCard",
     "solutions": "SolutionPortfolio",
     "notes": "Note",
+    "gates": GATE,
+    "audits": "AuditReport",
 }
 _KINDS = {kind.lower(): kind for kind in _FOLDERS.values()} | {"decision": DECISION, "evidence": EVIDENCE}
 _STATUSES = {status.value: status for status in Status} | dict.fromkeys(("", "refresh_due", "addressed"), Status.ACTIVE)
@@ -47,11 +50,7 @@ def read(path: str, content: bytes) -> Parsed:
         # Looking past NULs lets a header in UTF-16 be reported, where it would be passed over.
         if layout.is_markdown(path) and not folder_kind and b"---" not in content[:200].replace(b"\0", b""):
             return Parsed()
-        if len(content) > SIZE_LIMIT:
-            raise RecordError(1, "the file is larger than 1 MiB")
-        text = decode(content)
-        if ("<<<<<<<" in text or ">>>>>>>" in text) and (marker := _CONFLICT.search(prose(text, keep_unclosed=True))):
-            raise RecordError(line_at(text, marker.start()), CONFLICT_MARKERS)
+        text = _text(content)
         if path == layout.CONFIG:
             return read_config(text)
         if layout.is_baseline(path):
@@ -69,6 +68,26 @@ def read(path: str, content: bytes) -> Parsed:
         return Parsed(None, problems, evidence.salvage(path, loose).id)
 
 
+def take_apart(content: bytes) -> tuple[Header, str]:
+    """Any Markdown file's header and body, within a record's limits. Raises RecordError."""
+    header, start = split(text := _text(content))
+    return header or _NO_HEADER, _body(text, start)
+
+
+def _text(content: bytes) -> str:
+    if len(content) > SIZE_LIMIT:
+        raise RecordError(1, "the file is larger than 1 MiB")
+    text = decode(content)
+    if ("<<<<<<<" in text or ">>>>>>>" in text) and (marker := _CONFLICT.search(prose(text, keep_unclosed=True))):
+        raise RecordError(line_at(text, marker.start()), CONFLICT_MARKERS)
+    return text
+
+
+def _body(text: str, start: int) -> str:
+    """With blank lines in place of the header, positions in the body give the file's line numbers."""
+    return "\n" * text.count("\n", 0, start) + text[start:]
+
+
 def _read_markdown(path: str, text: str, folder_kind: str) -> Parsed:
     header, start = split(text)
     if header is None and not folder_kind:
@@ -81,8 +100,7 @@ def _read_markdown(path: str, text: str, folder_kind: str) -> Parsed:
     kind = _kind(header, path, folder_kind)
     if not kind:
         return Parsed()
-    # With blank lines in place of the header, positions in the body give the file's line numbers.
-    body = "\n" * text.count("\n", 0, start) + text[start:]
+    body = _body(text, start)
     record_id = header.text("id") or layout.stem(path)
     title = header.text("title") or first_heading(prose(body)) or record_id
     is_forgeplans = path.startswith(layout.FORGEPLAN)
@@ -103,6 +121,8 @@ def _read_markdown(path: str, text: str, folder_kind: str) -> Parsed:
         problems += notices
     elif kind == REFRESH and "action" in header.fields:
         record = read_refresh(header, body, record_id, path, title)
+    elif kind == GATE:
+        record = read_gate(header, record_id, path, title)
     else:
         record = Document(record_id, path, title, kind)
     return Parsed(record, tuple(problems))

@@ -11,7 +11,7 @@ from haft.records.decision import tidy_binding
 from haft.records.gohaft import with_structured_data
 from haft.records.header import Header, split
 from haft.records.listed_files import Listed, listed_files
-from haft.records.markdown import prose
+from haft.records.markdown import prose, section_span
 from haft.records.text import decode
 
 _Item = str | dict[str, str]
@@ -79,6 +79,18 @@ def set_value(content: bytes, key: str, value: str) -> bytes:
         return editor.append_to_header(f"{key}: {scalar(value)}\n")
     start, end = editor.span(node)
     return editor.replace(start, end, scalar(value) if start < end else f" {scalar(value)}")
+
+
+def set_section(content: bytes, name: str, text: str, *, append: bool = False) -> bytes:
+    """Replace or extend what stands under a heading, or add the section at the end."""
+    editor = _Editor(content)
+    whole = editor.text
+    if not (span := section_span("\n" * editor.body_start + prose(whole[editor.body_start :]), name)):
+        gap = "" if whole.endswith("\n\n") else "\n" if whole.endswith("\n") else "\n\n"
+        return editor.replace(len(whole), len(whole), f"{gap}## {name}\n\n{text}\n")
+    old = whole[span[1] : span[2]].strip("\n")
+    lead = "\n" * (whole[span[1] - 1] != "\n") + "\n" + f"{old}\n" * bool(append and old)
+    return editor.replace(span[1], span[2], f"{lead}{text}\n" + "\n" * (span[2] < len(whole)))
 
 
 def add_to_list(content: bytes, key: str, items: Sequence[_Item]) -> bytes:

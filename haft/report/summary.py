@@ -22,6 +22,7 @@ LABELS = {
     Kind.CLAIM_OVERDUE: "OVERDUE",
     Kind.LOW_TRUST: "LOW TRUST",
     Kind.BLIND_SPOT: "blind spot",
+    Kind.GATE_MISSING: "NO GATE",
 }
 
 

@@ -9,11 +9,17 @@ from haft.trust.findings import Finding
 
 # Controls, line and paragraph separators, changes of direction, and the bytes of a name that is not UTF-8.
 _UNSAFE = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_MARKUP = re.compile(r"[\\`*\[\]<>|~&]|(?<![^\W_])_|_(?![^\W_])|^[#+-]")
 
 
 def inert(text: str) -> str:
     """One line, with escapes spelled out."""
     return text if text.isprintable() else _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def as_markdown(text: str) -> str:
+    """One line that stays text in Markdown, also in a table's cell."""
+    return _MARKUP.sub(r"\\\g<0>", inert(" ".join(text.split())))
 
 
 def count(number: int, noun: str, plural: str = "") -> str:

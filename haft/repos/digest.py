@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from blake3 import blake3
+from msgspec.structs import replace
 
 from haft.records.layout import short_id
 from haft.report import summary
@@ -44,7 +45,7 @@ def compose(label: str, status: Status, result: Result, heard: Heard) -> tuple[M
     if is_failing:
         body = f"{plain(status.failure or '', is_path=True)}\nUntil this is fixed, drift there goes unnoticed."
         message = None if heard.is_failing else Message(f"haft: cannot scan {label}", body, is_bad=True)
-        return message, Heard(heard.findings, True, heard.rewritten)
+        return message, replace(heard, is_failing=True)
     if not result.build:
         return None, heard
     worth = {_key(each): each for each in result.findings if each.severity is Severity.ERROR or each.kind in TIMED}
@@ -52,9 +53,12 @@ def compose(label: str, status: Status, result: Result, heard: Heard) -> tuple[M
     new = [each for key, each in worth.items() if key not in told and not each.caused_by]
     # An item that has gone from expiring to expired is not resolved.
     places = {key.partition(" ")[0] for key in worth}
-    resolved = [line for key, line in told.items() if key.partition(" ")[0] not in places]
+    unknown = {key: line for key, line in told.items() if key.split(" ", 3)[3] in result.unreadable}
+    resolved = [line for key, line in told.items() if key.partition(" ")[0] not in places and key not in unknown]
     lines = ["Scans work again."] * heard.is_failing
-    if result.rewritten not in {"", heard.rewritten}:
+    if heard.has_decisions and not result.live and not result.unreadable:
+        lines.append("It no longer has any live decision.")
+    if heard.findings is not None and result.rewritten not in {"", heard.rewritten}:
         lines.append(f"Its history was rewritten: commit {result.rewritten[:10]} is no longer on the scanned ref.")
     if heard.findings is None:
         title = f"haft: now watching {label}"
@@ -69,14 +73,14 @@ def compose(label: str, status: Status, result: Result, heard: Heard) -> tuple[M
     }
     is_bad = any(each.severity is Severity.ERROR for each in new)
     message = Message(title, "\n".join(lines), is_bad) if lines else None
-    return message, Heard(now_told, False, result.rewritten or heard.rewritten)
+    return message, Heard(now_told | unknown, False, result.rewritten, bool(result.live or result.unreadable))
 
 
 def _key(finding: Finding) -> str:
     """Where it is, then what is wrong there. A date counts, so that what falls due again is told again."""
     kind, *place = finding.identity()
     date = finding.message.rpartition(" ")[2] if finding.kind in TIMED else ""
-    return f"{blake3(repr(place).encode()).hexdigest(8)} {kind} {date}"
+    return f"{blake3(repr(place).encode()).hexdigest(8)} {kind} {date} {finding.decision or ''}"
 
 
 def _new_lines(found: Sequence[Finding], result: Result) -> list[str]:

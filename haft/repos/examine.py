@@ -31,7 +31,7 @@ def examine(job: Examination, env: Mapping[str, str]) -> Result:
     repo = Repository(job.directory, env, is_unattended=True)
     if not job.ref and not repo.objects.head():
         raise HaftError("the repository has no commit", "")
-    commit = repo.commit_named(job.ref or "HEAD")
+    commit = repo.objects.branches("refs/heads/").get(job.ref) or repo.commit_named(job.ref or "HEAD")
     if job.is_mirror:
         # The engine takes a missing object for a shallow or partial clone's, and would go on.
         repo.git.run("rev-list", "--objects", "--quiet", "--no-walk", commit)
@@ -49,7 +49,7 @@ def examine(job: Examination, env: Mapping[str, str]) -> Result:
     ]
     adders = log.first_authors(repo, commit, layout.ROOTS) if not all(each.owner for each in named) else {}
     is_rewritten = (
-        job.is_mirror
+        not is_work_tree
         and job.previous
         and not (repo.objects.has(job.previous) and repo.objects.descends(commit, job.previous))
     )
@@ -62,6 +62,7 @@ def examine(job: Examination, env: Mapping[str, str]) -> Result:
         summary=summary.counts(workspace.report, found),
         findings=found,
         decisions={each.id: Governing(each.title, each.owner or adders.get(each.path, "")) for each in named},
+        unreadable=sorted(name for name, times in workspace.catalog.unreadable.items() if name and times),
         rewritten=job.previous if is_rewritten else "",
     )
 

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import time
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -13,7 +14,7 @@ from haft.git.mirror import host_of
 from haft.repos import metrics, worker
 from haft.repos.deliver import Announcement
 from haft.repos.digest import Message
-from haft.repos.lanes import Lanes
+from haft.repos.lanes import SLOW, Lanes
 from haft.repos.registry import Loaded, Registry
 from haft.repos.scanner import DELIVERY_SECONDS, Scanner
 from haft.repos.settings import Repo, Settings
@@ -35,6 +36,7 @@ class Fleet:
         self.statuses: dict[str, Status] = {}
         self.lanes = Lanes(1)
         self.scans = 0
+        self.is_fault_untold = False
         self._published: object = None
 
     def load(self) -> None:
@@ -47,10 +49,10 @@ class Fleet:
             log.error("%s; the last good configuration stays in use", self.loaded.fault)
 
     def scan(self, key: str) -> None:
-        """Each host has a lane, and those that were slow or failed share another, so they delay no others."""
+        """Each host has a lane, and another for those that were slow or failed, so they delay no others."""
         status = self.statuses.get(key, Status())
-        is_slow = (status.duration or 0) > _SLOW_SECONDS
-        lane = "slow" if is_slow else "failing" if status.failure else f"host {host_of(self.repos[key].source)}"
+        is_slow = (status.duration or 0) > _SLOW_SECONDS or status.last_success != status.last_scan
+        lane = f"{SLOW * is_slow}host {host_of(self.repos[key].source)}"
         self.lanes.submit(lane, f"The scan of {key}", lambda: self._scan(key))
 
     def tell(self, key: str) -> None:
@@ -58,26 +60,42 @@ class Fleet:
         self.lanes.submit(f"notices {hosts}", f"The notice for {key}", lambda: self._run(key, Scanner.tell))
 
     def tell_of_fault(self) -> None:
-        """Once for each fault, to the targets that are everyone's."""
+        """Once for each fault of the configuration, to the targets that are everyone's."""
         file, (settings, fault) = os.path.join(self.registry.state, "told-fault"), self.loaded
-        if (writes.read(file) or b"") != os.fsencode(fault):
-            message = Message("haft: its configuration is broken", f"{fault}\nThe last good one stays in use.", True)
-            with suppress(HaftError, OSError):
-                if fault and settings.notify:
-                    worker.call(Announcement(message, settings.notify), self._env, DELIVERY_SECONDS)
-                writes.remember(file, os.fsencode(fault))
+        self.is_fault_untold = (writes.read(file) or b"") != os.fsencode(fault)
+        text = f"{fault}\nThe last good one stays in use."
+        if self.is_fault_untold and (not fault or self._announce("its configuration is broken", text, settings.notify)):
+            writes.remember(file, os.fsencode(fault))
+            self.is_fault_untold = False
 
-    def publish(self) -> None:
-        """Write the metrics, if they have changed."""
-        settings, statuses = self.loaded.settings, dict(self.statuses)
-        if (self.loaded, statuses) != self._published and os.path.isdir(self.registry.state):
-            file = settings.metrics or os.path.join(self.registry.state, "metrics.prom")
-            text = metrics.text([(repo, statuses.get(repo.key, Status())) for repo in settings.repo], self.loaded.fault)
-            self._published = self.loaded, statuses
-            try:
-                writes.replace(file, text.encode(), mode=0o644)
-            except OSError as error:
-                log.warning("cannot write %s: %s", file, error.strerror)
+    def publish(self) -> str:
+        """Write the metrics, if they have changed. Returns why that failed, if it did."""
+        settings, state = self.loaded.settings, (self.loaded, dict(self.statuses))
+        if state == self._published or not os.path.isdir(self.registry.state):
+            return ""
+        self._published, file = state, settings.metrics or os.path.join(self.registry.state, "metrics.prom")
+        try:
+            text = metrics.text([(repo, self._newest(repo.key)) for repo in settings.repo], self.loaded.fault)
+            writes.replace(file, text.encode(), mode=0o644)
+        except OSError as error:
+            log.warning(fault := f"the metrics cannot be written to {file}: {error.strerror}")
+            return fault
+        return ""
+
+    def _newest(self, key: str) -> Status:
+        """Another process may have scanned it since, and this one may have been unable to store its status."""
+        both = Store(self.registry.state, key).read(Status), self.statuses.get(key, Status())
+        return max(both, key=lambda status: status.last_scan or 0)
+
+    def _announce(self, title: str, text: str, targets: tuple[str, ...]) -> bool:
+        try:
+            if targets:
+                job = Announcement(Message(f"haft: {title}", text, is_bad=True), tuple(dict.fromkeys(targets)))
+                worker.call(job, self._env, DELIVERY_SECONDS)
+        except (HaftError, OSError) as error:
+            log.warning("could not tell that %s: %s", title, error)
+            return False
+        return True
 
     def forget_removed(self) -> None:
         """One that was taken out by hand keeps its files for a while, in case that was a slip."""
@@ -100,8 +118,9 @@ class Fleet:
             self.registry.prepare()
             status = step(Scanner(self.registry.state, self.loaded.settings, repo, self._env, self._clock))
         except OSError as error:
-            log.error("%s: its results cannot be stored: %s", repo.label, error)
-            status = replace(
-                self.statuses.get(key, Status()), failure=f"its results cannot be stored: {error.strerror}"
-            )
+            before, failure = self.statuses.get(key, Status()), f"its results cannot be stored: {error.strerror}"
+            status = replace(before, failure=failure, last_scan=time.time(), undelivered=None)
+            if before.failure != failure:
+                log.error("%s: %s", repo.label, failure)
+                self._announce(f"cannot scan {repo.label}", failure, self.loaded.settings.targets(repo))
         self.statuses[key] = status

@@ -7,6 +7,8 @@ from collections.abc import Callable
 
 log = logging.getLogger(__name__)
 
+SLOW = "slow "
+"""Lanes whose names start so get only half of the threads between them."""
 _MOST_THREADS = 64
 
 
@@ -34,8 +36,8 @@ class Lanes:
 
     def _start_more(self) -> None:
         for lane in sorted(self._queues, key=self._running.__getitem__):
-            queue = self._queues[lane]
-            while queue and self._running[lane] < self.width and self._running.total() < _MOST_THREADS:
+            queue, most = self._queues[lane], _MOST_THREADS // (2 if lane.startswith(SLOW) else 1)
+            while queue and self._running[lane] < self.width and self._running.total() < most:
                 self._running[lane] += 1
                 threading.Thread(target=self._run, args=[lane, *queue.popleft()], daemon=True).start()
             if not queue:

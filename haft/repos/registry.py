@@ -17,9 +17,8 @@ from haft.repos.settings import Repo, Settings, parse
 _PRIVATE = 0o600
 _LARGEST = 4 * SIZE_LIMIT
 # A table runs to its last line that is no comment: those below it are about the next one.
-_TABLE = re.compile(
-    rb"""^\[\[ *["']?(?i:repo)\b.*\n?(?:(?:[ \t]*+(?:#.*|\r)?\n)*+(?!\[\[)[ \t]*+[^\s#].*\n?)*+""", re.M
-)
+_TABLE = re.compile(rb"""^\[\[ *["']?(?i:repo)\b.*\n?(?:(?:[ \t]*+(?:#.*|\r)?\n)*+(?!\[)[ \t]*+[^\s#].*\n?)*+""", re.M)
+_REMARK = re.compile(rb""""(?:[^"\\\n]|\\.)*"|'[^'\n]*'|(#[^\r\n]*)""")
 
 
 class Loaded(NamedTuple):
@@ -42,8 +41,14 @@ class Registry:
         return None
 
     def load(self) -> Loaded:
+        # Some editors save a new file, with the default mode.
+        with suppress(OSError):
+            if os.stat(self.file).st_mode & 0o077:
+                os.chmod(self.file, _PRIVATE)
         try:
             content, settings = self._read()
+            if not os.path.exists(self.file) and writes.read(self.last_good):
+                raise ValueError("it is gone; to scan nothing, leave an empty file")
         except (ValueError, OSError) as error:
             fault = f"{self.file}: {error.strerror if isinstance(error, OSError) else error}"
             with suppress(ValueError):
@@ -53,9 +58,6 @@ class Registry:
             if content != (writes.read(self.last_good) or b""):
                 self.prepare()
                 writes.replace(self.last_good, content, mode=_PRIVATE)
-            # Some editors save a new file, with the default mode.
-            if content and os.stat(self.file).st_mode & 0o077:
-                os.chmod(self.file, _PRIVATE)
         return Loaded(settings)
 
     def load_some(self) -> Loaded:
@@ -93,7 +95,8 @@ class Registry:
             keys, spans = [each.key for each in settings.repo], [each.span() for each in _TABLE.finditer(content)]
             at = keys.index(key) if key in keys else len(keys)
             if at < min(len(keys), len(spans)):
-                edited = content[: spans[at][0]] + table + content[spans[at][1] :]
+                remarks = b"".join(each + b"\n" for each in _REMARK.findall(content, *spans[at]) if each)
+                edited = content[: spans[at][0]] + table.replace(b"\n", b"\n" + remarks, 1) + content[spans[at][1] :]
             else:
                 edited = (content.rstrip() + b"\n\n" if content.strip() else b"") + table
             wanted = (*settings.repo[:at], *([repo] if repo else []), *settings.repo[at + 1 :])
@@ -116,12 +119,12 @@ class Registry:
         return content, parse(content, self._home)
 
 
-def find(settings: Settings, given: str, directory: str | None, ref: str | None) -> Repo:
+def find(settings: Settings, given: str, directory: str | None, ref: str | None, *, whole: bool = False) -> Repo:
     """A repository by its source, or by any part of that which is unique."""
     name, path = without_credentials(given), directory and os.path.realpath(os.path.join(directory, given))
     repos = [each for each in settings.repo if ref in {None, each.ref}]
     found = [each for each in repos if each.name in {name, path}] or [
-        each for each in repos if name and name in each.name
+        each for each in repos if name and name in each.name and not whole
     ]
     if len(found) > 1 and len({each.name for each in found}) == 1:
         found = [each for each in found if not each.ref] or found

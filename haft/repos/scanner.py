@@ -45,18 +45,19 @@ class Scanner:
         lock = system.lock(self.store.lock_file("scan"))
         try:
             start, before = time.time(), self.store.read(Status)
+            known = self.store.read(Result)
             try:
-                result, is_new = self._result()
-            except (HaftError, OSError) as error:
+                result = self._result(known)
+            except Exception as error:
                 if processes.stopping.is_set():
                     return before
-                cause = error.cause if isinstance(error, HaftError) else str(error)
+                cause = error.cause if isinstance(error, HaftError) else f"{type(error).__name__}: {error}"
                 status = replace(before, failure=without_credentials(cause, [self.repo.source]))
             else:
                 # What a forced push left is judged too, so that the failure hides no drift.
                 forced = f"it was force-pushed: {result.rewritten[:10]} is not in the history of {result.commit[:10]}"
                 counts = result.summary["errors"], result.summary["notices"]
-                failure = forced if is_new and result.rewritten else None
+                failure = forced if result.rewritten != known.rewritten else None
                 status = Status(before.format, None, start, None, failure, result.commit, *counts, before.undelivered)
             status = replace(status, last_scan=start, duration=round(time.time() - start, 3))
             self._log(before, status)
@@ -90,33 +91,34 @@ class Scanner:
     def _is_behind(self, status: Status) -> bool:
         return bool(self._delivery.targets) and any(True for _ in pending(self._delivery, status))
 
-    def _result(self) -> tuple[Result, bool]:
-        """The findings as of now, and whether they were worked out afresh."""
-        known, now = self.store.read(Result), self._clock()
+    def _result(self, known: Result) -> Result:
+        now = self._clock()
         if not is_url(self.repo.source):
             if not os.path.isdir(self.repo.source):
                 raise HaftError("there is no such directory", "")
-            return self._examine(Examination(os.path.realpath(self.repo.source), self.repo.ref, False, "", now)), True
+            return self._examine(
+                Examination(os.path.realpath(self.repo.source), self.repo.ref, False, known.commit, now), known
+            )
         mirror = Mirror(self.store.mirror, self.repo.source, self.repo.ref, self._env, self._timeout)
         fetched = mirror.fetch()
         if (known.fetched, known.build) == (fetched, build()) and known.at <= now <= known.until:
-            return known, False
+            return known
         job = Examination(self.store.mirror, REF, True, known.commit, now)
         try:
-            result = self._examine(job, fetched)
+            result = self._examine(job, known, fetched)
         except HaftError:
             if processes.stopping.is_set() or mirror.is_sound():
                 raise
             log.warning("%s: its mirror is corrupt, and is fetched anew", self.repo.label)
-            result = self._examine(job, mirror.rebuild())
+            result = self._examine(job, known, mirror.rebuild())
         with suppress(HaftError):
             mirror.tidy()
-        return result, True
+        return result
 
-    def _examine(self, job: Examination, fetched: str = "") -> Result:
+    def _examine(self, job: Examination, known: Result, fetched: str = "") -> Result:
         with _CORES:
             result = msgspec.json.decode(worker.call(job, self._env, self._timeout), type=Result)
-        self.store.write(result := replace(result, fetched=fetched))
+        self.store.write(result := replace(result, fetched=fetched, rewritten=result.rewritten or known.rewritten))
         return result
 
     def _log(self, before: Status, status: Status) -> None:

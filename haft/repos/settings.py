@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 from datetime import tzinfo
 from typing import Annotated, Any
 from zoneinfo import ZoneInfo
@@ -44,6 +45,15 @@ class Repo(msgspec.Struct, frozen=True, omit_defaults=True):
         return blake3(f"{self.name}\0{self.ref}".encode()).hexdigest(10)
 
 
+class Server(msgspec.Struct, frozen=True):
+    command: str | tuple[str, ...] = ()
+    timeout: str = "20s"
+
+    @property
+    def words(self) -> tuple[str, ...]:
+        return tuple(shlex.split(self.command)) if isinstance(self.command, str) else self.command
+
+
 class Settings(msgspec.Struct, frozen=True):
     format: int = FORMAT
     notify: tuple[str, ...] = ()
@@ -52,10 +62,11 @@ class Settings(msgspec.Struct, frozen=True):
     parallel: Annotated[int, msgspec.Meta(ge=1, le=32)] = 4
     timezone: str = ""
     metrics: str = ""
+    crystalium: Server = Server()
     repo: tuple[Repo, ...] = ()
 
     def targets(self, repo: Repo) -> tuple[str, ...]:
-        return repo.notify or self.notify
+        return tuple(dict.fromkeys(repo.notify or self.notify))
 
     def schedule(self, repo: Repo) -> Schedule:
         if repo.cron:
@@ -76,7 +87,10 @@ class Settings(msgspec.Struct, frozen=True):
         """Raises ValueError, whose text holds no secret."""
         if self.format > FORMAT:
             raise ValueError(f"it has format {self.format}; upgrade haft to read it")
-        schedule.duration(self.timeout)
+        for limit in (self.timeout, self.crystalium.timeout):
+            schedule.duration(limit)
+        if self.crystalium.command and not self.crystalium.words:
+            raise ValueError("crystalium.command is blank")
         if self.timezone:
             self._zone()
         if self.metrics and not os.path.isabs(self.metrics):
@@ -111,6 +125,8 @@ def parse(content: bytes, home: str) -> Settings:
         table = _tidy(load_toml(decode(content)), Settings, home)
         if isinstance(table.get("repo"), list):
             table["repo"] = [_tidy(each, Repo, home) if isinstance(each, dict) else each for each in table["repo"]]
+        if isinstance(table.get("crystalium"), dict):
+            table["crystalium"] = _tidy(table["crystalium"], Server, home)
         settings = msgspec.convert(table, Settings, strict=False)
     except RecordError as error:
         raise ValueError(f"line {error.line}: {without_credentials(error.cause)}") from None

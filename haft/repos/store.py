@@ -49,8 +49,10 @@ class Result(Struct, frozen=True):
     summary: dict[str, int] = {}
     findings: list[Finding] = []
     decisions: dict[str, Governing] = {}
+    unreadable: list[str] = []
+    """The decisions that cannot be read, so that nothing is known of their findings."""
     rewritten: str = ""
-    """The commit scanned before, if this one does not descend from it."""
+    """The last scanned commit that a forced push did away with."""
 
 
 class Heard(Struct, frozen=True):
@@ -60,6 +62,7 @@ class Heard(Struct, frozen=True):
     """The line for each key. It is None before the first summary."""
     is_failing: bool = False
     rewritten: str = ""
+    has_decisions: bool = False
 
 
 class Told(Struct, frozen=True):

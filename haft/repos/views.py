@@ -1,12 +1,17 @@
 """What may be shown of the registered repositories, to their owner and to the group that shares a host."""
 
+import time
+
 from msgspec import Struct
 
 from haft.records import dates
 from haft.repos.registry import Loaded, Registry, find
-from haft.repos.settings import DEFAULT_EVERY, Repo
+from haft.repos.settings import DEFAULT_EVERY, Repo, Settings
 from haft.repos.store import Governing, Result, Status, Store
 from haft.trust.findings import Finding
+
+_GRACE = 30
+"""Seconds after its second missed run from which a repository is overdue."""
 
 
 class Row(Struct, frozen=True):
@@ -23,6 +28,7 @@ class Row(Struct, frozen=True):
     notices: int | None
     failure: str | None
     undelivered: str | None
+    overdue: bool
 
 
 class Detail(Row, frozen=True):
@@ -37,24 +43,26 @@ class Listing(Struct, frozen=True):
     config_error: str | None
 
 
-def row(repo: Repo, status: Status) -> Row:
-    scan, success = (
-        None if time is None else dates.instant(int(time)) for time in (status.last_scan, status.last_success)
-    )
+def row(settings: Settings, repo: Repo, status: Status) -> Row:
+    scan, success = (None if at is None else dates.instant(int(at)) for at in (status.last_scan, status.last_success))
     schedule = repo.cron or f"every {repo.every or DEFAULT_EVERY}"
+    runs = settings.schedule(repo)
+    is_overdue = bool(
+        status.last_scan and time.time() > runs.after(runs.after(status.last_scan)) + (status.duration or 0) + _GRACE
+    )
     found = status.commit, status.errors, status.notices, status.failure, status.undelivered
-    return Row(repo.name, repo.ref or None, schedule, scan, success, status.duration, *found)
+    return Row(repo.name, repo.ref or None, schedule, scan, success, status.duration, *found, is_overdue)
 
 
 def listing(registry: Registry, loaded: Loaded) -> Listing:
-    rows = [row(repo, Store(registry.state, repo.key).read(Status)) for repo in loaded.settings.repo]
+    rows = [row(loaded.settings, repo, Store(registry.state, repo.key).read(Status)) for repo in loaded.settings.repo]
     return Listing(rows, loaded.fault or None)
 
 
 def detail(registry: Registry, loaded: Loaded, given: str, directory: str | None, ref: str | None) -> Detail:
     repo = find(loaded.settings, given, directory, ref)
     store = Store(registry.state, repo.key)
-    result, about = store.read(Result), row(repo, store.read(Status))
+    result, about = store.read(Result), row(loaded.settings, repo, store.read(Status))
     fields = {name: getattr(about, name) for name in about.__struct_fields__}
     return Detail(
         **fields, summary=result.summary, live=result.live, findings=result.findings, decisions=result.decisions

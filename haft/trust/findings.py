@@ -28,6 +28,7 @@ class Kind(StrEnum):
     CLAIM_OVERDUE = "claim_overdue"
     LOW_TRUST = "low_trust"
     BLIND_SPOT = "blind_spot"
+    GATE_MISSING = "gate_missing"
 
 
 DRIFT = frozenset({Kind.MODIFIED, Kind.FILE_MISSING, Kind.SYMBOL_MISSING, Kind.ADDED})

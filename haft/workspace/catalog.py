@@ -9,7 +9,7 @@ from typing import TypeVar
 from haft.drift.bindings import scope
 from haft.drift.ledger import Ledger
 from haft.errors import HaftError
-from haft.records.model import Act, Baseline, Config, Decision, Evidence, Parsed, Record, Refresh
+from haft.records.model import Act, Baseline, Config, Decision, Evidence, Gate, Parsed, Record, Refresh
 from haft.trust import graph
 from haft.trust.case import Case, is_deprecated, open_case
 from haft.trust.findings import Finding, invalid
@@ -37,6 +37,8 @@ class Catalog:
         self._replacing: dict[str, list[Decision]] = {}
         self._replaced_by: dict[str, list[Refresh]] = {}
         """For a decision, the refresh records in which it is the successor."""
+        self.gates: dict[str, list[Gate]] = {}
+        """By their target."""
         self._troubled_paths: set[str] = set()
         self._troubled_ids: set[str] = set()
         self._orphans: set[str] = set()
@@ -78,6 +80,8 @@ class Catalog:
             _list(self._replaced_by, [content.by] if content.act is Act.SUPERSEDE else [], content, remove)
             for target in _list(self._refreshes, content.targets, content, remove):
                 affected.update([target, *self._owners(target)])
+        elif isinstance(content, Gate):
+            _list(self.gates, [content.target], content, remove)
         elif isinstance(content, Decision):
             _list(self._naming, content.attached, content, remove)
             affected.update(_list(self._replacing, content.supersedes, content, remove))
@@ -102,6 +106,9 @@ class Catalog:
         }
         successors = [] if self._is_in_ring(decision.id) else self._successors(decision.id)
         return open_case(decision, evidence, list(refreshes.values()), successors)
+
+    def evidence_called(self, name: str) -> list[Evidence]:
+        return [record for record in self._records.get(name, ()) if isinstance(record, Evidence)]
 
     def owners(self, item: Evidence) -> list[str]:
         """The decisions that an item of evidence belongs to."""

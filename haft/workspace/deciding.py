@@ -76,6 +76,7 @@ def decide(
     valid_until: int | None,
     depends_on: Sequence[str],
     reason: str,
+    related: Sequence[str] = (),
 ) -> Decision:
     days = plan.workspace.catalog.config.decision_days
     header: dict[str, Field] = {
@@ -83,6 +84,7 @@ def decide(
         "valid_until": dates.expiry(dates.days_ahead(plan.now, days) if valid_until is None else valid_until),
         "affected_files": list(dict.fromkeys(bindings)),
         "depends_on": list(dict.fromkeys(live_decision(plan.workspace, part).id for part in depends_on)),
+        "related": related,
     }
     decision = plan.add_record(layout.DECISIONS, layout.new_id("dec", plan.now, title), header, title, reason)
     assert isinstance(decision, Decision)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Hashable
 from functools import cached_property
 from itertools import chain
+from typing import cast
 
 from blake3 import blake3
 from msgspec.structs import replace
@@ -24,6 +25,7 @@ from haft.records.model import FORMAT, Decision
 from haft.trust.case import Case
 from haft.trust.findings import Finding, Kind, Severity
 from haft.trust.report import Report
+from haft.workspace import gating
 from haft.workspace.catalog import Catalog
 from haft.workspace.coverage import Coverage
 from haft.workspace.incoming import Incoming
@@ -153,6 +155,10 @@ class Workspace:
 
     def findings(self, report: Report) -> list[Finding]:
         found = [*report.findings(), *self.catalog.faults()]
+        if (since := self.catalog.config.require_gate) is not None:
+            if gating not in self.record_memo:
+                self.record_memo[gating] = gating.missing(self.cases, self.catalog.gates, since)
+            found += cast("list[Finding]", self.record_memo[gating])
         if count := sum(map(len, self._by_source.values())):
             subject = "1 decision has" if count == 1 else f"{count} decisions have"
             message = f"{subject} no recorded baseline, so a squash can move it: haft baseline --all"

@@ -10,14 +10,14 @@ from haft.errors import CallerNeeded, HaftError
 from haft.records import dates, layout
 from haft.records.compose import Field, compose
 from haft.records.model import Act, Baseline, Config, Record, RecordError
-from haft.records.read import DECISION, EVIDENCE, REFRESH, read
+from haft.records.read import DECISION, EVIDENCE, GATE, REFRESH, read
 from haft.workspace.engine import Workspace
 from haft.writes import Write
 
 T = TypeVar("T")
 Progress = Callable[[range], Iterable[int]]
 
-_KINDS = {layout.DECISIONS: DECISION, layout.EVIDENCE: EVIDENCE, layout.REFRESH: REFRESH}
+_KINDS = {layout.DECISIONS: DECISION, layout.EVIDENCE: EVIDENCE, layout.REFRESH: REFRESH, layout.GATES: GATE}
 _BATCH = 200
 _MOST_FILES_IN_DAEMON = 200
 
@@ -72,10 +72,16 @@ class Plan:
         except RecordError as error:
             raise HaftError(f"{record.path}:{error.line}: {error.cause}", "Make this change by hand") from None
 
+    def write(self, path: str, content: bytes | None, old: bytes | None = None) -> None:
+        """Plan a change to a file that is no record. None is a file that is not there."""
+        file = _inside(self.workspace.repo.root, path)
+        if old is None and os.path.lexists(file):
+            raise HaftError(f"{path} is there already", "Move it away first")
+        self.writes.append(Write(file, content, old))
+        self.paths.append(path)
+
     def extend(self, path: str, lines: bytes) -> None:
-        """Plan some lines at the end of a file that is no record, and may not exist."""
-        old = writes.read(file := self._file(path))
-        self.writes.append(Write(file, (old.rstrip(b"\n") + b"\n" if old else b"") + lines, old))
+        self.writes.append(appended(self.workspace.repo.root, path, lines))
         self.paths.append(path)
 
     def write_last(self, path: str) -> None:
@@ -84,19 +90,26 @@ class Plan:
         self.paths.append(self.paths.pop(position))
         self.writes.append(self.writes.pop(position))
 
-    def _file(self, path: str) -> str:
-        file = os.path.join(self.workspace.repo.root, *path.split("/"))
-        if os.path.realpath(file) != file:
-            raise HaftError(
-                f"{path} leads through a symbolic link", f"Make {layout.HOME} and its folders real directories"
-            )
-        return file
-
     def _add(self, path: str, content: bytes, old: bytes | None) -> Record | Baseline | Config:
-        file, parsed = self._file(path), read(path, content)
+        file, parsed = _inside(self.workspace.repo.root, path), read(path, content)
         if parsed.content is None or any(problem.fatal for problem in parsed.problems):
             hint = "Shorten or reword the text" if old is None else "Make this change by hand"
             raise HaftError(f"the record would be unreadable: {parsed.problems[0].message}", hint)
         self.writes.append(Write(file, content, old))
         self.paths.append(path)
         return parsed.content
+
+
+def appended(root: str, path: str, lines: bytes) -> Write:
+    """Some lines at the end of a file, which may not exist."""
+    old = writes.read(file := _inside(root, path))
+    return Write(file, (old.rstrip(b"\n") + b"\n" if old else b"") + lines, old)
+
+
+def _inside(root: str, path: str) -> str:
+    file = os.path.join(root, *path.split("/"))
+    if os.path.realpath(file) != file:
+        raise HaftError(
+            f"{path} leads through a symbolic link", f"Make {path.partition('/')[0]} and its folders real directories"
+        )
+    return file

@@ -73,13 +73,18 @@ def test_each_failure_is_named_and_none_is_clean(sandbox, shop, silence):
     assert "clean" not in sandbox.top.haft("repos", "list").stdout
 
 
-def test_a_forced_push_is_a_failure_once_and_hides_no_drift(sandbox, shop, webhook):
-    sandbox.top.haft("repos", "add", shop.url, "--notify", webhook.url)
+@pytest.mark.parametrize("kind", ["url", "path"])
+def test_a_forced_push_is_a_failure_once_and_hides_no_drift(sandbox, shop, webhook, kind):
+    sandbox.top.haft("repos", "add", getattr(shop, kind), "--ref", "main", *["--notify", webhook.url] * 2)
     scan(sandbox)
     shop.write("src/cache.py", "LIMIT = 2\n")
     shop.git("commit", "-qam", "Other", "--amend")
+    shop.git("tag", "main", "HEAD~")
+    webhook.is_down = True
     (row,) = scan(sandbox)
     assert (row["errors"], "force-pushed" in row["failure"]) == (1, True)
+    shop.commit()
+    webhook.is_down = False
     assert scan(sandbox)[0]["failure"] is None
     assert [("rewritten" in text, "MODIFIED" in text) for text in webhook.received] == [(False, False), (True, True)]
 
@@ -109,6 +114,8 @@ def test_a_corrupt_mirror_is_rebuilt(sandbox, shop, damage):
         ["--", "-oProxyCommand=x:repo"],
         ["helper://host/s3cr3t"],
         ["https://me:s3cr3t@/repo"],
+        ["https://me:my s3cr3t@host/repo"],
+        ["https://host/repo?token=s3cr3t"],
         ["no/such/path"],
         ["https://example.com/r", "--ref", "--exec=x"],
         ["https://example.com/r", "--ref", "a:b"],
@@ -134,12 +141,15 @@ def test_bad_input_is_refused_at_add(sandbox, words):
 def test_edits_keep_what_a_person_wrote_and_the_file_private(sandbox):
     top = sandbox.top
     written = '\ufeff# Ours\r\nparallel = 2\r\n\r\n[[repo]]\r\nsource = "host:one"\r\n\r\n'
-    written += '# Legacy\r\n[[repo]]\r\nSource = "host:two"\r\n'
+    written += '# Legacy\r\n[[repo]]\r\nSource = "host:two" # why\r\n'
     top.write(CONFIG, written)
     top.haft("repos", "add", "git@host:three", "--every", "1h")
     top.haft("repos", "add", "git@host:three", "--notify", "json://127.0.0.1/x")
     assert top.read(CONFIG).startswith(written.rstrip())
     top.haft("repos", "remove", "one")
+    top.haft("repos", "remove", "host:tw", status=2)
+    top.haft("repos", "add", "host:two", "--every", "15m")
+    assert "# why" in top.read(CONFIG)
     assert ("# Legacy" in top.read(CONFIG), (top.path / CONFIG).stat().st_mode & 0o777) == (True, 0o600)
     rows = top.json("repos", "list")["repos"]
     assert [(row["source"], row["schedule"]) for row in rows] == [
@@ -159,6 +169,9 @@ def test_a_broken_configuration_keeps_the_last_good_one(sandbox, shop, webhook):
         assert ('did you mean "notify"' in found["config_error"], found["repos"][0]["errors"]) == (True, 0)
     assert ["broken" in text for text in webhook.received] == [False, True]
     assert "Correct that first" in top.haft("repos", "add", "host:other", status=2).stderr
+    (top.path / CONFIG).unlink()
+    found = top.json("repos", "list")
+    assert ("is gone" in found["config_error"], len(found["repos"])) == (True, 1)
 
 
 def test_metrics_parse_and_no_secret_is_shown_or_stored(sandbox, shop, webhook):
@@ -212,6 +225,12 @@ def test_each_change_is_told_once_with_its_people(sandbox, shop, webhook):
     assert "cannot scan" in told()
     hidden.rename(shop.path)
     assert told().endswith("Scans work again.")
+    (path,) = (f".haft/decisions/{file.name}" for file in (shop.path / ".haft/decisions").glob("dec-*"))
+    for change, word in ((("---\n\n", "---\n<<<<<<< x\n"), "INVALID"), (("<<<<<<< x", ""), "1 resolved")):
+        shop.edit(path, *change)
+        shop.commit()
+        text = told()
+        assert (word in text, "MODIFIED" in text) == (True, False)
     shop.haft("accept", "--all", "--reason", "Fine")
     shop.commit()
     assert "Resolved:\n- MODIFIED src/cache.py" in told()

@@ -31,6 +31,7 @@ SECTIONS = {
         "tag": "annotate",
     },
     "Settle": {"waive": "waive", "renew": "waive", "supersede": "retire", "deprecate": "retire"},
+    "Reason": {"hypothesis": "hypothesis", "audit": "audit", "gate": "gate", "emit": "gate", "envelope": "gate"},
     "Share and set up": {
         "sync": "sync",
         "init": "setup",

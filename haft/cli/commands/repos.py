@@ -55,7 +55,7 @@ def add(
         raise HaftError(str(error), "Nothing was registered") from None
     check_targets(notify)
     registry.put(repo.key, repo)
-    row = views.row(repo, Store(registry.state, repo.key).read(store.Status))
+    row = views.row(settings, repo, Store(registry.state, repo.key).read(store.Status))
     told = count(len(settings.targets(repo)), "notify target")
     lines = [f"{'Changed' if old else 'Registered'} {inert(repo.label)}: {inert(row.schedule)}, {told}"]
     steps = [("Next:", "haft repos list")] if _ensure_daemon(session, registry) else []
@@ -70,7 +70,7 @@ def remove(session: Session, source: str, ref: str | None) -> Answer:
     """Stop scanning a repository, and delete its mirror and results."""
     session.need_caller()
     registry = Registry(session.request.env)
-    repo = find(registry.load().settings, source, session.directory, ref)
+    repo = find(registry.load().settings, source, session.directory, ref, whole=is_url(source) or "/" in source)
     registry.put(repo.key, None)
     Store(registry.state, repo.key).remove()
     lines = [f"Removed {inert(repo.label)}", *session.terminal.steps(("Next:", "haft repos list"))]
@@ -150,9 +150,12 @@ def scan(session: Session, sources: tuple[str, ...], show_all: bool) -> Answer:
         fleet.tell_of_fault()
     finally:
         processes.stop_all()
-    fleet.publish()
+    unwritten = fleet.publish()
     fleet.forget_removed()
-    found = Listing([views.row(fleet.repos[key], fleet.statuses[key]) for key in keys], fleet.loaded.fault or None)
+    found = Listing(
+        [views.row(fleet.loaded.settings, fleet.repos[key], fleet.statuses[key]) for key in keys],
+        fleet.loaded.fault or unwritten or None,
+    )
     is_bad = found.config_error or any(row.errors or row.failure or row.undelivered for row in found.repos)
     return _listing(session.terminal, found, show_all)._replace(status=int(bool(is_bad)))
 
@@ -204,7 +207,7 @@ def _host(session: Session, registry: Registry, given: str | None) -> str:
 def _listing(terminal: Terminal, found: Listing, show_all: bool) -> Answer:
     def text() -> Iterator[str]:
         if found.config_error:
-            yield terminal.paint(inert(f"{found.config_error}. The last good configuration is in use."), "red")
+            yield terminal.paint(inert(f"{found.config_error}. The rest goes on as it last worked."), "red")
         if not found.repos:
             yield from ["No repository is registered.", *terminal.steps(("Register one:", "haft repos add URL"))]
             return
@@ -229,6 +232,8 @@ def _state(row: Row) -> tuple[str, str]:
         return "FAILED", "red"
     if row.errors is None:
         return "not scanned", "yellow"
+    if row.overdue:
+        return "OVERDUE", "red"
     return (count(row.errors, "error"), "red") if row.errors else ("clean", "green")
 
 

@@ -10,7 +10,7 @@ from itertools import groupby
 import click
 
 from haft import system
-from haft.cli import diff_text, findings_text
+from haft.cli import diff_text, findings_text, standing_text
 from haft.cli.command import command
 from haft.cli.session import Answer, Session
 from haft.cli.terminal import clip
@@ -163,6 +163,7 @@ class _Walk:
                 )
                 yield from textwrap.wrap(reason, terminal.columns - 1, initial_indent="  ", subsequent_indent="  ")
                 yield from (f"  claim: {clip(claim.text, terminal.columns - 10)}" for claim in decision.claims)
+            yield from standing_text.reversal(terminal, decision, "  ")
 
 
 def _ask(question: str) -> str:

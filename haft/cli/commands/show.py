@@ -12,7 +12,7 @@ from haft.cli.terminal import Terminal, clip, inert_lines
 from haft.drift.compare import Source
 from haft.records import dates
 from haft.records.layout import short_id
-from haft.records.model import Decision, Document, Evidence, Record
+from haft.records.model import Decision, Document, Evidence, Gate, Record
 from haft.report.wording import count, inert
 from haft.trust.findings import Finding
 from haft.trust.lifecycle import Standing
@@ -52,6 +52,7 @@ def _incoming(terminal: Terminal, workspace: Workspace, arrival: Arrival, limit:
             "file": terminal.path(decision.path),
         }
         yield from _head(terminal, decision, facts)
+        yield from standing_text.reversal(terminal, decision, "  ")
         yield from _body(terminal, decision, body, limit)
         yield from terminal.steps(("In full:", f"git show {arrival.blob[:12]}"))
 
@@ -76,6 +77,8 @@ def _other(terminal: Terminal, workspace: Workspace, report: Report, record: Rec
         )
     elif isinstance(record, Document):
         data["kind"] = record.kind
+    elif isinstance(record, Gate):
+        data |= {"target": record.target, "result": record.result}
     elif not isinstance(record, Decision):
         data |= {"action": record.act, "targets": record.targets}
         events = [timeline.of_refresh(record)]
@@ -116,6 +119,7 @@ def _decision(
             "owner": owner or None,
             "created_at": shapes.instant(decision.created_at),
             "related": decision.related,
+            "reversal_conditions": decision.reversal_conditions,
             "tags": decision.tags,
             "superseded_by": case.successors,
             "baseline_commit": origin or None,
@@ -143,6 +147,7 @@ def _decision(
             "file": terminal.path(decision.path),
         }
         yield from _head(terminal, decision, facts)
+        yield from standing_text.reversal(terminal, decision, "  ")
         yield from _body(terminal, decision, body, limit)
         yield from findings_text.listing(terminal, found, {}, limit and limit - 2)
         yield from _history(terminal, events, limit)

@@ -38,7 +38,11 @@ def why(session: Session, workspace: Workspace, report: Report, paths: tuple[str
                 governed.setdefault(decision.id, []).append(path)
         return {
             "decisions": [
-                {**shapes.decision(standing(name), arrivals.get(name)), "governs": governed[name]}
+                {
+                    **shapes.decision(standing(name), arrivals.get(name)),
+                    "governs": governed[name],
+                    "reversal_conditions": standing(name).case.decision.reversal_conditions,
+                }
                 for name in sorted(governed)
             ]
         }
@@ -52,6 +56,7 @@ def why(session: Session, workspace: Workspace, report: Report, paths: tuple[str
         yield f"  {standing_text.state(terminal, standing(decision.id), 8)} {title}{through}"
         if with_reason and (reason := gist(queries.body(workspace, decision, arrival))):
             yield " " * 11 + clip(reason, width)
+        yield from standing_text.reversal(terminal, decision, " " * 11, 3 if with_reason else 1)
 
     def text() -> Iterator[str]:
         room = 1 << 30 if show_all else max((terminal.rows - 2) // len(by_path) - 2, 1)

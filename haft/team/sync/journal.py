@@ -6,7 +6,6 @@ version goes into the index, and then the branch moves. A journal lets the next 
 
 import os
 from collections.abc import Sequence
-from contextlib import suppress
 
 import msgspec
 
@@ -68,11 +67,7 @@ def _swap(repo: Repository, path: str, old: bytes | None, new: bytes | None) -> 
     file = os.path.join(repo.root, path)
     if (present := writes.read(file)) != old or old == new:
         return present == new
-    if new is None:
-        with suppress(FileNotFoundError):
-            os.unlink(file)
-    else:
-        writes.apply([writes.Write(file, new, old)])
+    writes.apply([writes.Write(file, new, old)])
     return True
 
 

@@ -1,0 +1,1 @@
+"""What haft says to coding agents and their tools, over MCP."""

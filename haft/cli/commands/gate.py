@@ -1,0 +1,196 @@
+"""`haft gate`, `haft emit` and `haft envelope`."""
+
+import os
+from importlib.resources import files
+
+import click
+import msgspec
+
+from haft import writes
+from haft.cli import recording
+from haft.cli.command import Text, command, group
+from haft.cli.session import Answer, Session
+from haft.errors import HaftError
+from haft.git.repository import find_root
+from haft.reasoning import emit as emitting
+from haft.reasoning import envelope
+from haft.reasoning.gate import advice, reforge, subjects
+from haft.reasoning.gate.reforge import Passage, Subject
+from haft.reasoning.gate.verdict import FACTORS, number_in
+from haft.records.model import GateResult
+from haft.report.wording import count, inert
+from haft.workspace import gating
+from haft.workspace.plan import Plan, appended
+
+_FAILURES_SHOWN = 25
+
+
+@command("gate", "haft gate --template > verdict.md\nhaft gate verdict.md --draft\nhaft gate verdict.md")
+@click.argument("given", required=False, metavar="ID|PATH")
+@click.option("--draft", is_flag=True, help="Check it without remembering the result.")
+@click.option("--template", is_flag=True, help="Print a document to fill in.")
+def gate(session: Session, given: str | None, draft: bool, template: bool) -> Answer:
+    """Check a verdict's logic, evidence, completeness and confidence. Exits 1 if anything is open.
+
+    A failure is remembered, and you then have one revision.
+    """
+    if template:
+        text = (files(subjects.__package__) / "template.md").read_text("utf-8")
+        return Answer(lambda: {"template": text}, text.splitlines)
+    if not given:
+        raise HaftError("there is nothing to check", "Name a verdict file or a decision, or give --template")
+    plan = recording.start(session, writing=not draft)
+    subject, passage = _judge(session, plan, given, is_draft=draft)
+    steps = [("Hand it on:", f"haft emit {session.terminal.words([subject.path])}")] if not passage.failures else []
+    lines = _lines(session, subject, passage)
+    if passage.result is GateResult.FAIL and not draft:
+        lines.append("You have one revision. It may not change the winner or the question, nor add evidence.")
+        steps = [("Try it out:", f"haft gate {session.terminal.words([subject.path])} --draft")]
+    data = {**_shape(subject, passage), "draft": draft}
+    answer = (
+        recording.finish(session, plan, data, lines, *steps)
+        if steps or plan.paths
+        else Answer(lambda: data, lambda: lines)
+    )
+    return answer._replace(status=int(bool(passage.failures)))
+
+
+@command("emit", "haft emit verdict.md --request question.envelope.json")
+@click.argument("given", metavar="ID|PATH")
+@click.option("--request", metavar="ENVELOPE", help="The envelope that this answers.")
+@click.option(
+    "--performative",
+    type=click.Choice(["PROPOSE", "CRITIQUE", "INFORM"], case_sensitive=False),
+    help="Default: PROPOSE.",
+)
+@click.option("--note", "notes", multiple=True, type=Text(), help="An observation for CRYSTALIUM to keep.")
+def emit(session: Session, given: str, request: str | None, performative: str | None, notes: tuple[str, ...]) -> Answer:
+    """Write a verdict's report, with its provenance and its ECL envelope, whatever the gate says of it."""
+    from haft.agents import crystalium
+    from haft.repos.registry import Registry
+    from haft.repos.schedule import duration
+
+    session.need_caller()
+    asked = envelope.verify(envelope.sidecar(os.path.join(session.directory, request))) if request else None
+    if asked and asked.code:
+        raise HaftError(f"the request is refused ({asked.code}): {asked.cause}", "Ask its sender for a sound one")
+    plan = recording.start(session)
+    subject, passage = _judge(session, plan, given, is_draft=False)
+    made = emitting.emit(plan, subject, passage, asked.envelope if asked else None, performative)
+    # The report is safe on disk before another program is waited for.
+    writes.apply(plan.writes)
+    env, project = session.request.env, os.path.basename(plan.workspace.repo.root)
+    settings, fault = Registry(env).load()
+    calls = crystalium.calls_for(made.fields, made.text, notes, project, subject.verdict.field("decision type"))
+    server = settings.crystalium
+    memory = crystalium.persist(server.words, duration(server.timeout), env, calls)
+    memory = crystalium.Outcome("failed", fault) if fault and not server.words else memory
+    paths = {"report": made.report, "envelope": made.sidecar, "trace": made.trace}
+    lines = [
+        *_lines(session, subject, passage),
+        "",
+        *(f"{name.capitalize():<10}{session.terminal.path(path)}" for name, path in paths.items()),
+    ]
+    if memory.cause or memory.status == "stored" or notes:
+        lines.append(
+            inert(
+                f"CRYSTALIUM: {memory.status}"
+                + f", as {memory.cause or 'none is configured'}" * (memory.status != "stored")
+            )
+        )
+    data = {
+        **paths,
+        **_shape(subject, passage),
+        "thread_id": made.fields["thread_id"],
+        "crystalium": memory._asdict(),
+        "written": plan.paths,
+    }
+    return Answer(lambda: data, lambda: lines)
+
+
+@command("verify", "haft envelope verify question.envelope.json")
+@click.argument("path")
+def verify(session: Session, path: str) -> Answer:
+    """Check an envelope's form, and its artifact's size and hash. Exits 1 if it is refused."""
+    session.need_caller()
+    found = envelope.verify(envelope.sidecar(os.path.join(session.directory, path)))
+    try:
+        root = find_root(session.directory)
+    except HaftError:
+        root = session.directory
+    trace = envelope.trace_path(found.envelope)
+    event = envelope.event(
+        "verify_fail" if found.code else "verify_pass", found.envelope, session.host.now(), found.code
+    )
+    data = {"valid": not found.code, "code": found.code or None, "message": found.cause or None, "trace": trace}
+    sound = (
+        found.envelope
+        and f"Verified: {found.envelope.performative} from {found.envelope.sender}: {found.envelope.objective}"
+    )
+    line = inert(f"Refused ({found.code}): {found.cause}" if found.code else sound or "")
+    return Answer(lambda: {**data}, lambda: [line], int(bool(found.code)), [appended(root, trace, event)])
+
+
+envelope_group = group(
+    "envelope", "Check an incoming ECL envelope.", "haft envelope verify question.envelope.json", verify
+)
+
+
+def _judge(session: Session, plan: Plan, given: str, *, is_draft: bool) -> tuple[Subject, Passage]:
+    subject = subjects.find(plan.workspace, session.directory, given)
+    stored = gating.in_order(plan.workspace.catalog.gates.get(subject.target, ()))
+    # A draft is judged by its text alone.
+    passage = reforge.judge(subject, [] if is_draft else stored)
+    if passage.is_news and not is_draft:
+        reforge.remember(plan, subject, passage, stored)
+    return subject, passage
+
+
+def _shape(subject: Subject, passage: Passage) -> dict[str, object]:
+    verdict = subject.verdict
+    confidence, categories = advice.confidence(verdict), advice.checker_categories(verdict)
+    factors = {name: number_in(verdict.factors[name].text) if name in verdict.factors else None for name in FACTORS}
+    return {
+        "result": passage.result,
+        "confidence": None if confidence is None else int(confidence) if confidence % 1 == 0 else float(confidence),
+        "factors": {
+            name.lower().replace(" ", "_"): value if value is None else float(value) for name, value in factors.items()
+        },
+        "advice": advice.band(confidence),
+        "failures": msgspec.to_builtins(passage.failures),
+        "fixed": passage.fixed,
+        "flags": advice.flags(verdict),
+        "sensitivity": msgspec.to_builtins(advice.sensitivity(verdict)),
+        "requires_checker": bool(categories),
+        "checker_categories": categories,
+    }
+
+
+def _lines(session: Session, subject: Subject, passage: Passage) -> list[str]:
+    terminal, verdict = session.terminal, subject.verdict
+    confidence, close = advice.confidence(verdict), advice.sensitivity(verdict)
+    result = terminal.paint(passage.result, "red" if passage.failures else "green")
+    scored = "" if confidence is None else f", confidence {float(confidence):g}"
+    lines = [
+        f"{result}{scored}: "
+        + (f"{count(len(passage.failures), 'check')} open" if passage.failures else advice.band(confidence))
+    ]
+    lines += [f"  fixed  {inert(each)}" for each in passage.fixed[:_FAILURES_SHOWN]]
+    for each in passage.failures[:_FAILURES_SHOWN]:
+        lines += [
+            f"  {terminal.path(subject.path)}:{each.line}: {each.dimension}: {inert(each.message)}",
+            f"      {each.remedy}",
+        ]
+    if len(passage.failures) > _FAILURES_SHOWN:
+        lines.append(f"  ... and {len(passage.failures) - _FAILURES_SHOWN} more: add --json")
+    lines += [f"  {terminal.paint('flag', 'yellow')}   {inert(flag)}" for flag in advice.flags(verdict)]
+    if close:
+        flips = inert("; ".join(close.flips[:4])) + " and more" * (len(close.flips) > 4)
+        lines.append(
+            f"  One point on one score changes the winner: {flips}"
+            if flips
+            else "  No single point on one score changes the winner"
+        )
+    if categories := advice.checker_categories(verdict):
+        lines.append(f"  An action is hard to undo ({', '.join(categories)}), so a second person should check it")
+    return lines

@@ -1,0 +1,147 @@
+"""Hands a verdict on: the report with its provenance, its envelope, and the trace event."""
+
+import hashlib
+import json
+import os
+import uuid
+from collections import Counter
+from typing import Any, NamedTuple
+
+from haft import __version__
+from haft.reasoning import envelope
+from haft.reasoning.envelope import Envelope
+from haft.reasoning.gate import advice
+from haft.reasoning.gate.document import key
+from haft.reasoning.gate.reforge import Passage, Subject
+from haft.reasoning.gate.verdict import FACTORS, Verdict, number_in
+from haft.records import dates, splice
+from haft.records.header import quote
+from haft.records.model import GateResult
+from haft.report.wording import as_markdown, count
+from haft.workspace.plan import Plan
+
+_OUTPUT = ".eidolons/forge/output"
+# Receivers quarantine a sender that they do not know, so haft speaks as the method that it follows.
+_SENDER = {"eidolon": "forge", "version": "1.10.0"}
+_KIND = "reasoning-report"
+_TOKEN_BUDGET = 3000
+_MARKERS = ("ASSUMPTION", "GAP", "RISK", "REVERSAL-CONDITION")
+
+
+class Emitted(NamedTuple):
+    report: str
+    sidecar: str
+    trace: str
+    text: str
+    fields: dict[str, Any]
+
+
+def emit(plan: Plan, subject: Subject, passage: Passage, request: Envelope | None, performative: str | None) -> Emitted:
+    verdict, message = subject.verdict, str(uuid.uuid4())
+    thread = request.thread_id if request else str(uuid.uuid4())
+    text = _header(verdict, passage, thread, plan.now) + _body(subject, passage)
+    content, stem = text.encode(), f"{_OUTPUT}/{_KIND}-{thread}"
+    if os.path.lexists(os.path.join(plan.workspace.repo.root, f"{stem}.md")):
+        stem += f"-{message[:8]}"
+    digest, confidence = hashlib.sha256(content).hexdigest(), advice.confidence(verdict)
+    is_idle = bool(verdict.actions) and all(key(each.text) in {"none", "no action"} for each in verdict.actions)
+    open_issues = f" {count(len(passage.failures), 'issue')} open." * bool(passage.failures)
+    fields: dict[str, Any] = {
+        "envelope_version": "2.0",
+        "message_id": message,
+        "thread_id": thread,
+        "parent_id": request.message_id if request else None,
+        "from": _SENDER,
+        "to": {"eidolon": request.sender.eidolon, "version": request.sender.version}
+        if request
+        else {"eidolon": "human", "version": "n/a"},
+        "performative": performative or ("INFORM" if is_idle else "PROPOSE"),
+        "objective": f"Report on: {verdict.question or subject.title}"[:240],
+        "artifact": {
+            "kind": _KIND,
+            "schema_version": "1.0",
+            "path": f"{os.path.basename(stem)}.md",
+            "sha256": digest,
+            "size_bytes": len(content),
+        },
+        "context_delta": {
+            "token_budget": _TOKEN_BUDGET,
+            "tokens_used": len(text) // 4,
+            "input_handles": [f"ecl://thread/{thread}/message/{request.message_id}".lower()] if request else [],
+            "summary": f"{verdict.answer[:600]} Gate: {passage.result}.{open_issues}".strip(),
+        },
+        "constraints": {"trust_level": "standard"},
+        "ise": {
+            "assertion_grade": "self-attested",
+            "provenance": {"methodology_version": "-".join(_SENDER.values())},
+            "receiver_authorization": {"auto_route": True, "auto_merge": False, "auto_deploy": False},
+        },
+        "expected_response": {"performative": "ACKNOWLEDGE", "shape_hint": "envelope-only"},
+        "confidence": float((confidence or 0) / 100),
+        "assumptions": list(dict.fromkeys(verdict.marked("ASSUMPTION"))),
+        "integrity": {"method": "sha256", "value": digest},
+        "trace": {"ts": dates.instant(plan.now), "host": "haft", "model": "none", "tier": "standard"},
+        "x_haft_version": __version__,
+    }
+    made = envelope.validate(fields)
+    plan.write(f"{stem}.md", content)
+    plan.write(f"{stem}.envelope.json", json.dumps(fields, indent=2).encode() + b"\n")
+    events = [envelope.event(name, request, plan.now) for name in ("receive", "verify_pass") if request]
+    plan.extend(envelope.trace_path(made), b"".join([*events, envelope.event("emit", made, plan.now)]))
+    return Emitted(f"{stem}.md", f"{stem}.envelope.json", envelope.trace_path(made), text, fields)
+
+
+def _passes(passage: Passage) -> int:
+    return 2 if passage.result is GateResult.REFORGED else 1
+
+
+def _header(verdict: Verdict, passage: Passage, thread: str, now: int) -> str:
+    texts = {**_SENDER, "kind": _KIND, "status": "emitted", "created_at": dates.instant(now), "thread_id": thread}
+    texts |= {"decision": verdict.answer or "No verdict is stated", "gate_result": passage.result}
+    plain = {
+        "hypotheses_count": len(verdict.hypotheses),
+        "passes_used": _passes(passage),
+        "reforged": passage.result is GateResult.REFORGED,
+        "open_issues": len(passage.failures),
+        "requires_checker": bool(advice.checker_categories(verdict)),
+    }
+    lines = [
+        *(f"{name}: {quote(text)}" for name, text in texts.items()),
+        *(f"{name}: {json.dumps(value)}" for name, value in plain.items()),
+    ]
+    if conditions := verdict.marked("REVERSAL-CONDITION"):
+        lines += ["reversal_conditions:", *(f"  - {quote(each)}" for each in conditions)]
+    return "\n".join(["---", *lines, "---", "", ""])
+
+
+def _body(subject: Subject, passage: Passage) -> str:
+    verdict, content = subject.verdict, f"{subject.body.strip()}\n".encode()
+    issues = [f"{each.dimension}: {each.message}" for each in passage.failures] + advice.flags(verdict)
+    if issues:
+        content = splice.set_section(
+            content, "Open Issues", "\n".join(f"- {as_markdown(each)}" for each in issues), append=True
+        )
+    levels, confidence = Counter(source.reliability for source in verdict.sources), advice.confidence(verdict)
+    values = (number_in(verdict.factors[name].text) if name in verdict.factors else None for name in FACTORS)
+    labels = zip(("Evidence", "Logic", "Constraints", "Sensitivity"), values, strict=True)
+    factors = ", ".join(f"{label}: {'none' if value is None else f'{value}%'}" for label, value in labels)
+    depth = key(verdict.field("deliberation depth")).partition(" ")[0] or ("simple", "standard")[_passes(passage) - 1]
+    fixes = f" \u2014 fixed: {as_markdown('; '.join(passage.fixed)) or 'nothing'}" * (
+        passage.result is GateResult.REFORGED
+    )
+    spread = f"{levels['H']} high, {levels['M']} medium, {levels['L']} low"
+    facts = {
+        "Decision type": as_markdown(verdict.field("decision type")) or "not stated",
+        "Deliberation depth": f"{depth} \u2014 {count(_passes(passage), 'pass', 'passes')} executed",
+        "Evidence sources": f"{levels.total()} ({spread} reliability)",
+        "Hypotheses evaluated": len(verdict.hypotheses),
+        "Confidence": f"{'not scored' if confidence is None else f'{float(confidence):g}%'} ({factors})",
+        "Gate result": f"{passage.result}{fixes}" + f" ({len(passage.failures)} open)" * bool(passage.failures),
+        "Markers": ", ".join(f"{verdict.count(marker)} {marker}" for marker in _MARKERS),
+    }
+    lines = [f"- **{name}**: {value}" for name, value in facts.items()]
+    if categories := advice.checker_categories(verdict):
+        lines.append(
+            f"- [CHECKER-REQUIRED] {', '.join(categories)}: a second person should check this before anyone acts"
+        )
+    return splice.set_section(content, "Provenance", "\n".join(lines)).decode()

@@ -1,0 +1,1 @@
+"""Hypotheses and their evidence, under `.fpf/`."""

@@ -1,0 +1,1 @@
+"""The verification gate for a verdict document."""

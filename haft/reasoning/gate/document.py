@@ -1,0 +1,141 @@
+"""A verdict document's sections, tables and lines, as people write them."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import cache
+from typing import NamedTuple
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+
+_PLACEHOLDER = re.compile(r"\{[^{}]*\}|\.\.\.|\u2026|[-\u2013\u2014?]+|tbd|todo", re.IGNORECASE)
+
+
+class Line(NamedTuple):
+    number: int
+    text: str
+
+
+class Row(NamedTuple):
+    number: int
+    cells: dict[str, str]
+    """By column, each named as `key` gives."""
+
+    def cell(self, *starts: str) -> str:
+        """The cell of the first column that is called so, or else that starts so."""
+        names = [
+            *(name for name in starts if name in self.cells),
+            *(n for start in starts for n in self.cells if n.startswith(start)),
+        ]
+        return filled(self.cells[names[0]]) if names else ""
+
+    @property
+    def text(self) -> str:
+        return " ".join(self.cells.values())
+
+
+class Section(NamedTuple):
+    heading: Line
+    level: int
+    lines: list[Line]
+    """Of its paragraphs and lists, up to the next heading."""
+    rows: list[Row]
+
+
+def key(text: str) -> str:
+    """A heading or a label, without its case, numbering and punctuation."""
+    return " ".join(re.findall(r"[^\W\d_]+", text.casefold().replace("isation", "ization")))
+
+
+def filled(text: str) -> str:
+    """The text, or "" if it only holds a place."""
+    return "" if _PLACEHOLDER.fullmatch(text := text.strip()) else text
+
+
+class Document:
+    def __init__(self, text: str) -> None:
+        self.sections = [Section(Line(1, ""), 0, [], [])]
+        tokens = iter(_parser().parse(text))
+        for token in tokens:
+            if token.type == "heading_open":
+                heading = Line(_start(token), " ".join(line.text for line in _lines(next(tokens))))
+                self.sections.append(Section(heading, int(token.tag[1]), [], []))
+            elif token.type == "table_open":
+                self.sections[-1].rows.extend(_table(tokens))
+            elif token.type == "inline":
+                self.sections[-1].lines.extend(_lines(token))
+
+    def find(self, *names: str) -> Section | None:
+        """All the sections with one of these headings as one, with what is below them."""
+        found, level = [], 0
+        for section in self.sections:
+            level = (
+                level if level and section.level > level else section.level if key(section.heading.text) in names else 0
+            )
+            found += [section] * bool(level)
+        if not found:
+            return None
+        return found[0]._replace(
+            lines=[each for part in found for each in part.lines], rows=[each for part in found for each in part.rows]
+        )
+
+    def all_lines(self) -> Iterator[Line]:
+        """Table cells too, but not the provenance block, which only counts the others."""
+        for section in self.sections:
+            if key(section.heading.text) != "provenance":
+                yield from section.lines
+                yield from (Line(row.number, text) for row in section.rows for text in row.cells.values())
+
+
+def labelled(lines: Iterable[Line], *labels: str) -> Line | None:
+    """The value of the first `Label: value` line, which may stand on the next line."""
+    is_next = False
+    for number, text in lines:
+        label, colon, value = text.partition(":")
+        if is_next:
+            return Line(number, "" if colon and len(label) < 24 else filled(text))
+        if colon and key(label) in labels:
+            if value.strip():
+                return Line(number, filled(value))
+            is_next = True
+    return None
+
+
+@cache
+def _parser() -> MarkdownIt:
+    return MarkdownIt("commonmark").enable("table").disable(["code", "lheading", "reference"])
+
+
+def _start(token: Token) -> int:
+    return token.map[0] + 1 if token.map else 1
+
+
+def _lines(inline: Token) -> Iterator[Line]:
+    pieces = (
+        "\n"
+        if child.type.endswith("break")
+        else child.content
+        if child.type in {"text", "code_inline"}
+        else " " * (child.type == "html_inline")
+        for child in inline.children or ()
+    )
+    for offset, text in enumerate("".join(pieces).split("\n")):
+        if words := " ".join(text.replace("\u200b", "").split()):
+            yield Line(_start(inline) + offset, words)
+
+
+def _table(tokens: Iterator[Token]) -> Iterator[Row]:
+    columns: list[str] = []
+    cells: list[str] = []
+    number = 0
+    for token in tokens:
+        if token.type == "tr_open":
+            cells, number = [], _start(token)
+        elif token.type == "inline":
+            cells.append(" ".join(line.text for line in _lines(token)))
+        elif token.type == "tr_close" and not columns:
+            columns = [key(cell) or f"column {at}" for at, cell in enumerate(cells)]
+        elif token.type == "tr_close" and any(map(filled, cells)):
+            yield Row(number, dict(zip(columns, cells, strict=False)))
+        elif token.type == "table_close":
+            return

@@ -1,0 +1,62 @@
+"""Finds the verdict that a command names."""
+
+import os
+import re
+from decimal import Decimal
+
+from blake3 import blake3
+
+from haft.errors import HaftError
+from haft.reasoning.fpf import scoring
+from haft.reasoning.fpf.files import Knowledge
+from haft.reasoning.gate.reforge import Subject
+from haft.reasoning.gate.verdict import Verdict
+from haft.records.markdown import digest, first_heading, prose
+from haft.records.model import SIZE_LIMIT, Decision, RecordError
+from haft.records.read import take_apart
+from haft.trust import evidence
+from haft.workspace.engine import Workspace
+
+_LARGEST = SIZE_LIMIT // 4
+
+
+def find(workspace: Workspace, directory: str, given: str) -> Subject:
+    root, file = os.path.join(workspace.repo.root, ""), os.path.realpath(os.path.join(directory, given))
+    path = file.removeprefix(root).replace(os.sep, "/")
+    if os.path.isfile(file):
+        parsed = workspace.catalog.files.get(path)
+        decision = parsed.content if parsed and isinstance(parsed.content, Decision) else None
+        with open(file, "rb") as opened:
+            content = opened.read(_LARGEST + 1)
+    elif "/" in given or given.endswith(".md"):
+        raise HaftError(f"there is no file {given}", "Start one with `haft gate --template`")
+    else:
+        decision = workspace.catalog.find_decision(given)
+        path, content = decision.path, workspace.shelf.content(decision.path)
+    try:
+        if len(content) > _LARGEST:
+            raise RecordError(1, "the gate reads at most 256 KiB")
+        body = take_apart(content)[1]
+    except RecordError as error:
+        raise HaftError(f"{path}:{error.line}: {error.cause}", "Correct that first") from None
+    # A file elsewhere is known by a hash, since the result is committed and its path is this machine's.
+    target = path if not os.path.isabs(path) else f"{os.path.basename(path)} {blake3(os.fsencode(path)).hexdigest(4)}"
+    title = (
+        decision.title if decision else first_heading(prose(body)).removeprefix("Verdict: ") or os.path.basename(path)
+    )
+    knowledge = Knowledge(workspace)
+    verdict = Verdict(body, lambda text: _score(workspace, knowledge, text))
+    return Subject(decision.id if decision else target, title, path, body, digest(body), verdict)
+
+
+def _score(workspace: Workspace, knowledge: Knowledge, text: str) -> Decimal | None:
+    """The lowest score of the evidence records whose ids a text has, each by its own model."""
+    now, scores = workspace.report.at, []
+    for word in re.findall(r"[\w@.-]*\w", text)[:40]:
+        for item in workspace.catalog.evidence_called(word):
+            owners = (workspace.report.standings[name] for name in workspace.catalog.owners(item))
+            counted = [each for owner in owners for each in owner.own.counted if each.id == item.id]
+            scores.append(Decimal(evidence.score(counted[0], now) if counted else 0) / 100)
+        if file := knowledge.item(word):
+            scores.append(scoring.score(file, now).score)
+    return min(scores, default=None)
