@@ -26,7 +26,11 @@ def _answer() -> wire.Reply:
     except FileNotFoundError:
         return wire.Reply(2, err=b"haft: the current directory no longer exists. Change to one that does.\n")
     columns, rows = os.get_terminal_size(1) if os.isatty(1) else (0, 0)
-    request = wire.Request(sys.argv[1:], directory, dict(os.environ), columns, rows)
+    # That command's input goes along as an argument, since the daemon cannot read it.
+    given = [os.fsdecode(sys.stdin.buffer.read())] if sys.argv[1:] == ["agent-hook"] else []
+    request = wire.Request(
+        [*sys.argv[1:], *(["--", *given] if given else [])], directory, dict(os.environ), columns, rows
+    )
     if not system.HAS_DAEMON or request.env.get("HAFT_DAEMON", "").lower() == "off":
         return _run_here(request, start_daemon=False)
     try:

@@ -76,7 +76,7 @@ def actions(terminal: Terminal, finding: Finding) -> list[str]:
             claim = f"{decision} --claim {shlex.quote(inert(finding.claim or ''))}"
             return [f"haft measure {claim} --verdict VERDICT", f"haft waive {claim} --until DATE {why}"]
         case Kind.LOW_TRUST:
-            return [f"haft score {decision}", *retire]
+            return [f"haft score {decision}", f"haft reopen {decision} {why}", *retire]
         case Kind.GATE_MISSING:
             return [f"haft gate {decision} --draft", f"haft gate --template >> {path}"]
         case Kind.BLIND_SPOT:

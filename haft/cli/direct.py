@@ -1,7 +1,7 @@
 """Runs a command in the caller's own process."""
 
 import time
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 
 from haft import system
 from haft.cli.failure import failure
@@ -19,6 +19,7 @@ class _DirectHost:
     def __init__(self, request: Request) -> None:
         self._request = request
         self.opened: Workspace | None = None
+        self._visited: dict[str, Workspace] = {}
 
     def now(self) -> int:
         return int(time.time())
@@ -31,6 +32,17 @@ class _DirectHost:
         self.opened = Workspace(repo)
         self.opened.refresh(self.now(), rehash=rehash)
         return self.opened
+
+    def visit(self, root: str) -> AbstractContextManager[Workspace]:
+        if root not in self._visited:
+            workspace = Workspace(Repository(root, self._request.env))
+            workspace.refresh(self.now())
+            workspace.save()
+            self._visited[root] = self.opened = workspace
+        return nullcontext(self._visited[root])
+
+    def is_warm(self, root: str) -> bool:
+        return False
 
 
 _kept_alive: list[_DirectHost] = []

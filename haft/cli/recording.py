@@ -9,7 +9,7 @@ import click
 from haft.cli import advice, findings_text
 from haft.cli.session import Answer, Session
 from haft.drift.bindings import scope
-from haft.records.model import Baseline, Record
+from haft.records.model import Baseline, Record, Verdict
 from haft.workspace import measuring
 from haft.workspace.measuring import Observation
 from haft.workspace.plan import Plan
@@ -75,4 +75,8 @@ def add_evidence(session: Session, plan: Plan, seen: Observation) -> Answer:
     if (comparison := plan.workspace.comparisons.get(decision.id)) and comparison.has_errors:
         lines.append("  The decision's drift stays until it is accepted")
     data = {"id": item.id, "path": item.path, "decision": decision.id}
-    return finish(session, plan, data, lines, ("Its score:", f"haft score {advice.handle(decision.id)}"))
+    steps = [("Its score:", f"haft score {advice.handle(decision.id)}")]
+    if item.verdict is Verdict.FAILED:
+        data["suggestion"] = f'haft reopen {advice.handle(decision.id)} --reason "..."'
+        steps.append(("Think again:", data["suggestion"]))
+    return finish(session, plan, data, lines, *steps)

@@ -11,6 +11,7 @@ import msgspec
 from haft.cli.terminal import Terminal
 from haft.errors import CallerNeeded, HaftError
 from haft.git.repository import Repository, find_root
+from haft.recall import projects
 from haft.wire import Reply, Request
 from haft.workspace.engine import Workspace
 from haft.workspace.host import Host
@@ -52,6 +53,7 @@ class Session:
     def workspace(self, *, writing: bool = False, rehash: bool = False, ref: str | None = None) -> Workspace:
         if ref is None:
             workspace = self.host.open(self._root(), writing=writing, rehash=rehash)
+            projects.note(self.request.env, workspace.repo.root)
         else:
             self.need_caller()
             repo = Repository(self._root(or_bare=True), self.request.env)
@@ -75,6 +77,11 @@ class Session:
             with suppress(UnicodeEncodeError):
                 return msgspec.json.encode(data)
         return json.dumps(data, indent=2 if self.terminal.is_present else None, default=msgspec.json.decode).encode()
+
+    def root_if_any(self) -> str | None:
+        with suppress(HaftError):
+            return self._root()
+        return None
 
     def _root(self, *, or_bare: bool = False) -> str:
         root = find_root(self.directory, or_bare=or_bare)

@@ -56,6 +56,9 @@ class Terminal:
             _quoted("./" + path if path.startswith(("-", ":")) else path) for path in map(self._relative, paths)
         )
 
+    def quoted(self, word: str) -> str:
+        return _quoted(word)
+
     def _relative(self, path: str) -> str:
         return os.path.relpath("/" + path, "/" + self.here) + "/" * path.endswith("/") if self.here else path
 

@@ -65,6 +65,7 @@ def _events(
     for file, entries in baselines:
         what = entries[0].path if len(entries) == 1 else count(len(entries), "file")
         who = file.author and f" by {file.author.partition(' <')[0]}"
+        who = f" by the agent {file.agent}{who.replace(' by ', ', for ', 1)}" if file.agent else who
         yield Event(
             file.created_at,
             file.action,

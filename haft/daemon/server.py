@@ -8,8 +8,8 @@ import socket
 import sys
 import threading
 import time
-from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 
 import msgspec
 
@@ -197,16 +197,24 @@ class _DaemonHost:
         return self._checkouts.clock()
 
     def open(self, root: str, *, writing: bool = False, rehash: bool = False) -> Workspace:
-        checkout = self._held.enter_context(self._checkouts.use(root, self._request.env))
-        try:
-            workspace = checkout.current(self._checkouts.clock, rehash=rehash)
-        except (HaftError, OSError) as error:
-            # The cause may be the daemon's own, such as a full table of open files.
-            log.info("cannot load %s: %s", root, error)
-            raise CallerNeeded from None
+        workspace = self._held.enter_context(self.visit(root, rehash=rehash))
         if writing and self._request.locked != lock_file(workspace.repo):
             raise LockNeeded(lock_file(workspace.repo))
         return workspace
+
+    @contextmanager
+    def visit(self, root: str, *, rehash: bool = False) -> Iterator[Workspace]:
+        with self._checkouts.use(root, self._request.env) as checkout:
+            try:
+                workspace = checkout.current(self._checkouts.clock, rehash=rehash)
+            except (HaftError, OSError) as error:
+                # The cause may be the daemon's own, such as a full table of open files.
+                log.info("cannot load %s: %s", root, error)
+                raise CallerNeeded from None
+            yield workspace
+
+    def is_warm(self, root: str) -> bool:
+        return root in self._checkouts.roots()
 
 
 def _rank(some_build: str) -> list[list[int]]:

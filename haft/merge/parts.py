@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 import yaml
 
+from haft.records.compose import block
 from haft.records.header import Header, Node, split
 from haft.records.model import RecordError
-from haft.records.splice import block, last_value
+from haft.records.splice import last_value
 
 _COMMENT = re.compile(r""""(?:[^"\\]|\\.)*+"|(?<!\w)'(?:[^']|'')*+'|((?:^|[ \t]++)#.*)""", re.MULTILINE)
 _COMMENT_LINE = re.compile(r"^((?:[^\S\n]*+\n)*+)(.+\n)", re.MULTILINE)

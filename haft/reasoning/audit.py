@@ -179,6 +179,8 @@ def _audited(knowledge: Knowledge, hypothesis: File, depth: int, seen: set[str])
     """Only the direct dependencies count. The rest are in their scores already, and are shown where they are known."""
     for name in hypothesis.names("depends_on"):
         other = knowledge.named(name)
+        if depth == 1 and other is hypothesis:
+            raise Blocked(f"{hypothesis.id} depends on itself", "Take that out of depends_on")
         if depth == 1 and other and other.layer is not Layer.L2:
             raise Blocked(
                 f"{hypothesis.id} depends on {name}, which is at {other.layer}", "Bring that to L2, and audit it"

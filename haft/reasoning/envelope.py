@@ -2,6 +2,8 @@
 
 import hashlib
 import os
+import re
+from datetime import datetime
 from typing import Annotated, Any, Literal, NamedTuple
 
 import msgspec
@@ -19,7 +21,7 @@ Uuid = Annotated[str, Meta(pattern=rf"^{_UUID}\Z")]
 _Slug = Annotated[str, Meta(pattern=r"^[a-z][a-z0-9-]*\Z")]
 _Hash = Annotated[str, Meta(pattern=r"^[0-9a-f]{64}\Z")]
 _Count = Annotated[int, Meta(ge=0)]
-_Time = Annotated[str, Meta(pattern=r"(?i)^\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:\d\d)\Z")]
+_Time = Annotated[datetime, Meta(tz=True)]
 Performative = Literal[
     "REQUEST", "INFORM", "PROPOSE", "CRITIQUE", "DECIDE", "DELEGATE", "ACKNOWLEDGE", "ESCALATE", "RESUME", "REFUSE"
 ]
@@ -57,10 +59,15 @@ class _Constraints(_Closed):
     trust_level: Literal["low", "standard", "high"] = "standard"
 
 
+class _Consult(msgspec.Struct):
+    eidolon: str
+    performative: Performative
+
+
 class _Provenance(_Closed):
     methodology_version: Annotated[str, Meta(pattern=r"^[a-z][a-z0-9-]*-\d+\.\d+\.\d+\Z")]
     tool_surface: Annotated[list[str], Meta(max_length=32)] = []
-    lateral_consults: Annotated[list[dict[str, Any]], Meta(max_length=8)] = []
+    lateral_consults: Annotated[list[_Consult], Meta(max_length=8)] = []
 
 
 class _Ise(_Closed):
@@ -117,7 +124,9 @@ class Verified(NamedTuple):
 
 def validate(fields: dict[str, Any]) -> Envelope:
     """Raises msgspec.ValidationError. Keys that start with `x_` are their sender's own."""
-    return msgspec.convert({key: value for key, value in fields.items() if not key.startswith("x_")}, Envelope)
+    return msgspec.convert(
+        {key: value for key, value in fields.items() if not re.fullmatch(r"x_[a-z][a-z0-9_]*", key)}, Envelope
+    )
 
 
 def sidecar(file: str) -> str:

@@ -39,6 +39,7 @@ class _File(msgspec.Struct, omit_defaults=True):
     author: str = ""
     created_at: datetime | None = None
     reason: str = ""
+    agent: str = ""
     baselined: tuple[str, ...] = ()
     entry: tuple[_Stored, ...] = ()
 
@@ -71,7 +72,9 @@ def read_baseline(path: str, text: str) -> Baseline:
         raise RecordError(1, f"this is not a baseline as haft writes them ({error}); restore it with git") from None
     created_at = dates.parse(file.created_at.isoformat()) if file.created_at else None
     grouped = tuple((decisions, tuple(entries)) for decisions, entries in groups.items())
-    return Baseline(file.id, path, file.action, file.author, created_at, file.reason, file.baselined, grouped)
+    return Baseline(
+        file.id, path, file.action, file.author, created_at, file.reason, file.agent, file.baselined, grouped
+    )
 
 
 def write_baselines(
@@ -82,6 +85,7 @@ def write_baselines(
     author: str,
     now: int,
     reason: str,
+    agent: str = "",
 ) -> Iterator[tuple[str, bytes]]:
     """The id and the text of each file that holds these entries, which are given by decision.
 
@@ -92,7 +96,7 @@ def write_baselines(
 
     def part(tables: list[_Stored], complete: list[str]) -> tuple[str, bytes]:
         file_id = layout.new_id("base", now, random_bytes=6)
-        file = _File(FORMAT, file_id, action, author, None, reason, tuple(complete), tuple(tables))
+        file = _File(FORMAT, file_id, action, author, None, reason, agent, tuple(complete), tuple(tables))
         table = msgspec.to_builtins(file)
         stored = table.pop("entry", ())
         chunks = [tomli_w.dumps({**table, "created_at": dates.instant(now)})]

@@ -5,11 +5,12 @@ from collections.abc import Mapping, Sequence
 
 from haft.records.header import Header, quote
 
-Field = str | int | Sequence[str]
+Item = str | dict[str, str]
+Field = str | int | Sequence[Item]
 
 BINDINGS = "affected_files"
 _LISTS = (BINDINGS, "depends_on", "related", "tags", "claims")
-_DECISION_KEYS = ("title", "id", "status", "kind", "owner", "created_at", "valid_until", *_LISTS)
+_DECISION_KEYS = ("title", "id", "status", "kind", "owner", "created_at", "valid_until", "problem", *_LISTS)
 _PLAIN = re.compile(r"[A-Za-z0-9_.][\w./@*+-]*(?:[:#][\w./@*+-]+)*", re.ASCII)
 # What another tool's YAML loader would take for something other than text.
 _TYPED = re.compile(r"(?i:null|true|false|yes|no|on|off|y|n|\.inf|\.nan)|[\d.][\d._a-fA-FxXoO+:]*")
@@ -33,7 +34,7 @@ def compose(fields: Mapping[str, Field], title: str, body: str) -> bytes:
         elif isinstance(value, str) and value:
             lines.append(f"{key}: {quote(value) if key == 'title' else scalar(value)}")
         elif value:
-            lines += [f"{key}:", ("\n\n" if key == BINDINGS else "\n").join(f"  - {scalar(item)}" for item in value)]
+            lines += [f"{key}:", block(value, "  ", "\n" * (key == BINDINGS))[:-1]]
         elif is_decision and key in _LISTS:
             lines.append(f"{key}:")
     lines += ["---", "", f"# {' '.join(title.split())}"]
@@ -45,3 +46,11 @@ def compose(fields: Mapping[str, Field], title: str, body: str) -> bytes:
 def is_laid_out(header: Header) -> bool:
     """Whether a decision has the layout that `compose` gives, which an edit should then keep."""
     return header.fields.keys() >= set(_LISTS) and next(iter(header.fields)) == _DECISION_KEYS[0]
+
+
+def block(items: Sequence[Item], indent: str, gap: str = "") -> str:
+    return gap.join(f"{indent}- " + f"\n{indent}  ".join(entries(item)) + "\n" for item in items)
+
+
+def entries(item: Item) -> list[str]:
+    return [scalar(item)] if isinstance(item, str) else [f"{key}: {scalar(text)}" for key, text in item.items() if text]

@@ -9,7 +9,16 @@ from haft.records.markdown import digest, prose, reversal_conditions
 from haft.records.model import Claim, Decision, RecordError, Status
 
 KEYS = frozenset(
-    {"affected_files", "depends_on", "related", "evidence", "claims", "structured_claims", "structured_files"}
+    {
+        "affected_files",
+        "depends_on",
+        "related",
+        "evidence",
+        "claims",
+        "problem",
+        "structured_claims",
+        "structured_files",
+    }
 )
 _CLAIM_KEYS = frozenset({"id", "claim", "verify_after", "test"})
 
@@ -41,6 +50,7 @@ def read_decision(header: Header, body: str, record_id: str, path: str, title: s
         tags=header.texts("tags"),
         claims=tuple((claims | {claim.id: claim for claim in _claims(header, "claims")}).values()),
         measurements=gohaft.measurements(text, record_id, path, valid_until),
+        problems=(*header.texts("problem"), *header.links("based_on")),
         reversal_conditions=reversal_conditions(text),
         digest=digest(body) if "|" in body and "verdict" in body.lower() else "",
     )

@@ -17,6 +17,7 @@ def read_gate(header: Header, record_id: str, path: str, title: str) -> Gate:
         follows=header.texts("follows"),
         winner=header.text("winner"),
         question=header.text("question"),
+        answer=header.text("answer"),
         sources=header.texts("sources"),
         open=header.texts("open"),
         fixed=header.texts("fixed"),

@@ -16,8 +16,11 @@ _HEADING = re.compile(r"^ {0,3}#{1,6}[ \t\xa0]+(\S.*)|^(\S.*)\n {0,3}==+[ \t]*$"
 _OPENING = re.compile(r"\s*---[ \t]*\n")
 _CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*$", re.MULTILINE)
 _REVERSAL = re.compile(
-    r"\[REVERSAL[- _]CONDITION\\?\][*_`:\s]{0,20}?(?<!\n)([^\s*_`:|{].*(?:\n(?![-*+#|>\[\s]|\d+\.).+)*)", re.IGNORECASE
+    r"^(.{0,200}?)\[REVERSAL[- _]CONDITION\\?\][*_`]*+:?[*_]*+\s{0,4}(?:[-*] )?"
+    r"([^\s|{#\[].*(?:\n(?![-*+#|>\[\s]|\d+\.).+)*)",
+    re.IGNORECASE | re.MULTILINE,
 )
+_SECTION = re.compile(r"^##?[ \t]|^[^\s#*|-].*\n(?:==+|--+)[ \t]*$", re.MULTILINE)
 _NOT_NEWLINE = re.compile(r"[^\n]+")
 
 
@@ -61,10 +64,10 @@ def gist(text: str) -> str:
 
 
 def section_span(text: str, name: str) -> tuple[int, int, int] | None:
-    """Where the first section with this heading starts, where its text does, and where it ends. Give it `prose`."""
-    if not (heading := re.search(rf"(?im)^(#{{1,6}})[ \t]+[*_]*{re.escape(name)}[*_:# \t]*$\n?", text)):
+    """Where the first `## name` starts, where its text does, and where it ends. Give it `prose`."""
+    if not (heading := re.search(rf"(?im)^##[ \t]+[*_]*{re.escape(name)}[*_:# \t]*$\n?", text)):
         return None
-    following = re.compile(rf"(?m)^#{{1,{len(heading[1])}}}[ \t]").search(text, heading.end())
+    following = _SECTION.search(text, heading.end())
     return heading.start(), heading.end(), following.start() if following else len(text)
 
 
@@ -78,7 +81,10 @@ def reversal_conditions(text: str) -> tuple[str, ...]:
     """What follows each `[REVERSAL-CONDITION]`, or else what stands under that heading. Give it `prose`."""
     if "eversal" not in text and "EVERSAL" not in text:
         return ()
-    found = [" ".join(each.partition("|")[0].split()) for each in _REVERSAL.findall(text)]
+    found = [
+        " ".join((each.partition("|")[0] if "|" in before else each).split())
+        for before, each in _REVERSAL.findall(text)
+    ]
     if not found and (span := section_span(text, "Reversal conditions")):
         found = [each for each in items(text[span[1] : span[2]]) if each[0] not in "[{#"]
     return tuple(dict.fromkeys(found))

@@ -6,6 +6,8 @@ from msgspec import Struct
 
 FORMAT = 1
 SIZE_LIMIT = 1 << 20
+DECISION, EVIDENCE, REFRESH, GATE = "DecisionRecord", "EvidencePack", "RefreshReport", "GateResult"
+PROBLEM, PORTFOLIO, NOTE = "ProblemCard", "SolutionPortfolio", "Note"
 
 
 class RecordError(Exception):
@@ -113,6 +115,8 @@ class Decision(Value, frozen=True, tag_field="record"):
     claims: tuple[Claim, ...] = ()
     measurements: tuple[Evidence, ...] = ()
     """The Go haft's, which stand in the decision's own text."""
+    problems: tuple[str, ...] = ()
+    """The ids of what it answers."""
     reversal_conditions: tuple[str, ...] = ()
     digest: str = ""
     """Of its text below the header, if that has a verdict which a gate could have passed."""
@@ -147,6 +151,11 @@ class Document(Value, frozen=True, tag_field="record"):
     path: str
     title: str
     kind: str
+    is_live: bool = True
+    created_at: int | None = None
+    about: tuple[str, ...] = ()
+    """The problems that it belongs to."""
+    reopens: str = ""
 
 
 class Gate(Value, frozen=True, tag_field="record"):
@@ -161,6 +170,7 @@ class Gate(Value, frozen=True, tag_field="record"):
     follows: tuple[str, ...]
     winner: str
     question: str
+    answer: str
     sources: tuple[str, ...]
     open: tuple[str, ...]
     fixed: tuple[str, ...]
@@ -189,6 +199,8 @@ class Baseline(Value, frozen=True, tag_field="record"):
     author: str
     created_at: int | None
     reason: str
+    agent: str
+    """The coding agent that made it, if one did."""
     baselined: tuple[str, ...]
     """The decisions whose baseline counts as recorded once this file exists."""
     groups: tuple[tuple[tuple[str, ...], tuple[Entry, ...]], ...]
@@ -201,6 +213,7 @@ class Config(Value, frozen=True, tag_field="record"):
     evidence_days: int = 180
     require_gate: int | None = None
     """Decisions made from this time on have to pass the gate."""
+    recall: bool = True
     sync_push: bool = False
     sync_branch: str = ""
     sync_team_branch: str = ""

@@ -1,6 +1,7 @@
 """The one way from a file's bytes to what it holds."""
 
 import re
+from contextlib import suppress
 
 from haft.records import decision, evidence, layout
 from haft.records.baseline_file import read_baseline
@@ -9,19 +10,34 @@ from haft.records.gate import read_gate
 from haft.records.gohaft import with_structured_data
 from haft.records.header import Header, resembled, split
 from haft.records.markdown import first_heading, line_at, prose
-from haft.records.model import FORMAT, SIZE_LIMIT, Document, Parsed, Problem, Record, RecordError, Status
+from haft.records.model import (
+    DECISION,
+    EVIDENCE,
+    FORMAT,
+    GATE,
+    NOTE,
+    PORTFOLIO,
+    PROBLEM,
+    REFRESH,
+    SIZE_LIMIT,
+    Document,
+    Parsed,
+    Problem,
+    Record,
+    RecordError,
+    Status,
+)
 from haft.records.refresh import read_refresh, salvage_tag
 from haft.records.text import decode
 
-DECISION, EVIDENCE, REFRESH, GATE = "DecisionRecord", "EvidencePack", "RefreshReport", "GateResult"
 CONFLICT_MARKERS = "the file has merge conflict markers"
 _FOLDERS = {
     "decisions": DECISION,
     "evidence": EVIDENCE,
     "refresh": REFRESH,
-    "problems": "ProblemCard",
-    "solutions": "SolutionPortfolio",
-    "notes": "Note",
+    "problems": PROBLEM,
+    "solutions": PORTFOLIO,
+    "notes": NOTE,
     "gates": GATE,
     "audits": "AuditReport",
 }
@@ -29,7 +45,7 @@ _KINDS = {kind.lower(): kind for kind in _FOLDERS.values()} | {"decision": DECIS
 _STATUSES = {status.value: status for status in Status} | dict.fromkeys(("", "refresh_due", "addressed"), Status.ACTIVE)
 _FORGEPLAN_KINDS = dict.fromkeys(("prd", "rfc", "adr", "spec", "epic", "problem", "solution"), DECISION) | {
     "evidence": EVIDENCE,
-    "note": "Note",
+    "note": NOTE,
 }
 _FORGEPLAN_STATUSES = _STATUSES | {"draft": Status.ACTIVE, "active": Status.IMPLEMENTED, "stale": Status.IMPLEMENTED}
 _COMMON_KEYS = frozenset(
@@ -124,8 +140,18 @@ def _read_markdown(path: str, text: str, folder_kind: str) -> Parsed:
     elif kind == GATE:
         record = read_gate(header, record_id, path, title)
     else:
-        record = Document(record_id, path, title, kind)
+        record = _document(header, record_id, path, title, kind)
     return Parsed(record, tuple(problems))
+
+
+def _document(header: Header, record_id: str, path: str, title: str, kind: str) -> Document:
+    """No finding depends on it, so a field that cannot be read is passed over."""
+    is_live = header.text("status").lower() not in {"addressed", "superseded", "deprecated"}
+    created_at, about, reopens = None, tuple[str, ...](), ""
+    with suppress(RecordError):
+        about, reopens = (*header.texts("problem"), *header.links("based_on")), header.text("reopens")
+        created_at = header.time("created_at")
+    return Document(record_id, path, title, kind, is_live, created_at, about, reopens)
 
 
 def _refuse_stray_header(text: str) -> None:

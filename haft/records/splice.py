@@ -6,15 +6,13 @@ from collections.abc import Callable, Mapping, Sequence
 
 import yaml
 
-from haft.records.compose import BINDINGS, is_laid_out, scalar
+from haft.records.compose import BINDINGS, Item, block, entries, is_laid_out, scalar
 from haft.records.decision import tidy_binding
 from haft.records.gohaft import with_structured_data
 from haft.records.header import Header, split
 from haft.records.listed_files import Listed, listed_files
 from haft.records.markdown import prose, section_span
 from haft.records.text import decode
-
-_Item = str | dict[str, str]
 
 _LINE_END = re.compile(r"\r\n|\r|\n")
 
@@ -93,7 +91,7 @@ def set_section(content: bytes, name: str, text: str, *, append: bool = False) -
     return editor.replace(span[1], span[2], f"{lead}{text}\n" + "\n" * (span[2] < len(whole)))
 
 
-def add_to_list(content: bytes, key: str, items: Sequence[_Item]) -> bytes:
+def add_to_list(content: bytes, key: str, items: Sequence[Item]) -> bytes:
     """Add items to a list in the header, in the style in which it is written."""
     editor = _Editor(content)
     node = editor.value(key)
@@ -198,15 +196,7 @@ def _with_separator(spans: Sequence[tuple[int, int]], index: int) -> tuple[int, 
     return (spans[index - 1][1], spans[index][1]) if index else spans[index]
 
 
-def block(items: Sequence[_Item], indent: str, gap: str = "") -> str:
-    return gap.join(f"{indent}- " + f"\n{indent}  ".join(_parts(item)) + "\n" for item in items)
-
-
-def _flow(value: _Item | Sequence[_Item]) -> str:
+def _flow(value: Item | Sequence[Item]) -> str:
     if isinstance(value, str):
         return scalar(value)
-    return f"{{{', '.join(_parts(value))}}}" if isinstance(value, dict) else f"[{', '.join(map(_flow, value))}]"
-
-
-def _parts(item: _Item) -> list[str]:
-    return [scalar(item)] if isinstance(item, str) else [f"{key}: {scalar(text)}" for key, text in item.items() if text]
+    return f"{{{', '.join(entries(value))}}}" if isinstance(value, dict) else f"[{', '.join(map(_flow, value))}]"

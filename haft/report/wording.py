@@ -17,9 +17,13 @@ def inert(text: str) -> str:
     return text if text.isprintable() else _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
+def one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
 def as_markdown(text: str) -> str:
     """One line that stays text in Markdown, also in a table's cell."""
-    return _MARKUP.sub(r"\\\g<0>", inert(" ".join(text.split())))
+    return _MARKUP.sub(r"\\\g<0>", inert(one_line(text)))
 
 
 def count(number: int, noun: str, plural: str = "") -> str:

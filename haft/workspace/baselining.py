@@ -166,7 +166,7 @@ class Baselining:
             earlier = catalog.ledger.by_subject(name, self.files)
             linked[name] = [self._linked(whole[entry], _before(entry, earlier), action, changes) for entry in own]
         for file_id, content in write_baselines(
-            linked, action, baselined=baselined, author=plan.author, now=plan.now, reason=reason
+            linked, action, baselined=baselined, author=plan.author, now=plan.now, reason=reason, agent=plan.agent
         ):
             baseline = plan.create(f"{layout.BASELINES}/{file_id}.toml", content)
             assert isinstance(baseline, Baseline)

@@ -9,7 +9,7 @@ from typing import TypeVar
 from haft.drift.bindings import scope
 from haft.drift.ledger import Ledger
 from haft.errors import HaftError
-from haft.records.model import Act, Baseline, Config, Decision, Evidence, Gate, Parsed, Record, Refresh
+from haft.records.model import Act, Baseline, Config, Decision, Document, Evidence, Gate, Parsed, Record, Refresh
 from haft.trust import graph
 from haft.trust.case import Case, is_deprecated, open_case
 from haft.trust.findings import Finding, invalid
@@ -37,6 +37,7 @@ class Catalog:
         self._replacing: dict[str, list[Decision]] = {}
         self._replaced_by: dict[str, list[Refresh]] = {}
         """For a decision, the refresh records in which it is the successor."""
+        self.documents: dict[str, Document] = {}
         self.gates: dict[str, list[Gate]] = {}
         """By their target."""
         self._troubled_paths: set[str] = set()
@@ -80,6 +81,11 @@ class Catalog:
             _list(self._replaced_by, [content.by] if content.act is Act.SUPERSEDE else [], content, remove)
             for target in _list(self._refreshes, content.targets, content, remove):
                 affected.update([target, *self._owners(target)])
+        elif isinstance(content, Document):
+            self.documents.pop(content.id, None)
+            self.documents |= {
+                each.id: each for each in self._records.get(content.id, ()) if isinstance(each, Document)
+            }
         elif isinstance(content, Gate):
             _list(self.gates, [content.target], content, remove)
         elif isinstance(content, Decision):
@@ -106,6 +112,9 @@ class Catalog:
         }
         successors = [] if self._is_in_ring(decision.id) else self._successors(decision.id)
         return open_case(decision, evidence, list(refreshes.values()), successors)
+
+    def is_deprecated(self, name: str) -> bool:
+        return any(refresh.act is Act.DEPRECATE for refresh in self._refreshes.get(name, ()))
 
     def evidence_called(self, name: str) -> list[Evidence]:
         return [record for record in self._records.get(name, ()) if isinstance(record, Evidence)]
@@ -203,7 +212,7 @@ class Catalog:
 
     def find_decision(self, part: str) -> Decision:
         """The decision with this id, or else the only one whose id has this in it."""
-        return self.decisions[self._resolve(part, self.decisions, "decision")]
+        return self.decisions[self.resolve_among(part, self.decisions, "decision")]
 
     def find_record(self, part: str) -> Record:
         """Any record, by its id or a unique part of it."""
@@ -214,7 +223,7 @@ class Catalog:
         """The whole id of a record, or one among some more."""
         if part in self._records or self._section(part):
             return part
-        return self._resolve(part, self._records.keys() | more if more else self._records, "record")
+        return self.resolve_among(part, self._records.keys() | more if more else self._records, "record")
 
     def _section(self, name: str) -> Evidence | None:
         holder = self.decisions.get(name.rpartition("@")[0])
@@ -226,7 +235,7 @@ class Catalog:
             paths = " and ".join(twin.path for twin in twins[:_CANDIDATES_NAMED])
             raise HaftError(f"{paths} share the id {record.id}", "Give each its own id, or remove the copy")
 
-    def _resolve(self, part: str, ids: Collection[str], noun: str) -> str:
+    def resolve_among(self, part: str, ids: Collection[str], noun: str) -> str:
         if part in ids:
             return part
         matches = sorted(name for name in ids if part in name) if part else []
@@ -241,7 +250,9 @@ class Catalog:
         if broken:
             problem = self.files[broken[0]].problems[0]
             raise HaftError(f"{broken[0]}:{problem.line}: {problem.message}", "Correct that file first")
-        raise HaftError(f'no {noun} has "{part}" in its id', "See the ids with `haft list`")
+        raise HaftError(
+            f'no {noun} has "{part}" in its id', f"See the ids with `haft {'status' if noun == 'problem' else 'list'}`"
+        )
 
 
 def _list(index: dict[str, list[R]], keys: Iterable[str], record: R, remove: bool) -> Iterable[str]:

@@ -3,6 +3,8 @@
 import os
 from collections.abc import Sequence
 
+from msgspec import Struct
+
 from haft.drift.bindings import literal, scope
 from haft.errors import HaftError
 from haft.git.paths import lineage, parent
@@ -67,28 +69,38 @@ def live_decision(workspace: Workspace, part: str) -> Decision:
     return decision
 
 
-def decide(
-    plan: Plan,
-    title: str,
-    bindings: Sequence[str],
-    *,
-    implemented: bool,
-    valid_until: int | None,
-    depends_on: Sequence[str],
-    reason: str,
-    related: Sequence[str] = (),
-) -> Decision:
-    days = plan.workspace.catalog.config.decision_days
+class Draft(Struct):
+    """A decision that is about to be written."""
+
+    title: str
+    bindings: list[str]
+    implemented: bool
+    valid_until: int | None
+    depends_on: list[str]
+    sections: list[str]
+    related: list[str] = []
+    problem: str = ""
+    claims: dict[str, int | None] = {}
+    """Each claim's due date, by its text."""
+
+
+def decide(plan: Plan, draft: Draft) -> Decision:
+    expiry = draft.valid_until
     header: dict[str, Field] = {
-        "status": Status.IMPLEMENTED if implemented else Status.ACTIVE,
-        "valid_until": dates.expiry(dates.days_ahead(plan.now, days) if valid_until is None else valid_until),
-        "affected_files": list(dict.fromkeys(bindings)),
-        "depends_on": list(dict.fromkeys(live_decision(plan.workspace, part).id for part in depends_on)),
-        "related": related,
+        "status": Status.IMPLEMENTED if draft.implemented else Status.ACTIVE,
+        "valid_until": dates.expiry(
+            dates.days_ahead(plan.now, plan.workspace.catalog.config.decision_days) if expiry is None else expiry
+        ),
+        "problem": draft.problem,
+        "affected_files": list(dict.fromkeys(draft.bindings)),
+        "depends_on": list(dict.fromkeys(live_decision(plan.workspace, part).id for part in draft.depends_on)),
+        "related": draft.related,
+        "claims": [_claim_fields(text, due) for text, due in draft.claims.items()],
     }
-    decision = plan.add_record(layout.DECISIONS, layout.new_id("dec", plan.now, title), header, title, reason)
+    name, body = layout.new_id("dec", plan.now, draft.title), "\n\n".join(draft.sections)
+    decision = plan.add_record(layout.DECISIONS, name, header, draft.title, body)
     assert isinstance(decision, Decision)
-    if implemented:
+    if draft.implemented:
         Baselining(plan).record([decision])
         plan.write_last(decision.path)
     return decision
@@ -145,10 +157,15 @@ def find_claim(decision: Decision, part: str) -> Claim:
     raise HaftError(cause, f"Give one of {ids}" if ids else "It has no claims")
 
 
+def _claim_fields(text: str, due: int | None, test: str = "") -> dict[str, str]:
+    verify_after = "" if due is None else dates.expiry(due)
+    return {"id": f"claim-{os.urandom(3).hex()}", "claim": text, "verify_after": verify_after, "test": test}
+
+
 def add_claim(plan: Plan, decision: Decision, text: str, verify_after: int, test: str) -> Claim:
     taken = {claim.id for claim in decision.claims}
-    claim_id = next(name for name in iter(lambda: f"claim-{os.urandom(3).hex()}", None) if name not in taken)
-    fields = {"id": claim_id, "claim": text, "verify_after": dates.expiry(verify_after), "test": test}
+    fields = _claim_fields(text, verify_after, test)
+    claim_id = fields["id"]
     edited = plan.edit(decision, lambda content: splice.add_to_list(content, "claims", [fields]))
     _verify(decision, isinstance(edited, Decision) and {claim.id for claim in edited.claims} == {*taken, claim_id})
     return Claim(claim_id, text, verify_after, test)

@@ -9,15 +9,36 @@ from haft import writes
 from haft.errors import CallerNeeded, HaftError
 from haft.records import dates, layout
 from haft.records.compose import Field, compose
-from haft.records.model import Act, Baseline, Config, Record, RecordError
-from haft.records.read import DECISION, EVIDENCE, GATE, REFRESH, read
+from haft.records.model import (
+    DECISION,
+    EVIDENCE,
+    GATE,
+    NOTE,
+    PORTFOLIO,
+    PROBLEM,
+    REFRESH,
+    Act,
+    Baseline,
+    Config,
+    Record,
+    RecordError,
+)
+from haft.records.read import read
 from haft.workspace.engine import Workspace
 from haft.writes import Write
 
 T = TypeVar("T")
 Progress = Callable[[range], Iterable[int]]
 
-_KINDS = {layout.DECISIONS: DECISION, layout.EVIDENCE: EVIDENCE, layout.REFRESH: REFRESH, layout.GATES: GATE}
+_KINDS = {
+    layout.DECISIONS: DECISION,
+    layout.EVIDENCE: EVIDENCE,
+    layout.REFRESH: REFRESH,
+    layout.GATES: GATE,
+    layout.PROBLEMS: PROBLEM,
+    layout.SOLUTIONS: PORTFOLIO,
+    layout.NOTES: NOTE,
+}
 _BATCH = 200
 _MOST_FILES_IN_DAEMON = 200
 
@@ -26,6 +47,7 @@ class Plan:
     def __init__(self, workspace: Workspace, env: Mapping[str, str], progress: Progress = iter) -> None:
         self.workspace = workspace
         self.now = workspace.report.at
+        self.agent = ""
         self._env = env
         self._progress = progress
         self.writes: list[Write] = []

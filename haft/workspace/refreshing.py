@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from haft.errors import HaftError
 from haft.records import dates, splice
-from haft.records.model import Act, Decision, Evidence, Record, Status
+from haft.records.model import Act, Decision, Document, Evidence, Record, Status
 from haft.trust import graph
 from haft.trust.findings import Kind
 from haft.workspace.deciding import live_decision
@@ -81,7 +81,7 @@ def supersede(plan: Plan, old: Decision, new: Decision, reason: str) -> Record:
     return record
 
 
-def deprecate(plan: Plan, targets: Sequence[Target], reason: str) -> Record:
+def deprecate(plan: Plan, targets: Sequence[Target | Document], reason: str) -> Record:
     title = f"Deprecated: {targets[0].title}" + (f" and {len(targets) - 1} more" if len(targets) > 1 else "")
     record = plan.add_refresh(Act.DEPRECATE, [target.id for target in targets], title, reason)
     for target in targets:

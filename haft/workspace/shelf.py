@@ -37,6 +37,10 @@ class Shelf:
             self._unsaved = True
         return parsed
 
+    def version(self, path: str) -> str:
+        """Changes with the content of a file that is `present`."""
+        return self._files[path][0]
+
     def content(self, path: str) -> bytes:
         try:
             return self._tree.on_disk(path, SIZE_LIMIT + 1)

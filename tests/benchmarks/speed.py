@@ -4,6 +4,7 @@ Each figure is the ratio of two medians of whole processes, timed in turns, for 
 """
 
 import itertools
+import json
 import os
 import shutil
 import statistics
@@ -99,6 +100,9 @@ class Bench:
             self.compare(f"`{view}`, daemon", words, self.python, 2)
             self.compare(f"`{view}`, daemon, straight after an edit", words, self.python, 2, before=self.edit)
             self.restore()
+        question = "why did we take choice number 4242, and was it the simplest that met the constraints?"
+        self.compare("`recall`, daemon", ["recall", question], self.python, 5)
+        self.agent()
         self.hooks()
         for label, words in (
             ("decide", ["decide", "One more", "--file", fixture.source_path(3), "--implemented"]),
@@ -107,6 +111,36 @@ class Bench:
             self.compare(f"`{label}`, daemon", words, self.python, 15)
         self.footprint(pid)
         self.repo.haft("daemon", "stop")
+
+    def agent(self):
+        """From writing a request to `haft mcp` until its answer is read."""
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+        with subprocess.Popen([self.haft, "mcp"], cwd=self.repo.path, env=self.sandbox.env, **pipes) as server:
+
+            def ask(method, **params):
+                start = time.perf_counter()
+                print(
+                    json.dumps({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}),
+                    file=server.stdin,
+                    flush=True,
+                )
+                assert not json.loads(server.stdout.readline())["result"].get("isError")
+                return time.perf_counter() - start
+
+            ask(
+                "initialize",
+                protocolVersion="2025-06-18",
+                capabilities={},
+                clientInfo={"name": "bench", "version": "1"},
+            )
+            print(json.dumps({"jsonrpc": "2.0", "method": "notifications/initialized"}), file=server.stdin)
+            for tool, given in {"haft_check": {}, "haft_why": {"paths": [fixture.source_path(7)]}}.items():
+                pairs = [
+                    (ask("tools/call", name=tool, arguments=given), self.time(self.python[1]))
+                    for _ in range(QUICK_ROUNDS)
+                ]
+                times, unit_times = zip(*pairs, strict=True)
+                self.report(f"`{tool}` over MCP, daemon", times, self.python[0], unit_times, 2)
 
     def hooks(self):
         """The hooks are timed as git runs them, before and after a commit whose drift they have to tell."""
@@ -169,7 +203,7 @@ def chain(sandbox):
 def main(sizes):
     with tempfile.TemporaryDirectory(prefix="haft-bench-") as scratch:
         directory = Path(scratch)
-        sandbox = Sandbox(directory, install(directory / "venv", build_wheel(directory)))
+        sandbox = Sandbox(directory, install(directory / "venv", f"{build_wheel(directory)}[mcp]"))
         print("| Operation | Decisions | ms | Ratio | Target |\n|---|--:|--:|---|--:|")
         try:
             for size in sizes:

@@ -61,11 +61,11 @@ def test_a_failed_or_blocked_audit_writes_nothing(repo):
     before = repo.snapshot()
     statuses = [audit(repo, name, status=1)["status"] for name in ("nothing", "early", "bare", "slip", "top")]
     assert (statuses, repo.snapshot()) == (["FAILURE"] * 4 + ["BLOCKED"], before)
-    audit(repo, "base")
-    repo.haft("audit", "base", "--at", "2033-01-01")
+    for day in ("2001-01-01", "2033-01-01"):
+        repo.haft("audit", "base", "--at", day)
     found = audit(repo, ".fpf/knowledge/L2/top.md")
     assert (found["r_eff"], found["weakest_link"], found["risk_flags"][0]) == (
-        0.49,
+        0.7,
         "base",
         "top-1 has no file, and is left out",
     )
@@ -75,7 +75,10 @@ def test_auditing_again_replaces_the_section_and_nothing_else(repo):
     hypothesis(repo, "h", (3, 0))
     path = ".fpf/knowledge/L2/h.md"
     repo.write(
-        path, (repo.read(path) + "\n## Audit\n\nOld\n\n### Summary\n\nOld\n\n## Notes\nKept").replace("\n", "\r\n")
+        path,
+        (repo.read(path) + "\n# Audit\nMine\n\n## Audit\n\nOld\n\n### Summary\n\nOld\n\n## Notes\nKept").replace(
+            "\n", "\r\n"
+        ),
     )
     assert [each["answer"] for each in audit(repo, "h")["biases"]] == ["not reviewed"] * 3
     once = repo.read(path)
@@ -87,6 +90,7 @@ def test_auditing_again_replaces_the_section_and_nothing_else(repo):
         True,
     )
     assert "- [x] NIH bias: clear (weighed \\| two). Signal: no alternatives on record." in repo.read(found["report"])
+    assert "Mine" in once
     assert "Pet Idea bias was found" in found["risk_flags"]
 
 

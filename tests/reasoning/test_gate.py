@@ -59,6 +59,12 @@ def edited(*edits):
         ("| 74 |", "| 74 |\n| Composite | 90 |", "confidence composite"),
         ("store.\n", "store.\n\n**Confidence**: 90%\n", "confidence composite"),
         ("| 65 |", "| 25 |", "confidence red_flag"),
+        ("| 74 |", "| 20 |\n\nSensitivity needed: 90 days", "confidence red_flag"),
+        ("## Confidence", "## Confidence: 95%", "confidence composite"),
+        ("shift | clear", "shift | clear / found", "logic ambiguity_shift"),
+        ("Hard | PASS", "Hard | unknown, should pass", "completeness hard_constraint"),
+        ("The design needs more than six sizes.", "None", "completeness reversal_condition"),
+        ("PASS | E-1", "PASS | E-9", "evidence unknown_evidence"),
     ],
 )
 def test_one_defect_fails_its_own_check(old, new, expected):
@@ -78,6 +84,14 @@ def reversed_columns(text):
     "rewrite",
     [
         reversed_columns,
+        lambda text: text.replace("| Gaps |", "| Known gaps |").replace("| None |", "| None identified |"),
+        lambda text: text.replace("| clear |", "| No, it is sound |").replace(" PASS", " Passed (none is lost)"),
+        lambda text: (
+            text.replace("S-", "").replace("CONDITION] ", "CONDITION]\n\n- ").replace("E-3 |\n", "E-3 (S3) |\n")
+        ),
+        lambda text: text.replace("## Review", "Overall: fairly sure.\n\nReview\n------").replace(
+            "## Reas", "### Notes\n\n## Reas"
+        ),
         str.lower,
         str.upper,
         lambda text: re.sub(r"(?<=\| )([^|\n]*\w) (?=\|)", r"**\1** ", text),
@@ -140,10 +154,13 @@ def test_there_is_exactly_one_revision(repo):
         ("| E-3 | Out", "| E-4 | New | H |\n| E-3 | Out"),
     ):
         assert gate(repo, edited(overreach)) == ("FAIL", ["reforge"])
+    assert gate(repo, edited(("Make them at upload, and", "Use a resize proxy;"))) == ("FAIL", ["reforge"])
     assert gate(repo, edited(NO_GAP)) == ("REFORGED", ["unmarked_gap"])
     assert repo.json("gate", "verdict.md", status=1)["fixed"] == ["completeness: there is no [REVERSAL-CONDITION]"]
     assert gate(repo, VERDICT) == ("REFORGED", ["reforge"])
     assert len(list((repo.path / ".haft/gates").iterdir())) == 2
+    (repo.path / "verdict.md").rename(repo.path / "other.md")
+    assert repo.json("gate", "other.md", status=1)["result"] == "REFORGED"
 
 
 def test_the_template_passes_nothing_by_default(repo):

@@ -8,7 +8,7 @@ import pytest
 
 from tests.team.conftest import SHARED
 
-HUSKY = Path(__file__).parent / "husky/node_modules/husky/bin.js"
+HUSKY = Path(__file__).parent.parent / "node/node_modules/husky/bin.js"
 PRE_COMMIT = """default_install_hook_types: [pre-commit, post-commit]
 repos:
   - repo: local
@@ -60,7 +60,7 @@ def test_lefthook(repo):
     assert repo.json("hooks", "status")["installed"]
 
 
-@pytest.mark.skipif(not HUSKY.exists(), reason="run `npm install --no-package-lock --prefix tests/team/husky`")
+@pytest.mark.skipif(not HUSKY.exists(), reason="run `npm install --no-package-lock --prefix tests/node`")
 def test_husky(repo):
     repo.write(".husky/pre-commit", "echo MANAGED\n")
     repo.run(shutil.which("node"), HUSKY)

@@ -9,6 +9,7 @@ SECTIONS = {
         "show": "show",
         "why": "why",
         "diff": "diff",
+        "recall": "recall",
     },
     "Trust": {
         "score": "score",
@@ -31,13 +32,25 @@ SECTIONS = {
         "tag": "annotate",
     },
     "Settle": {"waive": "waive", "renew": "waive", "supersede": "retire", "deprecate": "retire"},
-    "Reason": {"hypothesis": "hypothesis", "audit": "audit", "gate": "gate", "emit": "gate", "envelope": "gate"},
+    "Reason": {
+        "frame": "cycle",
+        "explore": "cycle",
+        "compare": "cycle",
+        "note": "cycle",
+        "reopen": "cycle",
+        "hypothesis": "hypothesis",
+        "audit": "audit",
+        "gate": "gate",
+        "emit": "gate",
+        "envelope": "gate",
+    },
     "Share and set up": {
         "sync": "sync",
         "init": "setup",
         "hooks": "hooks",
         "daemon": "daemon",
         "repos": "repos",
+        "mcp": "agents",
         "doctor": "doctor",
         "demo": "demo",
     },
@@ -45,5 +58,5 @@ SECTIONS = {
 """The module of each command, as the help lists them."""
 
 MODULES = {name: module for section in SECTIONS.values() for name, module in section.items()}
-MODULES["merge-driver"] = "merge_driver"
+MODULES |= {"merge-driver": "merge_driver", "agent-hook": "agents"}
 ALIASES = {"health": "status", "verify": "scan"}

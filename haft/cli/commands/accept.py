@@ -16,7 +16,8 @@ from haft.workspace.baselining import Baselining
 @click.argument("targets", nargs=-1, metavar="[ID|PATH]...")
 @click.option("--all", "everything", is_flag=True, help="All the drift there is.")
 @click.option("--reason", required=True, type=Text(), help="Why the decisions still hold.")
-def accept(session: Session, targets: tuple[str, ...], everything: bool, reason: str) -> Answer:
+@click.option("--agent", type=Text(), metavar="NAME", help="Record it as this coding agent's review.")
+def accept(session: Session, targets: tuple[str, ...], everything: bool, reason: str, agent: str | None) -> Answer:
     """Accept the present code as true to its decisions.
 
     It need not be committed. A path is accepted for every implemented decision that binds it.
@@ -25,6 +26,7 @@ def accept(session: Session, targets: tuple[str, ...], everything: bool, reason:
     if bool(targets) == everything:
         raise click.UsageError("give either some ids and paths or --all", click.get_current_context())
     plan = recording.start(session)
+    plan.agent = agent or ""
     workspace, terminal = plan.workspace, session.terminal
     chosen = (
         dict.fromkeys(workspace.comparisons) if everything else queries.select(workspace, session.directory, targets)

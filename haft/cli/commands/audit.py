@@ -42,7 +42,7 @@ def audit(session: Session, part: str, at: int | None, **given: str | None) -> A
     Exits 1, and writes nothing, if it is BLOCKED by a dependency or is a FAILURE.
     """
     plan = recording.start(session)
-    workspace, knowledge = plan.workspace, Knowledge(plan.workspace)
+    workspace, knowledge = plan.workspace, Knowledge(plan.workspace, at)
     answers = {name: (text[:5].lower(), text[5:].lstrip(" :,-")) for name, text in given.items() if text}
     now, path = plan.now if at is None else at, queries.repository_path(workspace.repo.root, session.directory, part)
     decision, hypothesis = _decision(workspace, knowledge, part, path), None

@@ -1,13 +1,23 @@
 """`haft decide`."""
 
+import os
+
 import click
 
 from haft.cli import advice, findings_text, recording
 from haft.cli.command import Date, Text, command
 from haft.cli.session import Answer, Session
+from haft.errors import HaftError
+from haft.reasoning import choosing
+from haft.reasoning.cycle import Problem
 from haft.reasoning.fpf import promoting
 from haft.reasoning.fpf.files import Knowledge
+from haft.records import dates
+from haft.report.wording import inert, one_line
 from haft.workspace import deciding, queries
+from haft.workspace.deciding import Draft
+
+_DAYS_TO_VERIFY = 30
 
 
 @command("decide", 'haft decide "Cache quotes in Redis" --file src/cache.py --implemented')
@@ -18,7 +28,12 @@ from haft.workspace import deciding, queries
 @click.option("--valid-until", type=Date(end_of_day=True), help="When to look at it again. Default: in 365 days.")
 @click.option("--depends-on", multiple=True, metavar="ID", help="A decision that this one rests on.")
 @click.option("--reversal", multiple=True, type=Text(), help="Something that would undo it.")
+@click.option("--counter-argument", "against", type=Text(), help="The strongest case against it.")
 @click.option("--hypothesis", metavar="ID", help="The audited hypothesis that it comes from. Its evidence is kept.")
+@click.option("--problem", "part", metavar="ID", help="The problem that it answers. Its criteria become claims.")
+@click.option("--variant", type=Text(), help="The problem's variant that is chosen. Default: the title.")
+@click.option("--rejected", multiple=True, nargs=2, type=Text(), metavar="VARIANT REASON", help="Why another is not.")
+@click.option("--verify-after", type=Date(end_of_day=True), help="When those claims fall due. Default: in 30 days.")
 def decide(
     session: Session,
     title: str,
@@ -28,41 +43,82 @@ def decide(
     valid_until: int | None,
     depends_on: tuple[str, ...],
     reversal: tuple[str, ...],
+    against: str | None,
     hypothesis: str | None,
+    part: str | None,
+    variant: str | None,
+    rejected: tuple[tuple[str, str], ...],
+    verify_after: int | None,
 ) -> Answer:
     """Record a decision."""
+    if not part and (variant or rejected or verify_after):
+        raise HaftError("--variant, --rejected and --verify-after are about a problem", "Name it with --problem")
+    if part and not against:
+        against = _ask_for_counter_argument(session, part, title, variant, rejected)
     plan = recording.start(session)
-    bindings = [deciding.binding_from(plan.workspace, session.directory, file) for file in files]
-    parts, related = [reason or ""], []
+    workspace = plan.workspace
+    bindings = [deciding.binding_from(workspace, session.directory, file) for file in files]
+    draft = Draft(title.strip(), bindings, implemented, valid_until, list(depends_on), [reason] if reason else [])
+    remarks, reopens = [], ""
     if hypothesis:
-        knowledge = Knowledge(plan.workspace)
-        origin = knowledge.find(
-            hypothesis, queries.repository_path(plan.workspace.repo.root, session.directory, hypothesis)
-        )
+        knowledge = Knowledge(workspace)
+        origin = knowledge.find(hypothesis, queries.repository_path(workspace.repo.root, session.directory, hypothesis))
         audit = promoting.require_audited(knowledge, origin)
-        depends_on = depends_on or tuple(promoting.decided_dependencies(plan, origin))
-        parts.append(f"From the hypothesis `{origin.path}`, audited in `{audit.path}`.")
-        related.append(origin.id)
+        draft.depends_on = draft.depends_on or promoting.decided_dependencies(plan, origin)
+        draft.sections.append(f"From the hypothesis `{origin.path}`, audited in `{audit.path}`.")
+        draft.related.append(origin.id)
+    if part:
+        problem = Problem.named(workspace, part)
+        choice, due = (
+            choosing.choose(problem, title, variant, rejected),
+            verify_after or dates.days_ahead(plan.now, _DAYS_TO_VERIFY),
+        )
+        draft.problem, reopens = problem.record.id, problem.record.reopens
+        draft.sections += choice.sections
+        draft.claims = {**dict.fromkeys(choice.standing_claims), **dict.fromkeys(choice.due_claims, due)}
+        remarks += [choice.warning] * bool(choice.warning)
+        remarks += ["What is the strongest case against it? Write that into the record"] * (not against)
+    if part or against:
+        draft.sections.append(f"## Strongest counter-argument\n\n{against or 'None was given.'}")
     if reversal:
-        parts += ["## Reversal Conditions", *(f"[REVERSAL-CONDITION] {' '.join(each.split())}" for each in reversal)]
-    decision = deciding.decide(
-        plan,
-        title.strip(),
-        bindings,
-        implemented=implemented,
-        valid_until=valid_until,
-        depends_on=depends_on,
-        reason="\n\n".join(filter(None, parts)),
-        related=related,
-    )
+        draft.sections += ["## Reversal Conditions", *(f"[REVERSAL-CONDITION] {one_line(each)}" for each in reversal)]
+    decision = deciding.decide(plan, draft)
     if hypothesis:
         promoting.carry_evidence(plan, knowledge, origin, decision)
     handle = advice.handle(decision.id)
-    lines = [f"Recorded {findings_text.name(decision, session.terminal.columns - 10)}"]
+    lines = [
+        f"Recorded {findings_text.name(decision, session.terminal.columns - 10)}",
+        *(f"  {inert(each)}" for each in remarks),
+    ]
     lines += recording.unmatched(session, plan, decision.bindings)
     steps = []
+    if reopens in workspace.cases and not workspace.cases[reopens].retired:
+        steps.append(("Retire the old:", f'haft supersede {advice.handle(reopens)} --by {handle} --reason "..."'))
     if not bindings:
         steps.append(("Name its code:", f"haft bind {handle} PATH"))
     elif not implemented:
         steps.append(("Once built:", f"haft baseline {handle}"))
-    return recording.finish(session, plan, {"id": decision.id, "path": decision.path}, lines, *steps)
+    data = {
+        "id": decision.id,
+        "path": decision.path,
+        "claims": [each.id for each in decision.claims],
+        "remarks": remarks,
+    }
+    return recording.finish(session, plan, data, lines, *steps)
+
+
+def _ask_for_counter_argument(
+    session: Session, part: str, title: str, variant: str | None, rejected: tuple[tuple[str, str], ...]
+) -> str:
+    """Before the lock is taken, and only once the rest of the command is known to be good."""
+    if not session.terminal.is_present or session.wants_json:
+        return ""
+    session.need_caller()
+    choosing.choose(Problem.named(session.workspace(), part), title, variant, rejected)
+    try:
+        answer: str = (
+            click.prompt("The strongest case against it", default="", show_default=False) if os.isatty(0) else ""
+        )
+    except click.Abort:
+        raise KeyboardInterrupt from None
+    return answer.strip()

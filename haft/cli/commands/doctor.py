@@ -10,7 +10,6 @@ from haft.cli.session import Answer, Session
 from haft.daemon import health
 from haft.daemon.health import Check
 from haft.errors import HaftError
-from haft.git.repository import find_root
 from haft.report.wording import count, inert
 
 
@@ -20,9 +19,7 @@ def doctor(session: Session) -> Answer:
     session.need_caller()
     terminal, env = session.terminal, session.request.env
     checks = list(health.of_user(env))
-    try:
-        find_root(session.directory)
-    except HaftError:
+    if not session.root_if_any():
         checks.append(Check("repository", "this is no work tree, so there is no clone to check"))
     else:
         try:

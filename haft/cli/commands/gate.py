@@ -11,7 +11,6 @@ from haft.cli import recording
 from haft.cli.command import Text, command, group
 from haft.cli.session import Answer, Session
 from haft.errors import HaftError
-from haft.git.repository import find_root
 from haft.reasoning import emit as emitting
 from haft.reasoning import envelope
 from haft.reasoning.gate import advice, reforge, subjects
@@ -19,7 +18,6 @@ from haft.reasoning.gate.reforge import Passage, Subject
 from haft.reasoning.gate.verdict import FACTORS, number_in
 from haft.records.model import GateResult
 from haft.report.wording import count, inert
-from haft.workspace import gating
 from haft.workspace.plan import Plan, appended
 
 _FAILURES_SHOWN = 25
@@ -114,10 +112,7 @@ def verify(session: Session, path: str) -> Answer:
     """Check an envelope's form, and its artifact's size and hash. Exits 1 if it is refused."""
     session.need_caller()
     found = envelope.verify(envelope.sidecar(os.path.join(session.directory, path)))
-    try:
-        root = find_root(session.directory)
-    except HaftError:
-        root = session.directory
+    root = session.root_if_any() or session.directory
     trace = envelope.trace_path(found.envelope)
     event = envelope.event(
         "verify_fail" if found.code else "verify_pass", found.envelope, session.host.now(), found.code
@@ -138,7 +133,7 @@ envelope_group = group(
 
 def _judge(session: Session, plan: Plan, given: str, *, is_draft: bool) -> tuple[Subject, Passage]:
     subject = subjects.find(plan.workspace, session.directory, given)
-    stored = gating.in_order(plan.workspace.catalog.gates.get(subject.target, ()))
+    stored = subjects.results_of(plan.workspace, subject)
     # A draft is judged by its text alone.
     passage = reforge.judge(subject, [] if is_draft else stored)
     if passage.is_news and not is_draft:

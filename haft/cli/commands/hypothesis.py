@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import click
 
 from haft.cli import advice, recording
-from haft.cli.command import Text, command, group
+from haft.cli.command import Date, Text, command, group
 from haft.cli.session import Answer, Session
 from haft.cli.terminal import clip
 from haft.errors import HaftError
@@ -99,9 +99,10 @@ def validate(
 @click.option(
     "--layer", type=click.Choice([each.value for each in Layer], case_sensitive=False), help="Only this layer."
 )
-def list_hypotheses(session: Session, layer: str | None) -> Answer:
+@click.option("--at", type=Date(), help="Give the audits as of this time.")
+def list_hypotheses(session: Session, layer: str | None, at: int | None) -> Answer:
     """List the hypotheses, each with its layer and the score of its newest audit."""
-    knowledge, terminal = Knowledge(session.workspace()), session.terminal
+    knowledge, terminal = Knowledge(session.workspace(), at), session.terminal
     chosen = [each for each in knowledge.hypotheses if layer in {None, each.layer}]
     scores = {each.path: knowledge.audited_score(each.id) for each in chosen}
 

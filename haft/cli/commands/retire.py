@@ -5,7 +5,7 @@ import click
 from haft.cli import findings_text, recording
 from haft.cli.command import Text, command
 from haft.cli.session import Answer, Session
-from haft.records.model import Decision
+from haft.records.model import Decision, Document
 from haft.report.wording import count
 from haft.workspace import deciding, refreshing
 
@@ -28,10 +28,13 @@ def supersede(session: Session, part: str, successor: str, reason: str) -> Answe
 @click.argument("parts", nargs=-1, required=True, metavar="ID...")
 @click.option("--reason", required=True, type=Text(), help="Why.")
 def deprecate(session: Session, parts: tuple[str, ...], reason: str) -> Answer:
-    """Retire decisions, or withdraw evidence that was a mistake. Both stay visible."""
+    """Retire decisions, drop problems, or withdraw evidence that was a mistake. All stay visible."""
     plan = recording.start(session)
     workspace, terminal = plan.workspace, session.terminal
-    targets = {target.id: target for target in (refreshing.live_target(workspace, part) for part in parts)}
+    named = map(workspace.catalog.find_record, parts)
+    targets = {
+        each.id: each if isinstance(each, Document) else refreshing.live_target(workspace, each.id) for each in named
+    }
     record = refreshing.deprecate(plan, list(targets.values()), reason)
     lines = [f"Deprecated {count(len(targets), 'record')}"]
     lines += findings_text.owner_lines(terminal, list(targets.values()), terminal.rows - 6, indent="  ")

@@ -1,10 +1,13 @@
 """`haft init`."""
 
 import os
+import shutil
 import sys
+from importlib.util import find_spec
 
 import click
 
+from haft.agents import setup
 from haft.cli import advice, hooks_text, recording
 from haft.cli.command import command
 from haft.cli.session import Answer, Session
@@ -15,7 +18,10 @@ from haft.team import driver, hooks
 
 @command("init", "haft init")
 @click.option("--no-hooks", is_flag=True, help="Leave the git hooks as they are.")
-def init(session: Session, no_hooks: bool) -> Answer:
+@click.option(
+    "--agent", "agents", multiple=True, type=click.Choice(setup.AGENTS), help="Give this coding agent haft's tools."
+)
+def init(session: Session, no_hooks: bool, agents: tuple[str, ...]) -> Answer:
     """Set up this clone, with its hooks and the merge driver. Safe to repeat."""
     session.need_caller()
     plan = recording.start(session)
@@ -23,6 +29,11 @@ def init(session: Session, no_hooks: bool) -> Answer:
     if not os.path.lexists(os.path.join(repo.root, layout.CONFIG)):
         plan.create(layout.CONFIG, f"format = {FORMAT}\n".encode())
     lines = [f"{'Created' if plan.paths else 'Found'} {session.terminal.path(layout.CONFIG)}"]
+    for agent in dict.fromkeys(agents):
+        setup.add(plan, agent)
+        lines.append(f"{agent} starts `haft mcp` in this project, once you have told it to trust that")
+    if agents and not (find_spec("mcp") and shutil.which("haft", path=session.request.env.get("PATH"))):
+        lines.append("For that, `haft` has to be on the PATH, and installed with its extra `mcp`")
     driver.set_up(plan, sys.executable)
     installed = [] if no_hooks else hooks.install(repo, sys.executable)
     lines += ["Git merges records with haft's driver", *hooks_text.describe(installed)]

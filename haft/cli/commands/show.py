@@ -12,7 +12,7 @@ from haft.cli.terminal import Terminal, clip, inert_lines
 from haft.drift.compare import Source
 from haft.records import dates
 from haft.records.layout import short_id
-from haft.records.model import Decision, Document, Evidence, Gate, Record
+from haft.records.model import PROBLEM, Decision, Document, Evidence, Gate, Record
 from haft.report.wording import count, inert
 from haft.trust.findings import Finding
 from haft.trust.lifecycle import Standing
@@ -20,6 +20,7 @@ from haft.trust.report import Report
 from haft.workspace import explain, queries
 from haft.workspace.engine import Workspace
 from haft.workspace.incoming import Arrival
+from haft.workspace.problems import open_problems
 
 _SHORT = 8
 
@@ -76,7 +77,13 @@ def _other(terminal: Terminal, workspace: Workspace, report: Report, record: Rec
             else []
         )
     elif isinstance(record, Document):
-        data["kind"] = record.kind
+        data |= {"kind": record.kind, "reopens": record.reopens or None}
+        if record.kind == PROBLEM:
+            from haft.reasoning.cycle import Problem
+
+            problem = Problem(workspace, record)
+            data["state"] = "open" if record in open_problems(workspace) else "settled"
+            data |= {"variants": tuple(problem.variants), "criteria": tuple(map(str, problem.criteria))}
     elif isinstance(record, Gate):
         data |= {"target": record.target, "result": record.result}
     elif not isinstance(record, Decision):
@@ -85,7 +92,9 @@ def _other(terminal: Terminal, workspace: Workspace, report: Report, record: Rec
 
     def text() -> Iterator[str]:
         facts = {
-            key: " ".join(value) if isinstance(value, tuple) else value for key, value in data.items() if key != "title"
+            key: ", ".join(value) if isinstance(value, tuple) else value
+            for key, value in data.items()
+            if key != "title"
         }
         yield from _head(
             terminal, record, {key: inert(str(value)) for key, value in facts.items() if value is not None}
@@ -109,6 +118,7 @@ def _decision(
     body = queries.body(workspace, decision)
     found = explain.with_commits(workspace, explain.with_moves(workspace, sorted(standing.findings, key=Finding.order)))
     events = timeline.of_decision(standing, workspace.catalog.ledger.files(decision.id), body, report.at)
+    reopened = [each.id for each in open_problems(workspace) if each.reopens == decision.id]
     owner = decision.owner or queries.added_by(workspace, decision)
     origin = workspace.provisional.origin(decision) if case.baseline == Source.HISTORY else ""
 
@@ -119,6 +129,8 @@ def _decision(
             "owner": owner or None,
             "created_at": shapes.instant(decision.created_at),
             "related": decision.related,
+            "problems": decision.problems,
+            "reopened_as": reopened,
             "reversal_conditions": decision.reversal_conditions,
             "tags": decision.tags,
             "superseded_by": case.successors,
@@ -142,6 +154,8 @@ def _decision(
             "bindings": _some([terminal.path(binding) for binding in decision.bindings], limit),
             "depends on": _ids(decision.depends_on),
             "related": _ids(decision.related),
+            "answers": _ids(decision.problems),
+            "reopened as": _ids(reopened),
             "claims": _some([inert(claim.id) for claim in case.claims], limit),
             "tags": inert(", ".join(decision.tags)),
             "file": terminal.path(decision.path),

@@ -13,6 +13,7 @@ from haft.report.wording import count
 from haft.trust.report import Report
 from haft.workspace import explain
 from haft.workspace.engine import Workspace
+from haft.workspace.problems import open_problems
 
 _SCREEN = 23
 
@@ -23,6 +24,7 @@ def status(session: Session, workspace: Workspace, report: Report) -> Answer:
     terminal = session.terminal
     found, uncommitted = explain.findings(workspace, report), workspace.uncommitted.paths()
     totals, due = workspace.coverage.totals(report), report.next_due()
+    problems = open_problems(workspace)
     arrivals = workspace.incoming.at(report.at)
 
     def data() -> dict[str, object]:
@@ -32,6 +34,10 @@ def status(session: Session, workspace: Workspace, report: Report) -> Answer:
             "coverage": msgspec.to_builtins(totals),
             "next_due": next_due,
             "uncommitted": uncommitted,
+            "problems": [
+                {"id": each.id, "title": each.title, "path": each.path, "reopens": each.reopens or None}
+                for each in problems
+            ],
             "incoming": [shapes.decision(each.standing, each) for each in arrivals.values()],
         }
 
@@ -54,6 +60,9 @@ def status(session: Session, workspace: Workspace, report: Report) -> Answer:
         if due:
             title = findings_text.name(due.case.decision, terminal.columns - 23)
             top.append(f"Next due: {dates.day(due.own.next_due)}, {title}")
+        if problems:
+            label = count(len(problems), "open problem")
+            top.append(f"{label}: {findings_text.names(problems, terminal.columns - len(label) - 3)}")
         top += standing_text.incoming(terminal, arrivals)
         if states or found:
             top += ["", terminal.paint(summary.headline(found, report.live), "bold")]

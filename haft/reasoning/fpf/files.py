@@ -80,7 +80,8 @@ def name_in(reference: str) -> str:
 
 
 class Knowledge:
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, at: int | None = None) -> None:
+        self._now = workspace.report.at if at is None else at
         self._workspace = workspace
 
     @cached_property
@@ -137,11 +138,10 @@ class Knowledge:
         ]
         keys = [*listed, f"for {hypothesis.id}", f"for {layout.stem(hypothesis.path)}"]
         found = [file for key in keys for file in self._evidence.get(key, ())]
+        mention = rb"(?<![\w-])%b(?:-hypothesis)?(?![\w-])" % re.escape(os.fsencode(hypothesis.id))
         # One that cannot be read may be its refutation.
         found += [
-            file
-            for file in self._shelved
-            if file.fault and _is_evidence(file) and hypothesis.id.encode() in file.content
+            file for file in self._shelved if file.fault and _is_evidence(file) and re.search(mention, file.content)
         ]
         return list({file.path: file for file in found}.values()), [
             name for name in listed if name not in self._evidence
@@ -154,7 +154,9 @@ class Knowledge:
         names = {name, other.id} if (other := self.named(name)) else {name}
         audits = [each for each in self._shelved if "r_eff" in each.header.fields and not _is_evidence(each)]
         own = [each for each in audits if names.intersection(each.names("hypothesis_id"))]
-        return max(own, key=lambda each: (each.time("created") or 0, each.path), default=None)
+        # One that was made as of a later time is a forecast, and counts only while there is no other.
+        past = [each for each in own if (each.time("created") or 0) <= self._now] or own
+        return max(past, key=lambda each: (each.time("created") or 0, each.path), default=None)
 
     def audited_score(self, name: str) -> Decimal | None:
         """What its newest audit gave, if that can be read."""
@@ -182,7 +184,7 @@ class Knowledge:
 
 
 def _is_evidence(file: File) -> bool:
-    """A file may be called `audit-log-test` and be evidence all the same, which its congruence shows."""
+    """A file may be called `audit-log-test` and be evidence all the same, which its fields show."""
     if "r_eff" in file.header.fields or file.text("type").lower() in {"waiver", "deprecation"}:
         return False
-    return not _NOT_EVIDENCE.match(file.id) or bool({"cl", "congruence"} & file.header.fields.keys())
+    return not _NOT_EVIDENCE.match(file.id) or bool({"cl", "congruence", "verdict"} & file.header.fields.keys())

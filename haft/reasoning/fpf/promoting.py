@@ -59,7 +59,7 @@ def validate(
             if not (other := knowledge.named(name)) or other.layer is not Layer.L2:
                 where = f"is at {other.layer}" if other else "does not exist"
                 raise HaftError(f"{hypothesis.id} depends on {name}, which {where}", "Bring that to L2 first")
-    listed = hypothesis.names("evidence")
+    listed, is_list = hypothesis.names("evidence"), not isinstance(hypothesis.header.fields.get("evidence"), dict)
     names = [each.file.id for each in found if not any(map(each.file.is_called, listed))]
     if evidence:
         names.append(name := layout.new_id("ev", plan.now, evidence.title))
@@ -68,7 +68,7 @@ def validate(
         header |= {"source": evidence.source, "CL": evidence.level, "verdict": evidence.verdict, "author": plan.email}
         header |= {"created": dates.instant(plan.now), "expires": dates.expiry(expiry)}
         plan.write(f"{EVIDENCE}/{name}.md", compose(header, evidence.title, note))
-    content = splice.add_to_list(hypothesis.content, "evidence", names) if names else hypothesis.content
+    content = splice.add_to_list(hypothesis.content, "evidence", names) if names and is_list else hypothesis.content
     return _move(plan, hypothesis, content, Layer.L2, outcome, "Validation", note)
 
 

@@ -42,9 +42,10 @@ def score(file: File, now: int) -> Scored:
     """Raises HaftError for an item that cannot be understood: it may be a refutation."""
     if file.fault:
         raise HaftError(file.fault, "Correct that first")
-    word = next(iter(re.findall(r"\w+", file.text("verdict").lower())), "")
-    if word and word not in _WORDS:
-        cause = f'{file.path}:{file.header.line("verdict")}: "{word[:40]}" is not a verdict'
+    given = str(file.header.fields.get("verdict") or "")
+    word = next(iter(re.findall(r"\w+", given.lower())), "")
+    if given and (word not in _WORDS or re.match(r"\W*\w+\s*[|/]", given)):
+        cause = f'{file.path}:{file.header.line("verdict")}: "{given[:40]}" is not a verdict'
         raise HaftError(cause, "Write supports, weakens or refutes")
     level, created = _level(file), file.time("created", "created_at")
     expiry = file.time("expires", "valid_until", end_of_day=True)

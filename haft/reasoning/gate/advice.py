@@ -39,8 +39,8 @@ def band(value: Decimal | None) -> str:
 
 
 def checker_categories(verdict: Verdict) -> list[str]:
-    texts = (" ".join(re.findall(r"\w+", action.text.casefold())) for action in verdict.actions)
-    return sorted({_CATEGORIES[phrase] for text in texts for phrase in _PHRASE.findall(text)})
+    text = " ".join(re.findall(r"\w+", " ".join(action.text for action in verdict.actions).casefold()))
+    return sorted({_CATEGORIES[phrase] for phrase in _PHRASE.findall(text)})
 
 
 def sensitivity(verdict: Verdict) -> Sensitivity | None:
@@ -69,6 +69,6 @@ def flags(verdict: Verdict) -> list[str]:
     if verdict.winner in scores and scores[verdict.winner] < max(scores.values()):
         found.append(f'The selected hypothesis scores below "{max(scores, key=scores.__getitem__)}"')
     for row in verdict.rows("Constraints"):
-        if "fail" in key(row.cell("status", "result")).split():
+        if key(row.cell("status", "result")).startswith("fail"):
             found.append(f"The constraint {row.cell('id') or row.cell('constraint')} fails")
     return found

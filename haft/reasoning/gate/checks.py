@@ -1,5 +1,6 @@
 """The gate's four dimensions. What can be computed is, and the rest is a reviewer's answer or a failure."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from decimal import Decimal
@@ -7,7 +8,7 @@ from enum import StrEnum
 
 from msgspec import Struct
 
-from haft.reasoning.gate.document import key
+from haft.reasoning.gate.document import key, without_asides
 from haft.reasoning.gate.verdict import FACTORS, Verdict, ids_in, marks, number_in, reliability
 from haft.trust import graph
 
@@ -26,9 +27,13 @@ WINNER = "Winner holds"
 FLAGGED_CEILING = Decimal(49)
 
 _VERDICT = "VERDICT"
-_CLEAR, _FOUND = {"clear", "none", "absent", "pass", "ok", "no", "not found"}, {"found", "present", "fail", "yes"}
+_CLEAR, _FOUND = (
+    {"clear", "none", "absent", "pass", "ok", "no", "not found", "none found"},
+    {"found", "present", "fail", "yes"},
+)
 _YES, _NO = {"yes", "pass", "ok"}, {"no", "fail"}
-_NO_GAP = {"", "none", "no", "n a", "no gap", "no gaps", "none known"}
+_NO_GAP = re.compile(r"|n a|(?:none|no|no (?:known )?gaps?)(?: identified| known| found)?")
+_SETTLED = {"pass", "passed", "passes", "fail", "failed", "fails"}
 
 
 class Dimension(StrEnum):
@@ -71,7 +76,9 @@ def is_winner_flagged(verdict: Verdict) -> bool:
 
 
 def _word(text: str, words: set[str]) -> bool:
-    return any(f"{key(text)} ".startswith(f"{word} ") for word in words)
+    """Whether an answer starts with one of these. A question, or a template's choices, is no answer."""
+    first = re.split(r"[,;:.(]|\s[-\u2013\u2014]", text.lstrip("(["))[0]
+    return "/" not in first and "?" not in first and key(first) in words
 
 
 def _start(verdict: Verdict, name: str) -> int:
@@ -94,9 +101,7 @@ def _reviewed(verdict: Verdict, checks: dict[str, str], good: set[str], bad: set
         check, answers = key(name).replace(" ", "_"), verdict.answers(name)
         if against := next((each for each in answers if _word(each.text, bad)), None):
             yield check, f'the reviewer answered "{against.text}" to "{name}"', against.number, remedy
-        elif not answers or not all(
-            key(each.text) in good or _word(each.text, good - {"no", "none"}) for each in answers
-        ):
+        elif not answers or not all(_word(each.text, good) for each in answers):
             line = answers[0].number if answers else _start(verdict, "Review")
             yield check, f'"{name}" is not reviewed', line, f"Have a reviewer answer {words} under Review"
 
@@ -120,12 +125,16 @@ def _chain(verdict: Verdict) -> Iterator[_Fault]:
     premises: dict[str, list[str]] = {}
     lines, assumed = {}, set()
     for row in verdict.rows("Reasoning"):
-        label = row.cell("step", "id")
-        name = _VERDICT if key(label) == "verdict" else next(iter(ids_in(label, "S")), label)
+        label = row.cell("step", "id", "column")
+        name = _VERDICT if key(label) == "verdict" else next(iter(_premises_in(label)), label)
         if name in premises:
             yield "duplicate_step", f"two steps are called {name}", row.number, "Number them apart"
-        basis = row.cell("from", "based on", "derived from", "support", "premise")
-        premises[name] = [*premises.get(name, ()), *ids_in(basis), *[_VERDICT] * ("verdict" in key(basis).split())]
+        basis = without_asides(row.cell("from", "based on", "support", "premise"))
+        premises[name] = [
+            *premises.get(name, ()),
+            *_premises_in(basis),
+            *[_VERDICT] * ("verdict" in key(basis).split()),
+        ]
         lines[name] = row.number
         assumed |= {name} if marks(row.text, "ASSUMPTION") else set()
     for name, own in premises.items():
@@ -183,6 +192,11 @@ def _chain(verdict: Verdict) -> Iterator[_Fault]:
         )
 
 
+def _premises_in(text: str) -> list[str]:
+    """A number by itself is a step."""
+    return ids_in(re.sub(r"(?i)(?:^|(?<=[,;]))\s*(?:step )?(\d+)\.?\s*(?=[,;]|$)", r" S-\1", text))
+
+
 def _evidence(verdict: Verdict) -> Iterator[_Fault]:
     yield from _table(verdict, "Evidence")
     yield from _table(verdict, "Evidence Coverage")
@@ -192,6 +206,14 @@ def _evidence(verdict: Verdict) -> Iterator[_Fault]:
             yield "duplicate_evidence", f"two items are called {source.id}", source.line, "Number them apart"
         elif not source.text:
             yield "evidence_source", f"{source.id} names no source", source.line, "Say what it is"
+    for row in verdict.rows("Constraints"):
+        for name in (each for each in ids_in(row.cell("evidence"), "E") if sources and each not in sources):
+            yield (
+                "unknown_evidence",
+                f"a constraint names {name}, which is not listed",
+                row.number,
+                "Name evidence from the table",
+            )
     for row in verdict.rows("Evidence Coverage"):
         claim, named = (
             f'"{row.cell("claim")[:60]}"',
@@ -215,7 +237,7 @@ def _evidence(verdict: Verdict) -> Iterator[_Fault]:
             )
         elif is_low and not is_assumed:
             yield "unmarked_assumption", f"the claim {claim} has low reliability", row.number, "Mark it [ASSUMPTION]"
-        if key(gap := row.cell("gap")) not in _NO_GAP and not marks(gap, "GAP"):
+        if not _NO_GAP.fullmatch(key(gap := row.cell("gap"))) and not marks(gap, "GAP"):
             yield "unmarked_gap", f"the claim {claim} has a gap with no marker", row.number, "Mark it [GAP]"
 
 
@@ -232,8 +254,7 @@ def _completeness(verdict: Verdict) -> Iterator[_Fault]:
     yield from _table(verdict, "Constraints")
     for row in verdict.rows("Constraints"):
         is_soft = key(row.cell("hard soft", "hard", "type", "kind")) == "soft"
-        words = set(key(row.cell("status", "result")).split())
-        if not is_soft and (len(words & {"pass", "fail"}) != 1 or words & {"conditional", "not"}):
+        if not is_soft and not _word(row.cell("status", "result"), _SETTLED):
             name = row.cell("id") or row.cell("constraint")
             yield "hard_constraint", f"the hard constraint {name} has neither PASS nor FAIL", row.number, "Settle it"
     start, hypotheses = _start(verdict, "Hypotheses Evaluated"), verdict.hypotheses
@@ -275,7 +296,7 @@ def _completeness(verdict: Verdict) -> Iterator[_Fault]:
 
 def _confidence(verdict: Verdict) -> Iterator[_Fault]:
     composite = mean(verdict)
-    for name, (line, text) in verdict.factors.items():
+    for name, (line, text) in (*verdict.factors.items(), *(("", each) for each in verdict.composites)):
         value = number_in(text)
         if value is None or not 0 <= value <= 100:
             yield "factor_range", f'{name or "the composite"} is "{text[:30]}"', line, "Give a number from 0 to 100"

@@ -8,7 +8,9 @@ from typing import NamedTuple
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-_PLACEHOLDER = re.compile(r"\{[^{}]*\}|\.\.\.|\u2026|[-\u2013\u2014?]+|tbd|todo", re.IGNORECASE)
+_PLACEHOLDER = re.compile(r"\{[^{}]*\}|\.\.\.|\u2026|[-\u2013\u2014?]+|(?:tbd|todo)\.?", re.IGNORECASE)
+_LABELS = {"score", "position", "key evidence", "decision type", "framed question", "date", "confidence"}
+_LONGEST_LINE = 4000
 
 
 class Line(NamedTuple):
@@ -22,11 +24,9 @@ class Row(NamedTuple):
     """By column, each named as `key` gives."""
 
     def cell(self, *starts: str) -> str:
-        """The cell of the first column that is called so, or else that starts so."""
-        names = [
-            *(name for name in starts if name in self.cells),
-            *(n for start in starts for n in self.cells if n.startswith(start)),
-        ]
+        """The cell of the first column that is called so, or else that has a word which starts so."""
+        names = [name for name in starts if name in self.cells]
+        names += [name for start in starts for name in self.cells if f" {start}" in f" {name}"]
         return filled(self.cells[names[0]]) if names else ""
 
     @property
@@ -44,7 +44,18 @@ class Section(NamedTuple):
 
 def key(text: str) -> str:
     """A heading or a label, without its case, numbering and punctuation."""
-    return " ".join(re.findall(r"[^\W\d_]+", text.casefold().replace("isation", "ization")))
+    return " ".join(re.findall(r"[^\W\d_]+", without_asides(text).casefold().replace("isation", "ization")))
+
+
+def without_asides(text: str) -> str:
+    return re.sub(r"(?<=\S)\s?\([^()]*\)", "", text)
+
+
+def stated(text: str) -> str:
+    """The text, or "" if it only says that there is nothing to say."""
+    return (
+        "" if key(text) in {"none", "n a", "na", "nothing", "unknown", "not applicable", "none yet"} else filled(text)
+    )
 
 
 def filled(text: str) -> str:
@@ -93,7 +104,7 @@ def labelled(lines: Iterable[Line], *labels: str) -> Line | None:
     for number, text in lines:
         label, colon, value = text.partition(":")
         if is_next:
-            return Line(number, "" if colon and len(label) < 24 else filled(text))
+            return Line(number, "" if colon and key(label) in _LABELS else filled(text))
         if colon and key(label) in labels:
             if value.strip():
                 return Line(number, filled(value))
@@ -103,7 +114,7 @@ def labelled(lines: Iterable[Line], *labels: str) -> Line | None:
 
 @cache
 def _parser() -> MarkdownIt:
-    return MarkdownIt("commonmark").enable("table").disable(["code", "lheading", "reference"])
+    return MarkdownIt("commonmark").enable("table").disable(["code", "reference"])
 
 
 def _start(token: Token) -> int:
@@ -121,7 +132,7 @@ def _lines(inline: Token) -> Iterator[Line]:
     )
     for offset, text in enumerate("".join(pieces).split("\n")):
         if words := " ".join(text.replace("\u200b", "").split()):
-            yield Line(_start(inline) + offset, words)
+            yield Line(_start(inline) + offset, words[:_LONGEST_LINE])
 
 
 def _table(tokens: Iterator[Token]) -> Iterator[Row]:

@@ -7,12 +7,15 @@ from blake3 import blake3
 
 from haft.reasoning.gate import checks
 from haft.reasoning.gate.checks import Dimension, Failure
+from haft.reasoning.gate.document import key
 from haft.reasoning.gate.verdict import Verdict
 from haft.records import layout
 from haft.records.compose import Field
 from haft.records.model import Gate, GateResult
 from haft.report.wording import as_markdown
 from haft.workspace.plan import Plan
+
+_UNNAMED = "unnamed"
 
 
 class Subject(NamedTuple):
@@ -62,7 +65,8 @@ def remember(plan: Plan, subject: Subject, passage: Passage, stored: Sequence[Ga
         "follows": [each.id for each in stored[-1:]],
         "winner": verdict.winner,
         "question": verdict.question,
-        "sources": sorted(_sources(verdict)),
+        "answer": verdict.answer[:2000],
+        "sources": [*sorted(_sources(verdict)), *(_UNNAMED for source in verdict.sources if not source.text)],
         "open": list(map(_name, passage.failures[:200])),
         "fixed": passage.fixed,
     }
@@ -84,7 +88,12 @@ def _overreach(verdict: Verdict, failed: Gate) -> str:
         return f'changes the winner from "{failed.winner}"'
     if failed.question and verdict.question.casefold() != failed.question.casefold():
         return "changes the question"
-    return "adds evidence" if _sources(verdict) - set(failed.sources) else ""
+    new, old = verdict.answer.casefold(), failed.answer.casefold()
+    if old and not set(key(verdict.winner).split()) & set(key(new).split()):
+        for name in (each.name for each in verdict.hypotheses if each.outcome != "selected"):
+            if name.casefold() in new and name.casefold() not in old:
+                return f'turns the verdict to "{name}"'
+    return "adds evidence" if len(_sources(verdict) - set(failed.sources)) > failed.sources.count(_UNNAMED) else ""
 
 
 def _refused(message: str) -> Failure:

@@ -12,9 +12,10 @@ from haft.reasoning.fpf.files import Knowledge
 from haft.reasoning.gate.reforge import Subject
 from haft.reasoning.gate.verdict import Verdict
 from haft.records.markdown import digest, first_heading, prose
-from haft.records.model import SIZE_LIMIT, Decision, RecordError
+from haft.records.model import SIZE_LIMIT, Decision, Gate, RecordError
 from haft.records.read import take_apart
 from haft.trust import evidence
+from haft.workspace import gating
 from haft.workspace.engine import Workspace
 
 _LARGEST = SIZE_LIMIT // 4
@@ -47,6 +48,16 @@ def find(workspace: Workspace, directory: str, given: str) -> Subject:
     knowledge = Knowledge(workspace)
     verdict = Verdict(body, lambda text: _score(workspace, knowledge, text))
     return Subject(decision.id if decision else target, title, path, body, digest(body), verdict)
+
+
+def results_of(workspace: Workspace, subject: Subject) -> list[Gate]:
+    """The oldest first. A file that was renamed is known by its question."""
+    gates, root = workspace.catalog.gates, workspace.repo.root
+    gone = (
+        own for path, own in gates.items() if path.endswith(".md") and not os.path.lexists(os.path.join(root, path))
+    )
+    earlier = [each for own in gone for each in own if each.question and each.question == subject.verdict.question]
+    return gating.in_order([*gates.get(subject.target, ()), *earlier])
 
 
 def _score(workspace: Workspace, knowledge: Knowledge, text: str) -> Decimal | None:

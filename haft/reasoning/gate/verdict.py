@@ -1,12 +1,12 @@
 """What a verdict document says. Nothing here judges it."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from decimal import Decimal
 from functools import cached_property
 from typing import NamedTuple
 
-from haft.reasoning.gate.document import Document, Line, Row, Section, filled, key, labelled
+from haft.reasoning.gate.document import Document, Line, Row, Section, filled, key, labelled, stated
 
 FACTORS = ("Evidence Quality", "Logical Coherence", "Constraint Coverage", "Sensitivity Analysis")
 WEIGHTS = {"evidence": 30, "constraints": 25, "risk": 20, "reversibility": 15, "second order": 10}
@@ -18,14 +18,19 @@ SECTIONS = {
     "Reasoning": ("reasoning", "inference chain", "reasoning chain"),
     "Evidence Coverage": ("evidence coverage", "coverage matrix", "evidence coverage matrix", "evidence matrix"),
     "Recommended Actions": ("recommended actions", "hand offs", "handoffs", "handoff recommendations"),
-    "Confidence": ("confidence", "confidence calibration"),
+    "Confidence": ("confidence", "confidence calibration", "confidence score", "confidence factors"),
     "Review": ("review",),
 }
 
 _ID = r"(?<![\w-])({})[-\u2010-\u2015]?0*(\d+)(?![\w])"
-_HYPOTHESIS = re.compile(r"(?:h[-\u2010-\u2015 ]?\d+|hypothesis \w+)\W*", re.IGNORECASE)
-_OUTCOME = re.compile(r"\W*\b(not selected|selected|rejected)\W*$", re.IGNORECASE)
-_SHOUTED = re.compile(r"\W*\b(NOT SELECTED|SELECTED|REJECTED)\b\W*")
+_HYPOTHESIS = re.compile(r"(?:h[-\u2010-\u2015 ]?\d+|hypothesis \w+)[-\u2010-\u2015:.) ]*", re.IGNORECASE)
+_OUTCOME = re.compile(r"\b(not selected|selected|rejected)\W*$", re.IGNORECASE)
+_SHOUTED = re.compile(r"\b(NOT SELECTED|SELECTED|REJECTED)\b\W*")
+_TRIMMED = " -:,([\u2013\u2014\u2705\u274c"
+_FACTOR_NAMES = {key(name): name for name in FACTORS} | dict(
+    zip(("evidence", "logic", "constraints", "sensitivity"), FACTORS, strict=True)
+)
+_COMPOSITE = re.compile(r"(?:composite|total|overall|confidence)(?: confidence| score)*")
 _NUMBER = re.compile(r"([-\u2212]?\d{1,9}(?:[.,]\d{1,9})?)\s*(?:%|/\s*100)?(?:\s.*)?")
 
 Scorer = Callable[[str], Decimal | None]
@@ -129,7 +134,7 @@ class Verdict:
                 found.append(section._replace(lines=list(section.lines)))
             else:
                 found[-1].lines.extend([Line(section.heading.number, f"{section.heading.text}:"), *section.lines])
-        return [each for each in map(_hypothesis, found) if each.name]
+        return [each for each in map(_hypothesis, found) if each and each.name]
 
     @property
     def winner(self) -> str:
@@ -138,36 +143,49 @@ class Verdict:
 
     @cached_property
     def factors(self) -> dict[str, Line]:
-        """Those that are given, and the composite under "" if that is stated."""
-        section, found = self.sections["Confidence"], {}
-        pairs = [
-            (row.number, row.cell("factor", "dimension"), row.cell("score", "value")) for row in self.rows("Confidence")
-        ]
-        pairs += [(n, text.partition(":")[0], text.partition(":")[2]) for n, text in (section.lines if section else ())]
-        for number, label, value in pairs:
-            name = next((each for each in FACTORS if key(label)[:5] == key(each)[:5]), None)
-            name = "" if key(label).partition(" ")[0] in {"composite", "total", "overall", "confidence"} else name
-            if name is not None and filled(value):
-                found[name] = Line(number, value.strip())
-        if "" not in found and (stated := self._labelled("confidence")) and stated.text:
-            found[""] = stated
+        """The table's, or else those that a line gives as a number."""
+        found: dict[str, Line] = {}
+        for label, value in self._numbers:
+            if label in _FACTOR_NAMES:
+                found.setdefault(_FACTOR_NAMES[label], value)
         return found
+
+    @cached_property
+    def composites(self) -> list[Line]:
+        """Wherever the confidence as a whole is stated."""
+        tops = [each for each in self.document.sections if each.level < 2 or key(each.heading.text) == "verdict"]
+        above = _labelled_numbers(line for section in tops for line in section.lines)
+        return [value for label, value in (*self._numbers, *above) if _COMPOSITE.fullmatch(label)]
+
+    @cached_property
+    def _numbers(self) -> list[tuple[str, Line]]:
+        section = self.sections["Confidence"]
+        rows = [
+            (key(row.cell("factor", "dimension")), Line(row.number, row.cell("score", "value")))
+            for row in self.rows("Confidence")
+        ]
+        return [each for each in rows if each[1].text] + _labelled_numbers(
+            [section.heading, *section.lines] if section else []
+        )
 
     @cached_property
     def actions(self) -> list[Line]:
         section = self.sections["Recommended Actions"]
         rows = [Line(row.number, row.cell("action")) for row in self.rows("Recommended Actions")]
-        return [each for each in (*rows, *(section.lines if section else ())) if filled(each.text)]
+        lines = [each for each in (section.lines if section else ()) if not each.text.endswith(":")]
+        return [each for each in (*rows, *lines) if filled(each.text)]
 
     def marked(self, marker: str) -> list[str]:
-        """What follows each such marker on its line, or else what precedes it."""
-        found = (re.split(_marker(marker), line.text) for line in self.lines)
-        texts = (
-            filled(part.strip(" :-\u2014"))
-            for parts in found
-            for part in ([parts[0]] if parts[1:] == [""] else parts[1:])
-        )
-        return list(filter(None, texts))
+        """What each such marker introduces or ends. One in the midst of a sentence only speaks of markers."""
+        found: list[str] = []
+        for at, line in enumerate(self.lines):
+            before, *after = (part.strip(" :-\u2014") for part in re.split(_marker(marker), line.text))
+            below = [each.text for each in self.lines[at + 1 : at + 2] if 0 < each.number - line.number < 3]
+            if after == [""]:
+                found += [before] if before else [each for each in below if not marks(each, marker)]
+            elif after and not re.search(r"\b(?:no|a|any|without)$", before, re.IGNORECASE):
+                found += after
+        return list(filter(stated, found))
 
     def count(self, marker: str) -> int:
         return sum(marks(line.text, marker) for line in self.lines)
@@ -184,18 +202,25 @@ class Verdict:
         return next(at for at, each in enumerate(self.document.sections) if each.heading == section.heading)
 
 
-def _hypothesis(section: Section) -> Hypothesis:
-    title = section.heading.text
-    found = _SHOUTED.search(title) or _OUTCOME.search(title)
-    status = labelled(section.lines, "status", "outcome")
+def _labelled_numbers(lines: Iterable[Line]) -> list[tuple[str, Line]]:
+    parts = ((number, *text.partition(":")) for number, text in lines)
+    return [
+        (key(label), Line(number, value.strip())) for number, label, _, value in parts if number_in(value) is not None
+    ]
+
+
+def _hypothesis(section: Section) -> Hypothesis | None:
+    """None for a heading that has no sign of being one."""
+    title = section.heading.text[:300]
+    found, status = _SHOUTED.search(title) or _OUTCOME.search(title), labelled(section.lines, "status", "outcome")
     word = found[1].lower() if found else key(status.text) if status else ""
-    name = f"{title[: found.start()]} {title[found.end() :]}".strip() if found else title
+    name = f"{title[: found.start()]} {title[found.end() :]}".strip(_TRIMMED) if found else title
     name = name[prefix.end() :] if (prefix := _HYPOTHESIS.match(name)) else name
-    reason, stated = (
-        labelled(section.lines, "rejection reason", "reason", "why rejected"),
-        labelled(section.lines, "score", "scores"),
-    )
-    pairs = re.findall(r"([^\W\d][\w -]*?)\s*[:=]\s*(\d(?:\.\d+)?)\b", stated.text if stated else "")
+    reason = labelled(section.lines, "rejection reason", "reason", "why rejected")
+    given = labelled(section.lines, "score", "scores")
+    if not (word or prefix or reason or given):
+        return None
+    pairs = re.findall(r"([^\W\d][\w -]*?)\s*[:=]\s*(\d(?:\.\d+)?)\b", given.text[:300] if given else "")
     scores = {key(label): Decimal(value) for label, value in pairs if key(label) in WEIGHTS}
     outcome = {"selected": "selected", "rejected": "rejected", "not selected": "rejected"}.get(word, "")
-    return Hypothesis(section.heading.number, filled(name), outcome, reason.text if reason else "", scores)
+    return Hypothesis(section.heading.number, filled(name), outcome, stated(reason.text) if reason else "", scores)

@@ -1,0 +1,44 @@
+"""`haft recall`."""
+
+from collections.abc import Iterator, Sequence
+
+import click
+import msgspec
+
+from haft.cli import advice
+from haft.cli.command import Date, command
+from haft.cli.session import Answer, Session
+from haft.cli.terminal import Terminal, clip
+from haft.recall import search
+from haft.recall.search import Recalled
+from haft.records.layout import short_id
+from haft.report.wording import inert
+
+
+@command("recall", 'haft recall "how did we keep the cache from serving stale prices?"')
+@click.argument("words", nargs=-1, required=True, metavar="TEXT")
+@click.option("--limit", type=click.IntRange(1, 200), default=10, metavar="N", help="How many. Default: 10.")
+@click.option("--at", type=Date(), help="Give states and scores as of this time.")
+def recall(session: Session, words: tuple[str, ...], limit: int, at: int | None) -> Answer:
+    """Find decisions by a whole sentence, here and in your other repositories."""
+    here, terminal = session.root_if_any(), session.terminal
+    found = search.recall(session.host, session.request.env, here, " ".join(words), limit, at)
+
+    def text() -> Iterator[str]:
+        if not found:
+            yield "No decision has any of those words."
+            return
+        yield from lines(terminal, found)
+        elsewhere = f"-C {terminal.quoted(found[0].root)} " * (found[0].root != here)
+        yield from terminal.steps(("Read more:", f"haft {elsewhere}show {advice.handle(found[0].id)}"))
+
+    return Answer(lambda: {"results": msgspec.to_builtins(found)}, text)
+
+
+def lines(terminal: Terminal, found: Sequence[Recalled]) -> Iterator[str]:
+    width = min(max(len(each.project) for each in found), 20)
+    for each in found:
+        score = "   -" if each.r_eff is None or each.trust == "blind_spot" else f"{each.r_eff:.2f}"
+        tag = f" ({inert(short_id(each.id))})"
+        title = clip(each.title, terminal.columns - width - len(tag) - 22)
+        yield f"  {clip(each.project, 20):<{width}}  {each.state:<10}  {score}  {title}{tag}"

@@ -1,0 +1,197 @@
+"""The decision cycle: a problem, its variants, their comparison, and what a decision takes over from them."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+from haft.errors import HaftError
+from haft.reasoning import pareto
+from haft.reasoning.pareto import Criterion, Scores
+from haft.records import layout
+from haft.records.compose import Field
+from haft.records.header import Header
+from haft.records.markdown import items, prose, section_span
+from haft.records.model import PORTFOLIO, PROBLEM, Decision, Document, Record, RecordError, Verdict
+from haft.records.read import take_apart
+from haft.report.wording import one_line
+from haft.workspace.engine import Workspace
+from haft.workspace.plan import Plan
+
+_GO_VARIANT = re.compile(r"^### V\d+\. (.+)\n(?:(?!^#)(?s:.))*?^\*\*Weakest link:\*\* *(.+)", re.MULTILINE)
+
+
+class Problem:
+    """A problem's record, with all that has been added to it in records of their own."""
+
+    def __init__(self, workspace: Workspace, record: Document) -> None:
+        self._workspace = workspace
+        self.record = record
+        own = (
+            each for each in workspace.catalog.documents.values() if each.kind == PORTFOLIO and record.id in each.about
+        )
+        self._parts = [
+            (each, *self._read(each)) for each in sorted(own, key=lambda each: (each.created_at or 0, each.id))
+        ]
+        self._header, self._body = self._read(record)
+
+    @classmethod
+    def named(cls, workspace: Workspace, part: str) -> "Problem":
+        catalog = workspace.catalog
+        problems = {name for name, each in catalog.documents.items() if each.kind == PROBLEM}
+        record = catalog.documents[catalog.resolve_among(part, problems, "problem")]
+        catalog.refuse_twins(record)
+        return cls(workspace, record)
+
+    def section(self, name: str) -> list[str]:
+        span = section_span(text := prose(self._body), name)
+        return items(text[span[1] : span[2]]) if span else []
+
+    @cached_property
+    def variants(self) -> dict[str, str]:
+        """Each one's weakest link, by its name."""
+        found: dict[str, str] = {}
+        for record, header, body in self._parts:
+            listed = [
+                (each.get("name", ""), each.get("weakest_link", "")) for each in self._list(record, header, "variants")
+            ]
+            found |= {name.strip(): link for name, link in listed or _GO_VARIANT.findall(body)}
+        return found
+
+    @cached_property
+    def criteria(self) -> list[Criterion]:
+        parts = [(self.record, self._header), *((record, header) for record, header, _ in self._parts)]
+        stated = (
+            pareto.criterion(each.get("name", ""))
+            for record, header in parts
+            for each in self._list(record, header, "criteria")
+        )
+        return list({each.name.casefold(): each for each in stated}.values())
+
+    @cached_property
+    def comparisons(self) -> list[tuple[Document, Header]]:
+        """Those that no other has replaced."""
+        scored = [(record, header) for record, header, _ in self._parts if header.fields.get("scores")]
+        replaced = {each.get("name") for record, header in scored for each in self._list(record, header, "supersedes")}
+        return [each for each in scored if each[0].id not in replaced]
+
+    @cached_property
+    def scores(self) -> Scores:
+        """Those of the last comparison. They are none once a variant or a criterion has been added since."""
+        rows = self._list(*self.comparisons[-1], "scores") if self.comparisons else []
+        try:
+            return self.table(
+                (each.get("variant", ""), each.get("criterion", ""), each.get("value", "")) for each in rows
+            )
+        except HaftError:
+            return {}
+
+    def table(self, given: Iterable[tuple[str, str, str]]) -> Scores:
+        """Raises HaftError unless each variant has one score on each criterion."""
+        scores: Scores = {name: {} for name in self.variants}
+        for variant, criterion, value in given:
+            row, column = (
+                scores[self.variant(variant)],
+                _one_of(criterion, [each.name for each in self.criteria], "criterion"),
+            )
+            if row.setdefault(column, number := pareto.number(value)) != number:
+                raise HaftError(f'"{variant}" has two scores for {column}', "Give one")
+        if gaps := [
+            f'"{name}" on {each.name}' for name, row in scores.items() for each in self.criteria if each.name not in row
+        ]:
+            raise HaftError(
+                f"the table is unfair, with no score for {', '.join(gaps[:6])}",
+                "Score every variant on every criterion",
+            )
+        return scores if self.criteria else {}
+
+    def variant(self, part: str) -> str:
+        return _one_of(part, list(self.variants), "variant")
+
+    def _read(self, record: Record) -> tuple[Header, str]:
+        return take_apart(self._workspace.shelf.content(record.path))
+
+    def _list(self, record: Record, header: Header, key: str) -> list[dict[str, str]]:
+        try:
+            return header.mappings(key, "name")
+        except RecordError as error:
+            raise HaftError(f"{record.path}:{error.line}: {error.cause}", "Correct that first") from None
+
+
+def frame(plan: Plan, title: str, sections: dict[str, Sequence[str]], header: dict[str, Field]) -> Record:
+    blocks = (
+        f"## {name}\n\n"
+        + ("\n\n".join(texts) if name == "Signal" else "\n".join(f"- {one_line(each)}" for each in texts))
+        for name, texts in sections.items()
+        if texts
+    )
+    name = layout.new_id("prob", plan.now, title)
+    return plan.add_record(layout.PROBLEMS, name, {"status": "active", **header}, title, "\n\n".join(blocks))
+
+
+def reopen(plan: Plan, decision: Decision, reason: str) -> Record:
+    """The new problem starts from what the old one asked for, and from what went wrong."""
+    workspace = plan.workspace
+    standing, documents = workspace.report.standings[decision.id], workspace.catalog.documents
+    old = [
+        Problem(workspace, documents[name])
+        for name in decision.problems
+        if name in documents and documents[name].kind == PROBLEM
+    ]
+    against = [item for item in standing.own.counted if item.verdict is not Verdict.ACCEPTED]
+    sections: dict[str, Sequence[str]] = {
+        "Signal": [reason, f"It reopens {decision.id}, which stays in force until it is superseded."],
+        "Evidence": [f"{item.title} ({item.id})" for item in against],
+        "Constraints": [text for each in old for text in each.section("Constraints")],
+        "Acceptance": [text for each in old for text in each.section("Acceptance")]
+        or [each.text for each in decision.claims],
+    }
+    header: dict[str, Field] = {"reopens": decision.id, "evidence": [item.id for item in standing.own.counted]}
+    header["criteria"] = [str(criterion) for each in old for criterion in each.criteria]
+    return frame(plan, f"Reopened: {decision.title}", sections, header)
+
+
+def explore(plan: Plan, problem: Problem, variants: Sequence[tuple[str, str]]) -> Record:
+    taken = [name.casefold() for name in problem.variants]
+    for name, _ in variants:
+        if name.casefold() in taken:
+            raise HaftError(f'there is a variant called "{name}" already', "Give it another name")
+        taken.append(name.casefold())
+    body = "\n\n".join(f"## {name}\n\n**Weakest link:** {link}" for name, link in variants)
+    return _add(
+        plan, problem, "Variants", {"variants": [{"name": name, "weakest_link": link} for name, link in variants]}, body
+    )
+
+
+def state_criteria(plan: Plan, problem: Problem, criteria: Sequence[Criterion]) -> Record:
+    return _add(plan, problem, "Criteria", {"criteria": list(map(str, criteria))}, "")
+
+
+def compare(plan: Plan, problem: Problem, scores: Scores) -> Record:
+    rows = [
+        {"variant": name, "criterion": on, "value": str(value)}
+        for name, row in scores.items()
+        for on, value in row.items()
+    ]
+    header: dict[str, Field] = {"supersedes": [record.id for record, _ in problem.comparisons], "scores": rows}
+    return _add(plan, problem, "Comparison", header, pareto.as_table(problem.criteria, scores))
+
+
+def _add(plan: Plan, problem: Problem, what: str, header: dict[str, Field], body: str) -> Record:
+    title = f"{what} for: {problem.record.title}"
+    return plan.add_record(
+        layout.SOLUTIONS, layout.new_id("sol", plan.now), {"problem": problem.record.id, **header}, title, body
+    )
+
+
+def _one_of(part: str, names: Sequence[str], noun: str) -> str:
+    wanted = one_line(part).casefold()
+    found = [name for name in names if name.casefold() == wanted] or [
+        name for name in names if wanted and wanted in name.casefold()
+    ]
+    if len(found) != 1:
+        choices = ", ".join(f'"{name}"' for name in (found or names)[:8])
+        raise HaftError(
+            f'"{part}" names {len(found) or "none"} of this problem\'s {noun} list',
+            f"Give one of {choices}" if choices else f"State a {noun} first",
+        )
+    return found[0]

@@ -1,0 +1,107 @@
+"""The full-text index, in SQLite's FTS5. It is only a cache."""
+
+import os
+import re
+import sqlite3
+from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
+from typing import NamedTuple
+
+_FILE = "index-1.sqlite"
+_SCHEMA = """
+PRAGMA journal_mode = WAL;
+CREATE TABLE IF NOT EXISTS projects (key TEXT PRIMARY KEY, stamp TEXT);
+CREATE TABLE IF NOT EXISTS files (row INTEGER PRIMARY KEY, project TEXT, path BLOB, version TEXT, id TEXT);
+CREATE INDEX IF NOT EXISTS by_project ON files (project);
+CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5 (title, body, tokenize = 'porter unicode61 remove_diacritics 2');
+"""
+_SEARCH = """
+SELECT project, id, score FROM (
+    SELECT rowid AS found, bm25(words, 4, 1) AS score FROM words WHERE words MATCH ? ORDER BY score, rowid LIMIT ?
+) JOIN files ON row = found ORDER BY score, id
+"""
+_COMMON = re.compile(
+    "a|about|all|also|an|and|any|are|as|at|be|been|but|by|can|could|did|do|does|for|from|had|has|have|how|i|if|in|into|"
+    "is|it|its|may|more|my|no|not|of|on|or|our|should|so|some|than|that|the|their|them|then|there|these|they|this|to|"
+    "us|was|we|were|what|when|where|which|while|who|why|will|with|would|you|your"
+)
+_MOST_WORDS = 400
+_MOST_POSTINGS = 30_000
+"""Scoring costs about a microsecond for each record that has a word. The rarest words go first."""
+
+
+class Hit(NamedTuple):
+    project: str
+    id: str
+    score: float
+    """Lower is better."""
+
+
+class Index:
+    def __init__(self, directory: str | None) -> None:
+        """With no directory it lives in memory. Raises sqlite3.Error, as every method may."""
+        self._db = sqlite3.connect(os.path.join(directory, _FILE) if directory else ":memory:", timeout=60)
+        try:
+            self._db.executescript(_SCHEMA + "PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON;")
+        except sqlite3.Error:
+            self._db.close()
+            raise
+
+    def close(self) -> None:
+        self._db.close()
+
+    def stamps(self) -> dict[str, str]:
+        return dict(self._db.execute("SELECT key, stamp FROM projects"))
+
+    def update(
+        self, project: str, stamp: str | None, versions: Mapping[str, str], read: Callable[[str], tuple[str, str, str]]
+    ) -> None:
+        """Make a project's files those in `versions`. `read` gives a path's id, title and text. No stamp forgets it."""
+        with self._db as db:
+            db.execute("BEGIN IMMEDIATE")
+            rows = db.execute("SELECT row, path, version FROM files WHERE project = ?", [project]).fetchall()
+            stale = [(row,) for row, path, version in rows if versions.get(os.fsdecode(path)) != version]
+            db.executemany("DELETE FROM files WHERE row = ?", stale)
+            db.executemany("DELETE FROM words WHERE rowid = ?", stale)
+            for path, version in sorted(versions.items() - {(os.fsdecode(path), version) for _, path, version in rows}):
+                name, *texts = (text.encode(errors="replace").decode() for text in read(path))
+                row = db.execute(
+                    "INSERT INTO files VALUES (NULL, ?, ?, ?, ?)", [project, os.fsencode(path), version, name]
+                ).lastrowid
+                db.execute("INSERT INTO words (rowid, title, body) VALUES (?, ?, ?)", [row, *texts])
+            db.execute("REPLACE INTO projects VALUES (?, ?)", [project, stamp])
+            db.execute("DELETE FROM projects WHERE stamp IS NULL")
+            # A deleted record's words otherwise stay in the file until its segments are next merged.
+            if stale and not versions:
+                db.execute("INSERT INTO words (words) VALUES ('optimize')")
+
+    def search(self, text: str, limit: int) -> list[Hit]:
+        """Only the text's words count, so nothing in it is an operator."""
+        words = list(dict.fromkeys(re.findall(r"[^\W_]+", text.lower())))
+        terms = [f'"{word}"' for word in [each for each in words if not _COMMON.fullmatch(each)][:_MOST_WORDS] or words]
+        if not (terms := self._rarest(terms)):
+            return []
+        return list(map(Hit._make, self._db.execute(_SEARCH, [" OR ".join(terms), limit])))
+
+    def _rarest(self, terms: Collection[str]) -> list[str]:
+        (records,) = self._db.execute("SELECT coalesce(max(row), 0) FROM files").fetchone()
+        if records * len(terms) <= _MOST_POSTINGS:
+            return list(terms)
+        counts = sorted(
+            (self._db.execute("SELECT count(*) FROM words WHERE words MATCH ?", [term]).fetchone()[0], term)
+            for term in terms
+        )
+        kept, postings = list[str](), 0
+        for number, term in (each for each in counts if each[0]):
+            postings += number
+            # To BM25, a word that half of the records have says nothing.
+            if kept and (postings > _MOST_POSTINGS or 2 * number >= records):
+                break
+            kept.append(term)
+        return kept
+
+
+def discard(directory: str) -> None:
+    for ending in ("", "-wal", "-shm"):
+        with suppress(OSError):
+            os.unlink(os.path.join(directory, _FILE + ending))

@@ -1,0 +1,147 @@
+"""Brings the index up to date, asks it, and has each project say how its decisions stand now."""
+
+import os
+import sqlite3
+from collections.abc import Mapping
+from contextlib import ExitStack, closing, suppress
+
+from msgspec import Struct
+
+from haft.errors import HaftError
+from haft.recall import projects
+from haft.recall.index import Hit, Index, discard
+from haft.records import layout
+from haft.records.model import NOTE, Decision, Document
+from haft.trust.score import Trust
+from haft.workspace import queries
+from haft.workspace.engine import Workspace
+from haft.workspace.host import Host
+
+_COPIES = 8
+"""Clones and linked work trees have the same decisions, so so many times as many hits are asked for."""
+
+
+class Recalled(Struct, frozen=True):
+    """The fields are those of the JSON output."""
+
+    id: str
+    title: str
+    project: str
+    root: str
+    path: str
+    state: str
+    r_eff: float | None
+    trust: Trust | None
+
+
+def recall(
+    host: Host, env: Mapping[str, str], here: str | None, text: str, limit: int, at: int | None
+) -> list[Recalled]:
+    """`here` is the work tree that asks, if there is one."""
+    if here:
+        projects.note(env, here)
+    for directory in (projects.home(env), projects.home(env)):
+        try:
+            return _Search(host, env, here, directory).run(text, limit, at)
+        except sqlite3.Error as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+                discard(directory)
+    return _Search(host, env, here, None).run(text, limit, at)
+
+
+class _Search:
+    def __init__(self, host: Host, env: Mapping[str, str], here: str | None, directory: str | None) -> None:
+        self._host, self._here, self._directory = host, here, directory
+        self._roots = {projects.key(root): root for root in (*projects.known(env), *filter(None, [here]))}
+
+    def run(self, text: str, limit: int, at: int | None) -> list[Recalled]:
+        with ExitStack() as opened:
+            indexes = [shared := opened.enter_context(closing(Index(self._directory)))]
+            stamps = shared.stamps()
+            for key in stamps.keys() - self._roots.keys():
+                shared.update(key, None, {}, _nothing)
+            for key, root in self._roots.items():
+                if private := self._refresh(shared, key, root, stamps.get(key)):
+                    indexes.append(opened.enter_context(closing(private)))
+            hits = [hit for index in indexes for hit in index.search(text, limit * _COPIES)]
+        return self._describe(sorted(hits, key=lambda hit: hit.score), limit, at)
+
+    def _refresh(self, shared: Index, key: str, root: str, indexed: str | None) -> Index | None:
+        """Returns an index of its own for a project that has opted out, if that is the one that asks."""
+        stamp = None if self._host.is_warm(root) else projects.stamp(root)
+        if stamp and stamp == indexed and root != self._here:
+            return None
+        try:
+            with self._host.visit(root) as workspace:
+                # While the daemon's records stay as they are, so does this token.
+                stamp = stamp or str(workspace.record_memo.setdefault(_Search, os.urandom(8).hex()))
+                is_shared = _takes_part(workspace)
+                if stamp != indexed:
+                    _fill(shared, key, stamp, workspace if is_shared else None)
+                if not is_shared and root == self._here:
+                    _fill(private := Index(None), key, stamp, workspace)
+                    return private
+        except (HaftError, OSError):
+            if root == self._here:
+                raise
+            shared.update(key, None, {}, _nothing)
+        return None
+
+    def _describe(self, hits: list[Hit], limit: int, at: int | None) -> list[Recalled]:
+        """Of a decision's copies the one here is shown. Only the projects that are shown have to be opened."""
+        chosen: dict[tuple[str, object], Hit] = {}
+        for hit in hits:
+            # An id that was made by hand, such as ADR-001, can be another decision's in another project.
+            identity = hit.id, layout.short_id(hit.id) != hit.id or hit.score
+            if identity not in chosen or self._roots.get(hit.project) == self._here:
+                chosen[identity] = hit
+        best, found = list(chosen.values())[:limit], dict[Hit, Recalled | None]()
+        for key in {hit.project for hit in best} & self._roots.keys():
+            with suppress(HaftError, OSError), self._host.visit(self._roots[key]) as workspace:
+                found |= {hit: _recalled(workspace, hit.id, at) for hit in best if hit.project == key}
+        return [each for hit in best if (each := found.get(hit))]
+
+
+def _takes_part(workspace: Workspace) -> bool:
+    """A configuration that cannot be read may be one that opts out."""
+    parsed = workspace.catalog.files.get(layout.CONFIG)
+    return workspace.catalog.config.recall and not (parsed and parsed.content is None)
+
+
+def _fill(index: Index, key: str, stamp: str, workspace: Workspace | None) -> None:
+    if workspace is None:
+        index.update(key, stamp, {}, _nothing)
+        return
+    catalog = workspace.catalog
+    notes = (each for each in catalog.documents.values() if each.kind == NOTE)
+    listed: list[Decision | Document] = [*catalog.decisions.values(), *notes]
+    records = {each.path: each for each in listed}
+
+    def read(path: str) -> tuple[str, str, str]:
+        record = records[path]
+        tags = (*record.tags, *record.bindings) if isinstance(record, Decision) else ()
+        return record.id, record.title, "\n".join([queries.body(workspace, record), *tags])
+
+    index.update(key, stamp, {path: workspace.shelf.version(path) for path in records}, read)
+
+
+def _nothing(_: str) -> tuple[str, str, str]:
+    return "", "", ""
+
+
+def _recalled(workspace: Workspace, name: str, at: int | None) -> Recalled | None:
+    root = workspace.repo.root
+    if standing := workspace.report_at(at).standings.get(name):
+        decision = standing.case.decision
+        return Recalled(
+            name,
+            decision.title,
+            os.path.basename(root),
+            root,
+            decision.path,
+            standing.state,
+            standing.r_eff / 100,
+            standing.trust,
+        )
+    note = workspace.catalog.documents.get(name)
+    return Recalled(name, note.title, os.path.basename(root), root, note.path, "note", None, None) if note else None

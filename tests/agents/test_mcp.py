@@ -1,0 +1,116 @@
+"""`haft mcp`, through the TypeScript SDK's client."""
+
+import json
+import shutil
+import subprocess
+
+import pytest
+
+from tests.reasoning.test_gate import VERDICT
+from tests.sandbox import PROJECT, record
+
+NODE = PROJECT / "tests/node"
+pytestmark = pytest.mark.skipif(
+    not (NODE / "node_modules").exists(), reason="run `npm install --no-package-lock --prefix tests/node`"
+)
+
+
+class Agent:
+    def __init__(self, process):
+        self._process, self.used = process, set()
+
+    def ask(self, method, argument=None):
+        print(json.dumps([method, argument or {}]), file=self._process.stdin, flush=True)
+        return json.loads(self._process.stdout.readline())
+
+    def call(self, tool, *, fails=False, **arguments):
+        self.used.add(f"haft_{tool}")
+        result = self.ask("callTool", {"name": f"haft_{tool}", "arguments": arguments})
+        assert bool(result.get("isError")) == fails, result
+        return result["content"][0]["text"] if fails else result["structuredContent"]
+
+    def prompt(self, name, **arguments):
+        self.used.add(name)
+        return self.ask("getPrompt", {"name": name, "arguments": arguments})["messages"][0]["content"]["text"]
+
+
+@pytest.fixture
+def agent(sandbox, repo, either_host):
+    command = [shutil.which("node"), NODE / "mcp-client.mjs"]
+    with subprocess.Popen(
+        command, cwd=repo.path, env=sandbox.env, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+    ) as process:
+        yield Agent(process)
+
+
+def test_the_whole_loop_uses_every_tool_and_prompt(repo, agent):
+    call = agent.call
+    problem = call(
+        "frame", title="--Quotes are slow", signal="900 ms", acceptance=["Under 100 ms"], criteria=["ms:min"]
+    )["id"]
+    call("explore", problem=problem, variants=[{"name": name, "weakest_link": "-- Load"} for name in ("Redis", "CDN")])
+    scores = [{"variant": "Redis", "criterion": "ms", "value": 0.5}, {"variant": "CDN", "criterion": "ms", "value": 90}]
+    assert "unfair" in call("compare", problem=problem, scores=scores[:1], fails=True)
+    assert call("compare", problem=problem, scores=scores)["front"] == ["Redis"]
+    assert "counter_argument" in call("decide", title="Redis", reason="Fast", problem=problem, fails=True)
+    first = call("decide", title="Redis", reason="Quick enough", problem=problem, counter_argument="Stale")["id"]
+    call("baseline", id=first, files=["src/cache.py"])
+    assert call("why", paths=["src/cache.py"])["decisions"][0]["id"] == first
+
+    repo.write("src/cache.py", "LIMIT = 2\n")
+    assert (call("check")["findings"][0]["kind"], "+LIMIT = 2" in call("diff")["files"][0]["diff"]) == (
+        "modified",
+        True,
+    )
+    assert all(text in agent.prompt("h-verify") for text in ("+LIMIT = 2", "Quick enough", "Under 100 ms"))
+    assert 'agent = "test-agent"' in repo.read(call("accept", targets=["src/cache.py"], reason="A limit")["path"])
+    assert "by the agent test-agent, for Tester" in str(call("show", id=first)["history"])
+
+    assert "reopen" in call("measure", id=first, verdict="failed", note="400 ms")["suggestion"]
+    again = call("settle", action="reopen", id=first, reason="Too slow")["id"]
+    assert ([each["id"] for each in call("status")["problems"]], again in agent.prompt("h-status")) == ([again], True)
+    second = call("decide", title="Precompute", reason="So", problem=again, counter_argument="Storage")["id"]
+    call("settle", action="supersede", id=first, by=second, reason="It failed")
+    assert (repo.decision(first)["state"], call("status")["problems"]) == ("superseded", [])
+
+    assert call("note", title="Round half to even")["id"] == call("recall", text="how do we round?")["results"][0]["id"]
+    guess = call("hypothesis", action="new", subject="It scales")["id"]
+    assert call("audit", id=guess)["status"] == "FAILURE"
+    call("hypothesis", action="verify", subject=guess, verdict="pass")
+    call("hypothesis", action="validate", subject=guess, verdict="pass", evidence="It ran", congruence_level=0)
+    assert (
+        call("audit", id=guess, nih="clear")["r_eff"]
+        == call("hypothesis", action="list")["hypotheses"][0]["r_eff"]
+        == 0.1
+    )
+    repo.write("verdict.md", VERDICT)
+    assert "## Review" in call("gate", action="template")["template"]
+    assert [call("gate", action=each, target="verdict.md")["result"] for each in ("draft", "gate", "emit")] == [
+        "PASS"
+    ] * 3
+    for mode in ("understand", "explore", "choose", "execute"):
+        assert "haft_" in agent.prompt(f"h-{mode}")
+
+    tools = agent.ask("listTools")["tools"]
+    assert agent.used == {each["name"] for each in (*tools, *agent.ask("listPrompts")["prompts"])}
+    reading = {each["name"].removeprefix("haft_") for each in tools if each["annotations"]["readOnlyHint"]}
+    assert reading == {"status", "check", "why", "show", "diff", "recall"}
+
+
+def test_answers_are_paged_and_bad_calls_are_answered(repo, agent):
+    repo.write_all({f".haft/decisions/d{n}.md": record(f"d{n}", "src/") for n in range(45)})
+    pages = [agent.call("why", paths=["src/cache.py"], offset=offset) for offset in (0, 20, 40)]
+    assert [(len(each["decisions"]), each["total"], each.get("next_offset")) for each in pages] == [
+        (20, 45, 20),
+        (20, 45, 40),
+        (5, 45, None),
+    ]
+    assert "Give more of the id" in agent.call("show", id="d", fails=True)
+    assert "verdict" in agent.call("measure", id="d1", verdict="great", note="x", fails=True)
+    assert "outside the work tree" in agent.call("why", paths=["/"], fails=True)
+    assert "NUL" in agent.call("note", title="a\0b", fails=True)
+    assert (
+        "no decision" in agent.ask("getPrompt", {"name": "h-verify", "arguments": {"decision": "nothing"}})["refused"]
+    )
+    assert agent.call("nothing", fails=True)
+    assert agent.call("check")["summary"]["decisions"] == 45

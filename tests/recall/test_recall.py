@@ -1,0 +1,77 @@
+import json
+import shutil
+
+import pytest
+
+pytestmark = pytest.mark.usefixtures("either_host")
+
+
+@pytest.fixture
+def other(sandbox):
+    made = sandbox.repo("billing", {"a.py": ""})
+    made.haft("decide", "Retry webhooks with jitter", "--reason", "Bursts of retries overloaded the gateway")
+    made.haft("decide", "Store money as integers", "--reason", "Floats round badly")
+    return made
+
+
+def recalled(repo, text):
+    return [
+        (each["project"], each["title"])
+        for each in json.loads(repo.haft("recall", "--json", "--", text).stdout)["results"]
+    ]
+
+
+def test_a_sentence_finds_decisions_everywhere_as_they_are_now(sandbox, repo, other):
+    repo.decide("Cache quotes in Redis", "src/cache.py")
+    repo.haft("note", "Quotes are rounded half to even")
+    question = "why were we overloading the gateway when retrying?"
+    (found,) = repo.json("recall", question)["results"]
+    assert (found["project"], found["state"], found["r_eff"]) == ("billing", "pending", 0)
+    other.haft("measure", found["id"], "--verdict", "partial", env={"HAFT_DAEMON": "off"})
+    other.edit(found["path"], "Bursts", "Thundering herds")
+    (found,) = sandbox.top.json("recall", "a thundering herd")["results"]
+    assert (found["state"], found["r_eff"]) == ("active", 0.5)
+    assert recalled(repo, "caching of quotes") == [
+        ("repo", "Cache quotes in Redis"),
+        ("repo", "Quotes are rounded half to even"),
+    ]
+    framed = repo.json("frame", "The gateway is overloaded")
+    assert (framed["related"][0]["id"], "jitter" in repo.read(framed["path"])) == (found["id"], False)
+    (other.path / found["path"]).unlink()
+    assert recalled(repo, question) == []
+
+
+def test_operators_and_punctuation_are_text(repo, other):
+    for text in (
+        '"jitter',
+        "jitter AND (",
+        "NOT jitter",
+        "title:jitter*",
+        "-jitter^ NEAR(x",
+        "jitter'; DROP TABLE files",
+    ):
+        assert recalled(repo, text) == [("billing", "Retry webhooks with jitter")]
+    assert recalled(repo, "*?") == recalled(repo, "") == []
+
+
+def test_a_clone_is_one_result_and_a_repository_that_has_gone_none(repo, other):
+    other.commit()
+    clone = other.clone("clone")
+    assert recalled(clone, "jitter") == [("clone", "Retry webhooks with jitter")]
+    for gone in (other, clone):
+        assert len(recalled(repo, "jitter")) == 1
+        shutil.rmtree(gone.path)
+    assert recalled(repo, "jitter") == []
+
+
+def test_a_repository_can_opt_out(sandbox, repo, other):
+    assert recalled(repo, "jitter")
+    other.write(".haft/config.toml", "recall = false\n")
+    assert (recalled(repo, "jitter"), len(recalled(other, "jitter"))) == ([], 1)
+    assert not any(b"jitter" in file.read_bytes() for file in sandbox.home.rglob("*") if file.is_file())
+
+
+def test_a_damaged_index_is_rebuilt(sandbox, repo, other):
+    assert recalled(repo, "jitter")
+    next(sandbox.home.rglob("*.sqlite")).write_bytes(b"nonsense" * 999)
+    assert recalled(repo, "jitter")
