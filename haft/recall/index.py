@@ -56,7 +56,10 @@ class Index:
     def update(
         self, project: str, stamp: str | None, versions: Mapping[str, str], read: Callable[[str], tuple[str, str, str]]
     ) -> None:
-        """Make a project's files those in `versions`. `read` gives a path's id, title and text. No stamp forgets it."""
+        """Make a project's files those in `versions`. No stamp forgets the project.
+
+        `read` gives the ids that a path leads to, one on each line, then its title and its text.
+        """
         with self._db as db:
             db.execute("BEGIN IMMEDIATE")
             rows = db.execute("SELECT row, path, version FROM files WHERE project = ?", [project]).fetchall()
@@ -81,7 +84,8 @@ class Index:
         terms = [f'"{word}"' for word in [each for each in words if not _COMMON.fullmatch(each)][:_MOST_WORDS] or words]
         if not (terms := self._rarest(terms)):
             return []
-        return list(map(Hit._make, self._db.execute(_SEARCH, [" OR ".join(terms), limit])))
+        rows = self._db.execute(_SEARCH, [" OR ".join(terms), limit])
+        return [Hit(project, name, score) for project, names, score in rows for name in names.split("\n")]
 
     def _rarest(self, terms: Collection[str]) -> list[str]:
         (records,) = self._db.execute("SELECT coalesce(max(row), 0) FROM files").fetchone()

@@ -11,12 +11,13 @@ from haft.errors import HaftError
 from haft.recall import projects
 from haft.recall.index import Hit, Index, discard
 from haft.records import layout
-from haft.records.model import NOTE, Decision, Document
+from haft.records.model import NOTE, PROBLEM, Decision, Document
 from haft.trust.score import Trust
 from haft.workspace import queries
 from haft.workspace.engine import Workspace
 from haft.workspace.host import Host
 
+_ANSWERS_SHOWN = 3
 _COPIES = 8
 """Clones and linked work trees have the same decisions, so so many times as many hits are asked for."""
 
@@ -94,8 +95,8 @@ class _Search:
             # An id that was made by hand, such as ADR-001, can be another decision's in another project.
             identity = hit.id, layout.short_id(hit.id) != hit.id or hit.score
             if identity not in chosen or self._roots.get(hit.project) == self._here:
-                chosen[identity] = hit
-        best, found = list(chosen.values())[:limit], dict[Hit, Recalled | None]()
+                chosen[identity] = hit._replace(score=0)
+        best, found = list(dict.fromkeys(chosen.values()))[:limit], dict[Hit, Recalled | None]()
         for key in {hit.project for hit in best} & self._roots.keys():
             with suppress(HaftError, OSError), self._host.visit(self._roots[key]) as workspace:
                 found |= {hit: _recalled(workspace, hit.id, at) for hit in best if hit.project == key}
@@ -112,17 +113,38 @@ def _fill(index: Index, key: str, stamp: str, workspace: Workspace | None) -> No
     if workspace is None:
         index.update(key, stamp, {}, _nothing)
         return
-    catalog = workspace.catalog
-    notes = (each for each in catalog.documents.values() if each.kind == NOTE)
-    listed: list[Decision | Document] = [*catalog.decisions.values(), *notes]
+    catalog, answers = workspace.catalog, _answers(workspace)
+    texts = (each for each in catalog.documents.values() if each.kind == NOTE or each.id in answers)
+    listed: list[Decision | Document] = [*catalog.decisions.values(), *texts]
     records = {each.path: each for each in listed}
+
+    def names(record: Decision | Document) -> list[str]:
+        own = isinstance(record, Decision) or record.kind == NOTE
+        return [record.id] * own + sorted(answers.get(record.id, ()))[:_ANSWERS_SHOWN]
 
     def read(path: str) -> tuple[str, str, str]:
         record = records[path]
         tags = (*record.tags, *record.bindings) if isinstance(record, Decision) else ()
-        return record.id, record.title, "\n".join([queries.body(workspace, record), *tags])
+        return "\n".join(names(record)), record.title, "\n".join([queries.body(workspace, record), *tags])
 
-    index.update(key, stamp, {path: workspace.shelf.version(path) for path in records}, read)
+    versions = {
+        path: workspace.shelf.version(path) + repr(each.id in answers and names(each)) for path, each in records.items()
+    }
+    index.update(key, stamp, versions, read)
+
+
+def _answers(workspace: Workspace) -> dict[str, set[str]]:
+    """For a problem, the decisions that are linked with it. Someone with a like problem is looking for those."""
+    decisions, documents = workspace.catalog.decisions, workspace.catalog.documents
+    problems = {name for name, each in documents.items() if each.kind == PROBLEM}
+    problems |= {name for name, each in decisions.items() if each.path.startswith(f"{layout.FORGEPLAN}/problems/")}
+    found: dict[str, set[str]] = {}
+    for name, decision in decisions.items() if problems else ():
+        for other in (*decision.problems, *decision.attached):
+            for problem, answer in ((other, name), (name, other)):
+                if problem in problems and answer in decisions and answer not in problems:
+                    found.setdefault(problem, set()).add(answer)
+    return found
 
 
 def _nothing(_: str) -> tuple[str, str, str]:

@@ -1,7 +1,7 @@
 """Is the right decision recalled? `python -m tests.benchmarks.recall CLONE ...`.
 
-All the clones are in one index. Each problem record that is linked with a decision, by either's header, gives one query: its
-title and its text, less every id. The problem itself counts as a result where its tool takes it for a decision.
+All the clones are in one index. Each problem record that is linked with a decision, by either's header, gives one
+query: its title and its text, less every id.
 """
 
 import re

@@ -41,6 +41,13 @@ def test_a_sentence_finds_decisions_everywhere_as_they_are_now(sandbox, repo, ot
     assert recalled(repo, question) == []
 
 
+def test_a_decision_is_found_by_its_problems_words(repo, other):
+    problem = other.json("frame", "Invoices are a cent off", "--signal", "Auditors complained")["id"]
+    assert recalled(repo, "complaining auditors") == []
+    other.haft("decide", "Use decimals", "--problem", problem)
+    assert recalled(repo, "complaining auditors") == [("billing", "Use decimals")]
+
+
 def test_operators_and_punctuation_are_text(repo, other):
     for text in (
         '"jitter',
