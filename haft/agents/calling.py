@@ -1,6 +1,7 @@
 """Runs a haft command for an agent, and cuts its answer to a page."""
 
 import os
+import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any
@@ -14,6 +15,8 @@ Option = str | int | float | bool | None | Sequence[str | Sequence[str]]
 
 PAGE = 20
 _LONGEST_TEXT = 6000
+_PART = re.compile(r".{1,2000}(?:\n|\Z)|.{2000}", re.DOTALL)
+_PARTS_IN_PAGE = 5
 _SECONDS = 600
 
 
@@ -88,6 +91,16 @@ def page(data: Mapping[str, Any], key: str, offset: int = 0, size: int = PAGE) -
     size = _LONGEST_TEXT if isinstance(whole, str) else size
     more = {"next_offset": offset + size} if offset + size < len(whole) else {}
     return {**short({**data, key: whole[offset : offset + size]}), "total": len(whole), **more}
+
+
+def page_of_diffs(data: Mapping[str, Any], offset: int = 0) -> dict[str, Any]:
+    """One page of what `diff` gave. A long diff comes in parts, which end with a line where they can."""
+    files = []
+    for file in data["files"]:
+        parts = _PART.findall(file["diff"]) or [""]
+        for number, part in enumerate(parts, 1):
+            files.append({**file, "diff": part, "part": f"{number} of {len(parts)}" if parts[1:] else None})
+    return page({"files": files, "baseline_unknown": data["baseline_unknown"]}, "files", offset, _PARTS_IN_PAGE)
 
 
 def short(value: Any) -> Any:

@@ -1,7 +1,8 @@
 """`haft mcp`: the tools and the prompts, over standard input and output."""
 
+import asyncio
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import wraps
 from typing import Any
 
@@ -21,8 +22,20 @@ _INSTRUCTIONS = (
 )
 
 
+class _Server(MCPServer[None]):
+    parameters: Mapping[str, Sequence[str]]
+
+    async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:
+        """The SDK drops an argument that it does not know, and a record would be written without it."""
+        known = self.parameters.get(name)
+        if known is not None and (unknown := sorted(arguments.keys() - known)):
+            hint = f"Its arguments are: {', '.join(known) or 'none'}"
+            return _refusal(HaftError(f"{name} has no argument `{unknown[0]}`", hint))
+        return await super().call_tool(name, arguments, context)
+
+
 def serve(caller: Caller) -> None:
-    server = MCPServer("haft", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
+    server = _Server("haft", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
     for tools in (Reading(caller), Writing(caller)):
         hints = ToolAnnotations(
             read_only_hint=isinstance(tools, Reading), destructive_hint=False, open_world_hint=False
@@ -33,6 +46,7 @@ def serve(caller: Caller) -> None:
             )
     for name, method in _methods(Prompts(caller), "h_"):
         server.prompt(name.replace("_", "-"))(_as_prompt(method))
+    server.parameters = {tool.name: list(tool.input_schema["properties"]) for tool in asyncio.run(server.list_tools())}
     server.run()
 
 
@@ -46,11 +60,15 @@ def _as_tool(method: Callable[..., dict[str, Any]], *, is_paged: bool) -> Callab
         try:
             data = method(**arguments) if is_paged else short(method(**arguments))
         except HaftError as error:
-            return CallToolResult(content=[TextContent(text=f"{error.cause}. {error.hint}.")], is_error=True)
+            return _refusal(error)
         text = json.dumps(data, ensure_ascii=False, separators=(",", ":"))
         return CallToolResult(content=[TextContent(text=text)], structured_content=data)
 
     return tool
+
+
+def _refusal(error: HaftError) -> CallToolResult:
+    return CallToolResult(content=[TextContent(text=f"{error.cause.rstrip('.')}. {error.hint}.")], is_error=True)
 
 
 def _as_prompt(method: Callable[..., str]) -> Callable[..., str]:

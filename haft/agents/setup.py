@@ -55,13 +55,14 @@ def _edit_json(plan: Plan, path: str, change: Callable[[dict[str, Any]], None]) 
         text = decode(old or b"").strip() or "{}"
         settings = json.loads(text, object_pairs_hook=_each_key_once)
         change(settings)
+        indent = found[1] if (found := re.search(r"\n([ \t]+)", text)) else "  "
+        written = json.dumps(settings, indent=indent, ensure_ascii=False, allow_nan=False)
     except (RecordError, ValueError, RecursionError) as error:
         raise _left_alone(path, str(error)) from None
     except AttributeError:
         raise _left_alone(path, "its values are not of the kinds that the agent reads") from None
     if settings != json.loads(text):
-        indent = found[1] if (found := re.search(r"\n([ \t]+)", text)) else "  "
-        new = (json.dumps(settings, indent=indent, ensure_ascii=False) + "\n").encode(errors="backslashreplace")
+        new = f"{written}\n".encode(errors="backslashreplace")
         plan.write(path, new.replace(b"\n", b"\r\n") if b"\r\n" in (old or b"") else new, old)
 
 

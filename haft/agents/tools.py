@@ -1,11 +1,12 @@
 """The MCP tools. Each is one command, or a few that belong together, and its docstring is what the agent reads."""
 
+from decimal import Decimal
 from typing import Annotated, Any, Literal
 
 from mcp.server.mcpserver import Context
 from pydantic import BaseModel, Field
 
-from haft.agents.calling import Caller, page, short
+from haft.agents.calling import Caller, page, page_of_diffs, short
 from haft.errors import HaftError
 
 Data = dict[str, Any]
@@ -15,7 +16,6 @@ Date = Annotated[str | None, Field(description="YYYY-MM-DD")]
 Criteria = Annotated[tuple[str, ...], Field(description='Each ends in ":min" or ":max", such as "latency:min"')]
 Bias = Annotated[str | None, Field(description='"clear: why" or "found: why". Left out, it is not reviewed')]
 
-_DIFFS_IN_PAGE = 5
 _FINDINGS_IN_STATUS = 5
 
 
@@ -54,8 +54,7 @@ class Reading:
 
     def haft_diff(self, targets: tuple[str, ...] = (), offset: Offset = 0) -> Data:
         """How the code differs from its baselines. `targets` are decision ids or paths; the default is all."""
-        data = self._run("diff", *targets)
-        return page({key: value for key, value in data.items() if key != "findings"}, "files", offset, _DIFFS_IN_PAGE)
+        return page_of_diffs(self._run("diff", *targets), offset)
 
     def haft_recall(self, text: str) -> Data:
         """Decisions related to a sentence, from all the user's repositories. Copy no other project's text into this."""
@@ -85,7 +84,7 @@ class Writing:
 
     def haft_compare(self, problem: Id, criteria: Criteria = (), scores: tuple[Score, ...] = ()) -> Data:
         """State criteria in one call. In a later one, score every variant on each of them, and get the Pareto front."""
-        cells = [(each.variant, each.criterion, f"{each.value:.12f}".rstrip("0").rstrip(".")) for each in scores]
+        cells = [(each.variant, each.criterion, f"{Decimal(str(each.value)).normalize():f}") for each in scores]
         return self._run("compare", problem, criterion=criteria, score=cells)
 
     def haft_decide(
@@ -100,6 +99,8 @@ class Writing:
         hypothesis: Annotated[str | None, Field(description="The audited hypothesis that it comes from")] = None,
         reversal_conditions: tuple[str, ...] = (),
         depends_on: tuple[str, ...] = (),
+        rejected: Annotated[tuple[tuple[str, str], ...], Field(description="Each is a variant, and why it lost")] = (),
+        valid_until: Date = None,
     ) -> Data:
         """Record a decision that the user agrees to. With `problem`, its rejected variants and criteria carry over."""
         if problem and not counter_argument:
@@ -113,6 +114,8 @@ class Writing:
             implemented=implemented,
             reversal=reversal_conditions,
             depends_on=depends_on,
+            rejected=rejected,
+            valid_until=valid_until,
             **about,
         )
 
@@ -163,6 +166,8 @@ class Writing:
         offset: Offset = 0,
     ) -> Data:
         """Take a conjecture from L0, through verify to L1, and through validate with evidence to L2."""
+        if action != "list" and not subject:
+            raise HaftError(f"{action} needs `subject`", "Give a title for new, and else a hypothesis's id")
         given = {"verdict": verdict, "evidence": evidence, "cl": congruence_level, "context": context}
         data = self._run(f"hypothesis {action}", *filter(None, [subject]), depends_on=depends_on, **given)
         return page(data, "hypotheses", offset) if action == "list" else data
@@ -177,5 +182,7 @@ class Writing:
         target: Annotated[str | None, Field(description="A decision's id, or a verdict file")] = None,
     ) -> Data:
         """Get a verdict's template, check a draft freely, run the gate (it allows one revision), or emit the report."""
+        if action != "template" and not target:
+            raise HaftError(f"{action} needs `target`", "Give a decision's id, or a verdict file")
         command = "emit" if action == "emit" else "gate"
         return self._run(command, *filter(None, [target]), template=action == "template", draft=action == "draft")

@@ -1,5 +1,6 @@
 """What all commands have in common: `--json`, `-C`, and help that ends with an example."""
 
+import re
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
@@ -20,6 +21,14 @@ class Command(click.Command):
     def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Example"):
             formatter.write("".join(f"  {line}\n" for line in (self.epilog or "").split("\n")))
+
+
+class Query(Command):
+    """Its arguments are only searched for, so a sentence that starts with a dash is no option."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        is_text = re.compile(r"-(?!C)[^\s=]*\s").match
+        return super().parse_args(ctx, [f" {word}" if is_text(word) else word for word in args])
 
 
 class Group(Command, click.Group):
@@ -48,7 +57,7 @@ def shared_options() -> list[click.Parameter]:
 
 
 def command(
-    name: str, example: str, *, hidden: bool = False
+    name: str, example: str, *, hidden: bool = False, cls: type[Command] = Command
 ) -> Callable[[Callable[..., Answer | Reply]], click.Command]:
     """Make a command of a function that takes the Session and its own options."""
 
@@ -59,7 +68,7 @@ def command(
             result = function(session, **options)
             return result if isinstance(result, Reply) else session.reply(result)
 
-        made = click.command(name, Command, epilog=example, hidden=hidden)(callback)
+        made = click.command(name, cls, epilog=example, hidden=hidden)(callback)
         made.params += shared_options()
         return made
 

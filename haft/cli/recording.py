@@ -12,22 +12,25 @@ from haft.drift.bindings import scope
 from haft.records.model import Baseline, Record, Verdict
 from haft.workspace import measuring
 from haft.workspace.measuring import Observation
-from haft.workspace.plan import Plan
+from haft.workspace.plan import Plan, Progress
 
-_BATCHES_WORTH_A_BAR = 5
+_STEPS_WORTH_A_BAR = 5
 _PATHS_NAMED = 4
 
 
 def start(session: Session, *, writing: bool = True) -> Plan:
-    def progress(batches: range) -> Iterator[int]:
-        hidden = len(batches) < _BATCHES_WORTH_A_BAR or not session.terminal.is_present
-        if hidden:
-            yield from batches
+    return Plan(session.workspace(writing=writing), session.request.env, progress(session, "Reading the code"))
+
+
+def progress(session: Session, label: str) -> Progress:
+    def shown(steps: range) -> Iterator[int]:
+        if len(steps) < _STEPS_WORTH_A_BAR or not session.terminal.is_present:
+            yield from steps
             return
-        with click.progressbar(batches, label="Reading the code", file=sys.stderr) as bar:
+        with click.progressbar(steps, label=label, file=sys.stderr) as bar:
             yield from bar
 
-    return Plan(session.workspace(writing=writing), session.request.env, progress)
+    return shown
 
 
 def finish(

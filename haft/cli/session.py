@@ -54,6 +54,8 @@ class Session:
         if ref is None:
             workspace = self.host.open(self._root(), writing=writing, rehash=rehash)
             projects.note(self.request.env, workspace.repo.root)
+            if "recall" in workspace.catalog.config.stated:
+                projects.takes_part(self.request.env, workspace)
         else:
             self.need_caller()
             repo = Repository(self._root(or_bare=True), self.request.env)

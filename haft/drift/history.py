@@ -10,8 +10,10 @@ from haft.drift.bindings import scope
 from haft.drift.ledger import Entries
 from haft.drift.subjects import subject_of
 from haft.git.content import MissingObject
+from haft.git.paths import is_within
 from haft.records import layout
-from haft.records.model import Decision, Entry, Evidence, Record
+from haft.records.adr_folders import may_be_record
+from haft.records.model import Annex, Decision, Entry, Evidence, Record
 
 if TYPE_CHECKING:
     from haft.git.objects import Objects
@@ -28,6 +30,7 @@ class Chronicle(Struct):
 
     tip: str = ""
     shallow: frozenset[str] = frozenset()
+    adr_folders: tuple[str, ...] = ()
     homes: dict[str, set[str]] = {}
     """For each decision, the paths that have ever held it or a measurement of it."""
     unread: set[str] = set()
@@ -39,15 +42,19 @@ class Chronicle(Struct):
 class History:
     """Raises MissingObject if a partial clone lacks the history's trees."""
 
-    def __init__(self, objects: "Objects", read: Reader, chronicle: Chronicle) -> None:
+    def __init__(self, objects: "Objects", read: Reader, chronicle: Chronicle, adr_folders: tuple[str, ...]) -> None:
         self._objects = objects
         self._read = read
         usable = (
             not chronicle.unread
+            and chronicle.adr_folders == adr_folders
             and chronicle.shallow == objects.shallow
             and (not chronicle.tip or objects.has(chronicle.tip))
         )
-        self.chronicle = chronicle if usable else Chronicle(shallow=objects.shallow)
+        self.chronicle = chronicle if usable else Chronicle(shallow=objects.shallow, adr_folders=adr_folders)
+
+    def reads(self, adr: str) -> bool:
+        return any(is_within(adr, folder) for folder in self.chronicle.adr_folders)
 
     def move_to(self, head: str) -> set[str]:
         """Follow HEAD. Returns the decisions whose origins may have changed."""
@@ -56,7 +63,7 @@ class History:
             return set()
         if known.tip and not self._objects.has(known.tip):
             changed = set(known.starts)
-            known = self.chronicle = Chronicle(shallow=known.shallow)
+            known = self.chronicle = Chronicle(shallow=known.shallow, adr_folders=known.adr_folders)
         if gone := set(self._objects.walk(known.tip, head)):
             # Commits that are dated out of order can make a walk return too many.
             suspects = gone & {commit for starts in known.starts.values() for commit in starts}
@@ -130,19 +137,21 @@ class History:
 
     def _touches(self, commits: Iterable[str]) -> Iterable[tuple[str, set[str]]]:
         """The commits that differ from their first parent in some decisions' files, with those decisions."""
-        tops: dict[str, list[str]] = {"": [""] * len(layout.ROOTS)}
+        roots = (*layout.ROOTS, *self.chronicle.adr_folders)
+        tops: dict[str, list[str]] = {"": [""] * len(roots)}
 
         def top(commit: str) -> list[str]:
             if commit not in tops:
-                tops[commit] = self._objects.top_level(commit, layout.ROOTS)
+                tops[commit] = self._objects.top_level(commit, roots)
             return tops[commit]
 
         for commit in commits:
             parent = next(iter(self._objects.parents(commit)), "")
             decisions = set()
-            for root, before, after in zip(layout.ROOTS, top(parent), top(commit), strict=True):
+            for root, before, after in zip(roots, top(parent), top(commit), strict=True):
                 for path, _, blob in self._objects.changes(parent, commit, root) if before != after else ():
-                    for decision in _subjects(self._record(path, blob) if blob and layout.is_markdown(path) else None):
+                    is_record = may_be_record(path) if layout.is_adr(path) else layout.is_markdown(path)
+                    for decision in _subjects(self._record(path, blob) if blob and is_record else None):
                         self.chronicle.homes.setdefault(decision, set()).add(path)
                         decisions.add(decision)
             if decisions:
@@ -152,11 +161,12 @@ class History:
         blobs = ((path, self._objects.file(commit, path)) for path in self.chronicle.homes[decision])
         records = [record for path, blob in blobs if blob and decision in _subjects(record := self._record(path, blob))]
         measured = any(isinstance(record, Evidence) for record in records)
+        annex = next((record for record in records if isinstance(record, Annex)), None)
         return {
             fact
             for record in records
             if isinstance(record, Decision) and (measured or record.says_implemented)
-            for fact in _facts_of(record)
+            for fact in _facts_of(annex.join(record) if annex else record)
         }
 
 
@@ -166,6 +176,8 @@ def _subjects(record: Record | None) -> tuple[str, ...]:
         # A record with no id is known again after a rename by its title, or failing that by its bindings.
         alias = "\n" + ("\n".join(record.bindings) if record.title == record.id else record.title)
         return (record.id, alias) if record.named_by_file else (record.id,)
+    if isinstance(record, Annex):
+        return (record.adr,)
     return record.decisions if isinstance(record, Evidence) and record.is_measurement else ()
 
 

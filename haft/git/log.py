@@ -9,6 +9,18 @@ from haft.git.program import pathspecs
 from haft.git.repository import Repository
 
 _PATHS_PER_COMMAND = 1000
+_RAW = (
+    "--raw",
+    "--root",
+    "--no-abbrev",
+    "--no-renames",
+    "--no-follow",
+    "--no-show-signature",
+    "--no-relative",
+    "--encoding=UTF-8",
+    "--no-color",
+    "--no-notes",
+)
 
 
 class Commit(Struct, frozen=True, gc=False):
@@ -27,23 +39,34 @@ class Edit(Struct, frozen=True, gc=False):
     is_merge: bool
 
 
+class Step(Struct, frozen=True, gc=False):
+    commit: Commit
+    message: str
+    changes: dict[str, tuple[str, str]]
+    """The old blob and the new one of each file."""
+
+
+def main_line(repo: Repository, head: str) -> list[Step]:
+    """The first parents of a commit, the newest first."""
+    options = ("--first-parent", "--diff-merges=first-parent", "-z", "--format=%H%x00%aN%x00%B")
+    words, steps = iter(repo.git.run("log", *_RAW, *options, head, "--").split("\0")), list[Step]()
+    for word in words:
+        if (line := word.lstrip("\n")).startswith(":"):
+            steps[-1].changes[next(words)] = _blobs(line)
+        elif line:
+            author, message = next(words), next(words)
+            steps.append(Step(Commit(line, author, message.partition("\n")[0]), message, {}))
+    return steps
+
+
 def edits(repo: Repository, revisions: str, paths: Collection[str], *options: str) -> dict[str, list[Edit]]:
     """The edits to each path, the newest first."""
     found: dict[str, list[Edit]] = {path: [] for path in paths}
     ordered = sorted(found)
     for start in range(0, len(ordered), _PATHS_PER_COMMAND):
-        fixed = (
-            "--raw",
-            "--root",
-            "--no-abbrev",
-            "--no-renames",
-            "--no-follow",
-            "--no-show-signature",
-            "--no-relative",
-        )
         limit = pathspecs(ordered[start : start + _PATHS_PER_COMMAND])
-        shape = ("--encoding=UTF-8", "--no-color", "--no-notes", "-z", "--format=%H %P%x00%ct%x00%aN%x00%s")
-        for path, edit in _parse(iter(repo.git.run("log", *fixed, *shape, *options, revisions, *limit).split("\0"))):
+        shape = ("-z", "--format=%H %P%x00%ct%x00%aN%x00%s")
+        for path, edit in _parse(iter(repo.git.run("log", *_RAW, *shape, *options, revisions, *limit).split("\0"))):
             if path in found:
                 found[path].append(edit)
     return found
@@ -62,12 +85,16 @@ def first_authors(repo: Repository, head: str, places: Collection[str]) -> dict[
     return found
 
 
+def _blobs(line: str) -> tuple[str, str]:
+    _, _, old, new, _ = line.split()
+    return "" if old == NO_BLOB else old, "" if new == NO_BLOB else new
+
+
 def _parse(words: Iterator[str]) -> Iterator[tuple[str, Edit]]:
     commit, time, is_merge = Commit("", "", ""), 0, False
     for word in words:
         if (line := word.lstrip("\n")).startswith(":"):
-            old, new = ("" if blob == NO_BLOB else blob for blob in line.split()[2:4])
-            yield next(words), Edit(commit, time, old, new, is_merge)
+            yield next(words), Edit(commit, time, *_blobs(line), is_merge)
         elif line:
             time = int(next(words))
             commit, is_merge = Commit(line[:40], next(words), next(words)), len(line.split()) > 2

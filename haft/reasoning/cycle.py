@@ -16,6 +16,7 @@ from haft.records.read import take_apart
 from haft.report.wording import one_line
 from haft.workspace.engine import Workspace
 from haft.workspace.plan import Plan
+from haft.workspace.problems import open_problems
 
 _GO_VARIANT = re.compile(r"^### V\d+\. (.+)\n(?:(?!^#)(?s:.))*?^\*\*Weakest link:\*\* *(.+)", re.MULTILINE)
 
@@ -29,9 +30,10 @@ class Problem:
         own = (
             each for each in workspace.catalog.documents.values() if each.kind == PORTFOLIO and record.id in each.about
         )
-        self._parts = [
+        self._all = [
             (each, *self._read(each)) for each in sorted(own, key=lambda each: (each.created_at or 0, each.id))
         ]
+        self._parts = [part for part in self._all if not workspace.catalog.is_deprecated(part[0].id)]
         self._header, self._body = self._read(record)
 
     @classmethod
@@ -43,8 +45,8 @@ class Problem:
         return cls(workspace, record)
 
     def section(self, name: str) -> list[str]:
-        span = section_span(text := prose(self._body), name)
-        return items(text[span[1] : span[2]]) if span else []
+        span = section_span(text := prose(self._body, keep_unclosed=True), name)
+        return items(text[span[1] : span[2]].replace("<\\!--", "<!--").replace("--\\>", "-->")) if span else []
 
     @cached_property
     def variants(self) -> dict[str, str]:
@@ -58,8 +60,14 @@ class Problem:
         return found
 
     @cached_property
+    def statements(self) -> list[tuple[Document, Header]]:
+        """The later records that state criteria. Each names those before it, since clocks cannot order them."""
+        found = [(record, header) for record, header, _ in self._parts if header.fields.get("criteria")]
+        return sorted(found, key=lambda each: len(self._list(each[0], each[1], "after")))
+
+    @cached_property
     def criteria(self) -> list[Criterion]:
-        parts = [(self.record, self._header), *((record, header) for record, header, _ in self._parts)]
+        parts = [(self.record, self._header), *self.statements]
         stated = (
             pareto.criterion(each.get("name", ""))
             for record, header in parts
@@ -71,7 +79,9 @@ class Problem:
     def comparisons(self) -> list[tuple[Document, Header]]:
         """Those that no other has replaced."""
         scored = [(record, header) for record, header, _ in self._parts if header.fields.get("scores")]
-        replaced = {each.get("name") for record, header in scored for each in self._list(record, header, "supersedes")}
+        replaced = {
+            each.get("name") for record, header, _ in self._all for each in self._list(record, header, "supersedes")
+        }
         return [each for each in scored if each[0].id not in replaced]
 
     @cached_property
@@ -120,17 +130,29 @@ class Problem:
 def frame(plan: Plan, title: str, sections: dict[str, Sequence[str]], header: dict[str, Field]) -> Record:
     blocks = (
         f"## {name}\n\n"
-        + ("\n\n".join(texts) if name == "Signal" else "\n".join(f"- {one_line(each)}" for each in texts))
+        + ("\n\n".join(map(_quoted, texts)) if name == "Signal" else "\n".join(f"- {one_line(each)}" for each in texts))
         for name, texts in sections.items()
         if texts
     )
     name = layout.new_id("prob", plan.now, title)
-    return plan.add_record(layout.PROBLEMS, name, {"status": "active", **header}, title, "\n\n".join(blocks))
+    body = "\n\n".join(blocks).replace("<!--", "<\\!--").replace("-->", "--\\>")
+    return plan.add_record(layout.PROBLEMS, name, {"status": "active", **header}, title, body)
+
+
+def _quoted(text: str) -> str:
+    """A pasted heading or code fence would otherwise pass for one of the record's own."""
+    lines = text.splitlines()
+    has_markup = any(line.lstrip().startswith(("#", "```", "~~~")) for line in lines)
+    return "\n".join(f"> {line}".rstrip() for line in lines) if has_markup else text
 
 
 def reopen(plan: Plan, decision: Decision, reason: str) -> Record:
     """The new problem starts from what the old one asked for, and from what went wrong."""
     workspace = plan.workspace
+    if again := [each.id for each in open_problems(workspace) if each.reopens == decision.id]:
+        raise HaftError(
+            f"it has been reopened already, as {again[0]}", f"Go on with `haft show {layout.short_id(again[0])}`"
+        )
     standing, documents = workspace.report.standings[decision.id], workspace.catalog.documents
     old = [
         Problem(workspace, documents[name])
@@ -163,7 +185,18 @@ def explore(plan: Plan, problem: Problem, variants: Sequence[tuple[str, str]]) -
 
 
 def state_criteria(plan: Plan, problem: Problem, criteria: Sequence[Criterion]) -> Record:
-    return _add(plan, problem, "Criteria", {"criteria": list(map(str, criteria))}, "")
+    known = {each.name.casefold(): each.is_cost for each in problem.criteria}
+    turned = [each.name for each in criteria if known.get(each.name.casefold(), each.is_cost) != each.is_cost]
+    if turned and problem.comparisons:
+        raise HaftError(
+            f'"{turned[0]}" was stated the other way round, and has been scored',
+            f"Withdraw the scores first, with `haft deprecate {layout.short_id(problem.comparisons[-1][0].id)}`",
+        )
+    header: dict[str, Field] = {
+        "after": [each.id for each, _ in problem.statements],
+        "criteria": list(map(str, criteria)),
+    }
+    return _add(plan, problem, "Criteria", header, "")
 
 
 def compare(plan: Plan, problem: Problem, scores: Scores) -> Record:

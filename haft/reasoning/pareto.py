@@ -32,6 +32,14 @@ def criterion(text: str) -> Criterion:
     return Criterion(found[1], found[2].lower() == "min")
 
 
+def criteria(texts: Sequence[str]) -> list[Criterion]:
+    found: dict[str, Criterion] = {}
+    for each in map(criterion, texts):
+        if found.setdefault(each.name.casefold(), each).is_cost != each.is_cost:
+            raise HaftError(f'the criterion "{each.name}" is given as both :min and :max', "Give one")
+    return list(found.values())
+
+
 def number(text: str) -> Decimal:
     if not re.fullmatch(r"[-+]?(?:\d{1,30}(?:\.\d{1,30})?|\.\d{1,30})", text.strip()):
         raise HaftError(f'the score "{text[:40]}" is not a number', "Write it as 12 or 0.5, with no unit")

@@ -16,7 +16,7 @@ CREATE INDEX IF NOT EXISTS by_project ON files (project);
 CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5 (title, body, tokenize = 'porter unicode61 remove_diacritics 2');
 """
 _SEARCH = """
-SELECT project, id, score FROM (
+SELECT project, id, (SELECT title FROM words WHERE rowid = found), score FROM (
     SELECT rowid AS found, bm25(words, 4, 1) AS score FROM words WHERE words MATCH ? ORDER BY score, rowid LIMIT ?
 ) JOIN files ON row = found ORDER BY score, id
 """
@@ -33,6 +33,7 @@ _MOST_POSTINGS = 30_000
 class Hit(NamedTuple):
     project: str
     id: str
+    title: str
     score: float
     """Lower is better."""
 
@@ -71,7 +72,7 @@ class Index:
                 row = db.execute(
                     "INSERT INTO files VALUES (NULL, ?, ?, ?, ?)", [project, os.fsencode(path), version, name]
                 ).lastrowid
-                db.execute("INSERT INTO words (rowid, title, body) VALUES (?, ?, ?)", [row, *texts])
+                db.execute("INSERT INTO words (rowid, title, body) VALUES (?, ?, ?)", [row, *map(_spaced, texts)])
             db.execute("REPLACE INTO projects VALUES (?, ?)", [project, stamp])
             db.execute("DELETE FROM projects WHERE stamp IS NULL")
             # A deleted record's words otherwise stay in the file until its segments are next merged.
@@ -80,12 +81,12 @@ class Index:
 
     def search(self, text: str, limit: int) -> list[Hit]:
         """Only the text's words count, so nothing in it is an operator."""
-        words = list(dict.fromkeys(re.findall(r"[^\W_]+", text.lower())))
+        words = list(dict.fromkeys(re.findall(r"[^\W_]+", _spaced(text).lower())))
         terms = [f'"{word}"' for word in [each for each in words if not _COMMON.fullmatch(each)][:_MOST_WORDS] or words]
         if not (terms := self._rarest(terms)):
             return []
         rows = self._db.execute(_SEARCH, [" OR ".join(terms), limit])
-        return [Hit(project, name, score) for project, names, score in rows for name in names.split("\n")]
+        return [Hit(project, name, title, score) for project, names, title, score in rows for name in names.split("\n")]
 
     def _rarest(self, terms: Collection[str]) -> list[str]:
         (records,) = self._db.execute("SELECT coalesce(max(row), 0) FROM files").fetchone()
@@ -103,6 +104,11 @@ class Index:
                 break
             kept.append(term)
         return kept
+
+
+def _spaced(text: str) -> str:
+    """Chinese and Japanese have no spaces between words, so each character counts as one."""
+    return text if text.isascii() else re.sub(r"[\u3040-\u30ff\u3400-\u9fff]", r" \g<0> ", text)
 
 
 def discard(directory: str) -> None:

@@ -1,13 +1,15 @@
 """The work trees in which this user has run a command. Each is a small file, so noting one needs no lock."""
 
 import os
+import re
 from collections.abc import Mapping
 from contextlib import suppress
 
 from blake3 import blake3
 
 from haft import system, writes
-from haft.records import layout
+from haft.records import adr_folders, layout
+from haft.workspace.engine import Workspace
 
 
 def home(env: Mapping[str, str]) -> str:
@@ -19,11 +21,29 @@ def key(root: str) -> str:
 
 
 def note(env: Mapping[str, str], root: str) -> None:
-    if not os.path.exists(file := _file(env, root)):
+    _keep(env, os.path.join(home(env), "projects", key(root)), root)
+
+
+def takes_part(env: Mapping[str, str], workspace: Workspace) -> bool:
+    """An opt-out is remembered for the clone, since its older branches and other work trees do not have it."""
+    config, clone = workspace.catalog.config, os.path.realpath(workspace.repo.common_dir)
+    mark = os.path.join(home(env), "private", key(clone))
+    if not config.recall:
+        _keep(env, mark, clone)
+    elif "recall" in config.stated:
         with suppress(OSError):
-            for directory in (os.path.dirname(home(env)), home(env)):
-                os.makedirs(directory, mode=0o700, exist_ok=True)
-            writes.replace(file, os.fsencode(root))
+            os.unlink(mark)
+    # A configuration that is not understood may be one that opts out.
+    parsed = workspace.catalog.files.get(layout.CONFIG)
+    is_unclear = parsed and (parsed.content is None or any('"recall"' in each.message for each in parsed.problems))
+    return config.recall and not is_unclear and not os.path.exists(mark)
+
+
+def opt_outs(env: Mapping[str, str]) -> str:
+    """Changes whenever a clone opts out, or in again."""
+    with suppress(OSError):
+        return key("".join(sorted(os.listdir(os.path.join(home(env), "private")))))
+    return ""
 
 
 def known(env: Mapping[str, str]) -> list[str]:
@@ -42,7 +62,15 @@ def known(env: Mapping[str, str]) -> list[str]:
 
 def stamp(root: str) -> str:
     """Changes whenever a record does. It costs far less than opening the repository."""
-    seen, pending = blake3(), [os.path.join(root, name) for name in layout.ROOTS]
+
+    def read(name: str) -> bytes:
+        with suppress(OSError):
+            return writes.read(os.path.join(root, name)) or b""
+        return b""
+
+    # Any quoted word in the configuration may be a folder of ADRs.
+    quoted = re.findall(r"""["']([^"'\n]+)["']""", read(layout.CONFIG).decode(errors="replace"))
+    seen, pending = blake3(), [os.path.join(root, name) for name in (*layout.ROOTS, *adr_folders.folders(read, quoted))]
     for directory in pending:
         with suppress(OSError), os.scandir(directory) as entries:
             for entry in entries:
@@ -56,5 +84,9 @@ def stamp(root: str) -> str:
     return seen.hexdigest(12)
 
 
-def _file(env: Mapping[str, str], root: str) -> str:
-    return os.path.join(home(env), "projects", key(root))
+def _keep(env: Mapping[str, str], file: str, path: str) -> None:
+    if not os.path.exists(file):
+        with suppress(OSError):
+            for directory in (os.path.dirname(home(env)), home(env)):
+                os.makedirs(directory, mode=0o700, exist_ok=True)
+            writes.replace(file, os.fsencode(path))

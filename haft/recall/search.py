@@ -12,12 +12,14 @@ from haft.recall import projects
 from haft.recall.index import Hit, Index, discard
 from haft.records import layout
 from haft.records.model import NOTE, PROBLEM, Decision, Document
+from haft.trust.case import State
 from haft.trust.score import Trust
 from haft.workspace import queries
 from haft.workspace.engine import Workspace
 from haft.workspace.host import Host
 
 _ANSWERS_SHOWN = 3
+_RETIRED = (State.SUPERSEDED, State.DEPRECATED)
 _COPIES = 8
 """Clones and linked work trees have the same decisions, so so many times as many hits are asked for."""
 
@@ -52,31 +54,35 @@ def recall(
 
 class _Search:
     def __init__(self, host: Host, env: Mapping[str, str], here: str | None, directory: str | None) -> None:
-        self._host, self._here, self._directory = host, here, directory
+        self._host, self._env, self._here, self._directory = host, env, here, directory
         self._roots = {projects.key(root): root for root in (*projects.known(env), *filter(None, [here]))}
 
     def run(self, text: str, limit: int, at: int | None) -> list[Recalled]:
         with ExitStack() as opened:
-            indexes = [shared := opened.enter_context(closing(Index(self._directory)))]
-            stamps = shared.stamps()
-            for key in stamps.keys() - self._roots.keys():
-                shared.update(key, None, {}, _nothing)
-            for key, root in self._roots.items():
-                if private := self._refresh(shared, key, root, stamps.get(key)):
-                    indexes.append(opened.enter_context(closing(private)))
+            shared = opened.enter_context(closing(Index(self._directory)))
+            # One work tree's opt-out also holds for those that were indexed before it.
+            for _ in range(2):
+                indexes, stamps, opt_outs = [shared], shared.stamps(), projects.opt_outs(self._env)
+                for key in stamps.keys() - self._roots.keys():
+                    shared.update(key, None, {}, _nothing)
+                for key, root in self._roots.items():
+                    if private := self._refresh(shared, key, root, stamps.get(key), opt_outs):
+                        indexes.append(opened.enter_context(closing(private)))
+                if opt_outs == projects.opt_outs(self._env):
+                    break
             hits = [hit for index in indexes for hit in index.search(text, limit * _COPIES)]
         return self._describe(sorted(hits, key=lambda hit: hit.score), limit, at)
 
-    def _refresh(self, shared: Index, key: str, root: str, indexed: str | None) -> Index | None:
+    def _refresh(self, shared: Index, key: str, root: str, indexed: str | None, opt_outs: str) -> Index | None:
         """Returns an index of its own for a project that has opted out, if that is the one that asks."""
-        stamp = None if self._host.is_warm(root) else projects.stamp(root)
+        stamp = None if self._host.is_warm(root) else opt_outs + projects.stamp(root)
         if stamp and stamp == indexed and root != self._here:
             return None
         try:
             with self._host.visit(root) as workspace:
                 # While the daemon's records stay as they are, so does this token.
-                stamp = stamp or str(workspace.record_memo.setdefault(_Search, os.urandom(8).hex()))
-                is_shared = _takes_part(workspace)
+                stamp = stamp or opt_outs + str(workspace.record_memo.setdefault(_Search, os.urandom(8).hex()))
+                is_shared = projects.takes_part(self._env, workspace)
                 if stamp != indexed:
                     _fill(shared, key, stamp, workspace if is_shared else None)
                 if not is_shared and root == self._here:
@@ -89,24 +95,20 @@ class _Search:
         return None
 
     def _describe(self, hits: list[Hit], limit: int, at: int | None) -> list[Recalled]:
-        """Of a decision's copies the one here is shown. Only the projects that are shown have to be opened."""
-        chosen: dict[tuple[str, object], Hit] = {}
+        """Of a decision's copies the one here is shown, or else one that is retired, which is the later state."""
+        copies: dict[tuple[str, object], dict[str, None]] = {}
         for hit in hits:
             # An id that was made by hand, such as ADR-001, can be another decision's in another project.
-            identity = hit.id, layout.short_id(hit.id) != hit.id or hit.score
-            if identity not in chosen or self._roots.get(hit.project) == self._here:
-                chosen[identity] = hit._replace(score=0)
-        best, found = list(dict.fromkeys(chosen.values()))[:limit], dict[Hit, Recalled | None]()
-        for key in {hit.project for hit in best} & self._roots.keys():
-            with suppress(HaftError, OSError), self._host.visit(self._roots[key]) as workspace:
-                found |= {hit: _recalled(workspace, hit.id, at) for hit in best if hit.project == key}
-        return [each for hit in best if (each := found.get(hit))]
-
-
-def _takes_part(workspace: Workspace) -> bool:
-    """A configuration that cannot be read may be one that opts out."""
-    parsed = workspace.catalog.files.get(layout.CONFIG)
-    return workspace.catalog.config.recall and not (parsed and parsed.content is None)
+            identity = hit.id, layout.short_id(hit.id) != hit.id or (hit.title, hit.score)
+            if root := self._roots.get(hit.project):
+                copies.setdefault(identity, {})[root] = None
+        groups = ((name, (self._here,) if self._here in roots else tuple(roots)) for (name, _), roots in copies.items())
+        best, found = list(dict.fromkeys(groups))[:limit], dict[tuple[str, str], Recalled | None]()
+        for root in {root for _, roots in best for root in roots}:
+            with suppress(HaftError, OSError), self._host.visit(root) as workspace:
+                found |= {(name, root): _recalled(workspace, name, at) for name, roots in best if root in roots}
+        versions = ([each for root in roots if (each := found.get((name, root)))] for name, roots in best)
+        return list(dict.fromkeys(max(each, key=lambda one: one.state in _RETIRED) for each in versions if each))
 
 
 def _fill(index: Index, key: str, stamp: str, workspace: Workspace | None) -> None:
@@ -166,4 +168,5 @@ def _recalled(workspace: Workspace, name: str, at: int | None) -> Recalled | Non
             standing.trust,
         )
     note = workspace.catalog.documents.get(name)
-    return Recalled(name, note.title, os.path.basename(root), root, note.path, "note", None, None) if note else None
+    state = "note" if note and note.is_live and not workspace.catalog.is_deprecated(name) else State.DEPRECATED
+    return Recalled(name, note.title, os.path.basename(root), root, note.path, state, None, None) if note else None

@@ -16,20 +16,23 @@ _LARGEST = 36_500
 
 def read_config(text: str) -> Parsed:
     defaults, values, problems = asdict(Config()), {}, []
+    del defaults["stated"]
     for key, value in _flat(load_toml(text)):
         line = line_at(text, max(text.find(key.rpartition(".")[2]), 0))
         name = key.lower().replace("-", "_").replace(".", "_")
         if name in defaults:
             values[name] = _checked(key, value, defaults[name], line)
+        elif (inner := key.partition(".")[2].lower().replace("-", "_")) in defaults:
+            problems.append(Problem(line, f'the key "{inner}" is not read; move it above the first [table]'))
         elif meant := resembled(name, defaults):
             meant = meant.replace("sync_", "sync.")
             problems.append(Problem(line, f'the key "{key}" is not read; did you mean "{meant}"?'))
-    return Parsed(Config(**values), tuple(problems))
+    return Parsed(Config(**values, stated=tuple(values)), tuple(problems))
 
 
 def _flat(table: dict[str, Any]) -> Iterator[tuple[str, object]]:
     for key, value in table.items():
-        if key.lower() == "sync" and isinstance(value, dict):
+        if isinstance(value, dict) and (key.lower() == "sync" or key.lower() not in Config.__struct_fields__):
             yield from ((f"{key}.{inner}", each) for inner, each in value.items())
         else:
             yield key, value
@@ -50,6 +53,8 @@ def _checked(key: str, value: object, default: object, line: int) -> Any:
         if not text.isdecimal() or not 0 < int(text[:9]) <= _LARGEST:
             raise RecordError(line, f"{key} should be a whole number from 1 to {_LARGEST}")
         return int(text)
+    if isinstance(default, tuple):
+        return tuple(_checked(key, each, "", line) for each in (value if isinstance(value, list) else [value]))
     if not isinstance(value, str):
         raise RecordError(line, f"{key} should be a name in quotes")
     return text

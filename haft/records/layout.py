@@ -17,6 +17,7 @@ REFRESH = f"{HOME}/refresh"
 PROBLEMS = f"{HOME}/problems"
 SOLUTIONS = f"{HOME}/solutions"
 NOTES = f"{HOME}/notes"
+ANNEXES = f"{HOME}/adrs"
 GATES = f"{HOME}/gates"
 AUDITS = f"{HOME}/audits"
 BASELINES = f"{HOME}/baselines"
@@ -32,6 +33,11 @@ _NOT_RECORDS = (
 def is_reserved(path: str) -> bool:
     """Whether a path is in a records folder, where no binding reaches."""
     return path.startswith(_INSIDE) or path in ROOTS
+
+
+def is_adr(path: str) -> bool:
+    """For a decision's path. Only an ADR lies outside the records folders."""
+    return not is_reserved(path)
 
 
 def is_markdown(path: str) -> bool:

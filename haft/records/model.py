@@ -3,11 +3,12 @@
 from enum import StrEnum
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 FORMAT = 1
 SIZE_LIMIT = 1 << 20
 DECISION, EVIDENCE, REFRESH, GATE = "DecisionRecord", "EvidencePack", "RefreshReport", "GateResult"
-PROBLEM, PORTFOLIO, NOTE = "ProblemCard", "SolutionPortfolio", "Note"
+PROBLEM, PORTFOLIO, NOTE, ANNEX = "ProblemCard", "SolutionPortfolio", "Note", "AdrAnnex"
 
 
 class RecordError(Exception):
@@ -115,6 +116,7 @@ class Decision(Value, frozen=True, tag_field="record"):
     claims: tuple[Claim, ...] = ()
     measurements: tuple[Evidence, ...] = ()
     """The Go haft's, which stand in the decision's own text."""
+    superseded_by: tuple[str, ...] = ()
     problems: tuple[str, ...] = ()
     """The ids of what it answers."""
     reversal_conditions: tuple[str, ...] = ()
@@ -124,6 +126,34 @@ class Decision(Value, frozen=True, tag_field="record"):
     @property
     def says_implemented(self) -> bool:
         return self.status is Status.IMPLEMENTED or bool(self.measurements)
+
+
+class Annex(Value, frozen=True, tag_field="record"):
+    """What haft adds to an ADR."""
+
+    id: str
+    path: str
+    title: str
+    adr: str
+    added: Decision
+    unbound: tuple[str, ...]
+
+    def join(self, adr: Decision) -> Decision:
+        added = self.added
+        return replace(
+            adr,
+            bindings=tuple(
+                dict.fromkeys((*(each for each in adr.bindings if each not in self.unbound), *added.bindings))
+            ),
+            owner=added.owner,
+            valid_until=added.valid_until,
+            depends_on=added.depends_on,
+            supersedes=added.supersedes,
+            related=added.related,
+            attached=added.attached,
+            tags=added.tags,
+            claims=added.claims,
+        )
 
 
 class Refresh(Value, frozen=True, tag_field="record"):
@@ -213,10 +243,13 @@ class Config(Value, frozen=True, tag_field="record"):
     evidence_days: int = 180
     require_gate: int | None = None
     """Decisions made from this time on have to pass the gate."""
+    adr_dirs: tuple[str, ...] = ()
     recall: bool = True
     sync_push: bool = False
     sync_branch: str = ""
     sync_team_branch: str = ""
+    stated: tuple[str, ...] = ()
+    """The keys that the file has."""
 
 
 class Problem(Value, frozen=True):
@@ -225,7 +258,7 @@ class Problem(Value, frozen=True):
     fatal: bool = False
 
 
-Record = Decision | Evidence | Refresh | Gate | Document
+Record = Decision | Annex | Evidence | Refresh | Gate | Document
 
 
 class Parsed(Value, frozen=True):

@@ -11,6 +11,7 @@ from haft.records.gohaft import with_structured_data
 from haft.records.header import Header, resembled, split
 from haft.records.markdown import first_heading, line_at, prose
 from haft.records.model import (
+    ANNEX,
     DECISION,
     EVIDENCE,
     FORMAT,
@@ -20,6 +21,7 @@ from haft.records.model import (
     PROBLEM,
     REFRESH,
     SIZE_LIMIT,
+    Annex,
     Document,
     Parsed,
     Problem,
@@ -39,6 +41,7 @@ _FOLDERS = {
     "solutions": PORTFOLIO,
     "notes": NOTE,
     "gates": GATE,
+    "adrs": ANNEX,
     "audits": "AuditReport",
 }
 _KINDS = {kind.lower(): kind for kind in _FOLDERS.values()} | {"decision": DECISION, "evidence": EVIDENCE}
@@ -52,7 +55,11 @@ _COMMON_KEYS = frozenset(
     {"id", "kind", "title", "status", "owner", "created_at", "valid_until", "supersedes", "tags", "format", "links"}
     | {"version", "updated_at", "context", "mode"}
 )
-_KEYS = {DECISION: _COMMON_KEYS | decision.KEYS, EVIDENCE: _COMMON_KEYS | evidence.KEYS}
+_KEYS = {
+    DECISION: _COMMON_KEYS | decision.KEYS,
+    ANNEX: _COMMON_KEYS | decision.KEYS | {"adr", "unbound"},
+    EVIDENCE: _COMMON_KEYS | evidence.KEYS,
+}
 _EVIDENCE_MARK = re.compile(r"^(?:kind: *\W?evidence|decision:|verdict:)", re.MULTILINE | re.IGNORECASE)
 _CONFLICT = re.compile(r"^(?:<{7}|>{7})(?: |$)", re.MULTILINE)
 _SALVAGED = 1 << 16
@@ -61,7 +68,10 @@ _NO_HEADER = Header({}, "", {})
 
 def read(path: str, content: bytes) -> Parsed:
     """`content` may stop one byte past the size limit."""
+    if layout.is_adr(path):
+        return _read_adr(path, content)
     folder_kind = next((_FOLDERS[part] for part in path.split("/")[1:-1] if part in _FOLDERS), "")
+    folder_kind = DECISION if folder_kind == ANNEX and path.startswith(layout.FORGEPLAN) else folder_kind
     try:
         # Looking past NULs lets a header in UTF-16 be reported, where it would be passed over.
         if layout.is_markdown(path) and not folder_kind and b"---" not in content[:200].replace(b"\0", b""):
@@ -82,6 +92,15 @@ def read(path: str, content: bytes) -> Parsed:
         if is_evidence or not layout.is_markdown(path) or folder_kind not in {"", DECISION}:
             return Parsed(evidence.salvage(path, loose) if is_evidence else None, problems)
         return Parsed(None, problems, evidence.salvage(path, loose).id)
+
+
+def _read_adr(path: str, content: bytes) -> Parsed:
+    from haft.records.adr import read_adr
+
+    try:
+        return read_adr(path, _text(content))
+    except RecordError as error:
+        return Parsed(None, (Problem(error.line, error.cause, fatal=True),), layout.stem(path))
 
 
 def take_apart(content: bytes) -> tuple[Header, str]:
@@ -137,6 +156,10 @@ def _read_markdown(path: str, text: str, folder_kind: str) -> Parsed:
         problems += notices
     elif kind == REFRESH and "action" in header.fields:
         record = read_refresh(header, body, record_id, path, title)
+    elif kind == ANNEX:
+        added = decision.read_decision(header, body, record_id, path, title, Status.ACTIVE)
+        adr, unbound = header.text("adr") or layout.stem(path), map(decision.tidy_binding, header.texts("unbound"))
+        record = Annex(f"annex of {adr}", path, title, adr, added, tuple(unbound))
     elif kind == GATE:
         record = read_gate(header, record_id, path, title)
     else:

@@ -47,7 +47,11 @@ def examine(job: Examination, env: Mapping[str, str]) -> Result:
         for name in sorted({each.decision or "" for each in found})
         if name in workspace.cases
     ]
-    adders = log.first_authors(repo, commit, layout.ROOTS) if not all(each.owner for each in named) else {}
+    adders = (
+        log.first_authors(repo, commit, (*layout.ROOTS, *workspace.adrs.folders))
+        if not all(each.owner for each in named)
+        else {}
+    )
     is_rewritten = (
         not is_work_tree
         and job.previous

@@ -22,13 +22,15 @@ class News(Struct, frozen=True):
 
 def news_between(workspace: Workspace, old: str, new: str) -> News:
     objects, past = workspace.repo.objects, workspace.shelf.past
+    roots = (*layout.ROOTS, *workspace.adrs.folders)
     before: dict[str, Decision] = {}
     after: dict[str, Decision] = {}
     retired: set[str] = set()
     with suppress(MissingObject):
-        for path, old_blob, new_blob in (each for root in layout.ROOTS for each in objects.changes(old, new, root)):
+        for path, old_blob, new_blob in (each for root in roots for each in objects.changes(old, new, root)):
             was, now = (
-                past(path, blob) if blob and layout.is_markdown(path) else None for blob in (old_blob, new_blob)
+                past(path, blob) if blob and (layout.is_markdown(path) or workspace.adrs.holds(path)) else None
+                for blob in (old_blob, new_blob)
             )
             if isinstance(was, Decision):
                 before[was.id] = was

@@ -72,7 +72,11 @@ def _after_commit(workspace: Workspace) -> Notice:
     changed = _changed_by(workspace, parents, head)
     touched, timed = _touched(workspace, changed), _timed(workspace)
     is_merge = len(parents) > 1
-    news = news_between(workspace, parents[0], head) if is_merge or any(map(is_reserved, changed)) else News()
+    news = (
+        news_between(workspace, parents[0], head)
+        if is_merge or any(is_reserved(path) or path in workspace.adrs.paths for path in changed)
+        else News()
+    )
     if not touched and not timed and not news:
         return Notice()
 

@@ -19,6 +19,7 @@ from haft.trust.findings import Kind
 from haft.workspace import entries as filling
 from haft.workspace import explain, following
 from haft.workspace.plan import Plan
+from haft.workspace.provisional import is_unbound_adr
 
 _Planned = Mapping[str, Sequence[Entry]]
 
@@ -51,7 +52,9 @@ class Baselining:
 
     def bind(self, decision: Decision, bindings: Sequence[str]) -> None:
         """Snapshot what new bindings bring in. Whatever has an entry, or had drift, stays as it is."""
-        if self.source(decision) in PROVISIONAL:
+        if self.source(decision) in PROVISIONAL and is_unbound_adr(decision):
+            self._write(self._present({decision.id: self._covered(bindings)}), Action.SNAPSHOT, baselined=True)
+        elif self.source(decision) in PROVISIONAL:
             self.record([replace(decision, bindings=(*decision.bindings, *bindings))])
         elif self.source(decision) is Source.RECORDED:
             comparison = self._workspace.comparisons[decision.id]

@@ -6,10 +6,13 @@ from collections.abc import Collection, Iterable
 from operator import attrgetter
 from typing import TypeVar
 
+from msgspec.structs import replace
+
 from haft.drift.bindings import scope
 from haft.drift.ledger import Ledger
 from haft.errors import HaftError
-from haft.records.model import Act, Baseline, Config, Decision, Document, Evidence, Gate, Parsed, Record, Refresh
+from haft.records import layout
+from haft.records.model import Act, Annex, Baseline, Config, Decision, Document, Evidence, Gate, Parsed, Record, Refresh
 from haft.trust import graph
 from haft.trust.case import Case, is_deprecated, open_case
 from haft.trust.findings import Finding, invalid
@@ -38,6 +41,8 @@ class Catalog:
         self._replaced_by: dict[str, list[Refresh]] = {}
         """For a decision, the refresh records in which it is the successor."""
         self.documents: dict[str, Document] = {}
+        self.annexes: dict[str, list[Annex]] = {}
+        """By their ADR's id."""
         self.gates: dict[str, list[Gate]] = {}
         """By their target."""
         self._troubled_paths: set[str] = set()
@@ -73,6 +78,8 @@ class Catalog:
         if isinstance(content, Baseline):
             self._troubled_ids.update(name for name in content.baselined if name not in self.decisions)
             return self.ledger.remove(content) if remove else self.ledger.add(content)
+        if isinstance(content, Annex):
+            return self._annex(content, remove=remove)
         affected = {content.id, *self._owners(content.id)}
         _list(self._records, [content.id], content, remove)
         if isinstance(content, Evidence):
@@ -91,17 +98,33 @@ class Catalog:
         elif isinstance(content, Decision):
             _list(self._naming, content.attached, content, remove)
             affected.update(_list(self._replacing, content.supersedes, content, remove))
-            self.decisions.pop(content.id, None)
-            for record in reversed(self._records.get(content.id, ())):
-                if isinstance(record, Decision):
-                    self.decisions[record.id] = record
-            self._named_by_file.discard(content.id)
-            if content.id in self.decisions and self.decisions[content.id].named_by_file:
-                self._named_by_file.add(content.id)
+            self._choose(content.id)
         if self._replacing or self._replaced_by:
             affected = graph.reach(affected, self._replaces)
         self._troubled_ids |= affected
         return affected
+
+    def _annex(self, annex: Annex, *, remove: bool) -> set[str]:
+        _list(self.annexes, [annex.adr], annex, remove)
+        standing_in = replace(annex.added, id=annex.adr)
+        _list(self._naming, standing_in.attached, standing_in, remove)
+        affected = {annex.adr, *_list(self._replacing, standing_in.supersedes, standing_in, remove)}
+        self._choose(annex.adr)
+        self._troubled_ids |= affected
+        return affected
+
+    def _choose(self, name: str) -> None:
+        self.decisions.pop(name, None)
+        self._named_by_file.discard(name)
+        if decision := self.as_written(name):
+            annexes = self.annexes.get(name, ()) if layout.is_adr(decision.path) else ()
+            self.decisions[name] = annexes[0].join(decision) if annexes else decision
+            if decision.named_by_file:
+                self._named_by_file.add(name)
+
+    def as_written(self, name: str) -> Decision | None:
+        """A decision as its own file has it, with no annex."""
+        return next((record for record in self._records.get(name, ()) if isinstance(record, Decision)), None)
 
     def case(self, decision: Decision) -> Case:
         evidence = [*decision.measurements, *self._evidence.get(decision.id, ())]
@@ -133,6 +156,7 @@ class Catalog:
 
     def _successors(self, name: str) -> list[str]:
         named = {decision.id for decision in self._replacing.get(name, ())}
+        named.update(self.decisions[name].superseded_by if name in self.decisions else ())
         named.update(refresh.by for refresh in self._refreshes.get(name, ()) if refresh.act is Act.SUPERSEDE)
         return [
             each
@@ -193,6 +217,14 @@ class Catalog:
                 invalid(record.path, 1, f"the id {name} is also that of {other.path}", decision=owner)
                 for record, other in zip(records, others, strict=True)
             ]
+        is_adr = bool(self.unreadable[name] or (owner and layout.is_adr(records[0].path)))
+        if strays := self.annexes.get(name, [])[is_adr:]:
+            cause = (
+                f"{name} has an annex already"
+                if is_adr
+                else f"no ADR is called {name}; correct `adr` if it was renamed"
+            )
+            return [invalid(annex.path, 1, cause) for annex in strays]
         if owner and self._is_in_ring(name):
             return [invalid(records[0].path, 1, "it is superseded by a decision that it supersedes", decision=owner)]
         if records:

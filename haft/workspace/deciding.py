@@ -115,8 +115,9 @@ def bind(plan: Plan, decision: Decision, bindings: Sequence[str]) -> list[str]:
         assert isinstance(edited, Decision)
         added = [binding for binding in edited.bindings if binding not in decision.bindings]
         _verify(decision, len(added) == len(new) == len(edited.bindings) - len(decision.bindings))
+        path = plan.paths[-1]
         Baselining(plan).bind(decision, added)
-        plan.write_last(decision.path)
+        plan.write_last(path)
     return new
 
 
@@ -127,6 +128,15 @@ def unbind(plan: Plan, decision: Decision, bindings: Sequence[str], reason: str)
         plan.add_refresh(Act.UNBIND, [decision.id], f"Unbound {', '.join(sorted(bindings))}", reason)
     edited = plan.edit(decision, lambda content: splice.remove_bindings(content, bindings))
     _verify(decision, isinstance(edited, Decision) and edited.bindings == remaining)
+
+
+def rebind(plan: Plan, decision: Decision, new: Sequence[str], old: Sequence[str], reason: str) -> None:
+    """Bind and unbind in one edit. What the old bindings covered keeps its entries, and so its drift."""
+    Baselining(plan).bind(decision, new)
+    if old:
+        plan.add_refresh(Act.UNBIND, [decision.id], f"Unbound {', '.join(old)}", reason)
+    edited = plan.edit(decision, lambda content: splice.remove_bindings(splice.add_bindings(content, new), old))
+    _verify(decision, isinstance(edited, Decision) and set(edited.bindings) == {*decision.bindings, *new} - set(old))
 
 
 def bound_as(workspace: Workspace, directory: str, decision: Decision, given: str) -> str:

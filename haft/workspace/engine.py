@@ -26,10 +26,11 @@ from haft.trust.case import Case
 from haft.trust.findings import Finding, Kind, Severity
 from haft.trust.report import Report
 from haft.workspace import gating
+from haft.workspace.adrs import Adrs
 from haft.workspace.catalog import Catalog
 from haft.workspace.coverage import Coverage
 from haft.workspace.incoming import Incoming
-from haft.workspace.provisional import Provisional
+from haft.workspace.provisional import Provisional, is_unbound_adr
 from haft.workspace.shelf import Shelf
 from haft.workspace.uncommitted import Uncommitted
 
@@ -56,14 +57,15 @@ class Workspace:
         self.moves = Moves(self.contents)
         self.shelf = Shelf(self.tree)
         self.catalog = Catalog()
-        self.provisional = Provisional(self.tree, self.shelf)
+        self.adrs = Adrs(self.tree)
+        self.provisional = Provisional(self.tree, self.shelf, self.adrs)
         self.uncommitted = Uncommitted(self.tree)
         self.cases: dict[str, Case] = {}
         self.coverage = Coverage(self.tree, self.cases, lambda: self.index)
         self.comparisons: dict[str, Comparison] = {}
         """For each live decision that is implemented."""
         self.report = Report(self.cases, self.catalog.unreadable)
-        self.incoming = Incoming(self.tree, self.catalog, self.cases)
+        self.incoming = Incoming(self.tree, self.adrs, self.catalog, self.cases)
         self.memo: dict[Hashable, object] = {}
         """Whatever a caller has made of the present state. It is emptied when that changes."""
         self.record_memo: dict[Hashable, object] = {}
@@ -82,6 +84,7 @@ class Workspace:
         workspace.refresh(now)
         # Without its content, a changed file counts as material. A partial clone can get it.
         suspects = {path_of(key) for comparison in workspace.comparisons.values() for key in comparison.drift}
+        suspects.update(path for path in workspace.adrs.paths if not repo.objects.has(workspace.tree.files[path]))
         if suspects and repo.fetch(commit, suspects):
             workspace = cls(repo, commit=commit)
             workspace.refresh(now)
@@ -170,9 +173,10 @@ class Workspace:
         tree = self.tree
         edited, added_or_removed = tree.edited, tree.added_or_removed
         tree.edited, tree.added_or_removed = set(), set()
-        stored = [path for path in edited | added_or_removed if path[0] == "." and layout.is_stored(path)]
+        changed = edited | added_or_removed
+        stored = [path for path in changed if path[0] == "." and layout.is_stored(path)]
         if self.comparisons:
-            for path in edited | added_or_removed:
+            for path in changed:
                 for name in self.index.above(path) - self._to_assess:
                     if comparison := self.comparisons.get(name):
                         self._to_recheck.setdefault(name, set()).add(path)
@@ -181,14 +185,17 @@ class Workspace:
         if self._tracker and any(path.endswith(".gitattributes") for path in chain(edited, added_or_removed)):
             self.coverage.reset()
             self.memo.clear()
-        if stored or added_or_removed or (edited and self.moves.is_in_use):
+        affected = {name for path in stored for name in self.catalog.put(path, self.shelf.present(path))}
+        adrs = self.adrs.take(changed, self.catalog.config.adr_dirs)
+        for path in adrs:
+            affected |= self.catalog.put(path, self.shelf.present(path) if path in self.adrs.paths else None)
+        if stored or adrs or added_or_removed or (edited and self.moves.is_in_use):
             self.memo.clear()
-        if not stored:
+        if not stored and not adrs:
             return False
         self.record_memo.clear()
         self.uncommitted.touch(stored)
         self.incoming.touch()
-        affected = {name for path in stored for name in self.catalog.put(path, self.shelf.present(path))}
         self._to_assess |= affected
         self.coverage.touch(affected)
         if self._tracker:
@@ -223,7 +230,7 @@ class Workspace:
             self.cases[name] = case
         if comparison:
             self.comparisons[name] = comparison
-            if comparison.source in PROVISIONAL:
+            if comparison.source in PROVISIONAL and not is_unbound_adr(comparison.decision):
                 self._by_source[comparison.source].add(name)
 
     def _merge(self, decision: str, key: str) -> list[str] | None:

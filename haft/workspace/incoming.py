@@ -17,6 +17,7 @@ from haft.trust import graph
 from haft.trust.case import Case
 from haft.trust.lifecycle import NEVER, Standing
 from haft.trust.report import Report
+from haft.workspace.adrs import Adrs
 from haft.workspace.catalog import Catalog
 from haft.workspace.shelf import parse
 
@@ -41,8 +42,9 @@ class _Branch(Struct, frozen=True):
 
 
 class Incoming:
-    def __init__(self, tree: WorkTree, catalog: Catalog, cases: Mapping[str, Case]) -> None:
+    def __init__(self, tree: WorkTree, adrs: Adrs, catalog: Catalog, cases: Mapping[str, Case]) -> None:
         self._tree, self._repo, self._catalog, self._cases = tree, tree.repo, catalog, cases
+        self._adrs = adrs
         self._stamp: object = None
         self._valid = range(0)
         self._version = 0
@@ -103,13 +105,15 @@ class Incoming:
         if not (branch := self._known.get(key)):
             fork = other and objects.merge_base(tip, other)
             branch = next((each for at, each in self._known.items() if at.startswith(tip) and each.fork == fork), None)
-            changes = (change for root in layout.ROOTS for change in objects.changes(fork, tip, root))
+            changes = (
+                change for root in (*layout.ROOTS, *self._adrs.folders) for change in objects.changes(fork, tip, root)
+            )
             branch = branch or _Branch(
                 fork,
                 {
                     path: (old, new, parse(path, objects.blob(new)))
                     for path, old, new in (changes if fork or not other else ())
-                    if new and layout.is_shared(path) and layout.is_stored(path)
+                    if new and (self._adrs.holds(path) or (layout.is_shared(path) and layout.is_stored(path)))
                 },
             )
         self._used[key] = branch

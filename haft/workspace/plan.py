@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from haft import writes
 from haft.errors import CallerNeeded, HaftError
-from haft.records import dates, layout
+from haft.records import annex, dates, layout
 from haft.records.compose import Field, compose
 from haft.records.model import (
     DECISION,
@@ -18,6 +18,7 @@ from haft.records.model import (
     PROBLEM,
     REFRESH,
     Act,
+    Annex,
     Baseline,
     Config,
     Record,
@@ -84,7 +85,20 @@ class Plan:
         return self.add_record(layout.REFRESH, layout.new_id("ref", self.now), header, title, reason)
 
     def edit(self, record: Record, change: Callable[[bytes], bytes]) -> Record | Baseline | Config:
-        self.workspace.catalog.refuse_twins(record)
+        """For an ADR the change goes into its annex, and what is returned is the two joined."""
+        catalog = self.workspace.catalog
+        catalog.refuse_twins(record)
+        if not layout.is_adr(record.path) or not (adr := catalog.as_written(record.id)):
+            return self._edit(record, change)
+        if known := catalog.annexes.get(adr.id):
+            added = self._edit(known[0], lambda content: annex.edited(adr, content, change))
+        elif os.path.lexists(os.path.join(self.workspace.repo.root, path := f"{layout.ANNEXES}/{adr.id}.md")):
+            raise HaftError(f"{path} cannot be read as the annex of {adr.id}", "See why with `haft check`")
+        else:
+            added = self.create(path, annex.edited(adr, None, change))
+        return added.join(adr) if isinstance(added, Annex) else added
+
+    def _edit(self, record: Record, change: Callable[[bytes], bytes]) -> Record | Baseline | Config:
         if not os.path.lexists(os.path.join(self.workspace.repo.root, record.path)):
             folder = record.path.partition("/")[0]
             raise HaftError(f"{record.path} is not checked out", f"Run `git sparse-checkout add {folder}`")

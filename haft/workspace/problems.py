@@ -1,9 +1,11 @@
 """The problems that still wait for a decision."""
 
+from collections.abc import Mapping
 from typing import cast
 
 from haft.records.model import PROBLEM, Document
-from haft.trust.case import State
+from haft.trust import graph
+from haft.trust.case import Case
 from haft.workspace.engine import Workspace
 
 
@@ -19,9 +21,7 @@ def _find(workspace: Workspace) -> list[Document]:
     problems = [each for each in catalog.documents.values() if each.kind == PROBLEM and each.is_live]
     if not problems:
         return []
-    decided = {
-        name for case in cases.values() if case.retired is not State.DEPRECATED for name in case.decision.problems
-    }
+    decided = {name for key, case in cases.items() for name in case.decision.problems if _lives_on(cases, key)}
     # The Go haft's decisions may name only the problem's variants.
     decided |= {
         name
@@ -37,3 +37,9 @@ def _find(workspace: Workspace) -> list[Document]:
         and not (each.reopens in cases and cases[each.reopens].retired)
     ]
     return sorted(found, key=lambda each: (-(each.created_at or 0), each.id))
+
+
+def _lives_on(cases: Mapping[str, Case], name: str) -> bool:
+    """Whether the decision, or what has replaced it, is live."""
+    line = graph.reach([name], lambda each: cases[each].successors if each in cases else ())
+    return any(each not in cases or not cases[each].retired for each in (name, *line))

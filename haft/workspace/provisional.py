@@ -11,14 +11,22 @@ from haft.git import cache
 from haft.git.content import MissingObject
 from haft.git.paths import SortedPaths
 from haft.git.worktree import WorkTree
+from haft.records import layout
 from haft.records.model import Decision
+from haft.workspace.adrs import Adrs
 from haft.workspace.shelf import Shelf
 
 _CACHE = "history"
 
 
+def is_unbound_adr(decision: Decision) -> bool:
+    """Most ADRs are, and for them there is no history to read and no baseline to record."""
+    return not decision.bindings and layout.is_adr(decision.path)
+
+
 class Provisional:
-    def __init__(self, tree: WorkTree, shelf: Shelf) -> None:
+    def __init__(self, tree: WorkTree, shelf: Shelf, adrs: Adrs) -> None:
+        self._adrs = adrs
         self._tree = tree
         self._shelf = shelf
         self.local = LocalBaselines(tree)
@@ -31,6 +39,10 @@ class Provisional:
         return self._move(self._history) if self._history else set()
 
     def baseline(self, decision: Decision) -> tuple[Source, Entries]:
+        if is_unbound_adr(decision):
+            return Source.HISTORY, {}
+        if self._history and layout.is_adr(decision.path) and not self._history.reads(decision.path):
+            self._history = None
         try:
             history = self._history or self._load_history()
             origins = history.origins(decision)
@@ -58,7 +70,7 @@ class Provisional:
 
     def origin(self, decision: Decision) -> str:
         """The oldest commit that a `history` baseline is taken from."""
-        return self._history.origins(decision)[0][1] if self._history else ""
+        return next((commit for _, commit in self._history.origins(decision)), "") if self._history else ""
 
     def save(self) -> None:
         if self._history and (state := (self._history.chronicle.tip, len(self._tree.hashes))) != self._saved:
@@ -88,7 +100,7 @@ class Provisional:
         chronicle, hashes = cache.load(self._tree.repo, _CACHE, tuple[Chronicle, dict[str, str]]) or (Chronicle(), {})
         self._tree.hashes |= hashes
         self._saved = chronicle.tip, len(hashes)
-        history = History(self._tree.repo.objects, self._shelf.past, chronicle)
+        history = History(self._tree.repo.objects, self._shelf.past, chronicle, self._adrs.folders)
         self._move(history)
         self._history = history
         return history

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from haft.errors import HaftError
-from haft.records import dates, splice
+from haft.records import dates, layout, splice
 from haft.records.model import Act, Decision, Document, Evidence, Record, Status
 from haft.trust import graph
 from haft.trust.findings import Kind
@@ -91,5 +91,6 @@ def deprecate(plan: Plan, targets: Sequence[Target | Document], reason: str) -> 
 
 
 def _retire(plan: Plan, decision: Decision, status: Status) -> None:
-    """The refresh record is enough for haft. The status is for whoever opens the file."""
-    plan.edit(decision, lambda content: splice.set_value(content, "status", status))
+    """The refresh record is enough for haft. The status is for whoever opens the file, unless that is an ADR."""
+    if not layout.is_adr(decision.path):
+        plan.edit(decision, lambda content: splice.set_value(content, "status", status))

@@ -113,4 +113,16 @@ def test_answers_are_paged_and_bad_calls_are_answered(repo, agent):
         "no decision" in agent.ask("getPrompt", {"name": "h-verify", "arguments": {"decision": "nothing"}})["refused"]
     )
     assert agent.call("nothing", fails=True)
+    assert "files" in agent.call("decide", title="T", reason="R", file="src/cache.py", fails=True)
+    assert "`subject`" in agent.call("hypothesis", action="new", fails=True)
     assert agent.call("check")["summary"]["decisions"] == 45
+
+
+def test_a_long_diff_can_be_read_to_its_end(repo, agent):
+    repo.decide("Cache", "src/cache.py")
+    repo.write("src/cache.py", "".join(f"LIMIT_{number} = {number}\n" for number in range(900)))
+    pages = [agent.call("diff")]
+    while "next_offset" in pages[-1]:
+        pages.append(agent.call("diff", offset=pages[-1]["next_offset"]))
+    assert len(pages) > 1
+    assert "".join(file["diff"] for each in pages for file in each["files"]) == repo.json("diff")["files"][0]["diff"]

@@ -37,6 +37,7 @@ def test_codexs_file_keeps_every_byte(repo):
         (".mcp.json", "{ // ours\n}"),
         (".mcp.json", "[]"),
         (".claude/settings.json", '{"hooks": {"PreToolUse": {}}}'),
+        (".mcp.json", '{"limit": 1e999}'),
         (".codex/config.toml", "a = "),
         (".codex/config.toml", "mcp_servers = {}"),
     ],
@@ -86,4 +87,7 @@ def test_the_edit_hook_tells_before_and_once_after_and_never_blocks(repo):
     )
     repo.write("src/cache.py", "LIMIT = 2\n")
     assert ("now differs" in hook("PostToolUse", "src/cache.py"), hook("PostToolUse", "src/cache.py")) == (True, "")
+    repo.haft("accept", "src/cache.py", "--reason", "Fine")
+    repo.write("src/cache.py", "LIMIT = 3\n")
+    assert "now differs" in hook("PostToolUse", "src/cache.py")
     assert repo.haft("agent-hook", input="nonsense\0").stdout == ""

@@ -79,3 +79,37 @@ def test_the_front_is_exactly_what_nothing_beats():
         }
         found = pareto.dominated(criteria, scores)
         assert (found.keys(), beaten & set(found.values())) == (beaten, set())
+
+
+def test_mistakes_can_be_corrected_but_not_after_scoring(repo):
+    problem = repo.json("frame", "Slow", "--criterion", "cost:min")["id"]
+    assert "both" in repo.refuses("compare", problem, "--criterion", "lat:min", "--criterion", "LAT:max")
+    for way in ("min", "max", "min", "max", "min"):
+        repo.haft("compare", problem, "--criterion", f"lat:{way}")
+        assert repo.decision(problem)["criteria"] == ["cost:min", f"lat:{way}"]
+    repo.haft("explore", problem, *(word for name in SCORES for word in ("--variant", name, "Load")))
+    repo.haft("deprecate", repo.json("explore", problem, "--variant", "Typo", "t")["id"], "--reason", "A slip")
+    scored = repo.json("compare", problem, *cells(SCORES))["id"]
+    assert repo.decision(problem)["scores"]["CDN"] == {"lat": 9, "cost": 40}
+    assert "other way round" in repo.refuses("compare", problem, "--criterion", "lat:max")
+    repo.haft("deprecate", scored, "--reason", "The wrong way round")
+    repo.haft("compare", problem, "--criterion", "lat:max")
+    assert repo.decision(problem)["scores"] == {}
+
+
+@pytest.mark.parametrize("text", ["a stray <!-- marker", "a log:\n```\ncut", "## Acceptance\n- the ticket's"])
+def test_markup_in_a_signal_leaves_the_claims_alone(repo, text):
+    problem = repo.json("frame", "A <!-- shows", "--signal", text, "--acceptance", "No <!-- or --> shows")["id"]
+    decision = repo.json("decide", "Escape", "--problem", problem)["id"]
+    assert [each["claim"] for each in repo.decision(decision)["claims"]] == ["No <!-- or --> shows"]
+
+
+def test_a_problem_is_open_again_once_nothing_answers_it(repo):
+    problem = repo.json("frame", "Slow")["id"]
+    first, second = repo.json("decide", "One", "--problem", problem)["id"], repo.json("decide", "Two")["id"]
+    repo.haft("supersede", first, "--by", second, "--reason", "Better")
+    assert repo.json("status")["problems"] == []
+    repo.haft("reopen", second, "--reason", "Still slow")
+    assert "reopened already" in repo.refuses("reopen", second, "--reason", "Still slow")
+    repo.haft("deprecate", second, "--reason", "No good")
+    assert [each["id"] for each in repo.json("status")["problems"]] == [problem]

@@ -82,3 +82,40 @@ def test_a_damaged_index_is_rebuilt(sandbox, repo, other):
     assert recalled(repo, "jitter")
     next(sandbox.home.rglob("*.sqlite")).write_bytes(b"nonsense" * 999)
     assert recalled(repo, "jitter")
+
+
+def test_an_opt_out_holds_for_older_branches_and_other_work_trees(repo, other):
+    other.commit()
+    other.git("worktree", "add", "-b", "old", "../a-tree")
+    other.haft("-C", "../a-tree", "status")
+    assert recalled(repo, "jitter")
+    other.write(".haft/config.toml", "recall = false\n")
+    assert recalled(repo, "jitter") == []
+    (other.path / ".haft/config.toml").unlink()
+    assert recalled(repo, "jitter") == []
+    other.write(".haft/config.toml", "recall = true\n")
+    assert recalled(repo, "jitter")
+
+
+@pytest.mark.parametrize("text", ["recal = false", "[sync]\nrecall = false", "[other]\nrecall = false"])
+def test_an_opt_out_with_a_slip_counts_and_is_pointed_out(repo, other, text):
+    other.write(".haft/config.toml", text)
+    assert (recalled(repo, "jitter"), '"recall"' in str(other.json("check")["findings"]).replace("\\", "")) == (
+        [],
+        True,
+    )
+
+
+def test_equal_ids_in_two_projects_differ_and_a_retired_copy_wins(sandbox, repo, other):
+    for name in ("Postgres", "Mongo"):
+        sandbox.repo(name, {".haft/decisions/ADR-1.md": f"# Use {name} for the ledger\n"}).haft("status")
+    assert len(recalled(repo, "ledger")) == 2
+    other.commit()
+    other.clone("a-clone").haft("status")
+    other.haft("deprecate", "retry", "--reason", "Gone")
+    assert [each["state"] for each in repo.json("recall", "--force jitter")["results"]] == ["deprecated"]
+
+
+def test_words_are_found_in_scripts_without_spaces(repo):
+    repo.haft("note", "使用缓存保存报价")
+    assert recalled(repo, "缓存") == [("repo", "使用缓存保存报价")]

@@ -22,6 +22,7 @@ SECTIONS = {
         "decide": "decide",
         "bind": "bind",
         "unbind": "bind",
+        "adopt": "adopt",
         "baseline": "baseline",
         "accept": "accept",
         "review": "review",

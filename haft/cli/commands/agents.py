@@ -6,12 +6,14 @@ from collections.abc import Iterator
 
 import click
 import msgspec
+from blake3 import blake3
 
 from haft import writes
 from haft.cli import advice, findings_text, standing_text
 from haft.cli.command import command
 from haft.cli.session import Answer, Session
 from haft.cli.terminal import Terminal, clip
+from haft.drift.subjects import found_in
 from haft.errors import HaftError
 from haft.records.markdown import gist
 from haft.report.wording import count
@@ -73,7 +75,15 @@ def agent_hook(session: Session, given: str) -> Answer | Reply:
     else:
         lines = list(_drifted(session.terminal, workspace, path))
         # An agent edits a file many times over, and needs to hear of its drift only once.
-        store, news = os.path.join(workspace.repo.cache_dir, "told-agent"), os.fsencode(repr((event.session_id, lines)))
+        baselines = [
+            entry.blob
+            for name in sorted(workspace.index.above(path))
+            for each in workspace.cases[name].drift
+            if each.path == path
+            for entry in workspace.comparisons[name].entries_for(found_in(each))
+        ]
+        store = os.path.join(workspace.repo.cache_dir, "told-agent")
+        news = blake3(ascii((event.session_id, lines, baselines)).encode()).hexdigest(12).encode()
         told = (writes.read(store) or b"").split(b"\n")
         lines = [] if event.session_id and news in told else lines
         memos = [writes.Write(store, b"\n".join([*told[-_MOST_TOLD:], news]))] * bool(lines)

@@ -45,7 +45,7 @@ def frame(
     criteria: tuple[str, ...],
 ) -> Answer:
     """Record a problem, and show the decisions that bear on it, also from your other repositories."""
-    stated = [str(pareto.criterion(each)) for each in criteria]
+    stated = list(map(str, pareto.criteria(criteria)))
     text = " ".join([title, signal or "", *constraints, *acceptance])
     related = search.recall(session.host, session.request.env, session.root_if_any(), text, _RELATED, None)
     plan = recording.start(session)
@@ -113,7 +113,7 @@ def compare(session: Session, part: str, criteria: tuple[str, ...], given: tuple
     problem = Problem.named(plan.workspace, part)
     handle = advice.handle(problem.record.id)
     if criteria:
-        stated = list(map(pareto.criterion, criteria))
+        stated = pareto.criteria(criteria)
         data = {**recording.identity([cycle.state_criteria(plan, problem, stated)]), "criteria": list(map(str, stated))}
         step = ("Next:", f"haft compare {handle} --score VARIANT CRITERION NUMBER")
         return recording.finish(session, plan, data, [f"Stated {count(len(stated), 'criterion', 'criteria')}"], step)

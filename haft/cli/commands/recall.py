@@ -6,7 +6,7 @@ import click
 import msgspec
 
 from haft.cli import advice
-from haft.cli.command import Date, command
+from haft.cli.command import Date, Query, command
 from haft.cli.session import Answer, Session
 from haft.cli.terminal import Terminal, clip
 from haft.recall import search
@@ -15,7 +15,7 @@ from haft.records.layout import short_id
 from haft.report.wording import inert
 
 
-@command("recall", 'haft recall "how did we keep the cache from serving stale prices?"')
+@command("recall", 'haft recall "how did we keep the cache from serving stale prices?"', cls=Query)
 @click.argument("words", nargs=-1, required=True, metavar="TEXT")
 @click.option("--limit", type=click.IntRange(1, 200), default=10, metavar="N", help="How many. Default: 10.")
 @click.option("--at", type=Date(), help="Give states and scores as of this time.")

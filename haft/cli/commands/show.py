@@ -12,7 +12,7 @@ from haft.cli.terminal import Terminal, clip, inert_lines
 from haft.drift.compare import Source
 from haft.records import dates
 from haft.records.layout import short_id
-from haft.records.model import PROBLEM, Decision, Document, Evidence, Gate, Record
+from haft.records.model import PROBLEM, Decision, Document, Evidence, Gate, Record, Refresh
 from haft.report.wording import count, inert
 from haft.trust.findings import Finding
 from haft.trust.lifecycle import Standing
@@ -64,6 +64,7 @@ def _incoming(terminal: Terminal, workspace: Workspace, arrival: Arrival, limit:
 def _other(terminal: Terminal, workspace: Workspace, report: Report, record: Record, limit: int | None) -> Answer:
     body, events, owner = queries.body(workspace, record), [], ""
     data: dict[str, object] = {"id": record.id, "title": record.title, "path": record.path}
+    more: dict[str, object] = {}
     if isinstance(record, Evidence):
         owner = next(iter(workspace.catalog.owners(record)), "")
         standing = report.standings.get(owner)
@@ -84,9 +85,11 @@ def _other(terminal: Terminal, workspace: Workspace, report: Report, record: Rec
             problem = Problem(workspace, record)
             data["state"] = "open" if record in open_problems(workspace) else "settled"
             data |= {"variants": tuple(problem.variants), "criteria": tuple(map(str, problem.criteria))}
+            scores = {name: {on: float(value) for on, value in row.items()} for name, row in problem.scores.items()}
+            more = {"weakest_links": problem.variants, "scores": scores}
     elif isinstance(record, Gate):
         data |= {"target": record.target, "result": record.result}
-    elif not isinstance(record, Decision):
+    elif isinstance(record, Refresh):
         data |= {"action": record.act, "targets": record.targets}
         events = [timeline.of_refresh(record)]
 
@@ -103,7 +106,7 @@ def _other(terminal: Terminal, workspace: Workspace, report: Report, record: Rec
         yield from _history(terminal, events, limit)
         yield from terminal.steps(("Next:", f"haft score {advice.handle(owner)}" if owner else "haft status"))
 
-    return Answer(lambda: {**data, "history": [event.shape() for event in events], "body": body}, text)
+    return Answer(lambda: {**data, **more, "history": [event.shape() for event in events], "body": body}, text)
 
 
 def _decision(

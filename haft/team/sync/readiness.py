@@ -5,7 +5,8 @@ from functools import cache, cached_property
 
 from haft.drift.bindings import scope
 from haft.git.content import MissingObject, Version
-from haft.records.model import Act, Baseline, Decision, Evidence, Record, Refresh
+from haft.records import layout
+from haft.records.model import Act, Annex, Baseline, Decision, Evidence, Record, Refresh
 from haft.trust.findings import Kind, Severity
 from haft.workspace.engine import Workspace
 
@@ -54,6 +55,13 @@ class Readiness:
             is_rebound = before and before.bindings != record.bindings and self._workspace.cases[record.id].implemented
             if is_claimed or is_rebound:
                 bindings = [*record.bindings, *(before.bindings if before else ())]
+        if isinstance(record, Annex):
+            bindings += record.added.bindings
+        # An ADR goes out with the code, and until then whatever names it would be broken.
+        paths = (decisions[name].path for name in _refers_to(record) if name in decisions)
+        bindings += [
+            each for each in paths if layout.is_adr(each) and not self._workspace.repo.objects.file(self._commit, each)
+        ]
         return next(filter(None, map(self._differing, bindings)), "")
 
     def _differing_under(self, binding: str) -> str:
@@ -125,6 +133,8 @@ def _refers_to(record: Record | Baseline | None) -> list[str]:
     match record:
         case Baseline():
             return [*record.baselined, *(name for names, _ in record.groups for name in names)]
+        case Annex():
+            return [record.adr, *_refers_to(record.added)]
         case Evidence():
             return list(record.decisions)
         case Refresh():

@@ -1,0 +1,202 @@
+"""The files and symbols that a decision seems to be about, each with its weight and the reason."""
+
+import posixpath
+import re
+from collections import Counter
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from haft.adopt.replay import Replay
+from haft.git.paths import lineage, parent
+from haft.records.model import Decision
+from haft.syntax.languages import language_of
+from haft.trust.modules import is_source
+from haft.workspace import queries
+from haft.workspace.engine import Workspace
+
+_PATH = re.compile(r"(?<![\w:/.@-])(?:\.{0,2}/)*+\.?[\w@-][\w.@/-]*+")
+_WEB_LINK = re.compile(r"https?://\S+?/(?:blob|tree)/[^/\s]+/")
+_IDENTIFIER = re.compile(
+    r"(?<![\w/-])(?:[a-z]+[A-Z]\w+|[A-Z][a-z\d]+[A-Z]\w+|[A-Za-z]+_\w+)(?![\w/-])|(?<=[`.])[A-Za-z]\w{3,}(?=[`(])"
+)
+_TEST = re.compile(r"(?:^|/)(?:tests?|spec|__tests__|testdata|fixtures)/|(?:^|/)test_|[._-](?:test|spec)\.")
+_PAPER = re.compile(
+    r"(?i)\.(?:md|rst|txt|adoc|png|jpe?g|svg|gif|pdf|lock|sum)$|-lock\."
+    r"|(?:^|/)(?:license|\.gitignore|\.adr-dir|\.log4brains\.yml)$"
+    r"|^docs?/"
+)
+_DEFINED = re.compile(
+    rb"(?m)^[ \t]{0,4}(?:[\w*&<>\[\]:,]+ |\([^()\n]*\) ){0,5}"
+    rb"[*&]?(\w+)(?=\s?[(=:<{]| struct| interface| extends| implements|$)"
+)
+_LARGEST_COMMIT = 30
+_MOST_MENTIONS = 8
+_WIDEST_FOLDER = 40
+
+
+class Clue(NamedTuple):
+    weight: float
+    reason: str
+
+
+class Clues:
+    def __init__(self, workspace: Workspace, replay: Replay) -> None:
+        self._workspace, self._replay, self._files = workspace, replay, workspace.tree.files
+        self._definitions: dict[str, list[str]] = {}
+
+    def paths(self, decision: Decision, text: str) -> dict[str, list[Clue]]:
+        """Files, and folders with a `/` at their end."""
+        found: dict[str, list[Clue]] = {}
+        for path, clue in (
+            *self._named(decision, text),
+            *self._committed(decision),
+            *self._defining(text),
+            *self._titled(decision),
+        ):
+            if self._replay.is_code(path) and self._replay.is_code(path + "x.md"):
+                found.setdefault(path, []).append(clue)
+        title = _words(decision.title)
+        for path, clues in found.items():
+            if shared := title & _words(path) - self._common_words:
+                clues.append(Clue(0.7, f"its name shares {', '.join(sorted(shared))} with the title"))
+            if is_aside(path):
+                clues.append(Clue(-1.2, ""))
+        return found
+
+    def symbols(self, path: str, text: str) -> list[str]:
+        """Those of a file's symbols that a text names."""
+        version = self._workspace.tree.version(path)
+        names = set(_IDENTIFIER.findall(text))
+        defined = self._workspace.contents.shape(path, version).symbols if version and names else {}
+        named = [name for name in defined if name.rpartition(".")[2] in names]
+        # A method says more than the class that holds it.
+        return [name for name in named if not any(other.startswith(f"{name}.") for other in named)]
+
+    def text_of(self, decision: Decision) -> str:
+        return _WEB_LINK.sub(" ", f"{decision.title}\n{queries.body(self._workspace, decision)}")
+
+    def _named(self, decision: Decision, text: str) -> Iterator[tuple[str, Clue]]:
+        times: Counter[str] = Counter()
+        for word in (each.rstrip(".") for each in _PATH.findall(text) if "/" in each or "." in each.strip(".")):
+            beside = posixpath.normpath(posixpath.join(parent(decision.path), word))
+            plain = word.lstrip("/").removeprefix("./").rstrip("/")
+            places = [each for each in (plain, beside) if each in self._files or each in self._folders]
+            ends = [each for each in self._by_name.get(plain.rpartition("/")[2], ()) if each.endswith(f"/{plain}")]
+            times.update(places[:1] or ends * (len(ends) == 1))
+        for path, number in times.items():
+            is_file = path in self._files
+            if is_file or self._folders[path] <= _WIDEST_FOLDER:
+                yield (
+                    path + "/" * (not is_file),
+                    Clue(
+                        min(1.1 + 0.45 * number, 2.6) - 0.3 * (not is_file) + _rarity(len(times)), "the text names it"
+                    ),
+                )
+
+    def _committed(self, decision: Decision) -> Iterator[tuple[str, Clue]]:
+        steps, origin = self._replay.steps, self._replay.origin(decision)
+        number = re.match(r"0*(\d{1,4})-", decision.id)
+        keys = [decision.id, *([f"adr {number.group(1)}"] if number else [])]
+        mentions = [at for key in keys for at in self._mentions.get(key.lower(), ())][-_MOST_MENTIONS:]
+        seen = set()
+        for at in dict.fromkeys([*([] if origin is None else [origin]), *mentions]):
+            code = [path for path in steps[at].changes if path in self._files and self._replay.is_code(path)]
+            # A commit that brings many decisions says little about any one of them.
+            company = max(
+                sum(path in self._decision_paths and not old for path, (old, _) in steps[at].changes.items()), 1
+            )
+            if len(code) <= _LARGEST_COMMIT and company <= 3:
+                weight = (
+                    2.0 if len(code) <= 2 else 1.6 if len(code) <= 4 else 1.2 if len(code) <= 12 else 0.8
+                ) / company**0.5
+                deed = "added" if at == origin else "mentions"
+                reason = f"it changed in {steps[at].commit.id[:7]}, which {deed} the decision"
+                yield from (
+                    (
+                        path,
+                        Clue(weight / (3 if path in seen else 1), reason),
+                    )
+                    for path in code
+                )
+                seen.update(code)
+
+    def _defining(self, text: str) -> Iterator[tuple[str, Clue]]:
+        names = set(_IDENTIFIER.findall(text))
+        by_file: dict[str, list[str]] = {}
+        for name in sorted(names):
+            if len(files := self._definitions.get(name, [])) == 1:
+                by_file.setdefault(files[0], []).append(name)
+        for path, named in by_file.items():
+            yield path, Clue(min(0.8 + 0.5 * len(named), 2.2) + _rarity(len(by_file)), f"the text names its {named[0]}")
+
+    def _titled(self, decision: Decision) -> Iterator[tuple[str, Clue]]:
+        """The folders that are called as the decision is."""
+        title = _words(decision.title) - self._common_words
+        shared = {path: len(words) for path, words in self._folder_words.items() if words and words <= title}
+        best = [path for path, number in shared.items() if number == max(shared.values())]
+        for path in best if len(best) <= 2 else ():
+            yield f"{path}/", Clue(1.3 if shared[path] > 1 else 0.5, "")
+
+    def learn_definitions(self, texts: list[str]) -> None:
+        """Find where the symbols that some texts name are defined. Only the files that have such a word are parsed."""
+        names = sorted({name for text in texts for name in _IDENTIFIER.findall(text)})
+        wanted = {name.encode() for name in names}
+        sources = [path for path in self._files if language_of(path) and is_source(path) and not _TEST.search(path)]
+        for path in sources if names else ():
+            version = self._workspace.tree.version(path)
+            content = version and self._workspace.contents.text(path, version)
+            if version and content and not wanted.isdisjoint(_DEFINED.findall(content)):
+                for name in {each.rpartition(".")[2] for each in self._workspace.contents.shape(path, version).symbols}:
+                    self._definitions.setdefault(name, []).append(path)
+
+    @cached_property
+    def _decision_paths(self) -> set[str]:
+        return {decision.path for decision in self._workspace.catalog.decisions.values()}
+
+    @cached_property
+    def _mentions(self) -> dict[str, list[int]]:
+        """The commits whose message has a decision's id, or an ADR's number."""
+        found: dict[str, list[int]] = {}
+        for at, step in enumerate(self._replay.steps):
+            message = step.message.lower()
+            keys = {f"adr {number}" for number in re.findall(r"\badr[-_ #/]*0*(\d{1,4})\b", message)}
+            for key in keys.union(re.findall(r"\w+-[\w-]*\w", message)):
+                found.setdefault(key, []).append(at)
+        return found
+
+    @cached_property
+    def _folders(self) -> Counter[str]:
+        return Counter(above for path in self._files for above in lineage(parent(path)) if above)
+
+    @cached_property
+    def _folder_words(self) -> dict[str, set[str]]:
+        narrow = (path for path, files in self._folders.items() if files <= 2 * _WIDEST_FOLDER)
+        return {path: _words(path.rpartition("/")[2]) - self._common_words for path in narrow}
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for path in (*self._files, *self._folders):
+            found.setdefault(path.rpartition("/")[2], []).append(path)
+        return found
+
+    @cached_property
+    def _common_words(self) -> set[str]:
+        code = list(filter(self._replay.is_code, self._files))
+        counts = Counter(word for path in code for word in _words(path))
+        return {word for word, number in counts.items() if number > max(len(code) // 8, 5)}
+
+
+def is_aside(path: str) -> bool:
+    """Tests, docs and lock files go along with a decision, and are seldom what it is about."""
+    return bool(_TEST.search(path) or _PAPER.search(path))
+
+
+def _rarity(named: int) -> float:
+    """A text that names few things is about them."""
+    return 0.8 if named <= 3 else 0
+
+
+def _words(text: str) -> set[str]:
+    return {word.lower().removesuffix("s") for word in re.findall(r"[A-Z]?[a-z]{4,}|[A-Z]{3,}", text)}

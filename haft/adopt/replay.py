@@ -1,0 +1,85 @@
+"""The main line of a repository's history, and what a binding would have had to say about it."""
+
+from collections.abc import Iterable
+from functools import cache
+from typing import NamedTuple
+
+from haft.drift.bindings import scope
+from haft.git import log
+from haft.git.content import stored
+from haft.git.log import Step
+from haft.git.paths import SortedPaths
+from haft.records import layout
+from haft.records.model import Decision
+from haft.syntax.languages import language_of
+from haft.workspace.engine import Workspace
+
+_MOST_PARSED = 60
+"""Of each file's edits, so many of the newest are told apart as cosmetic. The older ones all count."""
+
+
+class Trial(NamedTuple):
+    alerts: list[Step]
+    """The commits since the decision that changed the meaning of what it covers, the newest first."""
+    commits: int
+    """All the commits to code since then."""
+
+    @property
+    def is_noisy(self) -> bool:
+        return len(self.alerts) >= 4 and 2 * len(self.alerts) > self.commits
+
+
+class Replay:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        head = workspace.tree.head()
+        self.steps = log.main_line(workspace.repo, head) if head else []
+        """The newest first. A merge has all that its branch did."""
+        self._edits: dict[str, list[int]] = {}
+        self._code_commits = [0]
+        for at, step in enumerate(self.steps):
+            for path in step.changes:
+                self._edits.setdefault(path, []).append(at)
+            self._code_commits.append(self._code_commits[-1] + any(map(self.is_code, step.changes)))
+        self._paths = SortedPaths(list(self._edits))
+        self._material = cache(self._find_material)
+
+    def is_code(self, path: str) -> bool:
+        return not layout.is_reserved(path) and not self._workspace.adrs.holds(path)
+
+    def edits_of(self, path: str) -> list[int]:
+        return self._edits.get(path, [])
+
+    def origin(self, decision: Decision) -> int | None:
+        """The position of the commit that added a decision's file, following it through unchanged renames."""
+        path, found = decision.path, None
+        while edits := [at for at in self.edits_of(path) if found is None or at > found]:
+            changes = self.steps[found := edits[-1]].changes
+            path = next(
+                (old for old, (before, after) in changes.items() if not after and before == changes[path][1]), ""
+            )
+        return found
+
+    def trial(self, decision: Decision, bindings: Iterable[str]) -> Trial:
+        origin, alerts = self.origin(decision) or 0, set[int]()
+        for meaning in (scope(binding, self._within) for binding in bindings):
+            for path in meaning.select(self._within):
+                if (edits := self._edits[path])[0] < origin:
+                    alerts.update(
+                        at
+                        for rank, at in enumerate(edits)
+                        if at < origin
+                        and at not in alerts
+                        and (rank >= _MOST_PARSED or self._material(path, meaning.symbol, at))
+                    )
+        return Trial([self.steps[at] for at in sorted(alerts)], self._code_commits[origin])
+
+    def _within(self, place: str) -> list[str]:
+        return [place] if place in self._edits else self._paths.below(place)
+
+    def _find_material(self, path: str, symbol: str, at: int) -> bool:
+        old, new = self.steps[at].changes[path]
+        contents = self._workspace.contents
+        if not symbol and not language_of(path):
+            return old != new
+        return not contents.mean_the_same(path, symbol, stored(old), stored(new))

@@ -1,0 +1,83 @@
+"""`haft adopt`."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
+
+import click
+import msgspec
+
+from haft.adopt.proposals import Adoption, Proposal, propose
+from haft.cli import findings_text, recording
+from haft.cli.command import command
+from haft.cli.session import Answer, Session
+from haft.cli.terminal import Terminal, clip
+from haft.records.model import Decision
+from haft.report.wording import count
+from haft.workspace import deciding
+
+_NARROWED = "`haft adopt` narrowed it, as it alerted on most commits"
+
+
+@command("adopt", "haft adopt\nhaft adopt 0012 0017 --apply")
+@click.argument("parts", nargs=-1, metavar="[ID]...")
+@click.option("--apply", "applies", is_flag=True, help="Bind them, with today's code as their baseline.")
+@click.option("--all", "show_all", is_flag=True, help="Go on past one screen.")
+def adopt(session: Session, parts: tuple[str, ...], applies: bool, show_all: bool) -> Answer:
+    """Propose bindings for decisions that have none, and narrower ones where they alert on most commits.
+
+    Each is replayed over the history, to show what has changed since the decision.
+    """
+    session.need_caller()  # It reads the whole history.
+    plan = recording.start(session, writing=applies)
+    workspace, terminal = plan.workspace, session.terminal
+    live = [case.decision for _, case in sorted(workspace.cases.items()) if not case.retired]
+    chosen = (
+        list({each.id: each for each in (deciding.live_decision(workspace, part) for part in parts)}.values()) or live
+    )
+    found = propose(workspace, chosen, recording.progress(session, "Trying bindings"))
+    by_decision = {name: list(own) for name, own in groupby(found.proposals, lambda each: each.decision)}
+    names = list(by_decision)
+    for name in map(names.__getitem__, recording.progress(session, "Binding")(range(len(names) * applies))):
+        own = by_decision[name]
+        replaced = sorted({binding for each in own for binding in each.replaces})
+        deciding.rebind(plan, workspace.catalog.decisions[name], [each.binding for each in own], replaced, _NARROWED)
+    data = {**msgspec.to_builtins(found), "applied": applies}
+    lines = list(_lines(terminal, found, by_decision, workspace.catalog.decisions, show_all or not terminal.is_present))
+    if not workspace.cases:
+        return Answer(lambda: data, lambda: findings_text.no_decisions(terminal))
+    if applies and by_decision:
+        return recording.finish(session, plan, data, [*lines, "", f"Made {count(len(found.proposals), 'binding')}"])
+    step = ("Take them:", "haft adopt [ID]... --apply") if by_decision else ("By hand:", "haft bind ID PATH")
+    return recording.finish(session, plan, data, lines, step)
+
+
+def _lines(
+    terminal: Terminal,
+    found: Adoption,
+    by_decision: Mapping[str, Sequence[Proposal]],
+    decisions: Mapping[str, Decision],
+    is_whole: bool,
+) -> Iterator[str]:
+    moved = sum(any(each.alerts for each in own) for own in by_decision.values())
+    headline = f"{count(len(found.proposals), 'binding')} for {count(len(by_decision), 'decision')}"
+    headline += f". The code has changed under {moved} of them."
+    yield terminal.paint(headline if by_decision else "There is nothing to propose.", "bold")
+    rows = 0
+    for shown, name in enumerate(sorted(by_decision, key=lambda name: -max(each.alerts for each in by_decision[name]))):
+        block = ["", findings_text.name(decisions[name], terminal.columns - 1)]
+        if replaced := sorted({binding for each in by_decision[name] for binding in each.replaces}):
+            block.append(f"  in place of {clip(', '.join(map(terminal.path, replaced)), terminal.columns - 15)}")
+        for each in by_decision[name]:
+            label = f"{count(each.alerts, 'alert')} in {each.commits}" if each.alerts else "unchanged"
+            painted = terminal.paint(f"{label:<18}", "yellow" if each.alerts else "green")
+            block.append(f"  {painted} {terminal.path(each.binding)}")
+            last = "".join(f"; last {commit.id[:7]} {commit.subject}" for commit in each.changed_by[:1])
+            block.append(" " * 21 + clip(each.reason + last, terminal.columns - 22))
+        if not is_whole and shown and (rows + len(block)) > terminal.rows - 7:
+            yield "  " + terminal.more(len(by_decision) - shown, "haft adopt --all")
+            break
+        rows += len(block)
+        yield from block
+    rest = [f"{count(len(found.dropped), 'binding')} dropped for alerting on most commits"] * bool(found.dropped)
+    rest += [f"{count(len(found.unmatched), 'decision')} with nothing to go on"] * bool(found.unmatched)
+    yield from ["", ", and ".join(rest)] if rest else []

@@ -1,0 +1,94 @@
+"""Reads architecture decision records: Nygard's and adr-tools', MADR 2 to 4, log4brains' and archgate's."""
+
+import re
+from contextlib import suppress
+
+from haft.records import dates, layout
+from haft.records.decision import tidy_binding
+from haft.records.header import Header, split
+from haft.records.markdown import digest, line_at, prose, reversal_conditions
+from haft.records.model import Decision, Parsed, Problem, Status
+
+_LICENCE = re.compile(r"(?:\s*+<!--.*?-->)++(?=\s*+---[ \t]*\n)", re.DOTALL)
+_TITLE = re.compile(r"^ {0,3}#[ \t\xa0]+(\S.*)|^(\S.*)\n==+[ \t]*$", re.MULTILINE)
+_NUMBER = re.compile(
+    r"^(?:\[?adr[- _]?\d+\]?[.:]?|\d+[.:]|\d{4}(?= [-\u2013\u2014]))\s+(?:[-\u2013\u2014]\s+)?", re.IGNORECASE
+)
+_FIELD = r"(?im)^[-*+>| \t]*+[*_]*+{0}[*_]*+[ \t]*+[:|][*_ \t]*+(\S.*)"
+_SECTION = r"(?im)^(?:#+[ \t]+(?:[\d.]+ )?[*_]*{0}[*_:# \t]*|{0}\n[-=]+|\*\*{0}:?\*\*:?[ \t]*)$"
+_SECTION += r"((?:\n(?!#|.+\n[-=]{{2,}}$).*)*)"
+_PARTLY = re.compile(r"\W*(?:partly|partially|part) super[sc]eded")
+_LINK = re.compile(r"([^/\s()\[\]]+)\.(?:md|markdown)\b")
+_STATUSES = {
+    **dict.fromkeys(
+        ("accepted", "approved", "implemented", "adopted", "decided", "active", "amended", "done"), Status.IMPLEMENTED
+    ),
+    **dict.fromkeys(("proposed", "draft", "pending", "open", "wip", "in", "under", "deferred", "on"), Status.ACTIVE),
+    **dict.fromkeys(("rejected", "reverted", "deprecated", "withdrawn", "abandoned", "obsolete"), Status.DEPRECATED),
+    **dict.fromkeys(("superseded", "superceded", "replaced"), Status.SUPERSEDED),
+}
+_RETIRED = (Status.SUPERSEDED, Status.DEPRECATED)
+
+
+def read_adr(path: str, text: str) -> Parsed:
+    if licence := _LICENCE.match(text):
+        text = "\n" * licence[0].count("\n") + text[licence.end() :]
+    header, start = split(text)
+    header, body = header or Header({}, "", {}), text[start:]
+    plain = prose(body, keep_unclosed=True)
+    said = _stated(header, plain, "status")
+    if said and re.match(r"""\W*[\[{]\w+\s*\|""", said[0]):
+        return Parsed()  # A template, with its list of choices.
+    statuses = [_status(line) for line in said]
+    # adr-tools adds "Superseded by" below the old status.
+    status = next((each for each in statuses if each in _RETIRED), None) or next(filter(None, statuses), None)
+    problems = []
+    if said and not status:
+        line = line_at(text, max(text.find(said[0]), 0))
+        problems.append(Problem(line, f'"{said[0][:40]}" is no status that haft knows, so this counts as pending'))
+    successors = [
+        name
+        for line, each in zip(said, statuses, strict=True)
+        if each is Status.SUPERSEDED
+        for name in _LINK.findall(line)
+    ]
+    found, name = _TITLE.search(plain), layout.stem(path)
+    title = header.text("title") or ((found[1] or found[2]).strip().rstrip("#").strip() if found else "")
+    decision = Decision(
+        id=name,
+        path=path,
+        title=_NUMBER.sub("", title) or name,
+        status=status or (Status.ACTIVE if said else Status.IMPLEMENTED),
+        bindings=tuple(dict.fromkeys(map(tidy_binding, header.texts("files")))),
+        created_at=_date([*_stated(header, plain, "date")[:1], *re.findall(r"^(?:19|20)\d\d-?\d\d-?\d\d", name)]),
+        superseded_by=tuple(dict.fromkeys(successors)),
+        reversal_conditions=reversal_conditions(plain),
+        digest=digest(body) if "verdict" in body.lower() else "",
+    )
+    return Parsed(decision, tuple(problems))
+
+
+def _stated(header: Header, text: str, key: str) -> list[str]:
+    """A field's lines, from the header, a section, or a line above the first section."""
+    if (value := header.fields.get(key)) and isinstance(value, str):
+        return [value]
+    if section := re.search(_SECTION.format(key), text):
+        return [line.strip() for line in section[1].split("\n") if line.strip()][:8]
+    field = re.search(_FIELD.format(key), text.partition("\n## ")[0]) or re.search(rf"(?im)^#+ {key}: *(\S.*)", text)
+    return [field[1].strip()] if field else []
+
+
+def _status(line: str) -> Status | None:
+    line = re.sub(r"~~.*?~~", "", line).lower()
+    if _PARTLY.match(line):
+        return Status.IMPLEMENTED
+    word = re.search(r"[a-z]+", line)
+    return _STATUSES.get(word[0]) if word else None
+
+
+def _date(texts: list[str]) -> int | None:
+    """No finding depends on it, so one that cannot be read is none."""
+    for text in texts:
+        with suppress(ValueError):
+            return dates.parse(found[0] if (found := re.search(r"\d{4}-\d\d-\d\d", text)) else text.strip("*_| "))
+    return None

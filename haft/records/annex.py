@@ -1,0 +1,28 @@
+"""What haft adds to an ADR, which it never edits. An annex has a decision's header."""
+
+from collections.abc import Callable
+
+from haft.records import splice
+from haft.records.compose import BINDINGS, compose
+from haft.records.decision import tidy_binding
+from haft.records.header import split
+from haft.records.model import ANNEX, Decision
+from haft.records.text import decode
+
+
+def edited(adr: Decision, content: bytes | None, change: Callable[[bytes], bytes]) -> bytes:
+    """Make a change that is meant for a decision's file. `adr` is as its own file has it, and `content` its annex."""
+    content = content or compose({"kind": ANNEX, "adr": adr.id}, adr.title, f"Additions to `{adr.path}`.")
+    listed, unbound = _list(content, BINDINGS), _list(content, "unbound")
+    # The ADR's own bindings are lent to the annex meanwhile, so that a change can remove or move them too.
+    lent = [each for each in adr.bindings if each not in listed and each not in unbound]
+    content = change(splice.add_bindings(content, lent) if lent else content)
+    kept = _list(content, BINDINGS)
+    content = splice.remove_bindings(content, lent)
+    gone = [each for each in adr.bindings if each not in kept and each not in unbound]
+    return splice.add_to_list(content, "unbound", gone) if gone else content
+
+
+def _list(content: bytes, key: str) -> list[str]:
+    header = split(decode(content))[0]
+    return list(map(tidy_binding, header.texts(key))) if header else []

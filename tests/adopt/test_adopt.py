@@ -1,0 +1,56 @@
+CODE = "def get_quote():\n    return {}\n\n\ndef put_quote():\n    return {}\n"
+
+
+def proposed(repo, *words):
+    return [(each["decision"], each["binding"], each["alerts"]) for each in repo.json("adopt", *words)["proposals"]]
+
+
+def edit(repo, path, *versions):
+    for version in versions:
+        repo.write(path, version)
+        repo.commit()
+
+
+def test_what_the_text_names_is_replayed_and_bound_only_when_asked(repo):
+    edit(repo, "lib/quotes.py", CODE.format(1, 1))
+    texts = {"1-path": "See `src/cache.py`.", "2-symbol": "All goes through `get_quote`.", "3-vague": "Be kind."}
+    for name, text in texts.items():
+        edit(repo, f"docs/adr/{name}.md", f"# A rule\n\n{text}\n")
+    edit(repo, "src/cache.py", "LIMIT = 2\n", "LIMIT = 2  # Cosmetic\n", "LIMIT = 3\n")
+    edit(repo, "lib/quotes.py", CODE.format(1, 2), CODE.format(2, 2))
+    before = repo.snapshot()
+    assert proposed(repo) == [("1-path", "src/cache.py", 2), ("2-symbol", "lib/quotes.py#get_quote", 1)]
+    assert (repo.json("adopt")["unmatched"], repo.snapshot()) == (["3-vague"], before)
+    repo.haft("adopt", "1-path", "--apply")
+    assert (repo.drift(), [each[0] for each in proposed(repo)]) == ([], ["2-symbol"])
+    repo.write("src/cache.py", "LIMIT = 4\n")
+    assert repo.drift() == [("modified", "src/cache.py")]
+
+
+def test_the_commits_that_add_or_mention_a_decision_lead_to_its_code(repo):
+    repo.write("lib/retry.py", "TRIES = 1\n")
+    edit(repo, "docs/adr/0001-one.md", "# One\n")
+    edit(repo, "docs/adr/0002-two.md", "# Two\n")
+    repo.write("lib/money.py", "CENTS = 100\n")
+    repo.commit("Use integers, as in ADR 2")
+    assert proposed(repo) == [("0001-one", "lib/retry.py", 0), ("0002-two", "lib/money.py", 1)]
+
+
+def test_a_noisy_proposal_is_dropped_and_a_noisy_binding_narrowed(repo):
+    edit(repo, "lib/quotes.py", CODE.format(1, 1))
+    edit(repo, "docs/adr/1-all.md", "# All\n\nSee lib/quotes.py\n")
+    wide = repo.json("decide", "Wide", "--file", "lib/", "--implemented", "--reason", "Only `get_quote` may read")["id"]
+    repo.commit()
+    edit(repo, "lib/quotes.py", *(CODE.format(1, number) for number in range(2, 8)))
+    found = repo.json("adopt", "--apply")
+    assert [(each["binding"], each["alerts"]) for each in found["dropped"]] == [("lib/quotes.py", 6)]
+    assert (repo.decision(wide)["bindings"], repo.drift()) == (["lib/quotes.py#get_quote"], [])
+
+
+def test_narrowing_keeps_the_drift_of_what_stays_bound(repo):
+    edit(repo, "lib/quotes.py", CODE.format(1, 1))
+    repo.haft("decide", "Wide", "--file", "lib/", "--implemented", "--reason", "Only `get_quote` may read")
+    repo.commit()
+    edit(repo, "lib/quotes.py", *(CODE.format(2, number) for number in range(2, 8)))
+    assert [each[1:] for each in proposed(repo, "--apply")] == [("lib/quotes.py#get_quote", 1)]
+    assert [path for _, path in repo.drift()] == ["lib/quotes.py"]
