@@ -1,4 +1,4 @@
-"""Runs a haft command for an agent, and cuts its answer to a page."""
+"""Runs a haft command for an agent or the board, and cuts its answer to a page."""
 
 import os
 import re
@@ -40,10 +40,16 @@ class Caller:
             raise HaftError(data["error"], data["hint"])
         return data
 
-    def _through_daemon(self, words: list[str]) -> tuple[bytes, str] | None:
+    def text(self, command: str, *arguments: str, columns: int, **options: Option) -> str:
+        """What a view prints, or why it could not, with no colour. Only the daemon can be told the width."""
+        words = ["-C", self._directory, command, *_spelled(options), "--", *arguments]
+        out, err = self._through_daemon(words, columns) or self._in_new_process(words)
+        return out.decode(errors="replace") + err
+
+    def _through_daemon(self, words: list[str], columns: int = 0) -> tuple[bytes, str] | None:
         """Only what reads. What writes has a process of its own, which holds the lock and does the writing."""
         if system.HAS_DAEMON and self._env.get("HAFT_DAEMON", "").lower() != "off":
-            request = wire.Request(words, self._directory, self._env)
+            request = wire.Request(words, self._directory, self._env | {"NO_COLOR": "1"}, columns)
             with suppress(OSError):
                 verdict, *fields = wire.ask(
                     system.daemon_directory(self._env), [wire.RUN, build().encode(), *request.encode()]

@@ -70,6 +70,8 @@ def command(
 
         made = click.command(name, cls, epilog=example, hidden=hidden)(callback)
         made.params += shared_options()
+        for param in made.params:
+            param.type = _Word() if param.type is click.STRING else param.type
         return made
 
     return decorate
@@ -80,7 +82,13 @@ def group(name: str, summary: str, example: str, *commands: click.Command) -> cl
 
 
 def view(
-    name: str, example: str, *, rehash: bool = False, reads_code: bool = True, reads_refs: bool = False
+    name: str,
+    example: str,
+    *,
+    rehash: bool = False,
+    reads_code: bool = True,
+    reads_refs: bool = False,
+    hidden: bool = False,
 ) -> Callable[[Callable[..., Answer]], click.Command]:
     """Make a command that only reads, of a function that takes the Session, the Workspace and the Report.
 
@@ -109,12 +117,22 @@ def view(
                 memo[key] = reply
             return reply
 
-        return command(name, example)(remembering)
+        return command(name, example, hidden=hidden)(remembering)
 
     return decorate
 
 
 _REPLIES_KEPT = 16
+
+
+class _Word(click.types.StringParamType):
+    """How the help spells a parameter, such as ID or PATH, also says what a shell offers for it."""
+
+    def shell_complete(self, ctx: click.Context, param: click.Parameter, incomplete: str) -> list[Any]:
+        from haft.cli.completing import offers
+
+        metavar = {"DIR": "PATH", "FILE": "PATH"}.get(param.metavar or "", param.metavar or "")
+        return offers(ctx.obj, "PROBLEM" if "--problem" in param.opts else metavar, incomplete)
 
 
 class Date(click.ParamType[int]):

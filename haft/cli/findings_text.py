@@ -6,6 +6,7 @@ from haft.cli.advice import FIRST_STEP, actions, binding_of
 from haft.cli.terminal import Terminal, clip
 from haft.records.layout import short_id
 from haft.records.model import Decision, Record
+from haft.report import summary
 from haft.report.summary import LABELS
 from haft.report.wording import inert
 from haft.trust.findings import DRIFT, Finding, Kind, Severity
@@ -150,5 +151,5 @@ def code_row(terminal: Terminal, group: Sequence[Finding]) -> str:
         remark = inert(first.message.removeprefix(binding_of(first)).strip())
     elif symbols := list(dict.fromkeys(symbol for finding in group for symbol in finding.symbols)):
         remark = clip(", ".join(symbols), max(terminal.columns - len(INDENT) - len(subject) - 4, 24))
-    label = "cosmetic" if first.change == "cosmetic" else LABELS[first.kind]
+    label = summary.label(first)
     return row(terminal, label, f"{subject}   {remark}".rstrip(), is_error=first.severity is Severity.ERROR)

@@ -67,6 +67,10 @@ def load(*modules: str) -> None:
 
 
 def run(request: Request, host: Host) -> Reply:
+    if not request.arguments and "_HAFT_COMPLETE" in request.env:
+        from haft.cli.completing import answer
+
+        return answer(root, Session(request, host))
     try:
         with root.make_context("haft", list(request.arguments), obj=Session(request, host)) as ctx:
             reply: Reply = root.invoke(ctx)

@@ -26,6 +26,10 @@ LABELS = {
 }
 
 
+def label(finding: Finding) -> str:
+    return "cosmetic" if finding.change == "cosmetic" else LABELS[finding.kind]
+
+
 def headline(found: Sequence[Finding], live: int) -> str:
     old = sum(finding.old and not finding.caused_by for finding in found)
     found = [finding for finding in found if not finding.caused_by and not finding.old]

@@ -25,7 +25,8 @@ class Examination(msgspec.Struct, frozen=True, tag=True):
     now: int
 
 
-def examine(job: Examination, env: Mapping[str, str]) -> Result:
+def opened(job: Examination, env: Mapping[str, str]) -> tuple[Workspace, str, bool]:
+    """With its commit, and whether the job is about a work tree."""
     if find_root(job.directory, or_bare=True) != job.directory:
         raise HaftError(f"{job.directory} is not the top of a git repository", "")
     repo = Repository(job.directory, env, is_unattended=True)
@@ -39,6 +40,12 @@ def examine(job: Examination, env: Mapping[str, str]) -> Result:
     workspace = (is_work_tree and _work_tree(repo, job.now)) or Workspace.of_commit(repo, commit, job.now)
     workspace.refuse_newer_format()
     workspace.save()
+    return workspace, commit, is_work_tree
+
+
+def examine(job: Examination, env: Mapping[str, str]) -> Result:
+    workspace, commit, is_work_tree = opened(job, env)
+    repo = workspace.repo
     found = explain.with_commits(workspace, explain.findings(workspace, workspace.report))
     if job.is_mirror and any(finding.kind is Kind.BASELINE_UNKNOWN for finding in found):
         repo.git.run("rev-list", "--objects", "--quiet", commit)

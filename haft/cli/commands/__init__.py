@@ -10,6 +10,8 @@ SECTIONS = {
         "why": "why",
         "diff": "diff",
         "recall": "recall",
+        "board": "board",
+        "report": "report",
     },
     "Trust": {
         "score": "score",
@@ -52,6 +54,7 @@ SECTIONS = {
         "daemon": "daemon",
         "repos": "repos",
         "mcp": "agents",
+        "completion": "completion",
         "doctor": "doctor",
         "demo": "demo",
     },
@@ -59,5 +62,5 @@ SECTIONS = {
 """The module of each command, as the help lists them."""
 
 MODULES = {name: module for section in SECTIONS.values() for name, module in section.items()}
-MODULES |= {"merge-driver": "merge_driver", "agent-hook": "agents"}
+MODULES |= {"merge-driver": "merge_driver", "agent-hook": "agents", "board-rows": "board"}
 ALIASES = {"health": "status", "verify": "scan"}

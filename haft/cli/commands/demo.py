@@ -25,19 +25,23 @@ def get_quote(redis, fetch, symbol):
 
 
 @command("demo", "haft demo")
-def demo(session: Session) -> Answer:
+@click.option("--keep", metavar="DIR", help="Keep the repository in this new directory, to try more in it.")
+def demo(session: Session, keep: str | None) -> Answer:
     """Show the whole loop in a scratch repository. It leaves nothing behind."""
     session.need_caller()
+    if keep is not None and os.path.lexists(os.path.join(session.directory, keep)):
+        raise HaftError(f"{keep} is there already", "Give a new directory")
     terminal, steps = session.terminal, []
     with tempfile.TemporaryDirectory(prefix="haft-demo-") as scratch:
-        repo = Path(scratch, "shop")
+        repo = Path(session.directory, keep) if keep else Path(scratch, "shop")
         for remark, words in _script(repo):
-            output = _run(words, repo, session.request.env)
+            output = _run(words, repo, scratch, session.request.env)
             steps.append({"command": shlex.join(words), "output": output})
             if not session.wants_json:
                 click.echo(f"{terminal.paint(f'# {remark}', 'green')}\n" if remark else "", nl=False)
                 click.echo(terminal.paint(f"$ {shlex.join(words)}", "bold") + (f"\n{output}" if output else ""))
-    ending = ["That was a scratch repository, and it is gone.", *terminal.steps(("In your own:", "haft init"))]
+    fate = f"is kept in {terminal.quoted(keep)}" if keep else "is gone"
+    ending = [f"That was a scratch repository, and it {fate}.", *terminal.steps(("In your own:", "haft init"))]
     return Answer(lambda: {"steps": steps}, lambda: ending)
 
 
@@ -64,10 +68,15 @@ def _script(repo: Path) -> Iterator[tuple[str, list[str]]]:
     yield "", ["haft", "check"]
 
 
-def _run(words: list[str], repo: Path, inherited: dict[str, str]) -> str:
+def _run(words: list[str], repo: Path, scratch: str, inherited: dict[str, str]) -> str:
     """Run a step with none of the user's git settings, and with no daemon to outlive it."""
     env = {name: value for name, value in inherited.items() if not name.startswith(("GIT_", "XDG_"))}
-    env |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1", "XDG_CONFIG_HOME": str(repo.parent)}
+    env |= {
+        "GIT_CONFIG_GLOBAL": os.devnull,
+        "GIT_CONFIG_NOSYSTEM": "1",
+        "XDG_CONFIG_HOME": scratch,
+        "XDG_STATE_HOME": scratch,
+    }
     env["HAFT_DAEMON"] = "off"
     for role in ("AUTHOR", "COMMITTER"):
         env |= {f"GIT_{role}_NAME": "Demo", f"GIT_{role}_EMAIL": "demo@example.com"}

@@ -160,6 +160,20 @@ def scan(session: Session, sources: tuple[str, ...], show_all: bool) -> Answer:
     return _listing(session.terminal, found, show_all)._replace(status=int(bool(is_bad)))
 
 
+@command("report", "haft repos report --output /srv/www/haft")
+@click.option("--output", "-o", required=True, metavar="DIR", help="Where the files go.")
+def report(session: Session, output: str) -> Answer:
+    """Write an HTML report for each repository, as last fetched, and an index. Exits 1 if one has none."""
+    from haft.repos.pages import write_all
+
+    session.need_caller()
+    env, directory = session.request.env, os.path.realpath(os.path.join(session.directory, output))
+    rows = write_all(Registry(env), env, directory, session.host.now())
+    lacking = [inert(f"  {row['name']}: {row['headline']}") for row in rows if not row["file"]]
+    lines = [f"Wrote {count(len(rows) - len(lacking), 'report')}, and {inert(os.path.join(output, 'index.html'))}"]
+    return Answer(lambda: {"directory": directory, "repos": rows}, lambda: lines + lacking, int(bool(lacking)))
+
+
 repos = group(
     "repos",
     "Scan many repositories on a schedule, and send notices.",
@@ -169,6 +183,7 @@ repos = group(
     list_repos,
     show,
     scan,
+    report,
 )
 
 

@@ -1,0 +1,124 @@
+"""What each tab of the board lists. The daemon works it out, so the board is sent only what it shows."""
+
+import os
+from collections.abc import Callable, Iterator
+from itertools import islice
+
+from msgspec import Struct
+
+from haft.records import dates
+from haft.records.layout import short_id
+from haft.report import summary
+from haft.report.wording import count, what
+from haft.trust import evidence, score
+from haft.trust.case import State
+from haft.trust.findings import DRIFT, Finding
+from haft.trust.report import Report
+from haft.workspace import explain
+from haft.workspace.engine import Workspace
+from haft.workspace.problems import open_problems
+
+_MOST = 200
+
+
+class Row(Struct, frozen=True):
+    key: str
+    tone: str
+    cells: tuple[str, str, str]
+    views: list[list[str]]
+    """The commands whose text stands below it."""
+    decision: str = ""
+    drifted: str = ""
+    """What `accept` is given."""
+    evidence: str = ""
+    claim: str = ""
+
+
+class Sheet(Struct, frozen=True):
+    name: str
+    headline: str
+    rows: list[Row]
+    has_more: bool
+
+
+def sheet(workspace: Workspace, report: Report, tab: str, query: str) -> Sheet:
+    words, found = query.casefold().split(), explain.findings(workspace, report)
+    rows = (
+        row
+        for row in TABS[tab](workspace, report, found)
+        if all(word in " ".join((row.key, *row.cells)).casefold() for word in words)
+    )
+    first = list(islice(rows, _MOST + 1))
+    headline = summary.headline(found, report.live) if report.standings or found else "No decisions yet"
+    return Sheet(os.path.basename(workspace.repo.root), headline, first[:_MOST], len(first) > _MOST)
+
+
+def _attention(workspace: Workspace, _: Report, found: list[Finding]) -> Iterator[Row]:
+    groups: dict[str, list[Finding]] = {}
+    for each in sorted(
+        (each for each in found if not each.caused_by), key=lambda each: (not each.is_drift, each.order())
+    ):
+        groups.setdefault(each.path if each.kind in DRIFT else repr(each.identity()), []).append(each)
+    for key, (first, *rest) in groups.items():
+        owners = [name for name in dict.fromkeys(each.decision for each in (first, *rest)) if name in workspace.cases]
+        owner = (owners[0] or "") if len(owners) == 1 else ""
+        title = workspace.cases[owner].decision.title if owner else count(len(owners), "decision") * bool(owners)
+        tone, label = "red" if first.severity == "error" else "yellow", summary.label(first)
+        views = [["show", name or ""] for name in owners[:3]]
+        if first.kind in DRIFT:
+            yield Row(key, tone, (label, first.path, title), [["diff", first.path], *views], owner, first.path)
+        else:
+            cells = (label, title, what(first)) if title else (label, what(first), "")
+            yield Row(key, tone, cells, views or [["check"]], owner, "", first.evidence or "", first.claim or "")
+
+
+def _decisions(_: Workspace, report: Report, __: list[Finding]) -> Iterator[Row]:
+    tones = {State.STALE: "red", State.ACTIVE: "green"}
+    for state in dict.fromkeys((State.STALE, State.PENDING, *State)):
+        for name in sorted(report.by_state[state]):
+            standing = report.standings[name]
+            r_eff = "   -" if standing.own.link.is_blind else score.decimal(standing.r_eff)
+            cells = state.value, standing.case.decision.title, f"{r_eff}  {short_id(name)}"
+            drifted = name * any(each.is_drift for each in standing.findings)
+            yield Row(
+                name, tones.get(state, ""), cells, [["show", name], *[["diff", name]] * bool(drifted)], name, drifted
+            )
+
+
+def _problems(workspace: Workspace, _: Report, __: list[Finding]) -> Iterator[Row]:
+    for each in open_problems(workspace):
+        yield Row(each.id, "yellow", ("open", each.title, short_id(each.id)), [["show", each.id]])
+
+
+def _evidence(_: Workspace, report: Report, __: list[Finding]) -> Iterator[Row]:
+    """What counts towards a live decision, the first to expire at the top."""
+    live = (each for each in report.standings.values() if not each.case.retired)
+    items = {item.id: (item, each.case.decision.id) for each in live for item in each.own.counted}
+    for item, owner in sorted(items.values(), key=lambda pair: (pair[0].valid_until or 1 << 62, pair[0].id)):
+        is_expired, worth = evidence.is_expired(item, report.at), evidence.score(item, report.at)
+        until = f"until {dates.day(item.valid_until)}" if item.valid_until else ""
+        cells = (
+            "expired" if is_expired else item.verdict or "no verdict",
+            item.title,
+            f"{score.decimal(worth)}  {until}",
+        )
+        tone = "green" if worth >= score.ADEQUATE else "yellow" if worth >= score.NEEDS_REVIEW else "red"
+        yield Row(item.id, tone, cells, [["show", item.id]], owner, evidence=item.id)
+
+
+def _coverage(workspace: Workspace, report: Report, _: list[Finding]) -> Iterator[Row]:
+    tones = {"blind": "red", "partial": "yellow", "governed": "green"}
+    for each in workspace.coverage.modules(report):
+        remark = (
+            count(each.decisions, "decision") if each.decisions else count(each.recent_commits or 0, "recent commit")
+        )
+        yield Row(each.path, tones[each.state], (each.state, each.path, remark), [["why", each.path]])
+
+
+TABS: dict[str, Callable[[Workspace, Report, list[Finding]], Iterator[Row]]] = {
+    "attention": _attention,
+    "decisions": _decisions,
+    "problems": _problems,
+    "evidence": _evidence,
+    "coverage": _coverage,
+}

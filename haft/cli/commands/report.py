@@ -1,0 +1,25 @@
+"""`haft report`."""
+
+import os
+
+import click
+
+from haft.cli.command import Date, command
+from haft.cli.session import Answer, Session
+from haft.report.wording import inert
+
+
+@command("report", "haft report --output decisions.html")
+@click.option("--output", "-o", default="haft-report.html", metavar="FILE", help="Default: haft-report.html.")
+@click.option("--ref", metavar="REF", help="Report on a commit, and not on the work tree.")
+@click.option("--at", type=Date(), help="Answer as of this time; a bare date is its 00:00 UTC.")
+def report(session: Session, output: str, ref: str | None, at: int | None) -> Answer:
+    """Write one HTML file with the findings, diffs, coverage, timeline and graph."""
+    from haft.report.page.content import content
+    from haft.report.page.render import page
+
+    session.need_caller()  # It reads every record's text, and would hold up the daemon.
+    workspace, path = session.workspace(ref=ref), os.path.realpath(os.path.join(session.directory, output))
+    data = content(workspace, workspace.report_at(at), os.path.basename(workspace.repo.root))
+    lines = [str(data["headline"]), f"Wrote {inert(output)}. It has the decisions' text, and code that has drifted."]
+    return Answer(lambda: {"path": path, "summary": data["summary"]}, lambda: lines, writes=[page(path, data)])

@@ -1,0 +1,1 @@
+"""The report as one HTML file: its data, and the page that draws them."""

@@ -1,0 +1,43 @@
+import shutil
+
+import pytest
+
+from tests.sandbox import record
+from tests.screens import needs_tmux, terminal
+
+SHELLS = {
+    "bash": (["--norc"], 'eval "$(haft completion bash)"'),
+    "zsh": (["-f"], 'autoload -U compinit; compinit -u -D; eval "$(haft completion zsh)"'),
+    "fish": (["--no-config"], "haft completion fish | source"),
+}
+
+
+def offered(repo, *words):
+    env = {"_HAFT_COMPLETE": "bash_complete", "COMP_WORDS": " ".join(("haft", *words)), "COMP_CWORD": str(len(words))}
+    return repo.haft(env=env).stdout.split()
+
+
+@pytest.mark.usefixtures("either_host")
+def test_commands_options_ids_and_files_are_offered(sandbox, repo):
+    cache, problem = repo.decide("Cache quotes", "src/cache.py"), repo.json("frame", "Slow")["id"]
+    repo.write(".haft/decisions/odd.md", record("a;b", "src/"))
+    assert (offered(repo, "supe"), offered(repo, "check", "--si")) == (["plain,supersede"], ["plain,--since"])
+    assert offered(repo, "show", "") == offered(repo, "measure", "QUOTES") == [f"plain,{cache}"]
+    assert offered(repo, "show", cache[-8:-1]) == [f"plain,{cache[-8:]}"]
+    assert offered(repo, "explore", "") == offered(repo, "decide", "T", "--problem", "") == [f"plain,{problem}"]
+    assert offered(repo, "diff", "src/") == offered(repo, "why", "src/") == ["file,src/"]
+    assert offered(sandbox.top, "show", "") == []
+
+
+@needs_tmux
+@pytest.mark.parametrize("shell", SHELLS)
+def test_the_tab_key_in_a_real_shell(repo, shell):
+    if not (program := shutil.which(shell)):
+        pytest.skip(f"install {shell}")
+    repo.write_all({f".haft/decisions/{name}.md": record(name, "src/") for name in ("cache-one", "cache-two")})
+    options, setup = SHELLS[shell]
+    with terminal(repo, program, *options) as screen:
+        screen.press(f'{setup}; echo "rea""dy"', "Enter")
+        screen.shows("ready")
+        screen.press("haft show cache-", "Tab", *["Tab"] * (shell == "bash"))
+        screen.shows("cache-one", "cache-two", *["About cache-two"] * (shell != "bash"))
