@@ -12,7 +12,7 @@ from haft.records import dates
 from tests.sandbox import PROJECT, Repo, Sandbox
 from tests.screens import browse, terminal
 
-_PAGE = """<meta charset="utf-8"><link rel="icon" href="data:,"><body style="margin: 16px; background: #121212">
+_PAGE = """<meta charset="utf-8"><link rel="icon" href="data:,"><body style="margin: 16px; background: {background}">
 <pre style="margin: 0; color: {foreground}; font: 16px/19px 'DejaVu Sans Mono', monospace">{code}</pre>"""
 
 

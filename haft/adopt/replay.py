@@ -1,15 +1,18 @@
 """The main line of a repository's history, and what a binding would have had to say about it."""
 
+import re
 from collections.abc import Iterable
 from functools import cache
+from itertools import takewhile
 from typing import NamedTuple
 
 from haft.drift.bindings import scope
+from haft.errors import HaftError
 from haft.git import log
 from haft.git.content import stored
 from haft.git.log import Step
 from haft.git.paths import SortedPaths
-from haft.records import layout
+from haft.records import dates, layout
 from haft.records.model import Decision
 from haft.syntax.languages import language_of
 from haft.workspace.engine import Workspace
@@ -32,6 +35,8 @@ class Trial(NamedTuple):
 class Replay:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
+        if workspace.repo.objects.shallow:
+            raise HaftError("this clone is shallow, so its history cannot be replayed", "Run `git fetch --unshallow`")
         head = workspace.tree.head()
         self.steps = log.main_line(workspace.repo, head) if head else []
         """The newest first. A merge has all that its branch did."""
@@ -51,28 +56,32 @@ class Replay:
         return self._edits.get(path, [])
 
     def origin(self, decision: Decision) -> int | None:
-        """The position of the commit that added a decision's file, following it through unchanged renames."""
+        """The position of the commit that added a decision's file, following it if its content or name was kept."""
         path, found = decision.path, None
         while edits := [at for at in self.edits_of(path) if found is None or at > found]:
             changes = self.steps[found := edits[-1]].changes
-            path = next(
-                (old for old, (before, after) in changes.items() if not after and before == changes[path][1]), ""
-            )
+            gone = {old: before for old, (before, after) in changes.items() if not after}
+            same = [old for old in gone if gone[old] == changes[path][1] or _number(old) == _number(path)]
+            path = same[0] if same else ""
         return found
 
     def trial(self, decision: Decision, bindings: Iterable[str]) -> Trial:
-        origin, alerts = self.origin(decision) or 0, set[int]()
+        origin, alerts = self.origin(decision), set[int]()
+        since = origin or 0
+        # An ADR is often written down, or brought in, long after the day that it gives.
+        if decision.created_at and layout.is_adr(decision.path):
+            while since + 1 < len(self.steps) and self.steps[since].time > decision.created_at + dates.DAY:
+                since += 1
         for meaning in (scope(binding, self._within) for binding in bindings):
             for path in meaning.select(self._within):
-                if (edits := self._edits[path])[0] < origin:
-                    alerts.update(
-                        at
-                        for rank, at in enumerate(edits)
-                        if at < origin
-                        and at not in alerts
-                        and (rank >= _MOST_PARSED or self._material(path, meaning.symbol, at))
-                    )
-        return Trial([self.steps[at] for at in sorted(alerts)], self._code_commits[origin])
+                alerts.update(
+                    at
+                    for rank, at in enumerate(takewhile(since.__gt__, self._edits[path]))
+                    if at != origin
+                    and at not in alerts
+                    and (rank >= _MOST_PARSED or self._material(path, meaning.symbol, at))
+                )
+        return Trial([self.steps[at] for at in sorted(alerts)], self._code_commits[since])
 
     def _within(self, place: str) -> list[str]:
         return [place] if place in self._edits else self._paths.below(place)
@@ -83,3 +92,8 @@ class Replay:
         if not symbol and not language_of(path):
             return old != new
         return not contents.mean_the_same(path, symbol, stored(old), stored(new))
+
+
+def _number(path: str) -> str:
+    """What is left of a file's name when an ADR is given another title."""
+    return re.sub(r"^(\d{3,4})-\D.*", r"\1", path.rpartition("/")[2])

@@ -1,6 +1,6 @@
 """What a shell offers at the Tab key. The daemon can answer it, as it does any command."""
 
-import shlex
+import re
 from contextlib import suppress
 
 import click
@@ -47,7 +47,7 @@ def offers(session: Session, metavar: str, begun: str) -> list[CompletionItem]:
         problems = {name: each.title for name, each in catalog.documents.items() if each.kind == PROBLEM}
         titles = problems if "PROBLEM" in metavar else {name: each.title for name, each in catalog.decisions.items()}
         # A shell puts what is offered on the command line as it is.
-        found = [(name, title) for name, title in titles.items() if shlex.quote(name) == name]
+        found = [(name, title) for name, title in titles.items() if re.fullmatch(r"\w[\w.@+-]*", name)]
         starts = [
             (key, title)
             for name, title in found

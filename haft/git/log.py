@@ -41,6 +41,7 @@ class Edit(Struct, frozen=True, gc=False):
 
 class Step(Struct, frozen=True, gc=False):
     commit: Commit
+    time: int
     message: str
     changes: dict[str, tuple[str, str]]
     """The old blob and the new one of each file."""
@@ -48,14 +49,14 @@ class Step(Struct, frozen=True, gc=False):
 
 def main_line(repo: Repository, head: str) -> list[Step]:
     """The first parents of a commit, the newest first."""
-    options = ("--first-parent", "--diff-merges=first-parent", "-z", "--format=%H%x00%aN%x00%B")
+    options = ("--first-parent", "--diff-merges=first-parent", "-z", "--format=%H%x00%ct%x00%aN%x00%B")
     words, steps = iter(repo.git.run("log", *_RAW, *options, head, "--").split("\0")), list[Step]()
     for word in words:
         if (line := word.lstrip("\n")).startswith(":"):
             steps[-1].changes[next(words)] = _blobs(line)
         elif line:
-            author, message = next(words), next(words)
-            steps.append(Step(Commit(line, author, message.partition("\n")[0]), message, {}))
+            time, author, message = int(next(words) or 0), next(words), next(words)
+            steps.append(Step(Commit(line, author, message.partition("\n")[0]), time, message, {}))
     return steps
 
 

@@ -3,7 +3,7 @@
 import codecs
 from typing import NamedTuple
 
-from msgspec.structs import astuple
+from msgspec.structs import astuple, replace
 
 from haft.merge import threeway
 from haft.merge.body import merge_body
@@ -102,7 +102,7 @@ def _is_sound(path: str, content: bytes) -> bool:
 def _keeps_settings(*contents: bytes) -> bool:
     """Whether the last is the merge of the others in meaning too. A line may have landed in another table."""
     configs = [read(layout.CONFIG, content).content for content in contents]
-    values = [astuple(config if isinstance(config, Config) else Config()) for config in configs]
+    values = [astuple(replace(config, stated=()) if isinstance(config, Config) else Config()) for config in configs]
     return all(changed(base, ours, theirs) == merged for base, ours, theirs, merged in zip(*values, strict=True))
 
 

@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from urllib.parse import unquote
 
 from haft.records import dates, layout
 from haft.records.decision import tidy_binding
@@ -14,7 +15,12 @@ _TITLE = re.compile(r"^ {0,3}#[ \t\xa0]+(\S.*)|^(\S.*)\n==+[ \t]*$", re.MULTILIN
 _NUMBER = re.compile(
     r"^(?:\[?adr[- _]?\d+\]?[.:]?|\d+[.:]|\d{4}(?= [-\u2013\u2014]))\s+(?:[-\u2013\u2014]\s+)?", re.IGNORECASE
 )
-_FIELD = r"(?im)^[-*+>| \t]*+[*_]*+{0}[*_]*+[ \t]*+[:|][*_ \t]*+(\S.*)"
+_FIELD = r"(?im)(?:^[-*+>| \t]*+|\| )[*_]*+{0}[*_]*+[ \t]*+[:|][*_ \t]*+(\S.*)"
+_TABLE = re.compile(r"(?m)^\|(.+)\n\|[-:| ]+\n\|(.+)")
+_STATEMENT = re.compile(r"\n\s*\n|\n(?=[ \t]*[-*+] |(?:Super[sc]eded|Replaced) by |[A-Z][a-z]+ *$)", re.MULTILINE)
+# As the first word of a sentence, such a word may be about something else.
+_RETIRING = re.compile(r"[^a-z]*[a-z]+[*_`]*(?:$|\s*[^\sa-z\[*_`]| (?:by|in|on|as|since|because|due|see)\b)")
+_AND_THEN = re.compile(r"^\W*accepted[^a-z]+(?:(?:and|but|now|then|later) )*(?=super[sc]eded by )")
 _SECTION = r"(?im)^(?:#+[ \t]+(?:[\d.]+ )?[*_]*{0}[*_:# \t]*|{0}\n[-=]+|\*\*{0}:?\*\*:?[ \t]*)$"
 _SECTION += r"((?:\n(?!#|.+\n[-=]{{2,}}$).*)*)"
 _PARTLY = re.compile(r"\W*(?:partly|partially|part) super[sc]eded")
@@ -37,7 +43,7 @@ def read_adr(path: str, text: str) -> Parsed:
     header, body = header or Header({}, "", {}), text[start:]
     plain = prose(body, keep_unclosed=True)
     said = _stated(header, plain, "status")
-    if said and re.match(r"""\W*[\[{]\w+\s*\|""", said[0]):
+    if said and re.match(r"""\W*[\[{][A-Za-z]+\s*\|\s*[A-Za-z]""", said[0]):
         return Parsed()  # A template, with its list of choices.
     statuses = [_status(line) for line in said]
     # adr-tools adds "Superseded by" below the old status.
@@ -47,13 +53,13 @@ def read_adr(path: str, text: str) -> Parsed:
         line = line_at(text, max(text.find(said[0]), 0))
         problems.append(Problem(line, f'"{said[0][:40]}" is no status that haft knows, so this counts as pending'))
     successors = [
-        name
+        unquote(name)
         for line, each in zip(said, statuses, strict=True)
         if each is Status.SUPERSEDED
         for name in _LINK.findall(line)
     ]
-    found, name = _TITLE.search(plain), layout.stem(path)
-    title = header.text("title") or ((found[1] or found[2]).strip().rstrip("#").strip() if found else "")
+    found, name = _TITLE.search(plain), layout.adr_id(path)
+    title = header.text("title") or (re.sub(r" #+$", "", (found[1] or found[2]).strip()).strip() if found else "")
     decision = Decision(
         id=name,
         path=path,
@@ -69,21 +75,31 @@ def read_adr(path: str, text: str) -> Parsed:
 
 
 def _stated(header: Header, text: str, key: str) -> list[str]:
-    """A field's lines, from the header, a section, or a line above the first section."""
-    if (value := header.fields.get(key)) and isinstance(value, str):
-        return [value]
+    """What a field says, from the header, a line or a table above the first section, or a section."""
+    if value := header.fields.get(key):
+        return [each for each in (value if isinstance(value, list) else [value]) if isinstance(each, str)]
+    top = text.partition("\n## ")[0]
+    if table := _TABLE.search(top):
+        cells = dict(
+            zip((each.strip(" *_:").lower() for each in table[1].split("|")), table[2].split("|"), strict=False)
+        )
+        if (cell := cells.get(key, "").strip()) and not _status(table[1].lower().partition(key)[2]):
+            return [cell]
+    if field := re.search(_FIELD.format(key), top):
+        return [field[1].strip()]
     if section := re.search(_SECTION.format(key), text):
-        return [line.strip() for line in section[1].split("\n") if line.strip()][:8]
-    field = re.search(_FIELD.format(key), text.partition("\n## ")[0]) or re.search(rf"(?im)^#+ {key}: *(\S.*)", text)
+        parts = (" ".join(each.split()) for each in _STATEMENT.split(section[1]))
+        return [re.sub(r"^[-*+] \[[xX]\]", "", each) for each in parts if each and each[1:5] != " [ ]"][:8]
+    field = re.search(rf"(?im)^#+ {key}: *(\S.*)", text)
     return [field[1].strip()] if field else []
 
 
 def _status(line: str) -> Status | None:
-    line = re.sub(r"~~.*?~~", "", line).lower()
+    line = _AND_THEN.sub("", re.sub(r"~~.*?~~", "", line).lower())
     if _PARTLY.match(line):
         return Status.IMPLEMENTED
-    word = re.search(r"[a-z]+", line)
-    return _STATUSES.get(word[0]) if word else None
+    status = _STATUSES.get(word[0]) if (word := re.search(r"[a-z]+", line)) else None
+    return status if status not in _RETIRED or _RETIRING.match(line) else None
 
 
 def _date(texts: list[str]) -> int | None:

@@ -12,7 +12,8 @@ POINTERS = (".adr-dir", ".log4brains.yml", layout.CONFIG)
 
 _LOG4BRAINS = re.compile(r"""^[- \t]*adrFolder:[ \t]*["']?([^"'#\r\n]+)""", re.MULTILINE)
 _NO_RECORD = re.compile(
-    r"[\d_x-]*(?:adr[-_]?)?[\dx_-]*(?:readme|index|toc|summary|contents|(?:short-|long-|madr-)?template(?:-bare|-minimal)*)"
+    r"[0_x-]*(?:adr[-_]?)?[0x_-]*(?:readme|index|toc|summary|contents)"
+    r"|(?:[\d_xn-]|y+m+d+|adr|madr|short|long)*template(?:[-_](?:bare|minimal|adr|v?\d+))*"
 )
 
 

@@ -12,7 +12,7 @@ from haft.records.text import decode
 
 def edited(adr: Decision, content: bytes | None, change: Callable[[bytes], bytes]) -> bytes:
     """Make a change that is meant for a decision's file. `adr` is as its own file has it, and `content` its annex."""
-    content = content or compose({"kind": ANNEX, "adr": adr.id}, adr.title, f"Additions to `{adr.path}`.")
+    content = content or compose({"kind": ANNEX, "adr": adr.id}, adr.title, "What haft adds to this ADR.")
     listed, unbound = _list(content, BINDINGS), _list(content, "unbound")
     # The ADR's own bindings are lent to the annex meanwhile, so that a change can remove or move them too.
     lent = [each for each in adr.bindings if each not in listed and each not in unbound]

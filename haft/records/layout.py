@@ -69,6 +69,11 @@ def stem(path: str) -> str:
     return path.rpartition("/")[2].rpartition(".")[0]
 
 
+def adr_id(path: str, *, with_folder: bool = False) -> str:
+    name = path.rpartition(".")[0].lstrip(".").replace("/", "-") if with_folder else stem(path)
+    return os.fsencode(name).decode(errors="replace")
+
+
 def slug(title: str) -> str:
     letters = unicodedata.normalize("NFKD", title).encode("ascii", "ignore").decode().lower()
     words = re.sub(r"[^a-z0-9]+", "-", letters).strip("-")

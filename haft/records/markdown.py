@@ -55,8 +55,12 @@ def first_heading(text: str) -> str:
 
 
 def gist(text: str) -> str:
-    """The reason for a decision, on one line: what the Go haft labels so, or else the first paragraph."""
-    for block in re.split(r"\n\s*\n", prose(text.partition("**Why selected:**")[2] or text)):
+    """The reason for a decision, on one line: what the Go haft or an ADR labels so, or else the first paragraph."""
+    text = prose((labelled := text.partition("**Why selected:**")[2]) or text)
+    # An ADR opens with its date, status and context.
+    if not labelled and (span := section_span(text, "Decision Outcome") or section_span(text, "Decision")):
+        text = text[span[1] :]
+    for block in re.split(r"\n\s*\n", text):
         lines = [line.strip() for line in block.split("\n") if line.strip() and not line.lstrip().startswith("#")]
         if lines and lines[-1].strip("="):
             return " ".join(lines)

@@ -100,7 +100,7 @@ def _read_adr(path: str, content: bytes) -> Parsed:
     try:
         return read_adr(path, _text(content))
     except RecordError as error:
-        return Parsed(None, (Problem(error.line, error.cause, fatal=True),), layout.stem(path))
+        return Parsed(None, (Problem(error.line, error.cause, fatal=True),), layout.adr_id(path))
 
 
 def take_apart(content: bytes) -> tuple[Header, str]:

@@ -1,4 +1,4 @@
-"""A report for each registered repository, from what its last scan fetched, and an index of them."""
+"""A report for each registered repository, at the commit that its last scan saw, and an index of them."""
 
 import gc
 import os
@@ -44,8 +44,9 @@ def _write(
 ) -> dict[str, str | None]:
     if not status.commit:
         raise HaftError("it has not been scanned yet", "")
-    place = (store.mirror, status.commit) if is_url(repo.source) else (os.path.realpath(repo.source), repo.ref)
-    workspace, _, _ = opened(Examination(*place, is_url(repo.source), "", now), env)
+    # Never a work tree: what is not committed is not for publishing.
+    source = store.mirror if is_url(repo.source) else os.path.realpath(repo.source)
+    workspace, _, _ = opened(Examination(source, status.commit, is_url(repo.source), "", now), env)
     data = content(workspace, workspace.report, name)
     file = re.sub(r"[^\w-]", "-", repo.key, flags=re.ASCII) + ".html"
     writes.apply([page(os.path.join(directory, file), data)])

@@ -21,6 +21,7 @@ R = TypeVar("R", bound=Record)
 
 _BY_PATH = attrgetter("path")
 _CANDIDATES_NAMED = 8
+_RENAME = "replace {} with the new id in every file under .haft/"
 
 
 class Catalog:
@@ -45,6 +46,10 @@ class Catalog:
         """By their ADR's id."""
         self.gates: dict[str, list[Gate]] = {}
         """By their target."""
+        self._adrs: dict[str, dict[str, Parsed]] = {}
+        """By their file's name, which two folders can share, and then by path."""
+        self._followed: dict[str, list[Decision]] = {}
+        """For an id, the ADRs that name it as their successor."""
         self._troubled_paths: set[str] = set()
         self._troubled_ids: set[str] = set()
         self._orphans: set[str] = set()
@@ -53,6 +58,18 @@ class Catalog:
 
     def put(self, path: str, parsed: Parsed | None) -> set[str]:
         """Take in a file's new content. Returns the ids of the decisions that may be affected."""
+        if not layout.is_adr(path):
+            return self._put(path, parsed)
+        twins = self._adrs.setdefault(layout.stem(path), {})
+        twins.pop(path, None)
+        twins.update({path: parsed} if parsed else {})
+        affected = set() if parsed else self._put(path, None)
+        is_shared = sum(bool(each.content or each.unreadable_decision) for each in twins.values()) > 1
+        for place, each in twins.items():
+            affected |= self._put(place, _with_folder(place, each) if is_shared else each)
+        return affected
+
+    def _put(self, path: str, parsed: Parsed | None) -> set[str]:
         old = self.files.get(path)
         if old is parsed:
             return set()
@@ -71,6 +88,7 @@ class Catalog:
         content = parsed.content
         if content is None:
             self.unreadable[parsed.unreadable_decision] += -1 if remove else 1
+            self._troubled_ids |= {parsed.unreadable_decision} - {""}
             return {parsed.unreadable_decision} - {""}
         if isinstance(content, Config):
             self.config = Config() if remove else content
@@ -98,8 +116,9 @@ class Catalog:
         elif isinstance(content, Decision):
             _list(self._naming, content.attached, content, remove)
             affected.update(_list(self._replacing, content.supersedes, content, remove))
+            _list(self._followed, content.superseded_by, content, remove)
             self._choose(content.id)
-        if self._replacing or self._replaced_by:
+        if self._replacing or self._replaced_by or self._followed:
             affected = graph.reach(affected, self._replaces)
         self._troubled_ids |= affected
         return affected
@@ -119,7 +138,7 @@ class Catalog:
         if decision := self.as_written(name):
             annexes = self.annexes.get(name, ()) if layout.is_adr(decision.path) else ()
             self.decisions[name] = annexes[0].join(decision) if annexes else decision
-            if decision.named_by_file:
+            if decision.named_by_file or layout.is_adr(decision.path):
                 self._named_by_file.add(name)
 
     def as_written(self, name: str) -> Decision | None:
@@ -167,6 +186,7 @@ class Catalog:
     def _replaces(self, name: str) -> list[str]:
         """The ids that a decision is said to supersede."""
         replaced = [target for refresh in self._replaced_by.get(name, ()) for target in refresh.targets]
+        replaced += [each.id for each in self._followed.get(name, ())]
         return [*replaced, *(self.decisions[name].supersedes if name in self.decisions else ())]
 
     def _is_in_ring(self, name: str) -> bool:
@@ -204,6 +224,8 @@ class Catalog:
                         cause = (
                             f"if this was {orphan}, add `id: {orphan}` to keep its baseline; if not, give it its own id"
                         )
+                        if layout.is_adr(decision.path):
+                            cause = f"if this was {orphan}, {_RENAME.format(orphan)}; if not, run `haft baseline`"
                         found.append(invalid(decision.path, 1, cause, decision=name))
                         break
         return found
@@ -222,7 +244,7 @@ class Catalog:
             cause = (
                 f"{name} has an annex already"
                 if is_adr
-                else f"no ADR is called {name}; correct `adr` if it was renamed"
+                else f"no ADR has the id {name}; if it has another now, {_RENAME.format(name)}"
             )
             return [invalid(annex.path, 1, cause) for annex in strays]
         if owner and self._is_in_ring(name):
@@ -285,6 +307,13 @@ class Catalog:
         raise HaftError(
             f'no {noun} has "{part}" in its id', f"See the ids with `haft {'status' if noun == 'problem' else 'list'}`"
         )
+
+
+def _with_folder(path: str, parsed: Parsed) -> Parsed:
+    name = layout.adr_id(path, with_folder=True)
+    if isinstance(parsed.content, Decision):
+        return replace(parsed, content=replace(parsed.content, id=name))
+    return replace(parsed, unreadable_decision=parsed.unreadable_decision and name)
 
 
 def _list(index: dict[str, list[R]], keys: Iterable[str], record: R, remove: bool) -> Iterable[str]:

@@ -54,3 +54,14 @@ def test_narrowing_keeps_the_drift_of_what_stays_bound(repo):
     edit(repo, "lib/quotes.py", *(CODE.format(2, number) for number in range(2, 8)))
     assert [each[1:] for each in proposed(repo, "--apply")] == [("lib/quotes.py#get_quote", 1)]
     assert [path for _, path in repo.drift()] == ["lib/quotes.py"]
+
+
+def test_the_replay_starts_at_the_decision_however_it_came_in(repo):
+    edit(repo, "docs/adr/0001-moved.md", "# Moved\n\nSee src/cache.py\n")
+    edit(repo, "src/cache.py", "LIMIT = 2\n", "LIMIT = 3\n")
+    repo.git("mv", "docs/adr", "docs/decisions")
+    edit(repo, "docs/decisions/0001-moved.md", "# Moved, and edited\n\nSee src/cache.py\n")
+    edit(repo, "docs/decisions/0002-late.md", "# Late\n\nDate: 2001-01-01\nStatus: Draft\n\nSee src/cache.py\n")
+    assert [each[2] for each in proposed(repo)] == [2, 2]
+    assert "shallow" in repo.clone("shallow", "--depth=1").refuses("adopt")
+    assert "not watched until: haft baseline 0002-late" in repo.haft("adopt", "--apply").stdout

@@ -6,6 +6,7 @@ right if those lines cover all its files, and a line is recalled if a proposal c
 """
 
 import re
+import shutil
 import statistics
 import sys
 import tempfile
@@ -86,7 +87,7 @@ def speed(repo):
 def main(kind, *clones):
     for clone in map(Path, clones):
         with tempfile.TemporaryDirectory(prefix="haft-bench-") as scratch:
-            repo = Repo(Sandbox(scratch), clone.resolve()).clone("copy")
+            repo = Repo(Sandbox(scratch), shutil.copytree(clone, Path(scratch, "copy"), symlinks=True))
             print(f"{clone.name}: { {'hidden': hidden, 'narrowed': narrowed, 'speed': speed}[kind](repo) }")
 
 

@@ -20,6 +20,18 @@ PATH = "docs/adr/0002-cache-quotes.md"
         ("<!-- A licence -->\n---\nstatus: rejected\n---\n# ADR-002: Cache quotes\n", "Cache quotes", "deprecated"),
         ("Cache quotes\n===\n\nStatus\n---\nDraft\n", "Cache quotes", "active"),
         ("# Cache quotes\n\n```\n## Status\n\nRejected\n```\n", "Cache quotes", "implemented"),
+        (NYGARD.format("Accepted. The old client is now\ndeprecated and will go."), "Cache quotes", "implemented"),
+        (NYGARD.format("Accepted\n\nReplaced [ADR 1](0001-db.md)."), "Cache quotes", "implemented"),
+        (NYGARD.format("Accepted\n\nDeprecated calls get a 410."), "Cache quotes", "implemented"),
+        (NYGARD.format("- [ ] Proposed\n- [x] Accepted\n- [ ] Deprecated"), "Cache quotes", "implemented"),
+        (NYGARD.format("Accepted, superseded by [4](0004-x.md)"), "Cache quotes", "superseded"),
+        (NYGARD.format("Accepted\nSuperseded by ADR-0004"), "Cache quotes", "superseded"),
+        (NYGARD.format("[Accepted | 2024-01-01]"), "Cache quotes", "implemented"),
+        ("# Use C#\n\n- Status: accepted\n\n## API\n\n### Status\nDeprecated\n", "Use C#", "implemented"),
+        ("# T\n\n**Date:** 2024-01-01 | **Status:** Rejected\n", "T", "deprecated"),
+        ("# T\n\n| Status | Date |\n|---|---|\n| Rejected | 2024-01-01 |\n", "T", "deprecated"),
+        ("# T\n\n| Status | Rejected |\n|---|---|\n| Date | 2024-01-01 |\n", "T", "deprecated"),
+        ("---\nstatus: [rejected]\n---\n# T\n", "T", "deprecated"),
         ("We cache quotes.\n", "0002-cache-quotes", "implemented"),
     ],
 )
@@ -35,7 +47,12 @@ def test_an_unknown_status_is_pointed_out():
 
 def test_folders_are_found_and_templates_and_indexes_are_not_read(repo):
     text = NYGARD.format("Accepted")
-    repo.write_all({f"docs/adr/{name}.md": text for name in ("README", "index", "template", "0000-adr-template", "a")})
+    repo.write_all(
+        {
+            f"docs/adr/{name}.md": text
+            for name in ("README", "index", "template", "0000-adr-template", "NNNN-template", "a")
+        }
+    )
     repo.write_all({".adr-dir": "design\n", "design/b.md": text, "web/adr/c.md": text, "ours/d.md": text})
     repo.write(".log4brains.yml", "project:\n  packages:\n    - name: web\n      adrFolder: ./web/adr\n")
     repo.write("docs/decisions/e.md", "# Title\n\n* Status: [proposed | accepted]\n")
@@ -79,3 +96,36 @@ def test_archgates_files_are_bindings_that_can_be_taken_away(repo):
     assert (repo.decision("ARCH-001")["bindings"], repo.drift(), repo.read(path)) == (["db/"], [], text)
     repo.haft("bind", "ARCH-001", "src/**/*.py")
     assert sorted(repo.decision("ARCH-001")["bindings"]) == ["db/", "src/**/*.py"]
+
+
+@pytest.mark.usefixtures("either_host")
+def test_a_renamed_adr_keeps_failing_until_its_drift_is_back(repo):
+    def rename_in(folder):
+        for file in (repo.path / folder).rglob("*.*"):
+            file.write_text(file.read_text().replace("0002-cache-quotes", "0002-caching"))
+
+    repo.write(PATH, NYGARD.format("Accepted") + "\n## Decision\n\nKeep them a minute.\n")
+    repo.commit()
+    repo.haft("bind", "0002", "src/cache.py")
+    assert "Keep them a minute." in repo.haft("why", "src/cache.py").stdout
+    repo.write("src/cache.py", "LIMIT = 2\n")
+    repo.git("mv", PATH, "docs/adr/0002-caching.md")
+    repo.commit()
+    for folder in (".haft/adrs", ".haft"):
+        assert "in every file under .haft/" in repo.errors()[0]["message"]
+        rename_in(folder)
+    assert [each["kind"] for each in repo.errors()] == ["modified"]
+
+
+@pytest.mark.usefixtures("either_host")
+def test_two_folders_can_share_a_name_and_a_name_need_not_be_utf8(repo):
+    repo.write_all(dict.fromkeys(("adr/1-x.md", "docs/adr/1-x.md"), "---\nfiles: [src/]\n---\n"))
+    repo.write("adr/caf\udce9.md", "# Coffee\n")
+    repo.commit()
+    repo.haft("bind", "caf", "db/")
+    repo.haft("tag", "docs-adr-1-x", "ours")
+    assert repo.errors() == []
+    repo.write("src/cache.py", "LIMIT = 2\n")
+    assert sorted(each["decision"] for each in repo.errors()) == ["adr-1-x", "docs-adr-1-x"]
+    (repo.path / "adr/1-x.md").unlink()
+    assert sorted(str(each["decision"]) for each in repo.errors()) == ["1-x", "None"]

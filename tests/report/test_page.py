@@ -38,6 +38,8 @@ def test_the_build_host_writes_a_report_for_each_and_an_index(sandbox, repo):
     for source in (repo.path.as_uri(), str(sandbox.repo("bare", {"a.py": ""}).path), f"{repo.path.as_uri()}-gone"):
         repo.haft("repos", "add", source)
     repo.haft("repos", "scan", status=1)
+    (sandbox.directory / "bare/.haft/decisions").mkdir(parents=True)
+    (sandbox.directory / "bare/.haft/decisions/private.md").write_text("# Not committed\n")
     rows = repo.json("repos", "report", "--output", "www", status=1)["repos"]
     assert [row["state"] for row in rows] == ["errors", "no report", "clean"]
     (index,) = browse(repo, "www/index.html", {})

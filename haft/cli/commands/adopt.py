@@ -7,7 +7,7 @@ import click
 import msgspec
 
 from haft.adopt.proposals import Adoption, Proposal, propose
-from haft.cli import findings_text, recording
+from haft.cli import advice, findings_text, recording
 from haft.cli.command import command
 from haft.cli.session import Answer, Session
 from haft.cli.terminal import Terminal, clip
@@ -46,7 +46,13 @@ def adopt(session: Session, parts: tuple[str, ...], applies: bool, show_all: boo
     if not workspace.cases:
         return Answer(lambda: data, lambda: findings_text.no_decisions(terminal))
     if applies and by_decision:
-        return recording.finish(session, plan, data, [*lines, "", f"Made {count(len(found.proposals), 'binding')}"])
+        lines += ["", f"Made {count(len(found.proposals), 'binding')}"]
+        lines += [
+            f"  Not implemented yet, so not watched until: haft baseline {advice.handle(name)}"
+            for name in names
+            if not workspace.cases[name].implemented
+        ]
+        return recording.finish(session, plan, data, lines)
     step = ("Take them:", "haft adopt [ID]... --apply") if by_decision else ("By hand:", "haft bind ID PATH")
     return recording.finish(session, plan, data, lines, step)
 
