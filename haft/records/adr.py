@@ -63,7 +63,7 @@ def read_adr(path: str, text: str) -> Parsed:
     decision = Decision(
         id=name,
         path=path,
-        title=_NUMBER.sub("", title) or name,
+        title=_NUMBER.sub("", " ".join(title.split())) or name,
         status=status or (Status.ACTIVE if said else Status.IMPLEMENTED),
         bindings=tuple(dict.fromkeys(map(tidy_binding, header.texts("files")))),
         created_at=_date([*_stated(header, plain, "date")[:1], *re.findall(r"^(?:19|20)\d\d-?\d\d-?\d\d", name)]),

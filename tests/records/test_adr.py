@@ -92,6 +92,9 @@ def test_archgates_files_are_bindings_that_can_be_taken_away(repo):
     repo.commit()
     repo.write("src/cache.py", "LIMIT = 2\n")
     assert repo.drift() == [("modified", "src/cache.py")]
+    repo.git("mv", path, path := ".archgate/adrs/ARCH-001-y.md")
+    repo.commit()
+    assert repo.drift() == [("modified", "src/cache.py")]
     repo.haft("unbind", "ARCH-001", "src/**/*.py", "--reason", "Too wide")
     assert (repo.decision("ARCH-001")["bindings"], repo.drift(), repo.read(path)) == (["db/"], [], text)
     repo.haft("bind", "ARCH-001", "src/**/*.py")
