@@ -4,26 +4,42 @@ import os
 import stat
 from collections.abc import Collection
 
+from haft.errors import HaftError
 from haft.git.program import pathspecs
 from haft.git.repository import Repository
 
 UNREAD = ""
 """In place of a blob id: the index does not vouch for this file, so only reading it will tell."""
+_MOST_TRIES = 50
 
 
 class Survey:
     """The tracked files, and the untracked ones that are not ignored. Git works while the caller does."""
 
     def __init__(self, repo: Repository, scope: Collection[str], never_ignored: Collection[str]) -> None:
-        self._repo = repo
-        limit = pathspecs(scope)
-        keep = [f"--exclude=!/{folder}{below}" for folder in never_ignored for below in ("/", "/**")]
+        self._repo, self._scope, self._never_ignored = repo, scope, never_ignored
+        self._start()
+
+    def _start(self) -> None:
+        repo, limit = self._repo, pathspecs(self._scope)
+        keep = [f"--exclude=!/{folder}{below}" for folder in self._never_ignored for below in ("/", "/**")]
+        self._index = repo.index_stamp()
         self._differing = repo.git.start("diff-files", "--name-status", "--ignore-submodules", "-z", *limit)
         self._untracked = repo.git.start("ls-files", "--others", "--exclude-standard", *keep, "-z", *limit)
         self._tracked = repo.git.start("ls-files", "--stage", "-v", "-z", *limit)
 
     def finish(self) -> tuple[dict[str, str], dict[str, str]]:
         """The blob id of each file, and the commit that the index has for each submodule."""
+        for _ in range(_MOST_TRIES):
+            found = self._collect()
+            # Each process reads the index for itself. If it was replaced between them, a file can be in no list.
+            if self._repo.index_stamp() == self._index:
+                return found
+            self._start()
+        self._collect()
+        raise HaftError("git's index keeps changing", "Try again once the other git command has ended")
+
+    def _collect(self) -> tuple[dict[str, str], dict[str, str]]:
         try:
             entries = self._tracked.words()
         finally:

@@ -256,3 +256,20 @@ def test_the_daemon_a_direct_run_and_a_run_with_no_cache_print_the_same(sandbox,
                 shutil.rmtree(repo.path / ".git/haft" / name, ignore_errors=True)
             assert served == repo.haft(*words, status=None, env=OFF).stdout, number
     assert "Traceback" not in (sandbox.daemon_directory / "daemon.log").read_text()
+
+
+def test_a_file_that_leaves_the_index_during_a_survey_is_still_seen(sandbox, repo):
+    repo.write(".haft/decisions/d.md", record("d", "src/"))
+    repo.commit()
+    git, marks = shutil.which("git"), sandbox.directory
+    shim = f"""#!/bin/sh
+    case "$*" in
+    *--others*) {git} "$@"; touch {marks}/listed; exit;;
+    *"--stage -v"*) until [ -e {marks}/listed ]; do sleep 0.01; done; {git} rm -qr --cached .haft 2>/dev/null;;
+    esac
+    exec {git} "$@"
+    """
+    repo.write("../shim/git", shim)
+    (marks / "shim/git").chmod(0o755)
+    listed = repo.json("list", env={**OFF, "PATH": f"{marks}/shim:{sandbox.env['PATH']}"})
+    assert ([each["id"] for each in listed["decisions"]], repo.git("ls-files", ".haft")) == (["d"], "")
