@@ -31,7 +31,7 @@ def _answer() -> wire.Reply:
     request = wire.Request(
         [*sys.argv[1:], *(["--", *given] if given else [])], directory, dict(os.environ), columns, rows
     )
-    if not system.HAS_DAEMON or request.env.get("HAFT_DAEMON", "").lower() == "off":
+    if system.is_daemon_off(request.env):
         return _run_here(request, start_daemon=False)
     try:
         verdict, fields = _ask_daemon(request)

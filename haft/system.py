@@ -32,6 +32,10 @@ def config_directory(env: "Mapping[str, str]") -> str:
     return env.get("XDG_CONFIG_HOME") or os.path.join(home(env), ".config")
 
 
+def is_daemon_off(env: "dict[str, str]") -> bool:
+    return not HAS_DAEMON or env.get("HAFT_DAEMON", "").lower() == "off"
+
+
 def daemon_directory(env: "dict[str, str]") -> str:
     """Where this user's daemon keeps its socket, lock and log."""
     directory = os.path.abspath(os.path.join(env.get("XDG_RUNTIME_DIR") or state_directory(env), "haft"))

@@ -48,7 +48,7 @@ class Caller:
 
     def _through_daemon(self, words: list[str], columns: int = 0) -> tuple[bytes, str] | None:
         """Only what reads. What writes has a process of its own, which holds the lock and does the writing."""
-        if system.HAS_DAEMON and self._env.get("HAFT_DAEMON", "").lower() != "off":
+        if not system.is_daemon_off(self._env):
             request = wire.Request(words, self._directory, self._env | {"NO_COLOR": "1"}, columns)
             with suppress(OSError):
                 verdict, *fields = wire.ask(

@@ -12,14 +12,13 @@ from haft.recall import projects
 from haft.recall.index import Hit, Index, discard
 from haft.records import layout
 from haft.records.model import NOTE, PROBLEM, Decision, Document
-from haft.trust.case import State
+from haft.trust.case import RETIRED, State
 from haft.trust.score import Trust
 from haft.workspace import queries
 from haft.workspace.engine import Workspace
 from haft.workspace.host import Host
 
 _ANSWERS_SHOWN = 3
-_RETIRED = (State.SUPERSEDED, State.DEPRECATED)
 _COPIES = 8
 """Clones and linked work trees have the same decisions, so so many times as many hits are asked for."""
 
@@ -108,7 +107,7 @@ class _Search:
             with suppress(HaftError, OSError), self._host.visit(root) as workspace:
                 found |= {(name, root): _recalled(workspace, name, at) for name, roots in best if root in roots}
         versions = ([each for root in roots if (each := found.get((name, root)))] for name, roots in best)
-        return list(dict.fromkeys(max(each, key=lambda one: one.state in _RETIRED) for each in versions if each))
+        return list(dict.fromkeys(max(each, key=lambda one: one.state in RETIRED) for each in versions if each))
 
 
 def _fill(index: Index, key: str, stamp: str, workspace: Workspace | None) -> None:

@@ -2,7 +2,6 @@
 
 import gc
 import os
-import re
 from collections.abc import Mapping
 
 from haft import writes
@@ -24,15 +23,15 @@ def write_all(registry: Registry, env: Mapping[str, str], directory: str, now: i
     settings, rows = registry.load_some().settings, list[dict[str, str | None]]()
     for repo in settings.repo:
         store = Store(registry.state, repo.key)
-        status, name = store.read(Status), repo.name + f" ({repo.ref})" * bool(repo.ref)
+        status = store.read(Status)
         try:
-            row = _write(repo, name, store, status, env, directory, now)
+            row = _write(repo, store, status, env, directory, now)
         except (HaftError, OSError, MissingObject) as error:
             row = {"state": "no report", "tone": "error", "file": None}
             row["headline"] = status.failure or (error.cause if isinstance(error, HaftError) else "it cannot be read")
         if row["file"] and (status.failure or views.row(settings, repo, status).overdue):
             row |= {"state": "out of date", "tone": "error", "headline": status.failure or "Its scans have stopped"}
-        rows.append({"name": name, **row})
+        rows.append({"name": repo.label, **row})
         gc.collect()
     rows.sort(key=lambda row: (row["tone"] != "error", row["name"]))
     writes.apply([page(os.path.join(directory, "index.html"), {"repos": rows, "at": dates.instant(now)})])
@@ -40,15 +39,15 @@ def write_all(registry: Registry, env: Mapping[str, str], directory: str, now: i
 
 
 def _write(
-    repo: Repo, name: str, store: Store, status: Status, env: Mapping[str, str], directory: str, now: int
+    repo: Repo, store: Store, status: Status, env: Mapping[str, str], directory: str, now: int
 ) -> dict[str, str | None]:
     if not status.commit:
         raise HaftError("it has not been scanned yet", "")
     # Never a work tree: what is not committed is not for publishing.
     source = store.mirror if is_url(repo.source) else os.path.realpath(repo.source)
     workspace, _, _ = opened(Examination(source, status.commit, is_url(repo.source), "", now), env)
-    data = content(workspace, workspace.report, name)
-    file = re.sub(r"[^\w-]", "-", repo.key, flags=re.ASCII) + ".html"
+    data = content(workspace, workspace.report, repo.label)
+    file = f"{repo.key}.html"
     writes.apply([page(os.path.join(directory, file), data)])
     has_errors = any(each.severity == "error" for each in workspace.findings(workspace.report))
     state, tone = ("errors", "error") if has_errors else ("clean", "active")

@@ -202,7 +202,7 @@ def _ensure_daemon(session: Session, registry: Registry) -> bool:
     env = session.request.env
     if registry.is_scheduled():
         return True
-    if not system.HAS_DAEMON or "CI" in env or env.get("HAFT_DAEMON", "").lower() == "off":
+    if "CI" in env or system.is_daemon_off(env):
         return False
     with suppress(HaftError, OSError):
         if not control.is_listening(env):

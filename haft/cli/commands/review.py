@@ -77,7 +77,6 @@ class _Walk:
     """Each answer runs the command that the user could have typed, so it is locked and checked in the same way."""
 
     def __init__(self, session: Session, workspace: Workspace, files: list[list[Change]]) -> None:
-        self._session = session
         self._terminal = session.terminal
         self._workspace = workspace
         self._retired: set[str] = set()
