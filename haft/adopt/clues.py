@@ -3,11 +3,12 @@
 import posixpath
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
 from haft.adopt.replay import Replay
+from haft.adopt.words import words
 from haft.git.paths import lineage, parent
 from haft.records.model import Decision
 from haft.syntax.languages import language_of
@@ -17,6 +18,7 @@ from haft.workspace.engine import Workspace
 
 _PATH = re.compile(r"(?<![\w:/.@-])(?:\.{0,2}/)*+\.?[\w@-][\w.@/-]*+")
 _WEB_LINK = re.compile(r"https?://\S+?/(?:blob|tree)/[^/\s]+/")
+_LISTING = re.compile(r"(?i)affected.files")
 _IDENTIFIER = re.compile(
     r"(?<![\w/-])(?:[a-z]+[A-Z]\w+|[A-Z][a-z\d]+[A-Z]\w+|[A-Za-z]+_\w+)(?![\w/-])|(?<=[`.])[A-Za-z]\w{3,}(?=[`(])"
 )
@@ -26,6 +28,7 @@ _PAPER = re.compile(
     r"|(?:^|/)(?:license|\.gitignore|\.adr-dir|\.log4brains\.yml)$"
     r"|^docs?/"
 )
+_MANUAL = re.compile(r"(?i)(?:^|/)(?:readme|changelog|docs?/)")
 _DEFINED = re.compile(
     rb"(?m)^[ \t]{0,4}(?:[\w*&<>\[\]:,]+ |\([^()\n]*\) ){0,5}"
     rb"[*&]?(\w+)(?=\s?[(=:<{]| struct| interface| extends| implements|$)"
@@ -38,6 +41,20 @@ _WIDEST_FOLDER = 40
 class Clue(NamedTuple):
     weight: float
     reason: str
+
+
+class Candidate(NamedTuple):
+    binding: str
+    reason: str
+    replaces: list[str]
+
+
+def weight_of(clues: Iterable[Clue]) -> float:
+    return sum(clue.weight for clue in clues)
+
+
+def reason_of(clues: Iterable[Clue]) -> str:
+    return "; ".join(dict.fromkeys(clue.reason for clue in sorted(clues, reverse=True)[:2] if clue.reason))
 
 
 class Clues:
@@ -56,13 +73,19 @@ class Clues:
         ):
             if self._replay.is_code(path) and self._replay.is_code(path + "x.md"):
                 found.setdefault(path, []).append(clue)
-        title = _words(decision.title)
+        title = self.telling_words(decision.title)
         for path, clues in found.items():
-            if shared := title & _words(path) - self._common_words:
-                clues.append(Clue(0.7, f"its name shares {', '.join(sorted(shared))} with the title"))
-            if is_aside(path):
-                clues.append(Clue(-1.2, ""))
+            clues.extend(self.of_name(path, title))
         return found
+
+    def of_name(self, path: str, title: set[str]) -> Iterator[Clue]:
+        if shared := title & words(path):
+            yield Clue(0.7, f"its name shares {', '.join(sorted(shared))} with the title")
+        if is_aside(path):
+            yield Clue(-1.2, "")
+
+    def telling_words(self, text: str) -> set[str]:
+        return words(text) - self._common_words
 
     def symbols(self, path: str, text: str) -> list[str]:
         """Those of a file's symbols that a text names."""
@@ -74,7 +97,11 @@ class Clues:
         return [name for name in named if not any(other.startswith(f"{name}.") for other in named)]
 
     def text_of(self, decision: Decision) -> str:
-        return _WEB_LINK.sub(" ", f"{decision.title}\n{queries.body(self._workspace, decision)}")
+        """Without the line that lists its bindings, which would name every one of them."""
+        lines = queries.body(self._workspace, decision).splitlines()
+        if decision.bindings:
+            lines = [line for line in lines if not (_LISTING.search(line) and decision.bindings[0] in line)]
+        return _WEB_LINK.sub(" ", "\n".join([decision.title, *lines]))
 
     def _named(self, decision: Decision, text: str) -> Iterator[tuple[str, Clue]]:
         times: Counter[str] = Counter()
@@ -132,8 +159,8 @@ class Clues:
 
     def _titled(self, decision: Decision) -> Iterator[tuple[str, Clue]]:
         """The folders that are called as the decision is."""
-        title = _words(decision.title) - self._common_words
-        shared = {path: len(words) for path, words in self._folder_words.items() if words and words <= title}
+        title = self.telling_words(decision.title)
+        shared = {path: len(own) for path, own in self._folder_words.items() if own and own <= title}
         best = [path for path, number in shared.items() if number == max(shared.values())]
         for path in best if len(best) <= 2 else ():
             yield f"{path}/", Clue(1.3 if shared[path] > 1 else 0.5, "")
@@ -142,7 +169,7 @@ class Clues:
         """Find where the symbols that some texts name are defined. Only the files that have such a word are parsed."""
         names = sorted({name for text in texts for name in _IDENTIFIER.findall(text)})
         wanted = {name.encode() for name in names}
-        sources = [path for path in self._files if language_of(path) and is_source(path) and not _TEST.search(path)]
+        sources = [path for path in self._files if language_of(path) and is_source(path) and not is_test(path)]
         for path in sources if names else ():
             version = self._workspace.tree.version(path)
             content = version and self._workspace.contents.text(path, version)
@@ -172,7 +199,7 @@ class Clues:
     @cached_property
     def _folder_words(self) -> dict[str, set[str]]:
         narrow = (path for path, files in self._folders.items() if files <= 2 * _WIDEST_FOLDER)
-        return {path: _words(path.rpartition("/")[2]) - self._common_words for path in narrow}
+        return {path: self.telling_words(path.rpartition("/")[2]) for path in narrow}
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:
@@ -184,7 +211,7 @@ class Clues:
     @cached_property
     def _common_words(self) -> set[str]:
         code = list(filter(self._replay.is_code, self._files))
-        counts = Counter(word for path in code for word in _words(path))
+        counts = Counter(word for path in code for word in words(path))
         return {word for word, number in counts.items() if number > max(len(code) // 8, 5)}
 
 
@@ -193,10 +220,15 @@ def is_aside(path: str) -> bool:
     return bool(_TEST.search(path) or _PAPER.search(path))
 
 
+def is_test(path: str) -> bool:
+    return bool(_TEST.search(path))
+
+
+def is_manual(path: str) -> bool:
+    """Unlike Markdown among the code, which may be the product itself."""
+    return bool(_MANUAL.search(path))
+
+
 def _rarity(named: int) -> float:
     """A text that names few things is about them."""
     return 0.8 if named <= 3 else 0
-
-
-def _words(text: str) -> set[str]:
-    return {word.lower().removesuffix("s") for word in re.findall(r"[A-Z]?[a-z]{4,}|[A-Z]{3,}", text)}

@@ -1,12 +1,14 @@
 """From clues to proposals: each is tried on the history, and narrowed or dropped if it would be a nuisance."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
-from haft.adopt.clues import Clue, Clues, is_aside
-from haft.adopt.replay import Replay
-from haft.drift.bindings import literal, scope
+from haft.adopt.clues import Candidate, Clues, reason_of, weight_of
+from haft.adopt.narrowing import Narrowing
+from haft.adopt.replay import Replay, is_noisy
+from haft.drift.bindings import literal
 from haft.git.log import Commit
 from haft.git.paths import is_within
 from haft.records.model import Decision
@@ -14,10 +16,10 @@ from haft.workspace.engine import Workspace
 from haft.workspace.plan import Progress
 
 _ENOUGH = 2.0
-_ENOUGH_WITHIN = 1.2
-"""Under a binding that a person chose, less will do."""
 _MOST_EACH = 4
 _COMMITS_NAMED = 5
+_LEAST_ALERTS = 2
+"""A binding that has alerted less often is left alone, however noisy the repository is."""
 
 
 class Proposal(Struct, frozen=True):
@@ -32,6 +34,7 @@ class Proposal(Struct, frozen=True):
     changed_by: list[Commit]
     reason: str
     replaces: list[str] = []
+    """The same for all of a decision's proposals."""
 
 
 class Adoption(Struct, frozen=True):
@@ -42,59 +45,76 @@ class Adoption(Struct, frozen=True):
     """The decisions that need a proposal and have none."""
 
 
-def propose(workspace: Workspace, decisions: Sequence[Decision], progress: Progress) -> Adoption:
+class _Noise:
+    """The commits on which any decision alerts."""
+
+    def __init__(self, replay: Replay, decisions: Sequence[Decision]) -> None:
+        self._replay = replay
+        trials = {each.id: replay.trial(each, each.bindings) for each in decisions}
+        self.alerts = {name: [step.commit.id for step in trial.alerts] for name, trial in trials.items()}
+        self._by_commit = Counter(commit for commits in self.alerts.values() for commit in commits)
+        self._commits = max((trials[each.id].commits for each in decisions if each.bindings), default=0)
+
+    def loud_bindings(self, decision: Decision) -> list[str]:
+        """Those that alert on most commits, by themselves or together with everyone else's."""
+        is_too_much = is_noisy(len(self._by_commit), self._commits)
+        trials = {binding: self._replay.trial(decision, [binding]) for binding in decision.bindings}
+        return [
+            binding
+            for binding, trial in trials.items()
+            if "#" not in binding and (trial.is_noisy or (is_too_much and len(trial.alerts) >= _LEAST_ALERTS))
+        ]
+
+    def rebind(self, decision: Decision, proposals: Sequence[Proposal]) -> None:
+        gone = {binding for each in proposals for binding in each.replaces}
+        bindings = {*decision.bindings, *(each.binding for each in proposals)} - gone
+        self._by_commit -= Counter(self.alerts[decision.id])
+        self._by_commit.update(step.commit.id for step in self._replay.trial(decision, bindings).alerts)
+
+
+def propose(workspace: Workspace, chosen: Sequence[Decision], progress: Progress) -> Adoption:
     replay = Replay(workspace)
     clues, found = Clues(workspace, replay), Adoption([], [], [])
-    noisy = {each.id: [b for b in each.bindings if replay.trial(each, [b]).is_noisy] for each in decisions}
-    texts = {each.id: clues.text_of(each) for each in decisions if not each.bindings or noisy[each.id]}
-    clues.learn_definitions(list(texts.values()))
-    due = [each for each in decisions if each.id in texts]
+    noise = _Noise(replay, [case.decision for case in workspace.cases.values() if not case.retired])
+    due = [each for each in chosen if not each.bindings or noise.loud_bindings(each)]
+    clues.learn_definitions([clues.text_of(each) for each in due])
+    # The loudest go first, so that no more are narrowed than it takes.
+    due.sort(key=lambda each: -len(noise.alerts[each.id]))
     for decision in map(due.__getitem__, progress(range(len(due)))):
-        before = len(found.proposals)
-        for binding, reason, replaces in _candidates(
-            workspace, clues, replay, decision, texts[decision.id], noisy[decision.id]
-        ):
+        if not decision.bindings:
+            candidates = list(_first_bindings(workspace, clues, replay, decision))
+        elif loud := noise.loud_bindings(decision):
+            candidates = Narrowing(workspace, replay, clues, decision).of(loud)
+        else:
+            continue
+        kept: list[Proposal] = []
+        for binding, reason, replaces in candidates:
             trial = replay.trial(decision, [binding])
             commits = [step.commit for step in trial.alerts[:_COMMITS_NAMED]]
             proposal = Proposal(decision.id, binding, len(trial.alerts), trial.commits, commits, reason, replaces)
-            (found.dropped if trial.is_noisy else found.proposals).append(proposal)
-        found.unmatched.extend([decision.id] * (len(found.proposals) == before))
+            (found.dropped if trial.is_noisy else kept).append(proposal)
+        if not kept:
+            found.unmatched.append(decision.id)
+        elif decision.bindings:
+            noise.rebind(decision, kept)
+        found.proposals.extend(kept)
+    found.proposals.sort(key=lambda each: each.decision)
+    found.unmatched.sort()
     return found
 
 
-def _candidates(
-    workspace: Workspace, clues: Clues, replay: Replay, decision: Decision, text: str, noisy: Sequence[str]
-) -> Iterator[tuple[str, str, list[str]]]:
-    scopes = {binding: scope(binding, workspace.tree.within) for binding in decision.bindings}
+def _first_bindings(workspace: Workspace, clues: Clues, replay: Replay, decision: Decision) -> Iterator[Candidate]:
+    text = clues.text_of(decision)
     weighed = clues.paths(decision, text)
-    for binding in (each for each in noisy if each in workspace.tree.files):
-        weighed.setdefault(binding, []).append(Clue(_ENOUGH_WITHIN, "it is bound"))
     chosen: list[str] = []
-    for path in sorted(weighed, key=lambda path: (-_weight(weighed[path]), path)):
-        over = [binding for binding, meaning in scopes.items() if meaning.covers(literal(path)) and not meaning.symbol]
-        # To narrow a binding, a path has to lie under it, and under none that stays.
-        if decision.bindings and not (over and set(over) <= set(noisy)):
+    for path in sorted(weighed, key=lambda path: (-weight_of(weighed[path]), path)):
+        if len(chosen) == _MOST_EACH or weight_of(weighed[path]) < _ENOUGH:
+            return
+        if any(is_within(literal(path), each) or is_within(each, literal(path)) for each in chosen):
             continue
-        is_near = any(
-            is_within(literal(path), literal(each)) or is_within(literal(each), literal(path)) for each in chosen
-        )
-        if (
-            is_near
-            or (over and is_aside(path))
-            or len(chosen) == _MOST_EACH
-            or _weight(weighed[path]) < (_ENOUGH_WITHIN if over else _ENOUGH)
-        ):
-            continue
-        chosen.append(path)
-        reason = "; ".join(
-            dict.fromkeys(filter(None, (clue.reason for clue in sorted(weighed[path], reverse=True)[:2])))
-        )
-        is_wide = bool(over) or path.rpartition("/")[2] not in text or replay.trial(decision, [path]).is_noisy
-        symbols = clues.symbols(path, text)[:_MOST_EACH] if is_wide and path in workspace.tree.files else []
-        yield from ((f"{path}#{symbol}", "the text names it", over) for symbol in symbols)
-        if not symbols and literal(path) not in map(literal, decision.bindings):
-            yield path, reason, over
-
-
-def _weight(clues: Iterable[Clue]) -> float:
-    return sum(clue.weight for clue in clues)
+        chosen.append(literal(path))
+        is_wide = path.rpartition("/")[2] not in text or replay.trial(decision, [path]).is_noisy
+        if symbols := clues.symbols(path, text)[:_MOST_EACH] if is_wide and path in workspace.tree.files else []:
+            yield from (Candidate(f"{path}#{symbol}", "the text names it", []) for symbol in symbols)
+        else:
+            yield Candidate(path, reason_of(weighed[path]), [])

@@ -29,7 +29,11 @@ class Trial(NamedTuple):
 
     @property
     def is_noisy(self) -> bool:
-        return len(self.alerts) >= 4 and 2 * len(self.alerts) > self.commits
+        return is_noisy(len(self.alerts), self.commits)
+
+
+def is_noisy(alerts: int, commits: int) -> bool:
+    return alerts >= 4 and 2 * alerts > commits
 
 
 class Replay:

@@ -65,3 +65,35 @@ def test_the_replay_starts_at_the_decision_however_it_came_in(repo):
     assert [each[2] for each in proposed(repo)] == [2, 2]
     assert "shallow" in repo.clone("shallow", "--depth=1").refuses("adopt")
     assert "not watched until: haft baseline 0002-late" in repo.haft("adopt", "--apply").stdout
+
+
+def test_bindings_that_are_noisy_only_together_are_narrowed_until_they_are_not(repo):
+    places = {"one": 4, "two": 3, "three": 3}
+    for place in places:
+        edit(repo, f"{place}/quotes.py", CODE.format(1, 1))
+    names = {}
+    for place in places:
+        reason = "Only `get_quote` may read"
+        names[place] = repo.json("decide", "A rule", "--file", f"{place}/", "--implemented", "--reason", reason)["id"]
+    repo.commit()
+    for place, edits in places.items():
+        edit(repo, f"{place}/quotes.py", *(CODE.format(1, 2 + number) for number in range(edits)))
+    edit(repo, "src/cache.py", "LIMIT = 2\n", "LIMIT = 3\n")
+    assert proposed(repo) == [(names["one"], "one/quotes.py#get_quote", 0)]
+
+
+def test_narrowing_goes_by_the_title_and_the_first_commit_and_hides_no_missing_file(repo):
+    repo.write_all({"lib/quotes.py": CODE.format(1, 1), "tests/test_quotes.py": "N = 0\n", "lib/old.py": "N = 0\n"})
+    repo.commit()
+    repo.write("lib/quotes.py", CODE.format(1, 1) + "\n\ndef round_cents():\n    return 0\n")
+    name = repo.decide("Prices are whole cents", "lib/quotes.py", "tests/test_quotes.py", "lib/old.py")
+    repo.commit()
+    for number in range(1, 6):
+        repo.write_all({"tests/test_quotes.py": f"N = {number}\n", "lib/old.py": f"N = {number}\n"})
+        repo.edit("lib/quotes.py", f"put_quote():\n    return {number}", f"put_quote():\n    return {number + 1}")
+        repo.commit()
+    repo.git("rm", "-q", "lib/old.py")
+    repo.commit()
+    repo.haft("adopt", "--apply")
+    assert sorted(repo.decision(name)["bindings"]) == ["lib/old.py", "lib/quotes.py#round_cents"]
+    assert repo.drift() == [("file_missing", "lib/old.py")]

@@ -55,18 +55,20 @@ def hidden(repo):
 
 
 def narrowed(repo):
-    def alerting():
+    def alerting(bindings):
         replay = Replay(workspace := opened(repo))
-        trials = [
-            replay.trial(case.decision, case.decision.bindings) for case in workspace.cases.values() if not case.retired
-        ]
+        live = [case.decision for case in workspace.cases.values() if not case.retired]
+        trials = [replay.trial(each, bindings(each)) for each in live]
         commits = {step.commit.id for trial in trials for step in trial.alerts}
         alerts = sum(len(each.alerts) for each in trials)
         return f"{len(commits)} of {max(trial.commits for trial in trials)} commits ({alerts} alerts)"
 
-    before = alerting()
+    live = (case.decision for case in opened(repo).cases.values())
+    old = {each.id: set(each.bindings) for each in live}
+    before = alerting(lambda each: each.bindings)
     repo.haft("adopt", "--apply")
-    return f"{before}, and then {alerting()}"
+    new = alerting(lambda each: set(each.bindings) - old[each.id])
+    return f"{before}, and then {alerting(lambda each: each.bindings)}; the new bindings alone {new}"
 
 
 def speed(repo):

@@ -15,7 +15,7 @@ from haft.records.model import Decision
 from haft.report.wording import count
 from haft.workspace import deciding
 
-_NARROWED = "`haft adopt` narrowed it, as it alerted on most commits"
+_NARROWED = "`haft adopt` narrowed it, as the bindings alerted on most commits"
 
 
 @command("adopt", "haft adopt\nhaft adopt 0012 0017 --apply")
@@ -37,10 +37,11 @@ def adopt(session: Session, parts: tuple[str, ...], applies: bool, show_all: boo
     found = propose(workspace, chosen, recording.progress(session, "Trying bindings"))
     by_decision = {name: list(own) for name, own in groupby(found.proposals, lambda each: each.decision)}
     names = list(by_decision)
-    for name in map(names.__getitem__, recording.progress(session, "Binding")(range(len(names) * applies))):
-        own = by_decision[name]
-        replaced = sorted({binding for each in own for binding in each.replaces})
-        deciding.rebind(plan, workspace.catalog.decisions[name], [each.binding for each in own], replaced, _NARROWED)
+    if applies:
+        for at in recording.progress(session, "Binding")(range(len(names))):
+            decision, own = workspace.catalog.decisions[names[at]], by_decision[names[at]]
+            new = [each.binding for each in own if each.binding not in decision.bindings]
+            deciding.rebind(plan, decision, new, own[0].replaces, _NARROWED)
     data = {**msgspec.to_builtins(found), "applied": applies}
     lines = list(_lines(terminal, found, by_decision, workspace.catalog.decisions, show_all or not terminal.is_present))
     if not workspace.cases:
@@ -71,7 +72,7 @@ def _lines(
     rows = 0
     for shown, name in enumerate(sorted(by_decision, key=lambda name: -max(each.alerts for each in by_decision[name]))):
         block = ["", findings_text.name(decisions[name], terminal.columns - 1)]
-        if replaced := sorted({binding for each in by_decision[name] for binding in each.replaces}):
+        if replaced := by_decision[name][0].replaces:
             block.append(f"  in place of {clip(', '.join(map(terminal.path, replaced)), terminal.columns - 15)}")
         for each in by_decision[name]:
             label = f"{count(each.alerts, 'alert')} in {each.commits}" if each.alerts else "unchanged"
@@ -84,6 +85,9 @@ def _lines(
             break
         rows += len(block)
         yield from block
-    rest = [f"{count(len(found.dropped), 'binding')} dropped for alerting on most commits"] * bool(found.dropped)
-    rest += [f"{count(len(found.unmatched), 'decision')} with nothing to go on"] * bool(found.unmatched)
+    rest = []
+    if found.dropped:
+        rest.append(f"{count(len(found.dropped), 'binding')} dropped for alerting on most commits")
+    if found.unmatched:
+        rest.append(f"{count(len(found.unmatched), 'decision')} with nothing to go on")
     yield from ["", ", and ".join(rest)] if rest else []
