@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 from urllib.parse import unquote
 
-from haft.records import dates, layout
+from haft.records import adr_folders, dates, layout
 from haft.records.decision import tidy_binding
 from haft.records.header import Header, split
 from haft.records.markdown import digest, line_at, prose, reversal_conditions
@@ -24,7 +24,8 @@ _AND_THEN = re.compile(r"^\W*accepted[^a-z]+(?:(?:and|but|now|then|later) )*(?=s
 _SECTION = r"(?im)^(?:#+[ \t]+(?:[\d.]+ )?[*_]*{0}[*_:# \t]*|{0}\n[-=]+|\*\*{0}:?\*\*:?[ \t]*)$"
 _SECTION += r"((?:\n(?!#|.+\n[-=]{{2,}}$).*)*)"
 _PARTLY = re.compile(r"\W*(?:partly|partially|part) super[sc]eded")
-_LINK = re.compile(r"([^/\s()\[\]]+)\.(?:md|markdown)\b")
+_LINK = re.compile(r"(?<![^\s()\[\]<])[^\s()\[\]<]+?\.(?:md|markdown)\b")
+_SUCCESSOR_NUMBER = re.compile(r"\bby\W++(?:(?:adr|arch|decision|no)\W*+)?0*(\d{1,9})\b(?!-\d)", re.IGNORECASE)
 _STATUSES = {
     **dict.fromkeys(
         ("accepted", "approved", "implemented", "adopted", "decided", "active", "amended", "done"), Status.IMPLEMENTED
@@ -45,6 +46,8 @@ def read_adr(path: str, text: str) -> Parsed:
     said = _stated(header, plain, "status")
     if said and re.match(r"""\W*[\[{][A-Za-z]+\s*\|\s*[A-Za-z]""", said[0]):
         return Parsed()  # A template, with its list of choices.
+    if not said and adr_folders.has_own_folder(path) and not re.search(r"(?im)^#+ decision\b", plain):
+        return Parsed()  # The index of a group of ADRs, or notes beside one.
     statuses = [_status(line) for line in said]
     # adr-tools adds "Superseded by" below the old status.
     status = next((each for each in statuses if each in _RETIRED), None) or next(filter(None, statuses), None)
@@ -53,10 +56,10 @@ def read_adr(path: str, text: str) -> Parsed:
         line = line_at(text, max(text.find(said[0]), 0))
         problems.append(Problem(line, f'"{said[0][:40]}" is no status that haft knows, so this counts as pending'))
     successors = [
-        unquote(name)
+        name
         for line, each in zip(said, statuses, strict=True)
         if each is Status.SUPERSEDED
-        for name in _LINK.findall(line)
+        for name in _successors(path, line)
     ]
     found, name = _TITLE.search(plain), layout.adr_id(path)
     title = header.text("title") or (re.sub(r" #+$", "", (found[1] or found[2]).strip()).strip() if found else "")
@@ -72,6 +75,12 @@ def read_adr(path: str, text: str) -> Parsed:
         digest=digest(body) if "verdict" in body.lower() else "",
     )
     return Parsed(decision, tuple(problems))
+
+
+def _successors(path: str, line: str) -> list[str]:
+    """The ids that a line links to, or failing that what stands for the number that it gives."""
+    linked = [layout.adr_id(unquote(link)) for link in _LINK.findall(line)]
+    return linked or [adr_folders.alias(path, number) for number in _SUCCESSOR_NUMBER.findall(line)]
 
 
 def _stated(header: Header, text: str, key: str) -> list[str]:

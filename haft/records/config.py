@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec.structs import asdict
 
-from haft.records import dates
+from haft.records import adr_folders, dates
 from haft.records.header import resembled
 from haft.records.markdown import line_at
 from haft.records.model import Config, Parsed, Problem, RecordError
@@ -27,6 +27,9 @@ def read_config(text: str) -> Parsed:
         elif meant := resembled(name, defaults):
             meant = meant.replace("sync_", "sync.")
             problems.append(Problem(line, f'the key "{key}" is not read; did you mean "{meant}"?'))
+    for folder in values.get("adr_dirs", ()):
+        if adr_folders.is_outside(adr_folders.tidy(folder)):
+            problems.append(Problem(line_at(text, max(text.find(folder), 0)), adr_folders.why_unread(folder)))
     return Parsed(Config(**values, stated=tuple(values)), tuple(problems))
 
 

@@ -69,8 +69,13 @@ def stem(path: str) -> str:
     return path.rpartition("/")[2].rpartition(".")[0]
 
 
+def is_front_page(path: str) -> bool:
+    return stem(path).lower() in {"readme", "index"}
+
+
 def adr_id(path: str, *, with_folder: bool = False) -> str:
-    name = path.rpartition(".")[0].lstrip(".").replace("/", "-") if with_folder else stem(path)
+    place = path.rpartition("/" if is_front_page(path) else ".")[0]
+    name = place.lstrip(".").replace("/", "-") if with_folder else place.rpartition("/")[2]
     return os.fsencode(name).decode(errors="replace")
 
 

@@ -1,45 +1,84 @@
 """Which of a checkout's files are ADRs."""
 
+import os
+import posixpath
 from collections.abc import Collection
 from contextlib import suppress
 
 from haft.git.content import MissingObject
+from haft.git.paths import lineage, parent
 from haft.git.worktree import WorkTree
-from haft.records import adr_folders
+from haft.records import adr_folders, layout
+from haft.records.model import Parsed, Problem
 
 _LONGEST_POINTER = 1 << 16
+_MOST_LINKS = 8
 
 
 class Adrs:
     def __init__(self, tree: WorkTree) -> None:
         self._tree = tree
         self._prefixes: tuple[str, ...] = ()
+        self._reads_root = False
+        self._signposts: set[str] = set()
+        """The paths that decide which the folders are: the files that name some, and where a link could stand."""
         self.paths: set[str] = set()
+        self.notices: dict[str, Parsed] = {}
+        """For a link or a file that leads to a folder which is not read, the reason."""
 
     def holds(self, path: str) -> bool:
         """Whether a file at this path would be one."""
-        return path.startswith(self._prefixes) and adr_folders.may_be_record(path)
+        # The root has other Markdown too, so only a number tells an ADR there.
+        is_in_root = self._reads_root and "/" not in path and bool(adr_folders.number_of(path))
+        return (is_in_root or path.startswith(self._prefixes)) and adr_folders.may_be_record(path)
 
     @property
     def folders(self) -> tuple[str, ...]:
-        """Those that have any."""
-        return tuple(prefix[:-1] for prefix in self._prefixes if any(path.startswith(prefix) for path in self.paths))
+        """Those that have any. An ADR in the root stands for itself, so that nobody searches the whole tree."""
+        used = (prefix[:-1] for prefix in self._prefixes if any(path.startswith(prefix) for path in self.paths))
+        return (*used, *sorted(path for path in self.paths if "/" not in path))
 
     def take(self, changed: Collection[str], configured: Collection[str]) -> set[str]:
-        """Returns the paths that are ADRs and have changed, or have ceased to be ones."""
-        tree = self._tree
-        if not self._prefixes or any(name in changed for name in adr_folders.POINTERS):
-            before, self._prefixes = (
-                self._prefixes,
-                tuple(f"{each}/" for each in adr_folders.folders(self._read, configured)),
-            )
-            changed = [*self.paths, *tree.files] if before and before != self._prefixes else changed
+        """Returns the paths that are ADRs and have changed, or have ceased to be ones, and those of changed notices."""
+        tree, noted = self._tree, set[str]()
+        if not self._prefixes or any(name in changed for name in self._signposts):
+            prefixes, reads_root, notices = self._prefixes, self._reads_root, self.notices
+            self._find_folders(configured)
+            noted = {*notices, *self.notices}
+            if prefixes and (prefixes, reads_root) != (self._prefixes, self._reads_root):
+                changed = [*self.paths, *tree.files]
+        # The last letter rules out most files at once.
         touched = {path for path in changed if path[-1] in "dnDN" and (path in self.paths or self.holds(path))}
         self.paths -= touched
         self.paths.update(
             path for path in touched if path in tree.files and self.holds(path) and not tree.is_link(path)
         )
-        return touched
+        return touched | noted
+
+    def _find_folders(self, configured: Collection[str]) -> None:
+        self._signposts, self.notices = set(adr_folders.POINTERS), {}
+        found = []
+        for named, pointer in adr_folders.named(self._read, configured).items():
+            folder, link = self._follow_links(named)
+            if not adr_folders.is_outside(folder):
+                found.append(folder)
+            elif not layout.is_reserved(link or pointer):  # The reader of such a file gives the notice itself.
+                self.notices[link or pointer] = Parsed(None, (Problem(1, adr_folders.why_unread(named)),))
+        self._reads_root = "." in found
+        self._prefixes = tuple(f"{each}/" for each in dict.fromkeys(found) if adr_folders.is_searched(each))
+
+    def _follow_links(self, folder: str) -> tuple[str, str]:
+        """Where a folder really is, and the first link on the way. Links are read as git has them, never opened."""
+        tree, first = self._tree, ""
+        for _ in range(_MOST_LINKS):
+            places = [] if adr_folders.is_outside(folder) else list(lineage(folder))
+            self._signposts.update(places)
+            link = next((each for each in places if each in tree.files and tree.is_link(each)), None)
+            if link is None:
+                break
+            target = posixpath.join(parent(link), os.fsdecode(self._read(link)))
+            folder, first = posixpath.normpath(target + folder.removeprefix(link)), first or link
+        return folder, first
 
     def _read(self, path: str) -> bytes:
         if path in self._tree.files:

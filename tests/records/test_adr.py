@@ -132,3 +132,50 @@ def test_two_folders_can_share_a_name_and_a_name_need_not_be_utf8(repo):
     assert sorted(each["decision"] for each in repo.errors()) == ["adr-1-x", "docs-adr-1-x"]
     (repo.path / "adr/1-x.md").unlink()
     assert sorted(str(each["decision"]) for each in repo.errors()) == ["1-x", "None"]
+
+
+def test_a_configured_folder_outside_the_repository_is_pointed_out():
+    (problem,) = read(".haft/config.toml", b'format = 1\nadr_dirs = ["docs", "../shared"]\n').problems
+    assert (problem.line, problem.fatal, "../shared are not read" in problem.message) == (2, False, True)
+
+
+def listed(repo):
+    return sorted(each["id"] for each in repo.json("list")["decisions"])
+
+
+@pytest.mark.usefixtures("either_host")
+def test_an_adr_may_have_a_folder_of_its_own(repo):
+    repo.write("docs/adr/0030-cache/README.md", "---\nstatus: accepted\nfiles: [src/cache.py]\n---\n# Cache\n")
+    repo.write("docs/adr/0030-cache/notes.md", "# Numbers from staging\n")
+    repo.write("docs/adr/01-storage/README.md", "# The ADRs on storage\n")
+    repo.write("docs/adr/0002-old.md", NYGARD.format("Superseded by [30](0030-cache/README.md)"))
+    repo.commit()
+    assert (listed(repo), repo.decision("0002")["superseded_by"]) == (["0002-old", "0030-cache"], ["0030-cache"])
+    repo.write("src/cache.py", "LIMIT = 2\n")
+    assert repo.drift() == [("modified", "src/cache.py")]
+
+
+@pytest.mark.usefixtures("either_host")
+def test_a_linked_folder_is_read_where_it_really_is(repo):
+    repo.write("design/log/0001-a.md", "---\nfiles: [src/cache.py]\n---\n# A\n")
+    repo.write("docs/index.md", "")
+    assert listed(repo) == []
+    (repo.path / "docs/adr").symlink_to("../design/log/")
+    (repo.path / "adr").symlink_to("adr")
+    repo.commit()
+    repo.write("src/cache.py", "LIMIT = 2\n")
+    repo.commit()
+    assert repo.decision("0001-a")["path"] == "design/log/0001-a.md"
+    assert [each["path"] for each in repo.errors("--ref", "HEAD")] == ["src/cache.py"]
+    (repo.path / "docs/adr").unlink()
+    assert listed(repo) == []
+
+
+@pytest.mark.usefixtures("either_host")
+def test_in_the_root_only_numbered_files_are_adrs(repo):
+    text = "---\nfiles: [src/cache.py]\n---\n# A\n"
+    repo.write_all({".adr-dir": ".\n", "0001-a.md": text, "CHANGELOG.md": text, "posts/2020-01-01-hello.md": text})
+    repo.commit()
+    repo.write("src/cache.py", "LIMIT = 2\n")
+    repo.commit()
+    assert (listed(repo), repo.clone("clone").drift()) == (["0001-a"], [("modified", "src/cache.py")])
