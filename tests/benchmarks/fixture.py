@@ -12,7 +12,7 @@ from haft.syntax.languages import version as syntax_version
 
 FILES_EACH = 10
 _FILE_SIZE = 10_000
-_REASON = "The alternatives were weighed, and this one was the simplest that met the constraints.\n" * 10
+REASON = "The alternatives were weighed, and this one was the simplest that met the constraints.\n" * 10
 
 
 def source_path(decision, file=0):
@@ -38,7 +38,7 @@ def build(sandbox, name, size):
             entries.append(Entry(source_path(number, file), version.blob, version.hash, fingerprint=stand_in))
         header = {"id": decision, "kind": "DecisionRecord", "title": title, "status": "implemented", **times}
         header["affected_files"] = [entry.path for entry in entries]
-        repo.write(f".haft/decisions/{decision}.md", compose(header, title, _REASON))
+        repo.write(f".haft/decisions/{decision}.md", compose(header, title, REASON))
         item = f"evid-20270102-{number:08x}"
         header = {"id": item, "kind": "EvidencePack", "title": title, "decision": decision, "verdict": "accepted"}
         header |= {"congruence_level": 3, "evidence_type": "measurement", **times}

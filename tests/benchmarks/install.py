@@ -13,12 +13,11 @@ def build_wheel(directory):
     return next(directory.glob("*.whl"))
 
 
-def install(directory, source):
-    """Make a virtual environment with haft and nothing else. Returns its scripts directory."""
+def install(directory, *sources, pinned=True):
+    """Make a virtual environment with these packages and nothing else. Returns its scripts directory."""
     venv.create(directory, symlinks=True)
     pip = [sys.executable, "-m", "pip", "--python", str(directory / "bin/python"), "install", "--quiet"]
-    done = subprocess.run(
-        [*pip, "--constraint", str(PROJECT / "requirements.lock"), str(source)], check=False, capture_output=True
-    )
+    pins = ["--constraint", str(PROJECT / "requirements.lock")] if pinned else []
+    done = subprocess.run([*pip, *pins, *map(str, sources)], check=False, capture_output=True)
     assert not done.returncode, done.stderr.decode()
     return directory / "bin"

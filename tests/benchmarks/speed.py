@@ -4,7 +4,6 @@ Each figure is the ratio of two medians of whole processes, timed in turns, for 
 """
 
 import itertools
-import json
 import os
 import shutil
 import statistics
@@ -15,6 +14,7 @@ import time
 from pathlib import Path
 
 from tests.benchmarks import fixture
+from tests.benchmarks.agent import agent
 from tests.benchmarks.install import build_wheel, install
 from tests.sandbox import Sandbox, evidence, record
 
@@ -114,32 +114,14 @@ class Bench:
 
     def agent(self):
         """From writing a request to `haft mcp` until its answer is read."""
-        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-        with subprocess.Popen([self.haft, "mcp"], cwd=self.repo.path, env=self.sandbox.env, **pipes) as server:
-
-            def ask(method, **params):
-                start = time.perf_counter()
-                print(
-                    json.dumps({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}),
-                    file=server.stdin,
-                    flush=True,
-                )
-                assert not json.loads(server.stdout.readline())["result"].get("isError")
-                return time.perf_counter() - start
-
-            ask(
-                "initialize",
-                protocolVersion="2025-06-18",
-                capabilities={},
-                clientInfo={"name": "bench", "version": "1"},
-            )
-            print(json.dumps({"jsonrpc": "2.0", "method": "notifications/initialized"}), file=server.stdin)
+        with agent(self.repo) as call:
             for tool, given in {"haft_check": {}, "haft_why": {"paths": [fixture.source_path(7)]}}.items():
-                pairs = [
-                    (ask("tools/call", name=tool, arguments=given), self.time(self.python[1]))
-                    for _ in range(QUICK_ROUNDS)
-                ]
-                times, unit_times = zip(*pairs, strict=True)
+                times, unit_times = [], []
+                for _ in range(QUICK_ROUNDS):
+                    unit_times.append(self.time(self.python[1]))
+                    start = time.perf_counter()
+                    call(tool, given)
+                    times.append(time.perf_counter() - start)
                 self.report(f"`{tool}` over MCP, daemon", times, self.python[0], unit_times, 2)
 
     def hooks(self):

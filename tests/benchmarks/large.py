@@ -1,0 +1,159 @@
+"""Times the commands on inputs unlike the standard fixture: `python -m tests.benchmarks.large [NAME|CLONE ...]`.
+
+The names are those in lopsided.py. Each of those runs at its size and at a tenth of it, to show how time and memory
+grow. A bound file is edited before every run, so no remembered answer is used. What a command wrote is then undone.
+"""
+
+import itertools
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from tests.benchmarks import lopsided
+from tests.benchmarks.agent import agent
+from tests.benchmarks.install import build_wheel, install
+from tests.sandbox import Repo, Sandbox
+
+ROUNDS = 3
+MOST_GROWTH = 12
+COMMANDS = [
+    *("status", "check", "check --json", "check --since HEAD", "check --ref HEAD", "check --format sarif", "scan"),
+    *("list", "show {id}", "why {path}", "diff", "diff {path}", "recall about", "report --output {scratch}/page.html"),
+    *("score --all", "decay", "stale", "blindspots", "coverage", "adopt", "doctor", "hooks run post-commit"),
+    *("decide More --file {path} --implemented", "bind {id} elsewhere/", "unbind {id} {binding} --reason Gone"),
+    *("baseline --all", "accept {path} --reason Fine", "accept --all --reason Fine", "measure {id} --verdict accepted"),
+    *("claim {id} Fast --verify-after 2099-01-01", "tag {id} hot", "deprecate {id} --reason Gone", "audit {id}"),
+    *("note Small", "frame Slow", "reopen {id} --reason Slow"),
+]
+TOOLS = {
+    "haft_status": {},
+    "haft_check": {},
+    "haft_why": {"paths": ["{path}"]},
+    "haft_show": {"id": "{id}"},
+    "haft_diff": {},
+    "haft_recall": {"text": "about"},
+    "haft_accept": {"targets": ["{path}"], "reason": "Fine"},
+    "haft_measure": {"id": "{id}", "verdict": "accepted"},
+}
+
+
+class Bench:
+    def __init__(self, repo):
+        self.repo, self.sandbox, self.edits = repo, repo.sandbox, itertools.count()
+        self.sandbox.env["HAFT_DAEMON"] = "off"
+        time.sleep(1.1)
+        repo.git("status")
+        live = [each for each in repo.json("list")["decisions"] if each["state"] in {"active", "stale"}]
+        bound = ((each["id"], binding) for each in live for binding in each["bindings"] if binding[0] != ".")
+        name, binding, path = next((*pair, path) for pair in bound for path in repo.git("ls-files", pair[1]).split())
+        self.given = {"id": name, "binding": binding, "path": path, "scratch": self.sandbox.directory}
+        self.original = repo.read(path)
+
+    def timed(self, run):
+        times = []
+        for _ in range(ROUNDS):
+            self.repo.write(self.given["path"], f"{self.original}LIMIT = {next(self.edits)}\n")
+            start = time.perf_counter()
+            run()
+            times.append(time.perf_counter() - start)
+            self.undo()
+        return statistics.median(times)
+
+    def undo(self):
+        places = [name for name in (".haft", ".fpf", ".quint", ".forgeplan") if (self.repo.path / name).exists()]
+        changed = self.repo.git("--no-optional-locks", "status", "--porcelain", "-z", "-uall", "--", *places)
+        for entry in changed.split("\0")[:-1]:
+            if entry.startswith("??"):
+                (self.repo.path / entry[3:]).unlink()
+            else:
+                self.repo.write(entry[3:], self.repo.git("show", f"HEAD:{entry[3:]}"))
+        if changed:
+            self.repo.haft("check", status=None)
+
+    def command(self, line):
+        """Returns the peak of its memory, in MB."""
+        words = [self.sandbox.scripts / "haft", *(word.format(**self.given) for word in line.split())]
+        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
+        with subprocess.Popen(words, cwd=self.repo.path, env=self.sandbox.env, **quiet) as process:
+            said = process.stderr.read()
+            _, status, usage = os.wait4(process.pid, 0)
+        assert os.waitstatus_to_exitcode(status) in {0, 1}, (line, said)
+        assert b"Traceback" not in said, said
+        return usage.ru_maxrss / 1024
+
+    def measure(self):
+        """Milliseconds, or megabytes, by command and way of asking."""
+
+        def cold():
+            shutil.rmtree(self.repo.path / ".git/haft")
+            self.command("check")
+
+        found = {("check, no cache", "direct"): 1000 * self.timed(cold)}
+        for line in COMMANDS:
+            peaks = []
+            found[line, "direct"] = 1000 * self.timed(lambda: peaks.append(self.command(line)))  # noqa: B023
+            found[line, "MB"] = max(peaks)
+        pid = self.sandbox.use_daemon()
+        self.command("status")
+        for line in COMMANDS:
+            found[line, "daemon"] = 1000 * self.timed(lambda: self.command(line))  # noqa: B023
+        with agent(self.repo) as call:
+            for tool, arguments in TOOLS.items():
+                given = {
+                    key: [each.format(**self.given) for each in value]
+                    if isinstance(value, list)
+                    else value.format(**self.given)
+                    for key, value in arguments.items()
+                }
+                found[tool, "daemon"] = 1000 * self.timed(lambda: call(tool, given))  # noqa: B023
+        status = dict(line.split(":") for line in Path(f"/proc/{pid}/status").read_text().splitlines())
+        found["the daemon, after all that", "MB"] = int(status["VmRSS"].split()[0]) / 1024
+        self.repo.haft("daemon", "stop")
+        self.repo.write(self.given["path"], self.original)
+        return found
+
+
+def measured(repo):
+    figures = Bench(repo).measure()
+    shutil.rmtree(repo.path)
+    return figures
+
+
+def show(title, large, small=None):
+    print(f"\n### {title}\n\n| Command | Direct, ms | Direct, MB | Daemon, ms |\n|---|--:|--:|--:|")
+    for line in dict.fromkeys(line for line, _ in large):
+        cells = []
+        for key in ((line, way) for way in ("direct", "MB", "daemon")):
+            cell = f"{large[key]:,.0f}" if key in large else ""
+            if cell and small:
+                growth = large[key] / small[key]
+                cell += f" ({growth:.1f} x{' MISSED' if growth > MOST_GROWTH else ''})"
+            cells.append(cell)
+        print(f"| {line} | {' | '.join(cells)} |", flush=True)
+
+
+def main(names):
+    builders = {build.__name__: build for build in lopsided.SIZES}
+    with tempfile.TemporaryDirectory(prefix="haft-bench-") as scratch:
+        directory = Path(scratch)
+        sandbox = Sandbox(directory, install(directory / "venv", f"{build_wheel(directory)}[mcp]"))
+        try:
+            for name in names or builders:
+                if build := builders.get(name):
+                    size = lopsided.SIZES[build]
+                    small, large = (measured(build(sandbox, name, each)) for each in (size // 10, size))
+                    show(f"{name}: {size:,}, and in brackets the growth from {size // 10:,}", large, small)
+                else:
+                    copy = shutil.copytree(name, directory / "copy", symlinks=True)
+                    show(Path(name).name, measured(Repo(sandbox, copy)))
+        finally:
+            sandbox.close()
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
