@@ -42,10 +42,12 @@ def headline(found: Sequence[Finding], live: int) -> str:
     if other_errors:
         parts.append(count(other_errors, "other error" if drift else "error"))
     if not parts:
-        parts.append(f"All is well: no {'new ' * bool(old)}drift under {count(live, 'live decision')}")
+        parts.append(f"All is well: no {'new drift' if old else 'drift'} under {count(live, 'live decision')}")
     if notices := len(found) - len(drift) - other_errors:
         parts.append(count(notices, "notice"))
-    return ", ".join(parts + [f"{old} from before the merge base"] * bool(old))
+    if old:
+        parts.append(f"{old} from before the merge base")
+    return ", ".join(parts)
 
 
 def counts(report: Report, found: Sequence[Finding]) -> dict[str, int]:

@@ -10,6 +10,7 @@ from haft.trust.findings import Finding
 # Controls, line and paragraph separators, changes of direction, and the bytes of a name that is not UTF-8.
 _UNSAFE = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _MARKUP = re.compile(r"[\\`*\[\]<>|~&]|(?<![^\W_])_|_(?![^\W_])|^[#+-]")
+_MOST_SYMBOLS = 10
 
 
 def inert(text: str) -> str:
@@ -31,13 +32,15 @@ def count(number: int, noun: str, plural: str = "") -> str:
 
 
 def what(finding: Finding) -> str:
-    symbols = f" ({', '.join(finding.symbols[:10])}{', ...' * (len(finding.symbols) > 10)})" if finding.symbols else ""
-    return inert(finding.message + symbols)
+    if not finding.symbols:
+        return inert(finding.message)
+    more = ", ..." if len(finding.symbols) > _MOST_SYMBOLS else ""
+    return inert(f"{finding.message} ({', '.join(finding.symbols[:_MOST_SYMBOLS])}{more})")
 
 
 def whose(finding: Finding, decisions: Mapping[str, Decision]) -> str:
     decision = decisions.get(finding.decision or "")
-    return inert(f"{' '.join(decision.title.split())} ({short_id(decision.id)})") if decision else ""
+    return inert(f"{one_line(decision.title)} ({short_id(decision.id)})") if decision else ""
 
 
 def describe(finding: Finding, decisions: Mapping[str, Decision]) -> str:

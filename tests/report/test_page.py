@@ -51,3 +51,16 @@ def test_only_a_report_is_written_over(repo):
     for _ in range(2):
         repo.haft("report")
     assert "is no report" in repo.refuses("report", "--output", "src/cache.py")
+
+
+def test_a_file_that_was_never_committed_stays_out(repo):
+    repo.write_all({"src/gone.env": "KEY=first-secret\n", "src/edited.env": "KEY=second-secret\n"})
+    repo.decide("Cache quotes", "src/")
+    repo.write_all({"src/new.env": "KEY=third-secret\n", "src/edited.env": "KEY=\n", "src/cache.py": "LIMIT = 2\n"})
+    for name in ("src/gone.env", "src/retry.py"):
+        (repo.path / name).unlink()
+    assert repo.haft("diff", "--json").stdout.count("-secret") == 3
+    repo.haft("report")
+    page = repo.read("haft-report.html")
+    assert "-secret" not in page
+    assert all(text in page for text in ("src/new.env", "+LIMIT = 2", "-# src/retry.py"))

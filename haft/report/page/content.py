@@ -12,7 +12,7 @@ from haft.trust.lifecycle import Standing
 from haft.trust.report import Report
 from haft.trust.score import open_claims
 from haft.workspace import explain, queries
-from haft.workspace.changes import changes, patch
+from haft.workspace.changes import Change, changes, patch
 from haft.workspace.engine import Workspace
 
 _LONGEST_TEXT = 20_000
@@ -60,16 +60,31 @@ def _decision(workspace: Workspace, standing: Standing) -> dict[str, object]:
 def _drift(workspace: Workspace) -> Iterator[dict[str, object]]:
     changed = sorted(changes(workspace, dict.fromkeys(workspace.comparisons)), key=lambda each: each.first.severity)
     for number, change in enumerate(changed):
-        hunks, note = patch(workspace, change) if number < _MOST_DIFFS else ("", "see `haft diff`")
+        if number >= _MOST_DIFFS:
+            hunks, note = "", "see `haft diff`"
+        elif not _is_committed(workspace, change):
+            hunks, note = "", "the file is not committed"
+        else:
+            hunks, note = patch(workspace, change)
         commits = [f"{each.id[:7]} {each.subject}" for each in change.first.commits or ()]
         yield {**_finding(change.first, change.decisions), "diff": _cut(hunks), "note": note, "commits": commits[:5]}
+
+
+def _is_committed(workspace: Workspace, change: Change) -> bool:
+    """A report is passed around, and a file that never went into git, such as an `.env`, may be a secret."""
+    objects, head = workspace.repo.objects, workspace.tree.head()
+    path = change.first.moved_to or change.first.path
+    if path in workspace.tree.files:
+        return bool(head and objects.file(head, path))
+    entries = workspace.comparisons[change.decisions[0]].entries_for(change.key)
+    return all(objects.has(entry.blob) for entry in entries if entry.blob)
 
 
 def _finding(finding: Finding, decisions: list[str]) -> dict[str, object]:
     return {
         "label": summary.label(finding),
         "severity": finding.severity,
-        "path": finding.path + f"#{finding.symbol}" * bool(finding.symbol),
+        "path": f"{finding.path}#{finding.symbol}" if finding.symbol else finding.path,
         "message": what(finding),
         "decisions": decisions,
     }

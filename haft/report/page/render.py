@@ -12,10 +12,15 @@ from haft.errors import HaftError
 _START = '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">\n<meta name="generator" content="haft">\n'
 
 
+def is_page(content: bytes) -> bool:
+    """Whether haft wrote it. Git may have changed its line ends since."""
+    return content.replace(b"\r\n", b"\n", _START.count("\n")).startswith(_START.encode())
+
+
 def page(path: str, data: Mapping[str, object]) -> writes.Write:
     """`data` is one repository's content, or has `repos` for an index."""
     old = writes.read(path)
-    if old and not old.replace(b"\r\n", b"\n", 4).startswith(_START.encode()):
+    if old and not is_page(old):
         raise HaftError(f"{path} is there already, and is no report", "Give another name, or remove that file")
     style, script = (files(__package__).joinpath(name).read_text("utf-8") for name in ("style.css", "script.js"))
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
