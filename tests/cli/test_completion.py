@@ -14,7 +14,7 @@ SHELLS = {
 
 def offered(repo, *words):
     env = {"_HAFT_COMPLETE": "bash_complete", "COMP_WORDS": " ".join(("haft", *words)), "COMP_CWORD": str(len(words))}
-    return repo.haft(env=env).stdout.split()
+    return [",".join(line.split("\t")[:2]) for line in repo.haft(env=env).stdout.splitlines()]
 
 
 @pytest.mark.usefixtures("either_host")
@@ -34,10 +34,17 @@ def test_commands_options_ids_and_files_are_offered(sandbox, repo):
 def test_the_tab_key_in_a_real_shell(repo, shell):
     if not (program := shutil.which(shell)):
         pytest.skip(f"install {shell}")
-    repo.write_all({f".haft/decisions/{name}.md": record(name, "src/") for name in ("cache-one", "cache-two")})
+    names = ("cache-one", "cache-two", "two words")
+    repo.write_all({f".haft/decisions/{name}.md": record(name, "src/") for name in names})
     options, setup = SHELLS[shell]
-    with terminal(repo, program, *options) as screen:
+    with terminal(repo, program, *options, size=(120, 60)) as screen:
         screen.press(f'{setup}; echo "rea""dy"', "Enter")
         screen.shows("ready")
-        screen.press("haft show cache-", "Tab", *["Tab"] * (shell == "bash"))
-        screen.shows("cache-one", "cache-two", *["About cache-two"] * (shell != "bash"))
+        screen.press("haft show two", "Tab")
+        screen.shows(r"two\ words")
+        screen.press("Enter")
+        screen.shows("Because.")
+        screen.press("haft why src/re", "Tab")
+        screen.shows("why src/retry.py")
+        screen.press("C-u", "haft show cache-", "Tab", *["Tab"] if shell == "bash" else [])
+        screen.shows("About cache-one", "About cache-two")

@@ -10,12 +10,8 @@ from haft.cli.session import Answer, Session
 @click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
 def completion(session: Session, shell: str) -> Answer:
     """Print the script that lets a shell complete commands, options and ids."""
-    from click.shell_completion import get_completion_class
-
-    from haft.cli.completing import VARIABLE
+    from haft.cli import completing
 
     session.need_caller()  # click runs bash to learn its version.
-    kind = get_completion_class(shell)
-    assert kind
-    script = kind(click.get_current_context().find_root().command, {}, "haft", VARIABLE).source()
+    script = completing.script(click.get_current_context().find_root().command, shell)
     return Answer(lambda: {"script": script}, script.splitlines)
