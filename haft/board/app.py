@@ -200,7 +200,8 @@ class Board(App[None]):
             for line in lines[:_MOST_LINES]:
                 tone = {"+": "green", "-": "red"}.get(line[:1], "") if view[0] == "diff" else ""
                 text.append(inert(line) + "\n", tone)
-            text.append(f"... the rest is in `haft {view[0]}`\n" * (len(lines) > _MOST_LINES))
+            if len(lines) > _MOST_LINES:
+                text.append(f"... the rest is in `haft {view[0]}`\n")
         nothing = "Nothing matches." if self._search.value else _NOTHING.get(self._tab, "There is nothing here yet.")
         self._detail.update(text if self._sheet.rows else nothing)
 

@@ -55,16 +55,19 @@ def sheet(workspace: Workspace, report: Report, tab: str, query: str) -> Sheet:
 
 def _attention(workspace: Workspace, _: Report, found: list[Finding]) -> Iterator[Row]:
     groups: dict[str, list[Finding]] = {}
-    for each in sorted(
-        (each for each in found if not each.caused_by), key=lambda each: (not each.is_drift, each.order())
-    ):
+    causes = (each for each in found if not each.caused_by)
+    for each in sorted(causes, key=lambda each: (not each.is_drift, each.order())):
         groups.setdefault(each.path if each.kind in DRIFT else repr(each.identity()), []).append(each)
-    for key, (first, *rest) in groups.items():
-        owners = [name for name in dict.fromkeys(each.decision for each in (first, *rest)) if name in workspace.cases]
-        owner = (owners[0] or "") if len(owners) == 1 else ""
-        title = workspace.cases[owner].decision.title if owner else count(len(owners), "decision") * bool(owners)
+    for key, group in groups.items():
+        first = group[0]
+        owners = list(dict.fromkeys(each.decision for each in group if each.decision in workspace.cases))
+        owner, title = "", ""
+        if len(owners) == 1:
+            owner, title = owners[0], workspace.cases[owners[0]].decision.title
+        elif owners:
+            title = count(len(owners), "decision")
         tone, label = "red" if first.severity == "error" else "yellow", summary.label(first)
-        views = [["show", name or ""] for name in owners[:3]]
+        views = [["show", name] for name in owners[:3]]
         if first.kind in DRIFT:
             yield Row(key, tone, (label, first.path, title), [["diff", first.path], *views], owner, first.path)
         else:
@@ -79,10 +82,10 @@ def _decisions(_: Workspace, report: Report, __: list[Finding]) -> Iterator[Row]
             standing = report.standings[name]
             r_eff = "   -" if standing.own.link.is_blind else score.decimal(standing.r_eff)
             cells = state.value, standing.case.decision.title, f"{r_eff}  {short_id(name)}"
-            drifted = name * any(each.is_drift for each in standing.findings)
-            yield Row(
-                name, tones.get(state, ""), cells, [["show", name], *[["diff", name]] * bool(drifted)], name, drifted
-            )
+            views, drifted = [["show", name]], ""
+            if any(each.is_drift for each in standing.findings):
+                views, drifted = [*views, ["diff", name]], name
+            yield Row(name, tones.get(state, ""), cells, views, name, drifted)
 
 
 def _problems(workspace: Workspace, _: Report, __: list[Finding]) -> Iterator[Row]:

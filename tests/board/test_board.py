@@ -86,5 +86,8 @@ def test_every_tab_at_80_by_24_without_colour_and_markup_stays_text(repo):
         screen.shows("5 Coverage")
 
 
-def test_it_needs_a_terminal(repo):
+@pytest.mark.usefixtures("either_host")
+def test_without_a_terminal_there_is_only_json(repo):
+    repo.decide("Cache quotes", "src/cache.py")
+    assert repo.json("board") == repo.json("status")
     assert "needs a terminal" in repo.refuses("board")

@@ -14,9 +14,17 @@ from haft.workspace.engine import Workspace
 
 @command("board", "haft board")
 def board(session: Session) -> Reply:
-    """Follow what needs attention, live, and act on it by key."""
+    """Follow what needs attention, live, and act on it by key.
+
+    With --json it prints what `haft status --json` does, and ends.
+    """
+    if session.wants_json:
+        from haft.cli.commands.status import status
+
+        reply: Reply = click.get_current_context().invoke(status, at=None)
+        return reply
     root = session.repository().root
-    if session.wants_json or not session.terminal.is_present:
+    if not session.terminal.is_present:
         raise HaftError("the board needs a terminal", "For a script, use `haft status --json`")
     import gc
 
