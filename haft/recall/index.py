@@ -20,14 +20,23 @@ SELECT project, id, (SELECT title FROM words WHERE rowid = found), score FROM (
     SELECT rowid AS found, bm25(words, 4, 1) AS score FROM words WHERE words MATCH ? ORDER BY score, rowid LIMIT ?
 ) JOIN files ON row = found ORDER BY score, id
 """
-_COMMON = re.compile(
-    "a|about|all|also|an|and|any|are|as|at|be|been|but|by|can|could|did|do|does|for|from|had|has|have|how|i|if|in|into|"
-    "is|it|its|may|more|my|no|not|of|on|or|our|should|so|some|than|that|the|their|them|then|there|these|they|this|to|"
-    "us|was|we|were|what|when|where|which|while|who|why|will|with|would|you|your"
+_COMMON = frozenset(
+    """a about all also an and any are as at be been but by can could did do does for from had has have how i if in into
+    is it its may more my no not of on or our should so some than that the their them then there these they this to
+    us was we were what when where which while who why will with would you your""".split()  # noqa: SIM905
 )
 _MOST_WORDS = 400
 _MOST_POSTINGS = 30_000
 """Scoring costs about a microsecond for each record that has a word. The rarest words go first."""
+
+
+class Entry(NamedTuple):
+    version: str
+    ids: list[str]
+    """The decisions or notes that a match leads to."""
+    title: str
+    text: Callable[[], str]
+    """It is called only if the index lacks this version."""
 
 
 class Hit(NamedTuple):
@@ -54,36 +63,50 @@ class Index:
     def stamps(self) -> dict[str, str]:
         return dict(self._db.execute("SELECT key, stamp FROM projects"))
 
-    def update(
-        self, project: str, stamp: str | None, versions: Mapping[str, str], read: Callable[[str], tuple[str, str, str]]
-    ) -> None:
-        """Make a project's files those in `versions`. No stamp forgets the project.
-
-        `read` gives the ids that a path leads to, one on each line, then its title and its text.
-        """
+    def update(self, project: str, stamp: str, entries: Mapping[str, Entry]) -> None:
+        """Make a project's files those that are given, by path."""
         with self._db as db:
             db.execute("BEGIN IMMEDIATE")
-            rows = db.execute("SELECT row, path, version FROM files WHERE project = ?", [project]).fetchall()
-            stale = [(row,) for row, path, version in rows if versions.get(os.fsdecode(path)) != version]
-            db.executemany("DELETE FROM files WHERE row = ?", stale)
-            db.executemany("DELETE FROM words WHERE rowid = ?", stale)
-            for path, version in sorted(versions.items() - {(os.fsdecode(path), version) for _, path, version in rows}):
-                name, *texts = (text.encode(errors="replace").decode() for text in read(path))
+            indexed = self._keep_only(project, entries)
+            for path in sorted(entries.keys() - indexed):
+                entry = entries[path]
+                ids, title, text = (_storable(each) for each in ("\n".join(entry.ids), entry.title, entry.text()))
                 row = db.execute(
-                    "INSERT INTO files VALUES (NULL, ?, ?, ?, ?)", [project, os.fsencode(path), version, name]
+                    "INSERT INTO files VALUES (NULL, ?, ?, ?, ?)", [project, os.fsencode(path), entry.version, ids]
                 ).lastrowid
-                db.execute("INSERT INTO words (rowid, title, body) VALUES (?, ?, ?)", [row, *map(_spaced, texts)])
+                db.execute(
+                    "INSERT INTO words (rowid, title, body) VALUES (?, ?, ?)", [row, _spaced(title), _spaced(text)]
+                )
             db.execute("REPLACE INTO projects VALUES (?, ?)", [project, stamp])
-            db.execute("DELETE FROM projects WHERE stamp IS NULL")
-            # A deleted record's words otherwise stay in the file until its segments are next merged.
-            if stale and not versions:
-                db.execute("INSERT INTO words (words) VALUES ('optimize')")
+
+    def forget(self, project: str) -> None:
+        with self._db as db:
+            db.execute("BEGIN IMMEDIATE")
+            self._keep_only(project, {})
+            db.execute("DELETE FROM projects WHERE key = ?", [project])
+
+    def _keep_only(self, project: str, entries: Mapping[str, Entry]) -> set[str]:
+        """Delete a project's other files and versions. Returns the paths that stay."""
+        kept, stale = set(), []
+        for row, name, version in self._db.execute("SELECT row, path, version FROM files WHERE project = ?", [project]):
+            path = os.fsdecode(name)
+            if path in entries and entries[path].version == version:
+                kept.add(path)
+            else:
+                stale.append([row])
+        self._db.executemany("DELETE FROM files WHERE row = ?", stale)
+        self._db.executemany("DELETE FROM words WHERE rowid = ?", stale)
+        # A deleted record's words otherwise stay in the file until its segments are next merged.
+        if stale and not entries:
+            self._db.execute("INSERT INTO words (words) VALUES ('optimize')")
+        return kept
 
     def search(self, text: str, limit: int) -> list[Hit]:
         """Only the text's words count, so nothing in it is an operator."""
         words = list(dict.fromkeys(re.findall(r"[^\W_]+", _spaced(text).lower())))
-        terms = [f'"{word}"' for word in [each for each in words if not _COMMON.fullmatch(each)][:_MOST_WORDS] or words]
-        if not (terms := self._rarest(terms)):
+        telling = [word for word in words if word not in _COMMON][:_MOST_WORDS]
+        terms = self._rarest([f'"{word}"' for word in telling or words])
+        if not terms:
             return []
         rows = self._db.execute(_SEARCH, [" OR ".join(terms), limit])
         return [Hit(project, name, title, score) for project, names, title, score in rows for name in names.split("\n")]
@@ -104,6 +127,11 @@ class Index:
                 break
             kept.append(term)
         return kept
+
+
+def _storable(text: str) -> str:
+    """SQLite takes only UTF-8, which a file's name need not be."""
+    return text.encode(errors="replace").decode()
 
 
 def _spaced(text: str) -> str:

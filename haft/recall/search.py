@@ -4,23 +4,22 @@ import os
 import sqlite3
 from collections.abc import Mapping
 from contextlib import ExitStack, closing, suppress
+from typing import NamedTuple
 
 from msgspec import Struct
 
 from haft.errors import HaftError
 from haft.recall import projects
+from haft.recall.entries import entries
 from haft.recall.index import Hit, Index, discard
 from haft.records import layout
-from haft.records.model import NOTE, PROBLEM, Decision, Document
 from haft.trust.case import RETIRED, State
 from haft.trust.score import Trust
-from haft.workspace import queries
 from haft.workspace.engine import Workspace
 from haft.workspace.host import Host
 
-_ANSWERS_SHOWN = 3
 _COPIES = 8
-"""Clones and linked work trees have the same decisions, so so many times as many hits are asked for."""
+"""Clones and linked work trees have the same decisions, so the index is asked for this many hits a result."""
 
 
 class Recalled(Struct, frozen=True):
@@ -42,13 +41,21 @@ def recall(
     """`here` is the work tree that asks, if there is one."""
     if here:
         projects.note(env, here)
-    for directory in (projects.home(env), projects.home(env)):
+    # The index is only a cache. A damaged one is made anew, and one that cannot be used at all gives way to memory.
+    for _ in range(2):
         try:
-            return _Search(host, env, here, directory).run(text, limit, at)
+            return _Search(host, env, here, projects.home(env)).run(text, limit, at)
         except sqlite3.Error as error:
-            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
-                discard(directory)
+            if not error.sqlite_errorname.startswith("SQLITE_BUSY"):
+                discard(projects.home(env))
     return _Search(host, env, here, None).run(text, limit, at)
+
+
+class _Copies(NamedTuple):
+    """One decision, and the work trees to ask about it."""
+
+    id: str
+    roots: tuple[str, ...]
 
 
 class _Search:
@@ -63,14 +70,14 @@ class _Search:
             for _ in range(2):
                 indexes, stamps, opt_outs = [shared], shared.stamps(), projects.opt_outs(self._env)
                 for key in stamps.keys() - self._roots.keys():
-                    shared.update(key, None, {}, _nothing)
+                    shared.forget(key)
                 for key, root in self._roots.items():
                     if private := self._refresh(shared, key, root, stamps.get(key), opt_outs):
                         indexes.append(opened.enter_context(closing(private)))
                 if opt_outs == projects.opt_outs(self._env):
                     break
             hits = [hit for index in indexes for hit in index.search(text, limit * _COPIES)]
-        return self._describe(sorted(hits, key=lambda hit: hit.score), limit, at)
+        return self._describe(self._copies(sorted(hits, key=lambda hit: hit.score))[:limit], at)
 
     def _refresh(self, shared: Index, key: str, root: str, indexed: str | None, opt_outs: str) -> Index | None:
         """Returns an index of its own for a project that has opted out, if that is the one that asks."""
@@ -83,89 +90,50 @@ class _Search:
                 stamp = stamp or opt_outs + str(workspace.record_memo.setdefault(_Search, os.urandom(8).hex()))
                 is_shared = projects.takes_part(self._env, workspace)
                 if stamp != indexed:
-                    _fill(shared, key, stamp, workspace if is_shared else None)
+                    shared.update(key, stamp, entries(workspace) if is_shared else {})
                 if not is_shared and root == self._here:
-                    _fill(private := Index(None), key, stamp, workspace)
+                    private = Index(None)
+                    private.update(key, stamp, entries(workspace))
                     return private
         except (HaftError, OSError):
             if root == self._here:
                 raise
-            shared.update(key, None, {}, _nothing)
+            shared.forget(key)
         return None
 
-    def _describe(self, hits: list[Hit], limit: int, at: int | None) -> list[Recalled]:
-        """Of a decision's copies the one here is shown, or else one that is retired, which is the later state."""
-        copies: dict[tuple[str, object], dict[str, None]] = {}
+    def _copies(self, hits: list[Hit]) -> list[_Copies]:
+        """The decisions that were hit, in order. If the work tree that asks has one, its other copies do not matter."""
+        holders: dict[tuple[str, object], list[str]] = {}
         for hit in hits:
             # An id that was made by hand, such as ADR-001, can be another decision's in another project.
-            identity = hit.id, layout.short_id(hit.id) != hit.id or (hit.title, hit.score)
+            is_unique = layout.short_id(hit.id) != hit.id
+            likeness = None if is_unique else (hit.title, hit.score)
             if root := self._roots.get(hit.project):
-                copies.setdefault(identity, {})[root] = None
-        groups = ((name, (self._here,) if self._here in roots else tuple(roots)) for (name, _), roots in copies.items())
-        best, found = list(dict.fromkeys(groups))[:limit], dict[tuple[str, str], Recalled | None]()
-        for root in {root for _, roots in best for root in roots}:
+                holders.setdefault((hit.id, likeness), []).append(root)
+        found = []
+        for (name, _), roots in holders.items():
+            found.append(_Copies(name, (self._here,) if self._here in roots else tuple(dict.fromkeys(roots))))
+        return list(dict.fromkeys(found))
+
+    def _describe(self, best: list[_Copies], at: int | None) -> list[Recalled]:
+        """Of a decision's copies one that is retired is shown, since that is the later state."""
+        versions: dict[_Copies, list[Recalled]] = {copies: [] for copies in best}
+        for root in dict.fromkeys(root for copies in best for root in copies.roots):
             with suppress(HaftError, OSError), self._host.visit(root) as workspace:
-                found |= {(name, root): _recalled(workspace, name, at) for name, roots in best if root in roots}
-        versions = ([each for root in roots if (each := found.get((name, root)))] for name, roots in best)
-        return list(dict.fromkeys(max(each, key=lambda one: one.state in RETIRED) for each in versions if each))
-
-
-def _fill(index: Index, key: str, stamp: str, workspace: Workspace | None) -> None:
-    if workspace is None:
-        index.update(key, stamp, {}, _nothing)
-        return
-    catalog, answers = workspace.catalog, _answers(workspace)
-    texts = (each for each in catalog.documents.values() if each.kind == NOTE or each.id in answers)
-    listed: list[Decision | Document] = [*catalog.decisions.values(), *texts]
-    records = {each.path: each for each in listed}
-
-    def names(record: Decision | Document) -> list[str]:
-        own = isinstance(record, Decision) or record.kind == NOTE
-        return [record.id] * own + sorted(answers.get(record.id, ()))[:_ANSWERS_SHOWN]
-
-    def read(path: str) -> tuple[str, str, str]:
-        record = records[path]
-        tags = (*record.tags, *record.bindings) if isinstance(record, Decision) else ()
-        return "\n".join(names(record)), record.title, "\n".join([queries.body(workspace, record), *tags])
-
-    versions = {
-        path: workspace.shelf.version(path) + repr(each.id in answers and names(each)) for path, each in records.items()
-    }
-    index.update(key, stamp, versions, read)
-
-
-def _answers(workspace: Workspace) -> dict[str, set[str]]:
-    """For a problem, the decisions that are linked with it. Someone with a like problem is looking for those."""
-    decisions, documents = workspace.catalog.decisions, workspace.catalog.documents
-    problems = {name for name, each in documents.items() if each.kind == PROBLEM}
-    problems |= {name for name, each in decisions.items() if each.path.startswith(f"{layout.FORGEPLAN}/problems/")}
-    found: dict[str, set[str]] = {}
-    for name, decision in decisions.items() if problems else ():
-        for other in (*decision.problems, *decision.attached):
-            for problem, answer in ((other, name), (name, other)):
-                if problem in problems and answer in decisions and answer not in problems:
-                    found.setdefault(problem, set()).add(answer)
-    return found
-
-
-def _nothing(_: str) -> tuple[str, str, str]:
-    return "", "", ""
+                for copies in best:
+                    if root in copies.roots and (recalled := _recalled(workspace, copies.id, at)):
+                        versions[copies].append(recalled)
+        latest = (max(each, key=lambda one: one.state in RETIRED) for each in versions.values() if each)
+        return list(dict.fromkeys(latest))
 
 
 def _recalled(workspace: Workspace, name: str, at: int | None) -> Recalled | None:
     root = workspace.repo.root
+    project = os.path.basename(root)
     if standing := workspace.report_at(at).standings.get(name):
-        decision = standing.case.decision
-        return Recalled(
-            name,
-            decision.title,
-            os.path.basename(root),
-            root,
-            decision.path,
-            standing.state,
-            standing.r_eff / 100,
-            standing.trust,
-        )
-    note = workspace.catalog.documents.get(name)
-    state = "note" if note and note.is_live and not workspace.catalog.is_deprecated(name) else State.DEPRECATED
-    return Recalled(name, note.title, os.path.basename(root), root, note.path, state, None, None) if note else None
+        decision, r_eff = standing.case.decision, standing.r_eff / 100
+        return Recalled(name, decision.title, project, root, decision.path, standing.state, r_eff, standing.trust)
+    if note := workspace.catalog.documents.get(name):
+        state = "note" if note.is_live and not workspace.catalog.is_deprecated(name) else State.DEPRECATED
+        return Recalled(name, note.title, project, root, note.path, state, None, None)
+    return None

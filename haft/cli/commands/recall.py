@@ -17,7 +17,9 @@ from haft.report.wording import inert
 
 @command("recall", 'haft recall "how did we keep the cache from serving stale prices?"', cls=Query)
 @click.argument("words", nargs=-1, required=True, metavar="TEXT")
-@click.option("--limit", type=click.IntRange(1, 200), default=10, metavar="N", help="How many. Default: 10.")
+@click.option(
+    "--limit", type=click.IntRange(1, 200), default=10, metavar="N", help="The most results to give. Default: 10."
+)
 @click.option("--at", type=Date(), help="Give states and scores as of this time.")
 def recall(session: Session, words: tuple[str, ...], limit: int, at: int | None) -> Answer:
     """Find decisions by a whole sentence, here and in your other repositories."""
@@ -29,7 +31,7 @@ def recall(session: Session, words: tuple[str, ...], limit: int, at: int | None)
             yield "No decision has any of those words."
             return
         yield from lines(terminal, found)
-        elsewhere = f"-C {terminal.quoted(found[0].root)} " * (found[0].root != here)
+        elsewhere = "" if found[0].root == here else f"-C {terminal.quoted(found[0].root)} "
         yield from terminal.steps(("Read more:", f"haft {elsewhere}show {advice.handle(found[0].id)}"))
 
     return Answer(lambda: {"results": msgspec.to_builtins(found)}, text)

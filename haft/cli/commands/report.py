@@ -10,7 +10,9 @@ from haft.report.wording import inert
 
 
 @command("report", "haft report --output decisions.html")
-@click.option("--output", "-o", default="haft-report.html", metavar="FILE", help="Default: haft-report.html.")
+@click.option(
+    "--output", "-o", default="haft-report.html", metavar="FILE", help="The file to write. Default: haft-report.html."
+)
 @click.option("--ref", metavar="REF", help="Report on a commit, and not on the work tree.")
 @click.option("--at", type=Date(), help="Answer as of this time; a bare date is its 00:00 UTC.")
 def report(session: Session, output: str, ref: str | None, at: int | None) -> Answer:
