@@ -11,10 +11,12 @@ from mcp.server.mcpserver import MCPServer
 from mcp.types import INVALID_PARAMS, CallToolResult, TextContent, ToolAnnotations
 
 from haft import __version__
-from haft.agents.calling import Caller, short
+from haft.agents.calling import Caller
+from haft.agents.paging import short
 from haft.agents.prompts import Prompts
 from haft.agents.tools import Reading, Writing
 from haft.errors import HaftError
+from haft.report.wording import inert
 
 _INSTRUCTIONS = (
     "haft keeps this repository's engineering decisions. Call haft_why before you edit a file, and haft_check "
@@ -68,7 +70,11 @@ def _as_tool(method: Callable[..., dict[str, Any]], *, is_paged: bool) -> Callab
 
 
 def _refusal(error: HaftError) -> CallToolResult:
-    return CallToolResult(content=[TextContent(text=f"{error.cause.rstrip('.')}. {error.hint}.")], is_error=True)
+    return CallToolResult(content=[TextContent(text=_said(error))], is_error=True)
+
+
+def _said(error: HaftError) -> str:
+    return inert(f"{error.cause.rstrip('.')}. {error.hint}.")
 
 
 def _as_prompt(method: Callable[..., str]) -> Callable[..., str]:
@@ -77,6 +83,6 @@ def _as_prompt(method: Callable[..., str]) -> Callable[..., str]:
         try:
             return method(**arguments)
         except HaftError as error:
-            raise MCPError(INVALID_PARAMS, f"{error.cause}. {error.hint}.") from None
+            raise MCPError(INVALID_PARAMS, _said(error)) from None
 
     return prompt

@@ -16,7 +16,7 @@ AGENTS = ("claude", "codex")
 
 # These files are committed, so they name no path of this machine.
 _SERVER = {"command": "haft", "args": ["mcp"]}
-_CODEX = b'\n[mcp_servers.haft]\ncommand = "haft"\nargs = ["mcp"]\n'
+_CODEX = b'[mcp_servers.haft]\ncommand = "haft"\nargs = ["mcp"]\n'
 # An exit status of 2 would block the edit, and a teammate may not have haft.
 _HOOK = "haft agent-hook 2>/dev/null || true"
 _EDITS = "Edit|Write|MultiEdit|NotebookEdit"
@@ -26,16 +26,24 @@ def add(plan: Plan, agent: str) -> None:
     if agent == "claude":
         _edit_json(plan, ".mcp.json", _add_server)
         _edit_json(plan, ".claude/settings.json", _add_hooks)
-        return
-    old = _read(plan, path := ".codex/config.toml")
+    else:
+        _append_server(plan, ".codex/config.toml")
+
+
+def _append_server(plan: Plan, path: str) -> None:
+    old = _read(plan, path)
     try:
-        if "haft" not in load_toml(decode(old or b"")).get("mcp_servers", {}):
-            table = _CODEX.replace(b"\n", b"\r\n") if b"\r\n" in (old or b"") else _CODEX
-            new = old + b"\n" * (old[-1:] != b"\n") + table if old else table.lstrip()
-            load_toml(decode(new))
-            plan.write(path, new, old)
+        if "haft" in load_toml(decode(old or b"")).get("mcp_servers", {}):
+            return
+        if old:
+            gap = b"\n" if old.endswith(b"\n") else b"\n\n"
+            new = old + _with_line_ends_of(old, gap + _CODEX)
+        else:
+            new = _CODEX
+        load_toml(decode(new))  # An inline table cannot be added to.
     except (RecordError, TypeError) as error:
         raise _left_alone(path, str(error)) from None
+    plan.write(path, new, old)
 
 
 def _add_server(settings: dict[str, Any]) -> None:
@@ -63,7 +71,11 @@ def _edit_json(plan: Plan, path: str, change: Callable[[dict[str, Any]], None]) 
         raise _left_alone(path, "its values are not of the kinds that the agent reads") from None
     if settings != json.loads(text):
         new = f"{written}\n".encode(errors="backslashreplace")
-        plan.write(path, new.replace(b"\n", b"\r\n") if b"\r\n" in (old or b"") else new, old)
+        plan.write(path, _with_line_ends_of(old or b"", new), old)
+
+
+def _with_line_ends_of(old: bytes, new: bytes) -> bytes:
+    return new.replace(b"\n", b"\r\n") if b"\r\n" in old else new
 
 
 def _each_key_once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

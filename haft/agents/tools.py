@@ -6,7 +6,8 @@ from typing import Annotated, Any, Literal
 from mcp.server.mcpserver import Context
 from pydantic import BaseModel, Field
 
-from haft.agents.calling import Caller, page, page_of_diffs, short
+from haft.agents.calling import Caller
+from haft.agents.paging import page, page_of_diffs, short
 from haft.errors import HaftError
 
 Data = dict[str, Any]
