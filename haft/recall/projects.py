@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
 from blake3 import blake3
@@ -62,6 +62,16 @@ def known(env: Mapping[str, str]) -> list[str]:
 
 def stamp(root: str) -> str:
     """Changes whenever a record does. It costs far less than opening the repository."""
+    seen = blake3()
+    for entry in _record_files(root):
+        with suppress(OSError):
+            status = entry.stat(follow_symlinks=False)
+            seen.update(b"%b %d %d %d" % (os.fsencode(entry.name), status.st_ino, status.st_size, status.st_ctime_ns))
+    return seen.hexdigest(12)
+
+
+def _record_files(root: str) -> Iterator[os.DirEntry[str]]:
+    """Every file whose text may be in the index, and some more."""
 
     def read(name: str) -> bytes:
         with suppress(OSError):
@@ -70,18 +80,21 @@ def stamp(root: str) -> str:
 
     # Any quoted word in the configuration may be a folder of ADRs.
     quoted = re.findall(r"""["']([^"'\n]+)["']""", read(layout.CONFIG).decode(errors="replace"))
-    seen, pending = blake3(), [os.path.join(root, name) for name in (*layout.ROOTS, *adr_folders.folders(read, quoted))]
+    if "." in adr_folders.named(read, quoted):
+        yield from (entry for entry in _listing(root) if adr_folders.number_of(entry.name))
+    pending = [os.path.join(root, name) for name in (*layout.ROOTS, *adr_folders.folders(read, quoted))]
     for directory in pending:
-        with suppress(OSError), os.scandir(directory) as entries:
-            for entry in entries:
-                if not entry.is_dir(follow_symlinks=False):
-                    status = entry.stat(follow_symlinks=False)
-                    seen.update(
-                        b"%b %d %d %d" % (os.fsencode(entry.name), status.st_ino, status.st_size, status.st_ctime_ns)
-                    )
-                elif entry.name not in {"baselines", "evidence", "refresh"}:
-                    pending.append(entry.path)
-    return seen.hexdigest(12)
+        for entry in _listing(directory):
+            if not entry.is_dir(follow_symlinks=False):
+                yield entry
+            elif entry.name not in {"baselines", "evidence", "refresh"}:
+                pending.append(entry.path)
+
+
+def _listing(directory: str) -> list[os.DirEntry[str]]:
+    with suppress(OSError), os.scandir(directory) as entries:
+        return list(entries)
+    return []
 
 
 def _keep(env: Mapping[str, str], file: str, path: str) -> None:

@@ -119,3 +119,10 @@ def test_equal_ids_in_two_projects_differ_and_a_retired_copy_wins(sandbox, repo,
 def test_words_are_found_in_scripts_without_spaces(repo):
     repo.haft("note", "使用缓存保存报价")
     assert recalled(repo, "缓存") == [("repo", "使用缓存保存报价")]
+
+
+def test_an_edit_of_an_adr_in_another_repositorys_root_is_seen(repo, other):
+    other.write_all({".adr-dir": ".\n", "0001-queue.md": "# Queue jobs\n\nIn PostgreSQL.\n"})
+    assert recalled(repo, "postgresql") == [("billing", "Queue jobs")]
+    other.edit("0001-queue.md", "PostgreSQL", "Kafka")
+    assert recalled(repo, "kafka") == [("billing", "Queue jobs")]
