@@ -1,4 +1,4 @@
-"""Makes the README's pictures from `haft demo`: `python -m tests.pictures`. It needs tmux and Chromium."""
+"""Makes the manual's pictures from `haft demo`: `python -m tests.pictures`. It needs tmux and Chromium."""
 
 import io
 import tempfile
@@ -39,13 +39,8 @@ def main():
         repo.haft("decide", "Round totals half to even", "--depends-on", money)
         repo.commit("Bill in cents")
         repo.edit("src/cache.py", "= 30", "= 300")
-        with terminal(repo, "bash", "--norc", env={"PS1": "$ ", "COLORTERM": "truecolor"}) as screen:
-            screen.press("PS1='$ '; clear", "Enter")
-            screen.shows("$", without="clear")
-            screen.press('git commit -qam "Keep quotes for five minutes"', "Enter")
-            screen.shows("Still true?")
-            photograph(repo, screen, folder / "notice.png")
-            screen.press("haft board", "Enter")
+        repo.commit("Keep quotes for five minutes")
+        with terminal(repo, "haft", "board", env={"COLORTERM": "truecolor"}) as screen:
             screen.shows("+TTL_SECONDS = 300")
             photograph(repo, screen, folder / "board.png")
         repo.haft("report", "--output", "../report.html")

@@ -26,6 +26,8 @@ def test_the_loop_runs_from_an_installation(sandbox, repo, source):
     assert list(sandbox.directory.glob("venv/lib/*/site-packages/haft/py.typed"))
     assert repo.run(str(sandbox.scripts / "haft-cli"), "--version").stdout == f"haft {__version__}\n"
 
+    assert "haft: this commit changed code" in sandbox.top.haft("demo").stdout
+
     repo.haft("init")
     repo.decide("Cache", "src/cache.py")
     repo.commit()

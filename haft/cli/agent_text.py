@@ -16,7 +16,7 @@ def governing(terminal: Terminal, workspace: Workspace, path: str) -> Iterator[s
     arrivals = workspace.incoming.at(workspace.report.at)
     found = queries.governing(workspace, path, [arrival.standing.case for arrival in arrivals.values()])
     if found:
-        yield f"haft: {terminal.path(path)} is governed by {count(len(found), 'decision')}. Say so if you depart."
+        yield f"haft: {terminal.path(path)} is governed by {count(len(found), 'decision')}. Say if you break one."
     for decision, bindings in found[:_DECISIONS_NAMED]:
         line = f"- {findings_text.name(decision, 100)}"
         if symbol := bindings[0].partition("#")[2]:

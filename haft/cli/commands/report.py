@@ -23,5 +23,5 @@ def report(session: Session, output: str, ref: str | None, at: int | None) -> An
     session.need_caller()  # It reads every record's text, and would hold up the daemon.
     workspace, path = session.workspace(ref=ref), os.path.realpath(os.path.join(session.directory, output))
     data = content(workspace, workspace.report_at(at), os.path.basename(workspace.repo.root))
-    lines = [str(data["headline"]), f"Wrote {inert(output)}. It has the decisions' text, and code that has drifted."]
+    lines = [str(data["headline"]), f"Wrote {inert(output)}, with the decisions' text and the diffs"]
     return Answer(lambda: {"path": path, "summary": data["summary"]}, lambda: lines, writes=[page(path, data)])

@@ -31,7 +31,7 @@ def init(session: Session, no_hooks: bool, agents: tuple[str, ...]) -> Answer:
     lines = [f"{'Created' if plan.paths else 'Found'} {session.terminal.path(layout.CONFIG)}"]
     for agent in dict.fromkeys(agents):
         setup.add(plan, agent)
-        lines.append(f"{agent} starts `haft mcp` in this project, once you have told it to trust that")
+        lines.append(f"Set up {agent} to start `haft mcp` here, once you have told it to trust this project")
     if agents and not (find_spec("mcp") and shutil.which("haft", path=session.request.env.get("PATH"))):
         lines.append("For that, `haft` has to be on the PATH, and installed with its extra `mcp`")
     driver.set_up(plan, sys.executable)
