@@ -38,7 +38,7 @@ TOOLS = {
     "haft_diff": {},
     "haft_recall": {"text": "about"},
     "haft_accept": {"targets": ["{path}"], "reason": "Fine"},
-    "haft_measure": {"id": "{id}", "verdict": "accepted"},
+    "haft_measure": {"id": "{id}", "verdict": "accepted", "note": "It works"},
 }
 
 
