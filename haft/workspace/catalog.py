@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from haft.drift.bindings import scope
 from haft.drift.ledger import Ledger
 from haft.errors import HaftError
-from haft.records import layout
+from haft.records import adr_folders, layout
 from haft.records.model import Act, Annex, Baseline, Config, Decision, Document, Evidence, Gate, Parsed, Record, Refresh
 from haft.trust import graph
 from haft.trust.case import Case, is_deprecated, open_case
@@ -49,7 +49,8 @@ class Catalog:
         self._adrs: dict[str, dict[str, Parsed]] = {}
         """By their file's name, which two folders can share, and then by path."""
         self._followed: dict[str, list[Decision]] = {}
-        """For an id, the ADRs that name it as their successor."""
+        """For an id or an alias, the ADRs that name it as their successor."""
+        self._aliased: dict[str, list[Decision]] = {}
         self._troubled_paths: set[str] = set()
         self._troubled_ids: set[str] = set()
         self._orphans: set[str] = set()
@@ -60,7 +61,7 @@ class Catalog:
         """Take in a file's new content. Returns the ids of the decisions that may be affected."""
         if not layout.is_adr(path):
             return self._put(path, parsed)
-        twins = self._adrs.setdefault(layout.stem(path), {})
+        twins = self._adrs.setdefault(layout.adr_id(path), {})
         twins.pop(path, None)
         twins.update({path: parsed} if parsed else {})
         affected = set() if parsed else self._put(path, None)
@@ -117,6 +118,9 @@ class Catalog:
             _list(self._naming, content.attached, content, remove)
             affected.update(_list(self._replacing, content.supersedes, content, remove))
             _list(self._followed, content.superseded_by, content, remove)
+            if layout.is_adr(content.path) and (alias := adr_folders.alias(content.path)):
+                _list(self._aliased, [alias], content, remove)
+                affected.update(each.id for each in self._followed.get(alias, ()))
             self._choose(content.id)
         if self._replacing or self._replaced_by or self._followed:
             affected = graph.reach(affected, self._replaces)
@@ -175,7 +179,10 @@ class Catalog:
 
     def _successors(self, name: str) -> list[str]:
         named = {decision.id for decision in self._replacing.get(name, ())}
-        named.update(self.decisions[name].superseded_by if name in self.decisions else ())
+        for successor in self.decisions[name].superseded_by if name in self.decisions else ():
+            # A number that two ADRs share names neither.
+            numbered = self._aliased.get(successor, ())
+            named.add(numbered[0].id if len(numbered) == 1 else successor)
         named.update(refresh.by for refresh in self._refreshes.get(name, ()) if refresh.act is Act.SUPERSEDE)
         return [
             each
@@ -187,6 +194,8 @@ class Catalog:
         """The ids that a decision is said to supersede."""
         replaced = [target for refresh in self._replaced_by.get(name, ()) for target in refresh.targets]
         replaced += [each.id for each in self._followed.get(name, ())]
+        if self._aliased and name in self.decisions:
+            replaced += [each.id for each in self._followed.get(adr_folders.alias(self.decisions[name].path), ())]
         return [*replaced, *(self.decisions[name].supersedes if name in self.decisions else ())]
 
     def _is_in_ring(self, name: str) -> bool:

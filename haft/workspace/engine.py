@@ -188,7 +188,9 @@ class Workspace:
         affected = {name for path in stored for name in self.catalog.put(path, self.shelf.present(path))}
         adrs = self.adrs.take(changed, self.catalog.config.adr_dirs)
         for path in adrs:
-            affected |= self.catalog.put(path, self.shelf.present(path) if path in self.adrs.paths else None)
+            affected |= self.catalog.put(
+                path, self.shelf.present(path) if path in self.adrs.paths else self.adrs.notices.get(path)
+            )
         if stored or adrs or added_or_removed or (edited and self.moves.is_in_use):
             self.memo.clear()
         if not stored and not adrs:

@@ -179,3 +179,24 @@ def test_in_the_root_only_numbered_files_are_adrs(repo):
     repo.write("src/cache.py", "LIMIT = 2\n")
     repo.commit()
     assert (listed(repo), repo.clone("clone").drift()) == (["0001-a"], [("modified", "src/cache.py")])
+
+
+@pytest.mark.usefixtures("either_host")
+def test_a_successor_is_known_by_its_number_while_that_is_unique(repo):
+    repo.write_all({PATH: NYGARD.format("Superseded by ADR-0004"), "adr/0004-elsewhere.md": "# Another log\n"})
+    assert repo.decision("0002")["superseded_by"] == []
+    repo.write_all({f"docs/adr/{name}/README.md": NYGARD.format("Accepted") for name in ("004-next", "005-last")})
+    assert repo.decision("0002")["superseded_by"] == ["004-next"]
+    repo.write("docs/adr/0004-twin.md", "# Twin\n")
+    assert (repo.decision("0002")["state"], repo.decision("0002")["superseded_by"]) == ("superseded", [])
+
+
+@pytest.mark.usefixtures("either_host")
+def test_a_folder_outside_the_repository_is_pointed_out(repo):
+    repo.sandbox.top.write("outside/0001-a.md", "# A\n")
+    (repo.path / "adr").symlink_to(repo.sandbox.directory / "outside")
+    repo.write(".adr-dir", "../outside\n")
+    found = [(each["path"], each["severity"], "out of the repository" in each["message"]) for each in repo.findings()]
+    assert (listed(repo), found) == ([], [(".adr-dir", "notice", True), ("adr", "notice", True)])
+    (repo.path / "adr").unlink()
+    assert [each["path"] for each in repo.findings()] == [".adr-dir"]
