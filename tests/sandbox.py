@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import time
+from functools import cache
 from pathlib import Path
 
 PROJECT = Path(__file__).parent.parent
@@ -104,7 +105,10 @@ class Repo:
     def json(self, *words, status=None, **options):
         done = self.haft(*words, "--json", status=status, **options)
         assert status is not None or done.returncode != 2, done.stderr
-        return json.loads(done.stdout)
+        answer = json.loads(done.stdout)
+        if "PYTEST_CURRENT_TEST" in os.environ:  # A benchmark would time this too.
+            validate(words, answer)
+        return answer
 
     def write(self, name, content):
         file = self.path / name
@@ -165,6 +169,31 @@ class Repo:
         assert (done.stdout, done.stderr.count("\n"), done.stderr[:6]) == ("", 1, "haft: "), done.stderr
         assert self.snapshot() == before
         return done.stderr
+
+
+def validate(words, answer):
+    """Hold the answer to a command line to docs/schema.json."""
+    from haft.cli.commands import ALIASES
+
+    words = [str(word) for word in words]
+    while words[0] == "-C":
+        del words[:2]
+    first, pair = ALIASES.get(words[0], words[0]), ".".join(words[:2])
+    entry = "Error" if "error" in answer else pair if pair in schema()["$defs"] else first
+    if "sarif" not in words:
+        validator(entry).validate(answer)
+
+
+@cache
+def schema():
+    return json.loads((PROJECT / "docs/schema.json").read_text())
+
+
+@cache
+def validator(entry):
+    from jsonschema import Draft202012Validator
+
+    return Draft202012Validator({"$defs": schema()["$defs"], "$ref": f"#/$defs/{entry}"})
 
 
 def record(name, *bindings, status="implemented", extra=""):

@@ -77,9 +77,10 @@ def _decision(workspace: Workspace, knowledge: Knowledge, part: str, path: str) 
 
 
 def _stopped(status: str, error: HaftError) -> Answer:
-    data = dict.fromkeys(("r_eff", "confidence_interval", "weakest_link", "report"))
+    unknown = dict.fromkeys(("r_eff", "confidence_interval", "weakest_link", "report"))
+    data: dict[str, object] = {"status": status, **unknown, "message": error.cause, "hint": error.hint, "written": []}
     lines = [inert(f"{status}: {error.cause}. {error.hint}."), "Nothing was written."]
-    return Answer(lambda: {"status": status, **data, "message": error.cause, "hint": error.hint}, lambda: lines, 1)
+    return Answer(lambda: data, lambda: lines, 1)
 
 
 def _shape(found: Audit, report: str) -> dict[str, object]:

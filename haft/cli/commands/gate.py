@@ -44,7 +44,7 @@ def gate(session: Session, given: str | None, draft: bool, template: bool) -> An
     if passage.result is GateResult.FAIL and not draft:
         lines.append("You have one revision. It may not change the winner or the question, nor add evidence.")
         steps = [("Try it out:", f"haft gate {session.terminal.words([subject.path])} --draft")]
-    data = {**_shape(subject, passage), "draft": draft}
+    data = {**_shape(subject, passage), "draft": draft, "written": plan.paths}
     answer = (
         recording.finish(session, plan, data, lines, *steps)
         if steps or plan.paths
