@@ -8,7 +8,7 @@ import msgspec
 
 from haft.records import dates, layout
 from haft.records.model import FORMAT, SIZE_LIMIT, Action, Baseline, Entry, RecordError
-from haft.records.text import load_toml
+from haft.records.text import load_toml, refuse_newer
 
 _MOST_ENTRIES = 4000
 _MOST_NAMES = 2000
@@ -46,8 +46,7 @@ class _File(msgspec.Struct, omit_defaults=True):
 
 def read_baseline(path: str, text: str) -> Baseline:
     table = load_toml(text)
-    if isinstance(version := table.get("format"), int) and version > FORMAT:
-        raise RecordError(1, f"this baseline has format {version}; upgrade haft to read it")
+    refuse_newer(str(table.get("format")), 1)
     groups: dict[tuple[str, ...], list[Entry]] = {}
     try:
         file = msgspec.convert(table, _File)

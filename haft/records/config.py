@@ -8,16 +8,20 @@ from msgspec.structs import asdict
 from haft.records import adr_folders, dates
 from haft.records.header import resembled
 from haft.records.markdown import line_at
-from haft.records.model import Config, Parsed, Problem, RecordError
+from haft.records.model import FORMAT, Config, Parsed, Problem, RecordError
 from haft.records.text import load_toml
 
 _LARGEST = 36_500
 
 
 def read_config(text: str) -> Parsed:
+    table = load_toml(text)
+    # In a newer format the other keys may mean something else, and a fault in one must not hide the version.
+    if isinstance(version := table.get("format"), int) and version > FORMAT:
+        return Parsed(Config(format=min(version, _LARGEST)))
     defaults, values, problems = asdict(Config()), {}, []
     del defaults["stated"]
-    for key, value in _flat(load_toml(text)):
+    for key, value in _flat(table):
         line = line_at(text, max(text.find(key.rpartition(".")[2]), 0))
         name = key.lower().replace("-", "_").replace(".", "_")
         if name in defaults:

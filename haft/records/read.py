@@ -14,7 +14,6 @@ from haft.records.model import (
     ANNEX,
     DECISION,
     EVIDENCE,
-    FORMAT,
     GATE,
     NOTE,
     PORTFOLIO,
@@ -30,7 +29,7 @@ from haft.records.model import (
     Status,
 )
 from haft.records.refresh import read_refresh, salvage_tag
-from haft.records.text import decode
+from haft.records.text import decode, refuse_newer
 
 CONFLICT_MARKERS = "the file has merge conflict markers"
 _FOLDERS = {
@@ -130,8 +129,8 @@ def _read_markdown(path: str, text: str, folder_kind: str) -> Parsed:
     if header is None:
         _refuse_stray_header(text)
         header = _NO_HEADER
-    if (version := header.text("format")).isdecimal() and int(version[:9]) > FORMAT:
-        raise RecordError(header.line("format"), f"this record has format {version}; upgrade haft to read it")
+    if "format" in header.fields:
+        refuse_newer(header.text("format"), header.line("format"))
     kind = _kind(header, path, folder_kind)
     if not kind:
         return Parsed()

@@ -5,7 +5,7 @@ from typing import Any
 
 import rtoml
 
-from haft.records.model import RecordError
+from haft.records.model import FORMAT, RecordError
 
 
 def decode(content: bytes) -> str:
@@ -17,6 +17,12 @@ def decode(content: bytes) -> str:
     if "\0" in text:
         raise RecordError(1, "the file has NUL bytes; save it as UTF-8")
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def refuse_newer(version: str, line: int) -> None:
+    """Other tools have a key `format` too, with words such as `markdown`."""
+    if (number := re.fullmatch(r"\d{1,9}(?:\.\d{1,9})?", version)) and float(number[0]) > FORMAT:
+        raise RecordError(line, f"this file has format {version}; upgrade haft to read it")
 
 
 def load_toml(text: str) -> dict[str, Any]:

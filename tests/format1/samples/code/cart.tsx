@@ -1,0 +1,10 @@
+// Prices.
+export class Cart {
+  total(price: number) {
+    return (
+      <p className='total'>
+        Net: {price * 17}
+      </p>
+    );
+  }
+}
