@@ -1,14 +1,14 @@
 """One decision's baseline against the code."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from enum import StrEnum
 from functools import cached_property
 
 from haft.drift.bindings import Scope, literal, roots, scope
-from haft.drift.contents import Contents
-from haft.drift.judge import Drift, judge
+from haft.drift.judge import Drift
 from haft.drift.ledger import Entries
 from haft.drift.subjects import path_of, spelled, split, subject
+from haft.drift.verdicts import Verdicts
 from haft.git.content import Version
 from haft.git.paths import SortedPaths, is_within
 from haft.records.layout import is_reserved
@@ -27,9 +27,6 @@ class Source(StrEnum):
 
 PROVISIONAL = frozenset({Source.HISTORY, Source.LOCAL})
 
-Merger = Callable[[str, str], list[str] | None]
-"""Gives the merge of a decision's current entries for a subject, as hashes of lines."""
-
 _MESSAGES = {
     Kind.MODIFIED: "has changed since the baseline",
     Kind.FILE_MISSING: "was in the baseline and is gone",
@@ -42,18 +39,15 @@ _MESSAGES = {
 class Comparison:
     """Its keys are subjects. It stays true if each file that changes is rechecked, and admitted if it came or went."""
 
-    def __init__(
-        self, decision: Decision, source: Source, entries: Entries, contents: Contents, merger: Merger
-    ) -> None:
+    def __init__(self, decision: Decision, source: Source, entries: Callable[[], Entries], verdicts: Verdicts) -> None:
         self.decision = decision
         self.source = source
-        self.entries = entries
-        self._contents = contents
-        self._merger = merger
-        self._tree = contents.tree
+        self._get_entries = entries
+        self._verdicts = verdicts
+        self._tree = verdicts.tree
         self.drift: dict[str, Drift] = {}
-        self._plain: list[str] = []
-        self._others: set[str] = set()
+        self._plain: Sequence[str] = ()
+        self._others: Collection[str] = ()
         self._symbols: dict[str, list[str]] = {}
         self._unmatched: list[str] = []
         self._wide: dict[str, Scope] = {}
@@ -63,12 +57,19 @@ class Comparison:
             self._compare()
 
     def _compare(self) -> None:
-        files, entries = self._tree.files, self.entries
-        for binding in self.decision.bindings:
-            # Nearly every binding is one file that has not changed.
-            if (known := entries.get(binding)) and len(known) == 1 and known[0].blob == (files.get(binding) or None):
-                self._plain.append(binding)
-                continue
+        files, entries = self._tree.files, self._get_entries()
+        # Nearly every binding is one file that has not changed. If all are, the entries need not even be kept.
+        self._plain = [
+            binding
+            for binding in self.decision.bindings
+            if (known := entries.get(binding)) and len(known) == 1 and known[0].blob == (files.get(binding) or None)
+        ]
+        if len(self._plain) == len(self.decision.bindings):
+            self._plain = self.decision.bindings
+            return
+        self.entries, plain = entries, set(self._plain)
+        self._others = others = set[str]()
+        for binding in (each for each in self.decision.bindings if each not in plain):
             meaning = self.scope(binding)
             then = meaning.select(self._baseline_within)
             paths = {*meaning.select(self._tree.within), *then}
@@ -76,23 +77,33 @@ class Comparison:
                 self._wide[binding] = meaning
             if not paths:
                 self._unmatched.append(binding)
-            for key in {subject(path, meaning.symbol) for path in paths} - self._others:
-                self._others.add(key)
+            for key in {subject(path, meaning.symbol) for path in paths} - others:
+                others.add(key)
                 if meaning.symbol:
                     self._symbols.setdefault(path_of(key), []).append(key)
-                self._check(key)
+                # A directory may hold very many files, and of those too nearly all are unchanged.
+                known = () if meaning.symbol else entries.get(key, ())
+                if len(known) != 1 or known[0].blob != (files.get(key) or None):
+                    self._check(key)
+
+    @cached_property
+    def entries(self) -> Entries:
+        return self._get_entries()
 
     @cached_property
     def covered(self) -> set[str]:
         """The files and symbols under the bindings, then or now."""
-        return self._others.union(self._plain) if self._plain else self._others
+        covered, self._others = {*self._others, *self._plain}, ()
+        return covered
 
     @property
     def has_errors(self) -> bool:
         return any(drift.is_error for drift in self.drift.values())
 
     def recheck(self, path: str) -> None:
-        for key in [path] * (path in self.covered) + self._symbols.get(path, []):
+        if path in self.covered:
+            self._check(path)
+        for key in self._symbols.get(path, ()):
             self._check(key)
 
     def admit(self, path: str) -> bool:
@@ -112,7 +123,7 @@ class Comparison:
         return self.entries.get(key) or self.entries.get(path_of(key), ())
 
     def merged(self, key: str) -> list[str] | None:
-        return self._merger(self.decision.id, key) if len(self.entries.get(key, ())) > 1 else None
+        return self._verdicts.merge(self.decision.id, key) if len(self.entries.get(key, ())) > 1 else None
 
     def judge(self, key: str, version: Version | None) -> Drift | None:
         entries = self.entries_for(key)
@@ -123,7 +134,7 @@ class Comparison:
             and (entries[0].fingerprint or "\0" not in key)
         ):
             return None
-        return judge(self._contents, key, entries, version, self.merged(key))
+        return self._verdicts.judge(key, entries, version, self.merged(key))
 
     def scope(self, binding: str) -> Scope:
         return scope(binding, self._tree.within, self._baseline_within)
@@ -131,7 +142,8 @@ class Comparison:
     def bindings_of(self, path: str) -> Iterator[tuple[str, str]]:
         """Each subject in a file that is covered, with the narrowest binding that covers it."""
         if path in self.decision.bindings and path not in self._symbols:
-            yield from [] if is_reserved(path) else [(path, path)]
+            if not is_reserved(path):
+                yield path, path
             return
         covering = [(self.scope(binding), binding) for binding in self.decision.bindings]
         covering = sorted((each for each in covering if each[0].covers(path)), key=lambda each: len(each[0].root))
@@ -140,7 +152,7 @@ class Comparison:
     def findings(self) -> list[Finding]:
         owner = self.decision.id
         if not self.is_known:
-            message = "its baseline is in history that this clone lacks: git fetch --unshallow"
+            message = "this clone lacks its baseline: git fetch --unshallow"
             return [Finding(Kind.BASELINE_UNKNOWN, Severity.ERROR, owner, self.decision.path, message)]
         found = [as_finding(owner, key, drift) for key, drift in self.drift.items()]
         for binding in self._unmatched:

@@ -170,6 +170,9 @@ class Objects:
                 for name in (*names, *before.keys() - after.keys()):
                     pending.append((join(path, os.fsdecode(name)), _split(before, name), _split(after, name)))
 
+    def forget_trees(self) -> None:
+        self._trees, self._tree_entries = {}, 0
+
     def _find(self, commit: str, path: str) -> tuple[str, str]:
         """The blob id and the tree id at a path. At most one of them is set."""
         found = ("", str(self._commit(commit).tree_id) if commit else "")
@@ -192,7 +195,7 @@ class Objects:
             except KeyError:
                 raise MissingObject(tree_id) from None
             if self._tree_entries > _CACHED_TREE_ENTRIES:
-                self._trees, self._tree_entries = {}, 0
+                self.forget_trees()
             tree = self._trees[tree_id] = {entry[1]: entry for entry in _TREE_ENTRY.findall(raw)}
             self._tree_entries += len(tree)
         return tree

@@ -2,7 +2,7 @@
 
 import os
 import stat
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from functools import partial
 
 from haft.errors import CallerNeeded
@@ -119,6 +119,11 @@ class WorkTree:
         self._unclassified.discard(path)
         if self._sorted:
             self._sorted.remove(path)
+
+    def use_strings(self, pool: Mapping[str, str]) -> None:
+        """Hold these strings in place of equal ones."""
+        self.files = {pool.get(path, path): pool.get(blob, blob) for path, blob in self.files.items()}
+        self._sorted = None
 
     def distrust_index(self) -> None:
         """Have every file read from disk again, except those whose stored form only git can tell."""

@@ -159,7 +159,7 @@ class Baselining:
 
     def _write(self, entries: _Planned, action: Action, reason: str = "", *, baselined: bool = False) -> None:
         plan, catalog = self._plan, self._workspace.catalog
-        if broken := [fault for fault in catalog.faults() if layout.is_baseline(fault.path)]:
+        if broken := [fault for fault in self._workspace.faults.findings() if layout.is_baseline(fault.path)]:
             raise HaftError(broken[0].message, "A new baseline could hide drift until that file is readable")
         whole = filling.complete(plan, (entry for own in entries.values() for entry in own))
         linked, changes = {}, dict[tuple[Entry, tuple[Entry, ...]], Entry]()

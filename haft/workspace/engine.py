@@ -5,13 +5,8 @@ from functools import cached_property
 from itertools import chain
 from typing import cast
 
-from blake3 import blake3
-from msgspec.structs import replace
-
-from haft.drift.compare import PROVISIONAL, Comparison, Source
 from haft.drift.contents import Contents
 from haft.drift.index import BindingIndex
-from haft.drift.lineage import Lineage
 from haft.drift.moves import Moves
 from haft.drift.subjects import path_of
 from haft.errors import HaftError
@@ -21,16 +16,17 @@ from haft.git.repository import Repository
 from haft.git.tracker import Tracker
 from haft.git.worktree import WorkTree
 from haft.records import layout
-from haft.records.model import FORMAT, Decision
-from haft.trust.case import Case
+from haft.records.model import FORMAT
 from haft.trust.findings import Finding, Kind, Severity
 from haft.trust.report import Report
 from haft.workspace import gating
 from haft.workspace.adrs import Adrs
+from haft.workspace.assessor import Assessor
 from haft.workspace.catalog import Catalog
 from haft.workspace.coverage import Coverage
+from haft.workspace.faults import Faults
 from haft.workspace.incoming import Incoming
-from haft.workspace.provisional import Provisional, is_unbound_adr
+from haft.workspace.provisional import Provisional
 from haft.workspace.shelf import Shelf
 from haft.workspace.uncommitted import Uncommitted
 
@@ -60,10 +56,11 @@ class Workspace:
         self.adrs = Adrs(self.tree)
         self.provisional = Provisional(self.tree, self.shelf, self.adrs)
         self.uncommitted = Uncommitted(self.tree)
-        self.cases: dict[str, Case] = {}
+        self.faults = Faults(self.catalog)
+        self._assessor = Assessor(self.catalog, self.contents, self.provisional)
+        self.cases = self._assessor.cases
+        self.comparisons = self._assessor.comparisons
         self.coverage = Coverage(self.tree, self.cases, lambda: self.index)
-        self.comparisons: dict[str, Comparison] = {}
-        """For each live decision that is implemented."""
         self.report = Report(self.cases, self.catalog.unreadable)
         self.incoming = Incoming(self.tree, self.adrs, self.catalog, self.cases)
         self.memo: dict[Hashable, object] = {}
@@ -73,10 +70,6 @@ class Workspace:
         self._elsewhen = Report(self.cases, self.catalog.unreadable)
         self._to_report_elsewhen: set[str] = set()
         self._head: tuple[str, tuple[int, ...]] = ("", ())
-        self._by_source: dict[Source, set[str]] = {source: set() for source in PROVISIONAL}
-        self._to_assess: set[str] = set()
-        self._to_recheck: dict[str, set[str]] = {}
-        self._to_report: set[str] = set()
 
     @classmethod
     def of_commit(cls, repo: Repository, commit: str, now: int) -> "Workspace":
@@ -114,18 +107,12 @@ class Workspace:
             if (head := (self.repo.objects.head(), self.repo.index_stamp())) != self._head:
                 self._head = head
                 self.memo.clear()
-        if moved := self.provisional.follow_head():
-            # The history also knows decisions by other names than their ids.
-            self._to_assess |= moved if moved <= self.cases.keys() else set().union(*self._by_source.values())
-        if self.provisional.local.refresh():
-            self._to_assess |= self._by_source[Source.LOCAL]
-        self._catch_up()
+        reassessed = self._assessor.catch_up()
         if now > self.report.until or now < self.report.at:
             self.record_memo.clear()
-        if self.report.update(self._to_report, now):
+        if self.report.update(reassessed, now):
             self.memo.clear()
-        self._to_report_elsewhen |= self._to_report
-        self._to_report = set()
+        self._to_report_elsewhen |= reassessed
 
     def refuse_newer_format(self) -> None:
         if (version := self.catalog.config.format) > FORMAT:
@@ -140,7 +127,7 @@ class Workspace:
     def warm_up(self) -> None:
         """Build now what the next answers would otherwise wait for."""
         self.tree.within(layout.HOME)
-        self.catalog.faults()
+        self.faults.findings()
         self.uncommitted.paths()
         self.coverage.totals(self.report)
         self.incoming.at(self.report.at)
@@ -157,12 +144,12 @@ class Workspace:
         return self._elsewhen
 
     def findings(self, report: Report) -> list[Finding]:
-        found = [*report.findings(), *self.catalog.faults()]
+        found = [*report.findings(), *self.faults.findings()]
         if (since := self.catalog.config.require_gate) is not None:
             if gating not in self.record_memo:
                 self.record_memo[gating] = gating.missing(self.cases, self.catalog.gates, since)
             found += cast("list[Finding]", self.record_memo[gating])
-        if count := sum(map(len, self._by_source.values())):
+        if count := len(self._assessor.provisional_sources):
             subject = "1 decision has" if count == 1 else f"{count} decisions have"
             message = f"{subject} no recorded baseline, so a squash can move it: haft baseline --all"
             found.append(Finding(Kind.BASELINE_PROVISIONAL, Severity.NOTICE, None, layout.BASELINES, message))
@@ -177,14 +164,11 @@ class Workspace:
         stored = [path for path in changed if path[0] == "." and layout.is_stored(path)]
         if self.comparisons:
             for path in changed:
-                for name in self.index.above(path) - self._to_assess:
-                    if comparison := self.comparisons.get(name):
-                        self._to_recheck.setdefault(name, set()).add(path)
-                        if path in added_or_removed and not comparison.admit(path):
-                            self._to_assess.add(name)
+                self._assessor.recheck(self.index.above(path), path, came_or_went=path in added_or_removed)
         if self._tracker and any(path.endswith(".gitattributes") for path in chain(edited, added_or_removed)):
             self.coverage.reset()
             self.memo.clear()
+        is_first = not self.catalog.files
         affected = {name for path in stored for name in self.catalog.put(path, self.shelf.present(path))}
         adrs = self.adrs.take(changed, self.catalog.config.adr_dirs)
         for path in adrs:
@@ -198,60 +182,12 @@ class Workspace:
         self.record_memo.clear()
         self.uncommitted.touch(stored)
         self.incoming.touch()
-        self._to_assess |= affected
+        self._assessor.reassess(affected)
         self.coverage.touch(affected)
         if self._tracker:
+            if is_first:
+                self.shelf.share_strings()
             for name in affected:
                 decision = self.catalog.decisions.get(name)
                 self.index.set(name, decision.bindings if decision else ())
         return True
-
-    def _catch_up(self) -> None:
-        """A decision leaves its queue only once it is done, since reading a file can raise CallerNeeded."""
-        for name in list(self._to_assess):
-            self._assess(name)
-            self._to_assess.remove(name)
-            self._to_recheck.pop(name, None)
-        for name, paths in list(self._to_recheck.items()):
-            if comparison := self.comparisons.get(name):
-                for path in paths:
-                    comparison.recheck(path)
-                self._to_report.add(name)
-                self.cases[name] = replace(self.cases[name], drift=tuple(comparison.findings()))
-            del self._to_recheck[name]
-
-    def _assess(self, name: str) -> None:
-        decision = self.catalog.decisions.get(name)
-        case, comparison = self._build_case(decision) if decision else (None, None)
-        if case or name in self.cases or name in self.catalog.unreadable:
-            self._to_report.add(name)
-        self.cases.pop(name, None)
-        if old := self.comparisons.pop(name, None):
-            self._by_source.get(old.source, set()).discard(name)
-        if case:
-            self.cases[name] = case
-        if comparison:
-            self.comparisons[name] = comparison
-            if comparison.source in PROVISIONAL and not is_unbound_adr(comparison.decision):
-                self._by_source[comparison.source].add(name)
-
-    def _merge(self, decision: str, key: str) -> list[str] | None:
-        entries = self.catalog.ledger.by_subject(decision)[key]
-        name = "merges/" + blake3(repr(sorted(entries.items())).encode()).hexdigest(16)
-        if (known := cache.load(self.repo, name, tuple[list[str] | None])) is None:
-            lineage = Lineage(entries)
-            cache.save(self.repo, name, known := (lineage.merge(lineage.current()),))
-        return known[0]
-
-    def _build_case(self, decision: Decision) -> tuple[Case, Comparison | None]:
-        case, ledger = self.catalog.case(decision), self.catalog.ledger
-        if recorded := ledger.is_recorded(decision.id):
-            case = replace(case, implemented=True, baseline=Source.RECORDED)
-        if case.retired or not case.implemented:
-            return case, None
-        if recorded:
-            self.provisional.local.forget(decision.id)
-            comparison = Comparison(decision, Source.RECORDED, ledger.current(decision.id), self.contents, self._merge)
-        else:
-            comparison = Comparison(decision, *self.provisional.baseline(decision), self.contents, self._merge)
-        return replace(case, baseline=comparison.source, drift=tuple(comparison.findings())), comparison

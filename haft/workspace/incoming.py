@@ -4,9 +4,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
 from msgspec import Struct
-from msgspec.structs import replace
 
-from haft.drift.compare import Source
 from haft.git import cache, log, remotes
 from haft.git.content import MissingObject, Version
 from haft.git.remotes import Remote
@@ -136,7 +134,7 @@ class Incoming:
         for path, (_, _, parsed) in branch.files.items():
             theirs.put(path, parsed)
         cases = {
-            decision.id: _case(theirs, decision)
+            decision.id: theirs.case(decision)
             for path, decision in decisions.items()
             if all(edit.new != branch.files[path][1] for edit in past.get(path, ()))
         }
@@ -150,13 +148,6 @@ class Incoming:
     def _is_here(self, path: str, blob: str) -> bool:
         here = self._tree.version(path)
         return bool(here and self._tree.same(here, Version(blob)))
-
-
-def _case(catalog: Catalog, decision: Decision) -> Case:
-    case = catalog.case(decision)
-    return (
-        replace(case, implemented=True, baseline=Source.RECORDED) if catalog.ledger.is_recorded(decision.id) else case
-    )
 
 
 def _dependencies(case: Case | None) -> tuple[str, ...]:

@@ -1,10 +1,12 @@
 """Parses each stored file once for each content that it has."""
 
+from msgspec.structs import force_setattr
+
 from haft.git import cache
 from haft.git.content import as_text, blob_id
 from haft.git.worktree import WorkTree
 from haft.records import layout
-from haft.records.model import SIZE_LIMIT, Baseline, Config, Parsed, Problem, Record
+from haft.records.model import SIZE_LIMIT, Baseline, Config, Decision, Parsed, Problem, Record
 
 _CACHE = "records"
 
@@ -57,6 +59,22 @@ class Shelf:
         if (path, blob) not in self._past:
             self._past[path, blob] = _record(parse(path, self._tree.repo.objects.blob(blob)))
         return self._past[path, blob]
+
+    def share_strings(self) -> None:
+        """Keep one copy of each path and blob id, where the tree, a decision and a baseline had one each.
+
+        It takes time and saves a seventh of the memory, so it is for a process that lives on.
+        """
+        pool: dict[str, str] = {}
+        for path, (blob, parsed) in self._files.items():
+            pool[path], pool[blob] = path, blob
+            if isinstance(parsed.content, Decision):
+                pool.update(zip(parsed.content.bindings, parsed.content.bindings, strict=True))
+        baselines = (parsed.content for _, parsed in self._files.values() if isinstance(parsed.content, Baseline))
+        for entry in (entry for baseline in baselines for _, entries in baseline.groups for entry in entries):
+            force_setattr(entry, "path", pool.setdefault(entry.path, entry.path))
+            pool[entry.blob] = entry.blob
+        self._tree.use_strings(pool)
 
     def forget_past(self) -> None:
         self._past.clear()

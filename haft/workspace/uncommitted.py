@@ -28,9 +28,12 @@ class Uncommitted:
                 self._committed = {}
             for path, _, blob in changes:
                 if layout.is_stored(path):
-                    self._committed[path] = blob
+                    # The work tree's string is kept in place of this copy.
+                    self._committed[path] = same if (same := self._tree.files.get(path)) == blob else blob
                     self._unchecked.add(path)
             self._head = head
+            if not base:
+                repo.objects.forget_trees()  # They are large, and from now on only their changes matter.
         differing = set(filter(self._differs, self._unchecked))
         # Whoever has git ignore the records does not mean to commit them.
         differing -= repo.ignored(path for path in differing if not self._committed.get(path))

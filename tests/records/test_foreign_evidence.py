@@ -39,7 +39,7 @@ def test_forgeplan_evidence_belongs_to_all_that_it_is_linked_with():
     )
     found = {name: (each.state, each.r_eff) for name, each in records.at().items()}
     assert found == {"PRD-1": ("active", 100), "SPEC-1": ("active", 50), "RFC-1": ("pending", 100)}
-    assert (records.cases["PRD-1"].decision.bindings, records.catalog.faults()) == (("src/a.rs",), [])
+    assert (records.cases["PRD-1"].decision.bindings, records.faults.findings()) == (("src/a.rs",), [])
 
 
 def test_predictions_are_claims_with_no_date():
@@ -64,7 +64,7 @@ def test_version_9_has_claims_a_footprint_and_evidence_files():
             name, f"---\nkind: EvidencePack\nversion: 1\nlinks:\n  - ref: {GO}\n    type: evidence_for\n---\n{body}"
         )
     found = records.at("2030-01-03")[GO]
-    assert (found.r_eff, [each.claim for each in found.findings], records.catalog.faults()) == (90, ["open"], [])
+    assert (found.r_eff, [each.claim for each in found.findings], records.faults.findings()) == (90, ["open"], [])
     assert found.case.decision.bindings == ("a.go",)
     assert parse(go_record(body="**Affected files:** b.go\n" + structured(data))).bindings == ("b.go",)
 

@@ -4,6 +4,7 @@ from haft.records import dates
 from haft.records.read import read
 from haft.trust.report import Report
 from haft.workspace.catalog import Catalog
+from haft.workspace.faults import Faults
 
 NOW = dates.parse("2030-06-15T12:00:00Z")
 
@@ -11,6 +12,7 @@ NOW = dates.parse("2030-06-15T12:00:00Z")
 class Records:
     def __init__(self, files=()):
         self.catalog, self.cases = Catalog(), {}
+        self.faults = Faults(self.catalog)
         self.report = Report(self.cases, self.catalog.unreadable)
         self.changed = set()
         for name, text in dict(files).items():

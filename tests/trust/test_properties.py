@@ -43,7 +43,7 @@ def worlds(seed):
 
 
 def everything(records, time=NOW):
-    return dict(records.at(time)), sorted(records.catalog.faults(), key=lambda finding: finding.order())
+    return dict(records.at(time)), sorted(records.faults.findings(), key=lambda finding: finding.order())
 
 
 def test_the_order_of_files_never_matters(seed):

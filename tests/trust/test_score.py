@@ -163,7 +163,7 @@ class TestDependencies:
     def test_decisions_that_supersede_each_other_stay_live(self):
         records = self.scored(d1="supersedes: d2\n", d2="supersedes: d1\n")
         assert [each.case.retired for each in records.at().values()] == [None, None]
-        assert sorted(fault.decision for fault in records.catalog.faults() if fault.decision) == ["d1", "d2"]
+        assert sorted(fault.decision for fault in records.faults.findings() if fault.decision) == ["d1", "d2"]
 
     def test_a_long_chain_needs_no_recursion(self):
         files = {f"d{n}": decision(f"depends_on: d{n + 1}\n" * (n < 2999)) for n in range(3000)}

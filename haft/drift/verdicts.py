@@ -1,0 +1,41 @@
+"""Judges and merges once for all the decisions that share some entries. A thousand may bind one file."""
+
+from blake3 import blake3
+
+from haft.drift.contents import Contents
+from haft.drift.judge import Drift, judge
+from haft.drift.ledger import Ledger
+from haft.drift.lineage import Lineage
+from haft.git import cache
+from haft.git.content import Version
+from haft.records.model import Entry
+
+
+class Verdicts:
+    def __init__(self, contents: Contents, ledger: Ledger) -> None:
+        self.tree = contents.tree
+        self._contents = contents
+        self._ledger = ledger
+        self._judged: dict[tuple[str, tuple[Entry, ...], Version | None], Drift | None] = {}
+
+    def forget(self) -> None:
+        """A verdict also depends on which blobs this clone has, so none is kept for long."""
+        self._judged.clear()
+
+    def judge(
+        self, key: str, entries: tuple[Entry, ...], now: Version | None, merged: list[str] | None
+    ) -> Drift | None:
+        if merged is not None:
+            return judge(self._contents, key, entries, now, merged)
+        if (question := (key, entries, now)) not in self._judged:
+            self._judged[question] = judge(self._contents, key, entries, now)
+        return self._judged[question]
+
+    def merge(self, decision: str, key: str) -> list[str] | None:
+        """The merge of a decision's current entries for a subject, as hashes of lines."""
+        entries = self._ledger.by_subject(decision)[key]
+        name = "merges/" + blake3(repr(sorted(entries.items())).encode()).hexdigest(16)
+        if (known := cache.load(self.tree.repo, name, tuple[list[str] | None])) is None:
+            lineage = Lineage(entries)
+            cache.save(self.tree.repo, name, known := (lineage.merge(lineage.current()),))
+        return known[0]

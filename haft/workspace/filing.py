@@ -1,0 +1,27 @@
+"""Records filed under the ids that they have or name."""
+
+from bisect import insort
+from collections.abc import Iterable
+from operator import attrgetter
+from typing import TypeVar
+
+from haft.records.model import Record
+
+R = TypeVar("R", bound=Record)
+
+_BY_PATH = attrgetter("path")
+
+
+class Filing(dict[str, list[R]]):
+    """Each list is in the order of the paths, and none is empty."""
+
+    def file(self, keys: Iterable[str], record: R, *, remove: bool) -> None:
+        for key in set(keys):
+            if remove:
+                self[key].remove(record)
+                if not self[key]:
+                    del self[key]
+            elif key in self:
+                insort(self[key], record, key=_BY_PATH)
+            else:
+                self[key] = [record]
