@@ -34,6 +34,8 @@ _DEFINED = re.compile(
     rb"[*&]?(\w+)(?=\s?[(=:<{]| struct| interface| extends| implements|$)"
 )
 _LARGEST_COMMIT = 30
+_BY_COMMIT_SIZE = {2: 2.0, 4: 1.6, 12: 1.2, _LARGEST_COMMIT: 0.8}
+"""The weight of each file in a commit of up to so many."""
 _MOST_MENTIONS = 8
 _WIDEST_FOLDER = 40
 
@@ -110,16 +112,13 @@ class Clues:
             plain = word.lstrip("/").removeprefix("./").rstrip("/")
             places = [each for each in (plain, beside) if each in self._files or each in self._folders]
             ends = [each for each in self._by_name.get(plain.rpartition("/")[2], ()) if each.endswith(f"/{plain}")]
-            times.update(places[:1] or ends * (len(ends) == 1))
+            times.update(places[:1] or (ends if len(ends) == 1 else ()))
         for path, number in times.items():
-            is_file = path in self._files
-            if is_file or self._folders[path] <= _WIDEST_FOLDER:
-                yield (
-                    path + "/" * (not is_file),
-                    Clue(
-                        min(1.1 + 0.45 * number, 2.6) - 0.3 * (not is_file) + _rarity(len(times)), "the text names it"
-                    ),
-                )
+            weight = min(1.1 + 0.45 * number, 2.6) + _rarity(len(times))
+            if path in self._files:
+                yield path, Clue(weight, "the text names it")
+            elif self._folders[path] <= _WIDEST_FOLDER:
+                yield f"{path}/", Clue(weight - 0.3, "the text names it")
 
     def _committed(self, decision: Decision) -> Iterator[tuple[str, Clue]]:
         steps, origin = self._replay.steps, self._replay.origin(decision)
@@ -134,18 +133,11 @@ class Clues:
                 sum(path in self._decision_paths and not old for path, (old, _) in steps[at].changes.items()), 1
             )
             if len(code) <= _LARGEST_COMMIT and company <= 3:
-                weight = (
-                    2.0 if len(code) <= 2 else 1.6 if len(code) <= 4 else 1.2 if len(code) <= 12 else 0.8
-                ) / company**0.5
+                weight = next(weight for most, weight in _BY_COMMIT_SIZE.items() if len(code) <= most) / company**0.5
                 deed = "added" if at == origin else "mentions"
                 reason = f"it changed in {steps[at].commit.id[:7]}, which {deed} the decision"
-                yield from (
-                    (
-                        path,
-                        Clue(weight / (3 if path in seen else 1), reason),
-                    )
-                    for path in code
-                )
+                for path in code:
+                    yield path, Clue(weight / 3 if path in seen else weight, reason)
                 seen.update(code)
 
     def _defining(self, text: str) -> Iterator[tuple[str, Clue]]:

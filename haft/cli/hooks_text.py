@@ -30,4 +30,5 @@ def describe(found: Sequence[Hook]) -> Iterator[str]:
         for hook in lefthook:
             run = manual_line(hook.name).replace('"$@"', "{0}" if hook.name != "pre-commit" else "")
             yield from (f"  {hook.name}:", "    commands:", "      haft:", f"        run: {run}")
-            yield from ["        use_stdin: true"] * (hook.name == "pre-push")
+            if hook.name == "pre-push":
+                yield "        use_stdin: true"

@@ -49,7 +49,10 @@ def finish(
         )
         steps = (
             *steps,
-            ("Commit with:", f"git add {'--sparse ' * plan.workspace.repo.is_sparse}{terminal.words(sorted(paths))}"),
+            (
+                "Commit with:",
+                f"git add {'--sparse ' if plan.workspace.repo.is_sparse else ''}{terminal.words(sorted(paths))}",
+            ),
         )
     ending = terminal.steps(*steps or [("Next:", "haft status")])
     return Answer(lambda: {**data, "written": plan.paths}, lambda: [*lines, *ending], writes=plan.writes)
@@ -73,8 +76,8 @@ def identity(files: Sequence[Baseline | Record]) -> dict[str, object]:
 
 def add_evidence(session: Session, plan: Plan, seen: Observation) -> Answer:
     (item,) = measuring.record(plan, [seen])
-    decision, width = seen.decisions[0], session.terminal.columns - 10
-    lines = [f"Recorded {findings_text.name(item, width)}"]
+    decision, width = seen.decisions[0], session.terminal.columns - 15
+    lines = [f"New evidence: {findings_text.name(item, width)}"]
     if (comparison := plan.workspace.comparisons.get(decision.id)) and comparison.has_errors:
         lines.append("  The decision's drift stays until it is accepted")
     data = {"id": item.id, "path": item.path, "decision": decision.id}

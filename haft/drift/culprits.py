@@ -1,44 +1,97 @@
 """The commits that caused a drift."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import islice
+from typing import NamedTuple
 
 from haft.drift.compare import Comparison
 from haft.drift.contents import Contents
-from haft.drift.subjects import split
+from haft.drift.subjects import path_of, split
+from haft.git import log
 from haft.git.content import stored
 from haft.git.log import Commit, Edit
+from haft.records.model import Entry
 
 MOST = 20
-_MOST_PARSED = 100
+_MOST_SEARCHED = 50
+"""Of a file's edits since its baseline, only so many of the newest are looked at."""
 
 
-def culprits(
-    contents: Contents, comparison: Comparison, key: str, edits: Sequence[Edit], since: int
-) -> tuple[Commit, ...]:
-    """`edits` are those of the file, the newest first. `since` is when its baseline was recorded, if it was."""
-    path, symbol = split(key)
-    baselines = {entry.blob for entry in comparison.entries_for(key)} or {""}
+class Question(NamedTuple):
+    """All that the answer depends on, HEAD aside. Decisions that share a baseline ask the same one."""
 
-    def is_clean(blob: str) -> bool:
-        drift = comparison.judge(key, stored(blob))
-        return not drift or not drift.is_error
+    key: str
+    entries: tuple[Entry, ...]
+    is_cosmetic: bool
+    since: int
+    """When the baseline was recorded, if it was."""
 
-    # A merge comes before the commits that it brought, so that it started from the baseline ends nothing.
-    ends = (
-        n + (edit.new not in baselines)
-        for n, edit in enumerate(edits)
-        if baselines & {edit.new, edit.new if edit.is_merge else edit.old}
-    )
-    end = next(ends, None)
-    if end is None or len(baselines) > 1:
-        # What was accepted may never have been committed as it was: a formatter ran, or branches were merged.
-        end = next((n for n, edit in enumerate(edits[:_MOST_PARSED]) if is_clean(edit.new)), end)
-    later = [edit for edit in edits if edit.time >= since] if end is None else edits[:end]
-    if not comparison.drift[key].cosmetic:
-        later = [
-            edit
-            for edit in later[:_MOST_PARSED]
-            if not contents.mean_the_same(path, symbol, stored(edit.old), stored(edit.new))
-        ]
-    # A merge is named only if the change was made in it.
-    return tuple(edit.commit for edit in ([edit for edit in later if not edit.is_merge] or later)[:MOST])
+    @property
+    def baselines(self) -> set[str]:
+        return {entry.blob for entry in self.entries} or {""}
+
+
+_Answers = dict[Question, tuple[Commit, ...]]
+
+
+class Culprits:
+    def __init__(self, contents: Contents) -> None:
+        self._contents = contents
+        self._tree = contents.tree
+        self._last: tuple[str, _Answers] = ("", {})
+
+    def find(self, questions: Mapping[Question, Comparison]) -> _Answers:
+        head = self._tree.head()
+        # Git simplifies the history by all the paths together, so only the very same questions have the same answers.
+        if self._last[0] != head or self._last[1].keys() != questions.keys():
+            edits = self._edits(head, questions) if head else {}
+            answers = {
+                each: self._answer(each, questions[each], edits.get(path_of(each.key), [])) for each in questions
+            }
+            self._last = head, answers
+        return self._last[1]
+
+    def _edits(self, head: str, questions: Iterable[Question]) -> dict[str, list[Edit]]:
+        """Each file's edits, the newest first, at least as far back as its baselines."""
+        repo, sought = self._tree.repo, dict[str, set[str]]()
+        for question in questions:
+            path = path_of(question.key)
+            if question.baselines != {repo.objects.file(head, path)}:
+                sought.setdefault(path, set()).update(question.baselines)
+
+        def is_enough(path: str, edits: Sequence[Edit]) -> bool:
+            sought[path] -= _reached(edits[-1])
+            return not sought[path] or len(edits) >= _MOST_SEARCHED
+
+        found = log.recent_edits(repo, head, list(sought), is_enough, with_branches=True)
+        # The boundary of a shallow clone seems to add every file.
+        return {path: [each for each in own if not repo.objects.is_cut(each.commit.id)] for path, own in found.items()}
+
+    def _answer(self, question: Question, comparison: Comparison, edits: Sequence[Edit]) -> tuple[Commit, ...]:
+        path, symbol = split(question.key)
+        baselines, edits = question.baselines, edits[:_MOST_SEARCHED]
+
+        def is_clean(blob: str) -> bool:
+            drift = comparison.judge(question.key, stored(blob))
+            return not drift or not drift.is_error
+
+        def is_material(edit: Edit) -> bool:
+            return not self._contents.mean_the_same(path, symbol, stored(edit.old), stored(edit.new))
+
+        end = next(
+            (n + (edit.new not in baselines) for n, edit in enumerate(edits) if baselines & _reached(edit)), None
+        )
+        if end is None or len(baselines) > 1:
+            # What was accepted may never have been committed as it was: a formatter ran, or branches were merged.
+            end = next((n for n, edit in enumerate(edits) if is_clean(edit.new)), end)
+        later = [edit for edit in edits if edit.time >= question.since] if end is None else edits[:end]
+        # A merge is named only if the change was made in it.
+        for among in ([edit for edit in later if not edit.is_merge], later):
+            if named := list(islice((edit for edit in among if question.is_cosmetic or is_material(edit)), MOST)):
+                return tuple(edit.commit for edit in named)
+        return ()
+
+
+def _reached(edit: Edit) -> set[str]:
+    """A merge comes before the commits that it brought, so that it started from a baseline ends nothing."""
+    return {edit.new} if edit.is_merge else {edit.new, edit.old}

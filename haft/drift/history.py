@@ -176,8 +176,8 @@ def _subjects(record: Record | None) -> tuple[str, ...]:
         # A record with no id is known again after a rename by its title, or failing that by its bindings.
         alias = "\n" + ("\n".join(record.bindings) if record.title == record.id else record.title)
         if layout.is_adr(record.path):
-            same = "\n".join(("", record.title, *record.bindings))
-            return record.id, layout.adr_id(record.path, with_folder=True), *[same] * bool(record.bindings)
+            ids = record.id, layout.adr_id(record.path, with_folder=True)
+            return (*ids, "\n".join(("", record.title, *record.bindings))) if record.bindings else ids
         return (record.id, alias) if record.named_by_file else (record.id,)
     if isinstance(record, Annex):
         return (record.adr,)

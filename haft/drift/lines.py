@@ -40,10 +40,14 @@ def change(old: Sequence[str], new: Sequence[str]) -> str:
         ):
             length += 1
         if length > 1:
-            words += ["+" + "".join(new[fresh:position])] * (fresh < position) + [f"{start}:{start + length}"]
+            if fresh < position:
+                words.append("+" + "".join(new[fresh:position]))
+            words.append(f"{start}:{start + length}")
             fresh = position + length
         position += max(length, 1)
-    return " ".join(words + ["+" + "".join(new[fresh:])] * (fresh < len(new) or not words))
+    if fresh < len(new) or not words:
+        words.append("+" + "".join(new[fresh:]))
+    return " ".join(words)
 
 
 def apply(words: str, old: Sequence[str] | None) -> list[str] | None:

@@ -3,13 +3,13 @@
 import operator
 import os
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from itertools import takewhile
 
 from haft.drift.contents import Contents
 from haft.git import log
-from haft.git.content import MissingObject, Version, blob_id
+from haft.git.content import MissingObject, Version, blob_id, stored
 from haft.records.layout import is_reserved
 from haft.records.model import Entry
 from haft.syntax.languages import language_of
@@ -31,31 +31,27 @@ class Moves:
         self._contents = contents
         self._tree = contents.tree
         self._head = ""
-        self._edits: dict[str, list[log.Edit]] = {}
-        """For a path, its edits along HEAD's first parents."""
+        self.is_in_use = False
+        """Whether an answer has been given that an edit to any file may change."""
+        self._departures: dict[tuple[str, str], log.Edit | None] = {}
+        """For a path and perhaps a symbol that HEAD lacks, the edit among its first parents that took it away."""
         self._answers: dict[tuple[str, ...], str | None] = {}
         self._uncommitted: _Files | None = None
         self._last_step: tuple[str, str, _Files] = ("", "", {})
 
-    @property
-    def is_in_use(self) -> bool:
-        """Whether an answer has been given that an edit to any file may change."""
-        return bool(self._edits)
-
     def prepare(self, paths: Collection[str]) -> None:
         """Call this before asking about these paths, whenever files or HEAD may have changed."""
         head, repo = self._tree.head(), self._tree.repo
-        self._uncommitted = None
-        if head != self._head and self._edits:
-            is_next = head and repo.objects.parents(head)[:1] == [self._head]
-            touched = {
-                path
-                for path in self._edits
-                if not is_next or repo.objects.file(head, path) != repo.objects.file(self._head, path)
+        self.is_in_use, self._uncommitted = True, None
+        if head != self._head:
+            is_next = head and self._head and repo.objects.parents(head)[:1] == [self._head]
+            self._departures = {
+                (path, symbol): edit
+                for (path, symbol), edit in self._departures.items()
+                if is_next and repo.objects.file(head, path) == repo.objects.file(self._head, path)
             }
-            self._edits = {path: edits for path, edits in self._edits.items() if path not in touched}
         self._head = head
-        self._load(paths)
+        self._find_deletions(paths)
 
     def locate(self, entry: Entry, symbol: str) -> tuple[str, str] | None:
         """The present path of an entry's file, and with a symbol, the present path and name of that."""
@@ -78,12 +74,11 @@ class Moves:
         path, last = entry.path, Version(entry.blob)
         with suppress(MissingObject):
             for _ in range(_MOST_HOPS):
-                self._load([path])
-                deletion = next(iter(self._edits[path]), None)
-                if deletion and not deletion.new:
+                self._find_deletions([path])
+                if deletion := self._departures.get((path, "")):
                     last, found = Version(deletion.old), self._renamed_in(deletion, path)
                 else:
-                    last = Version(deletion.new) if deletion else last
+                    last = stored(self._in_head(path)) or last
                     found = self._likest(path, last, {p: v for p, v in self._changed().items() if not self._in_head(p)})
                 if not found or found in self._tree.files:
                     break
@@ -102,15 +97,22 @@ class Moves:
 
     def _of_symbol(self, path: str, symbol: str) -> tuple[str, str] | None:
         """Where a symbol went when it left its file."""
-        self._load([path])
         with suppress(MissingObject):
-            for number, edit in enumerate(self._edits[path][:_COMMITS_SEARCHED]):
-                if not number and self._has(path, edit.new, symbol):
-                    return self._arrived(path, symbol, Version(edit.new), self._changed(), self._head)
-                if self._has(path, edit.old, symbol):
-                    parent, changed = self._step(edit)
-                    return self._arrived(path, symbol, Version(edit.old), changed, parent)
+            if self._has(path, committed := self._in_head(path), symbol):
+                return self._arrived(path, symbol, Version(committed), self._changed(), self._head)
+            if edit := self._removal(path, symbol):
+                parent, changed = self._step(edit)
+                return self._arrived(path, symbol, Version(edit.old), changed, parent)
         return None
+
+    def _removal(self, path: str, symbol: str) -> log.Edit | None:
+        def is_enough(_: str, edits: Sequence[log.Edit]) -> bool:
+            return len(edits) == _COMMITS_SEARCHED or self._has(path, edits[-1].old, symbol)
+
+        if self._head and (path, symbol) not in self._departures:
+            edits = log.recent_edits(self._tree.repo, self._head, [path], is_enough)[path]
+            self._departures[path, symbol] = edits[-1] if edits and self._has(path, edits[-1].old, symbol) else None
+        return self._departures.get((path, symbol))
 
     def _arrived(self, path: str, symbol: str, old: Version, changed: _Files, before: str) -> tuple[str, str] | None:
         text, leaf, found = self._contents.text(path, old, symbol), symbol.rpartition(".")[2], []
@@ -162,15 +164,13 @@ class Moves:
             self._uncommitted = {path: version for path, version in versions if version}
         return self._uncommitted
 
-    def _in_head(self, path: str) -> bool:
-        return bool(self._head and self._tree.repo.objects.file(self._head, path))
+    def _in_head(self, path: str) -> str:
+        return self._head and self._tree.repo.objects.file(self._head, path)
 
-    def _load(self, paths: Iterable[str]) -> None:
-        if new := {path for path in paths if path not in self._edits}:
-            options = ("--first-parent", "--diff-merges=first-parent")
-            self._edits |= (
-                log.edits(self._tree.repo, self._head, new, *options) if self._head else {path: [] for path in new}
-            )
+    def _find_deletions(self, paths: Iterable[str]) -> None:
+        new = [path for path in paths if self._head and (path, "") not in self._departures and not self._in_head(path)]
+        for path, edits in log.recent_edits(self._tree.repo, self._head, new, lambda *_: True).items():
+            self._departures[path, ""] = edits[0] if edits else None
 
 
 def _nearest(path: str, others: Iterable[str]) -> list[str]:

@@ -1,6 +1,7 @@
 """The commits that changed some files."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Generator, Iterator, Sequence
+from contextlib import closing
 
 from msgspec import Struct
 
@@ -9,6 +10,7 @@ from haft.git.program import pathspecs
 from haft.git.repository import Repository
 
 _PATHS_PER_COMMAND = 1000
+_AS_ONE_EDIT = "--diff-merges=first-parent"
 _RAW = (
     "--raw",
     "--root",
@@ -49,7 +51,7 @@ class Step(Struct, frozen=True, gc=False):
 
 def main_line(repo: Repository, head: str) -> list[Step]:
     """The first parents of a commit, the newest first."""
-    options = ("--first-parent", "--diff-merges=first-parent", "-z", "--format=%H%x00%ct%x00%aN%x00%B")
+    options = ("--first-parent", _AS_ONE_EDIT, "-z", "--format=%H%x00%ct%x00%aN%x00%B")
     words, steps = iter(repo.git.run("log", *_RAW, *options, head, "--").split("\0")), list[Step]()
     for word in words:
         if (line := word.lstrip("\n")).startswith(":"):
@@ -63,14 +65,55 @@ def main_line(repo: Repository, head: str) -> list[Step]:
 def edits(repo: Repository, revisions: str, paths: Collection[str], *options: str) -> dict[str, list[Edit]]:
     """The edits to each path, the newest first."""
     found: dict[str, list[Edit]] = {path: [] for path in paths}
-    ordered = sorted(found)
-    for start in range(0, len(ordered), _PATHS_PER_COMMAND):
-        limit = pathspecs(ordered[start : start + _PATHS_PER_COMMAND])
-        shape = ("-z", "--format=%H %P%x00%ct%x00%aN%x00%s")
-        for path, edit in _parse(iter(repo.git.run("log", *_RAW, *shape, *options, revisions, *limit).split("\0"))):
-            if path in found:
-                found[path].append(edit)
+    for batch in _batches(paths):
+        for path, edit in _walk(repo, revisions, batch, options):
+            found[path].append(edit)
     return found
+
+
+def recent_edits(
+    repo: Repository,
+    head: str,
+    paths: Collection[str],
+    is_enough: Callable[[str, Sequence[Edit]], bool],
+    *,
+    with_branches: bool = False,
+) -> dict[str, list[Edit]]:
+    """The edits to each path along the first parents, read no further back than until it has enough.
+
+    `with_branches` adds the commits that the merges in that stretch brought, each after its merge.
+    """
+    found: dict[str, list[Edit]] = {path: [] for path in paths}
+    for batch in _batches(paths):
+        wanting, oldest = set(batch), ""
+        with closing(_walk(repo, head, batch, ["--first-parent", _AS_ONE_EDIT])) as walk:
+            for path, edit in walk:
+                if path in wanting:
+                    found[path].append(edit)
+                    if is_enough(path, found[path]):
+                        wanting.remove(path)
+                if not wanting:
+                    oldest = edit.commit.id
+                    break
+        if with_branches and any(edit.is_merge for path in batch for edit in found[path]):
+            # To put the commits in this order, git walks all that it is given before it prints any.
+            before = repo.objects.parents(oldest)[:1] if oldest else []
+            found |= edits(repo, f"{before[0]}..{head}" if before else head, batch, "--topo-order", _AS_ONE_EDIT)
+    return found
+
+
+def _batches(paths: Collection[str]) -> Iterator[list[str]]:
+    ordered = sorted(set(paths))
+    return (ordered[start : start + _PATHS_PER_COMMAND] for start in range(0, len(ordered), _PATHS_PER_COMMAND))
+
+
+def _walk(
+    repo: Repository, revisions: str, paths: Sequence[str], options: Sequence[str]
+) -> Generator[tuple[str, Edit], None, None]:
+    shape, wanted = ("-z", "--format=%H %P%x00%ct%x00%aN%x00%s"), set(paths)
+    with closing(repo.git.start("log", *_RAW, *shape, *options, revisions, *pathspecs(paths)).stream()) as words:
+        # A path that is or was a directory also brings the files in it.
+        yield from ((path, edit) for path, edit in _parse(words) if path in wanted)
 
 
 def first_authors(repo: Repository, head: str, places: Collection[str]) -> dict[str, str]:

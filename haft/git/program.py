@@ -3,7 +3,7 @@
 import os
 import re
 import subprocess
-from collections.abc import Iterable, Mapping
+from collections.abc import Generator, Iterable, Mapping
 from copy import copy
 
 from haft.errors import HaftError
@@ -79,6 +79,20 @@ class Running:
                 "See what `git status` says here",
             )
         return os.fsdecode(out)
+
+    def stream(self) -> Generator[str, None, None]:
+        """As `words`, but while the command runs. Closing the generator ends the command."""
+        assert self._process.stdout
+        rest = b""
+        try:
+            while chunk := os.read(self._process.stdout.fileno(), 1 << 16):
+                *words, rest = (rest + chunk).split(b"\0")
+                yield from map(os.fsdecode, words)
+        except BaseException:
+            self._process.kill()
+            self._process.communicate()
+            raise
+        self.output()
 
     def words(self, feed: Iterable[str] = (), *, allow: int = 0) -> list[str]:
         """The output of a command that was given `-z`."""

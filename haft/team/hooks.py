@@ -50,7 +50,7 @@ class Hook(Struct, frozen=True):
 def manual_line(name: str) -> str:
     """For a hook that haft cannot change. Only the hooks that come before something may fail it."""
     ending = " || exit" if name.startswith("pre-") else " || true"
-    guard = f" && ! git diff --cached --quiet -- {' '.join(layout.ROOTS)}" * (name == "pre-commit")
+    guard = f" && ! git diff --cached --quiet -- {' '.join(layout.ROOTS)}" if name == "pre-commit" else ""
     return f'if command -v haft >/dev/null 2>&1{guard}; then haft hooks run {name} "$@"{ending}; fi'
 
 

@@ -59,12 +59,12 @@ class Link(Struct, frozen=True, gc=False):
             return f"{subject} {'is' if ahead else 'was'} valid until {dates.expiry(self.item.valid_until or 0)}"
         if self.item.level is None:
             return f"{subject} lacks a scoring field, and counts as CL0"
-        return f"{subject} {_VERBS[self.item.verdict]} it at CL{evidence.level(self.item)}" + ", by its source tier" * (
-            evidence.level(self.item) < self.item.level
-        )
+        level = evidence.level(self.item)
+        capped = ", by its source tier" if level < self.item.level else ""
+        return f"{subject} {VERBS[self.item.verdict]} it at CL{level}{capped}"
 
-    def lift(self) -> str | None:
-        """The command that would raise the score, or None if it is full."""
+    def lift(self, *, same_level: bool = False) -> str | None:
+        """The command that would raise the score, or None if it is full. With `same_level`, that would keep it up."""
         decision, item = shlex.quote(short_id(self.decision)), self.item
         claim = self.claim_id
         if self.score == 100 and not self.claim:
@@ -72,11 +72,11 @@ class Link(Struct, frozen=True, gc=False):
         if item and (item.unreadable or (item.level is None and not self.expired)):
             return f"$EDITOR {shlex.quote(item.path)}"
         if item and (len(item.claims) > 1 or not evidence.topics(item)):
-            return f"haft renew {shlex.quote(short_id(item.id))} --cl 3 --verdict VERDICT"
+            return f"haft renew {shlex.quote(short_id(item.id))}{'' if same_level else ' --cl 3'} --verdict VERDICT"
         return f"haft measure {decision}{f' --claim {shlex.quote(claim)}' if claim else ''} --verdict VERDICT"
 
 
-_VERBS = {Verdict.ACCEPTED: "supports", Verdict.PARTIAL: "weakens", Verdict.FAILED: "refutes", None: "bears on"}
+VERBS = {Verdict.ACCEPTED: "supports", Verdict.PARTIAL: "weakens", Verdict.FAILED: "refutes", None: "bears on"}
 
 
 def trust(score: int, *, is_blind: bool) -> Trust:

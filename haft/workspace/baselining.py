@@ -63,7 +63,7 @@ class Baselining:
                 self._write(self._present({decision.id: new}), Action.SNAPSHOT)
 
     def unbind(self, decision: Decision, remaining: Sequence[str], reason: str) -> bool:
-        """Keep the entries of what leaves, so that binding it again shows the same drift.
+        """Restate the entries of what leaves with drift, so that binding it again shows the same drift.
 
         Returns whether there were any, to store the reason with.
         """
@@ -71,12 +71,11 @@ class Baselining:
         if not comparison:
             return False
         scopes = [comparison.scope(binding) for binding in remaining]
-        leaving = sorted(
+        drifted = sorted(
             key
-            for key in comparison.covered
-            if not any(s.covers(path_of(key)) and s.symbol == split(key)[1] for s in scopes)
+            for key, drift in comparison.drift.items()
+            if drift.is_error and not any(s.covers(path_of(key)) and s.symbol == split(key)[1] for s in scopes)
         )
-        drifted = [key for key in leaving if key in comparison.drift and comparison.drift[key].is_error]
         if not reason and (drifted or not comparison.is_known):
             cause = (
                 f"{spelled(drifted[0])} has drifted"
@@ -86,8 +85,8 @@ class Baselining:
             raise HaftError(f"{cause}, and unbinding would hide that", 'Say why, with --reason "..."')
         self.record([decision])
         # Restating several current entries as one would lose their merge.
-        restated = [self._restated(comparison, key) for key in leaving if len(comparison.entries_for(key)) < 2]
-        if reason and restated:
+        restated = [self._restated(comparison, key) for key in drifted if len(comparison.entries_for(key)) < 2]
+        if restated:
             self._write({decision.id: restated}, Action.UNBIND, reason)
         return bool(restated)
 

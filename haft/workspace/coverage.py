@@ -108,7 +108,8 @@ class Coverage:
                 was_module = directory in self._sources
                 if count := self._sources.pop(directory, 0) + step * files:
                     self._sources[directory] = count
-                self._bound += (directory in self._decisions) * (bool(count) - was_module)
+                if directory in self._decisions:
+                    self._bound += bool(count) - was_module
         self._foreign.difference_update(removed)
         if self._directories:
             self._changed.update(name for path in (*added, *removed) for name in self._index().above(path))

@@ -6,6 +6,7 @@ from itertools import chain
 from typing import cast
 
 from haft.drift.contents import Contents
+from haft.drift.culprits import Culprits
 from haft.drift.index import BindingIndex
 from haft.drift.moves import Moves
 from haft.drift.subjects import path_of
@@ -51,6 +52,7 @@ class Workspace:
             self.tree.start_loading()
         self.contents = Contents(self.tree)
         self.moves = Moves(self.contents)
+        self.culprits = Culprits(self.contents)
         self.shelf = Shelf(self.tree)
         self.catalog = Catalog()
         self.adrs = Adrs(self.tree)

@@ -5,9 +5,8 @@ from functools import cache
 
 from msgspec.structs import replace
 
-from haft.drift.culprits import culprits
+from haft.drift.culprits import Question
 from haft.drift.subjects import found_in, spelled, split, subject
-from haft.git import log
 from haft.records.model import Entry
 from haft.trust.findings import DRIFT, Finding, Kind
 from haft.trust.report import Report
@@ -46,23 +45,17 @@ def with_moves(workspace: Workspace, found: Sequence[Finding]) -> list[Finding]:
 
 
 def with_commits(workspace: Workspace, found: Sequence[Finding]) -> list[Finding]:
-    paths = {finding.path for finding in found if finding.kind in DRIFT}
-    if not paths:
+    comparisons, ledger = workspace.comparisons, workspace.catalog.ledger
+
+    @cache
+    def since(name: str) -> int:
+        return min((file.created_at or 0 for file, _ in ledger.files(name)), default=0)
+
+    asked: dict[Finding, Question] = {}
+    for finding in (each for each in found if each.kind in DRIFT):
+        name, key = finding.decision or "", found_in(finding)
+        asked[finding] = Question(key, comparisons[name].entries_for(key), finding.change == "cosmetic", since(name))
+    if not asked:
         return list(found)
-    head = workspace.tree.head()
-    edits = log.edits(workspace.repo, head, paths, "--topo-order", "--diff-merges=first-parent") if head else {}
-    # The boundary of a shallow clone seems to add every file.
-    edits = {
-        path: [each for each in own if not workspace.repo.objects.is_cut(each.commit.id)] for path, own in edits.items()
-    }
-
-    def explained(finding: Finding) -> Finding:
-        name = finding.decision or ""
-        since = min((file.created_at or 0 for file, _ in workspace.catalog.ledger.files(name)), default=0)
-        key = found_in(finding)
-        return replace(
-            finding,
-            commits=culprits(workspace.contents, workspace.comparisons[name], key, edits.get(finding.path, []), since),
-        )
-
-    return [explained(finding) if finding.kind in DRIFT else finding for finding in found]
+    answers = workspace.culprits.find({question: comparisons[each.decision or ""] for each, question in asked.items()})
+    return [replace(each, commits=answers[asked[each]]) if each in asked else each for each in found]

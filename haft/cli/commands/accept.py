@@ -5,11 +5,13 @@ import click
 from haft.cli import findings_text, recording
 from haft.cli.command import Text, command
 from haft.cli.session import Answer, Session
-from haft.drift.subjects import path_of
+from haft.drift.subjects import path_of, spelled
 from haft.errors import HaftError
 from haft.report.wording import count
 from haft.workspace import queries
 from haft.workspace.baselining import Baselining
+
+_MOVES_NAMED = 3
 
 
 @command("accept", 'haft accept src/cache.py --reason "Only the TTL changed"')
@@ -42,14 +44,20 @@ def accept(session: Session, targets: tuple[str, ...], everything: bool, reason:
     files = sorted({path_of(key) for keys in accepted.values() for key in keys})
     lines = ["There was no drift to accept"]
     if accepted:
-        what = terminal.path(files[0]) if len(files) == 1 else count(len(files), "file")
+        # A file that has moved is one file, though it has an entry at both places.
+        named = sorted(
+            {path_of(key) for keys in accepted.values() for key in keys if spelled(key) not in baselining.moved}
+        )
+        what = terminal.path(named[0]) if len(named) == 1 else count(len(named), "file")
         owners = [workspace.catalog.decisions[name] for name in accepted]
         lines = [f"Accepted {what} for {count(len(owners), 'decision')}"]
         lines += findings_text.owner_lines(terminal, owners, terminal.rows - 8, indent="  ")
         lines += [
-            f"Followed {terminal.path(old)} to {terminal.path(new)}" for old, new in list(baselining.moved.items())[:3]
+            f"Followed {terminal.path(old)} to {terminal.path(new)}"
+            for old, new in list(baselining.moved.items())[:_MOVES_NAMED]
         ]
-        lines += [f"... and {count(len(baselining.moved) - 3, 'more move')}"] * (len(baselining.moved) > 3)
+        if len(baselining.moved) > _MOVES_NAMED:
+            lines.append(f"... and {count(len(baselining.moved) - _MOVES_NAMED, 'more move')}")
     return recording.finish(
         session,
         plan,

@@ -21,7 +21,7 @@ _NARROWED = "`haft adopt` narrowed it, as the bindings alerted on most commits"
 @command("adopt", "haft adopt\nhaft adopt 0012 0017 --apply")
 @click.argument("parts", nargs=-1, metavar="[ID]...")
 @click.option("--apply", "applies", is_flag=True, help="Bind them, with today's code as their baseline.")
-@click.option("--all", "show_all", is_flag=True, help="Go on past one screen.")
+@click.option("--all", "show_all", is_flag=True, help="List everything, not only what fits one screen.")
 def adopt(session: Session, parts: tuple[str, ...], applies: bool, show_all: bool) -> Answer:
     """Propose bindings for decisions that have none, and narrower ones where they alert on most commits.
 

@@ -12,8 +12,6 @@ from haft.records.scales import ceiling
 from haft.report.wording import inert
 from haft.workspace import deciding, refreshing
 
-_remove = click.option("--remove", is_flag=True, help="Take it away.")
-
 
 @command(
     "claim",
@@ -45,7 +43,7 @@ def claim(session: Session, part: str, text: str, verify_after: int, test: str |
     type=click.Choice(["depends_on", "related", "evidence"]),
     help="Default: evidence if one of the two is evidence, else related, which changes no score.",
 )
-@_remove
+@click.option("--remove", is_flag=True, help="Remove the link.")
 def link(session: Session, part: str, other: str, relation: str | None, remove: bool) -> Answer:
     """Link a decision to a dependency, evidence or another record."""
     plan = recording.start(session)
@@ -83,7 +81,7 @@ def link(session: Session, part: str, other: str, relation: str | None, remove: 
 @command("tag", "haft tag 5e6f7a8b source_tier=T2")
 @click.argument("part", metavar="ID")
 @click.argument("tags", nargs=-1, required=True, type=Text(), metavar="TAG...")
-@_remove
+@click.option("--remove", is_flag=True, help="Remove the tags.")
 def tag(session: Session, part: str, tags: tuple[str, ...], remove: bool) -> Answer:
     """Tag a decision or evidence.
 

@@ -13,7 +13,7 @@ from haft.workspace import deciding
 @click.argument("part", metavar="ID")
 @click.argument("given", nargs=-1, required=True, metavar="BINDING...")
 def bind(session: Session, part: str, given: tuple[str, ...]) -> Answer:
-    """Put files, directories or globs under a decision."""
+    """Put files, directories, globs or symbols under a decision."""
     plan = recording.start(session)
     decision = deciding.live_decision(plan.workspace, part)
     new = deciding.bind(

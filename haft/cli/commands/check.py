@@ -17,7 +17,11 @@ from haft.workspace.engine import Workspace
 _FRAME_ROWS = 6
 _all = click.option("--all", "show_all", is_flag=True, help="List every finding, past one screen.")
 _format = click.option(
-    "--format", "form", type=click.Choice(["text", "json", "sarif", "github", "markdown"]), default="text"
+    "--format",
+    "form",
+    type=click.Choice(["text", "json", "sarif", "github", "markdown"]),
+    default="text",
+    help="github prints annotations, and markdown a comment. Default: text.",
 )
 
 

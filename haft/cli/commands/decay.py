@@ -65,7 +65,7 @@ def decay(session: Session, workspace: Workspace, report: Report, show_all: bool
             yield " " * 28 + clip(link.cause(name, ahead=True), terminal.columns - 29)
         if len(shown) < len(steps):
             yield "  " + terminal.more(len(steps) - len(shown), "haft decay --all")
-        lift = steps[0][3].lift() if steps else None
+        lift = steps[0][3].lift(same_level=True) if steps else None
         yield from terminal.steps(("To put off the first:", inert(lift)) if lift else ("Next:", "haft score --all"))
 
     return Answer(data, text)

@@ -22,7 +22,9 @@ _DAYS_TO_VERIFY = 30
 
 @command("decide", 'haft decide "Cache quotes in Redis" --file src/cache.py --implemented')
 @click.argument("title", type=Text())
-@click.option("--file", "files", multiple=True, metavar="BINDING", help="A file, directory or glob that it governs.")
+@click.option(
+    "--file", "files", multiple=True, metavar="BINDING", help="A file, directory, glob or file#Symbol that it governs."
+)
 @click.option("--implemented", is_flag=True, help="The code is in place: record its baseline too.")
 @click.option("--reason", type=Text(), help="Why. It becomes the record's text.")
 @click.option("--valid-until", type=Date(end_of_day=True), help="When to look at it again. Default: in 365 days.")
@@ -32,7 +34,9 @@ _DAYS_TO_VERIFY = 30
 @click.option("--hypothesis", metavar="ID", help="The audited hypothesis that it comes from. Its evidence is kept.")
 @click.option("--problem", "part", metavar="ID", help="The problem that it answers. Its criteria become claims.")
 @click.option("--variant", type=Text(), help="The problem's variant that is chosen. Default: the title.")
-@click.option("--rejected", multiple=True, nargs=2, type=Text(), metavar="VARIANT REASON", help="Why another is not.")
+@click.option(
+    "--rejected", multiple=True, nargs=2, type=Text(), metavar="VARIANT REASON", help="Why another variant lost."
+)
 @click.option("--verify-after", type=Date(end_of_day=True), help="When those claims fall due. Default: in 30 days.")
 def decide(
     session: Session,
@@ -69,15 +73,15 @@ def decide(
         draft.related.append(origin.id)
     if part:
         problem = Problem.named(workspace, part)
-        choice, due = (
-            choosing.choose(problem, title, variant, rejected),
-            verify_after or dates.days_ahead(plan.now, _DAYS_TO_VERIFY),
-        )
+        choice = choosing.choose(problem, title, variant, rejected)
+        due = verify_after or dates.days_ahead(plan.now, _DAYS_TO_VERIFY)
         draft.problem, reopens = problem.record.id, problem.record.reopens
         draft.sections += choice.sections
         draft.claims = {**dict.fromkeys(choice.standing_claims), **dict.fromkeys(choice.due_claims, due)}
-        remarks += [choice.warning] * bool(choice.warning)
-        remarks += ["What is the strongest case against it? Write that into the record"] * (not against)
+        if choice.warning:
+            remarks.append(choice.warning)
+        if not against:
+            remarks.append("What is the strongest case against it? Write that into the record")
     if part or against:
         draft.sections.append(f"## Strongest counter-argument\n\n{against or 'None was given.'}")
     if reversal:

@@ -18,6 +18,10 @@ from haft.workspace.engine import Workspace
 @click.argument("targets", nargs=-1, metavar="[ID|PATH]...")
 def diff(session: Session, workspace: Workspace, report: Report, targets: tuple[str, ...]) -> Answer:
     """Show what changed since the baseline, and in which commits."""
+    return answer(session, workspace, targets)
+
+
+def answer(session: Session, workspace: Workspace, targets: tuple[str, ...]) -> Answer:
     terminal, comparisons = session.terminal, workspace.comparisons
     chosen = queries.select(workspace, session.directory, targets) if targets else dict.fromkeys(comparisons)
     changed = changes(workspace, chosen)
@@ -35,7 +39,8 @@ def diff(session: Session, workspace: Workspace, report: Report, targets: tuple[
 
     def text() -> Iterator[str]:
         for number, change in enumerate(changed):
-            yield from [""] * bool(number)
+            if number:
+                yield ""
             yield from findings_text.block(
                 terminal, change.findings, workspace.catalog.decisions, findings_text.DECISIONS_NAMED
             )

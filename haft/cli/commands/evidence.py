@@ -25,7 +25,12 @@ _valid_until = click.option("--valid-until", type=Date(end_of_day=True), help="W
 
 @command("measure", 'haft measure 1a2b3c4d --verdict accepted --note "P95 is 41 ms in production"')
 @click.argument("part", metavar="ID")
-@click.option("--verdict", required=True, type=click.Choice(["accepted", "partial", "failed"], case_sensitive=False))
+@click.option(
+    "--verdict",
+    required=True,
+    type=click.Choice(["accepted", "partial", "failed"], case_sensitive=False),
+    help="How it turned out. They score 1.0, 0.5 and 0.",
+)
 @_claim
 @_note
 @_valid_until
@@ -45,7 +50,9 @@ def measure(
 @command("add", 'haft evidence add 1a2b3c4d "Load test on staging" --verdict supports --cl 2 --type benchmark')
 @click.argument("part", metavar="ID")
 @click.argument("title", type=Text())
-@click.option("--verdict", required=True, type=VERDICT, metavar="supports|weakens|refutes")
+@click.option(
+    "--verdict", required=True, type=VERDICT, metavar="supports|weakens|refutes", help="What it says of the decision."
+)
 @click.option(
     "--cl",
     "level",

@@ -90,7 +90,8 @@ def _answer(session: Session, found: Sequence[Hook]) -> Answer:
 def _before_commit(session: Session) -> Answer:
     marked = gates.staged_conflicts(session.repository())
     lines = [inert(f"haft: {path}:{line} has conflict markers") for path, line in marked.items()]
-    lines += ["Keep the text that you want, remove the markers, and `git add` it again."] * bool(marked)
+    if marked:
+        lines.append("Keep the text that you want, remove the markers, and `git add` it again.")
     return Answer(lambda: {"conflicts": list(marked)}, lambda: lines, int(bool(marked)))
 
 

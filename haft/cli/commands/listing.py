@@ -18,7 +18,7 @@ from haft.workspace.engine import Workspace
 from haft.workspace.incoming import Arrival
 
 _ORDER = {state: rank for rank, state in enumerate(State)}
-_all = click.option("--all", "show_all", is_flag=True, help="Go on past one screen.")
+_all = click.option("--all", "show_all", is_flag=True, help="List everything, not only what fits one screen.")
 
 
 @view("list", "haft list --state stale", reads_refs=True)

@@ -12,6 +12,7 @@ import click
 from haft import system
 from haft.cli import diff_text, findings_text, standing_text
 from haft.cli.command import command
+from haft.cli.commands import diff
 from haft.cli.session import Answer, Session
 from haft.cli.terminal import clip
 from haft.drift.subjects import path_of
@@ -31,9 +32,14 @@ _DIFF_LINES = 60
 @command("review", "haft review")
 @click.argument("targets", nargs=-1, metavar="[ID|PATH]...")
 def review(session: Session, targets: tuple[str, ...]) -> Answer:
-    """Walk through the drift one file at a time, in a terminal. One answer covers all the decisions on a file."""
+    """Walk through the drift one file at a time, in a terminal. One answer covers all the decisions on a file.
+
+    With --json it asks nothing, and prints what `diff` does.
+    """
+    if session.wants_json:
+        return diff.answer(session, session.workspace(), targets)
     session.need_caller()
-    if session.wants_json or not session.terminal.is_present or not os.isatty(0):
+    if not session.terminal.is_present or not os.isatty(0):
         raise HaftError("review asks questions, and needs a terminal", "Use `haft diff` and `haft accept`")
     workspace = session.workspace()
     chosen = queries.select(workspace, session.directory, targets) if targets else dict.fromkeys(workspace.comparisons)
@@ -117,11 +123,9 @@ class _Walk:
         ):
             return ""
         if key == "a":
-            return (
-                "skipped"
-                if self._has_changed(path)
-                else "accepted" * self._run("accept", f"--reason={reason}", "--", f"./{path}")
-            )
+            if self._has_changed(path):
+                return "skipped"
+            return "accepted" if self._run("accept", f"--reason={reason}", "--", f"./{path}") else ""
         for name in [name for name in names if name not in self._retired]:
             words = ("supersede", f"--by={successor}") if key == "u" else ("deprecate",)
             if not self._run(*words, f"--reason={reason}", "--", name):

@@ -13,7 +13,7 @@ from haft.report.wording import inert
 from haft.trust import evidence
 from haft.trust.lifecycle import Standing
 from haft.trust.report import Report
-from haft.trust.score import claim_score, decimal, open_claims
+from haft.trust.score import VERBS, claim_score, decimal, open_claims
 from haft.workspace.engine import Workspace
 
 
@@ -58,7 +58,8 @@ def _one(terminal: Terminal, report: Report, standing: Standing) -> Iterator[str
     for item in case.evidence:
         fate = shapes.fate(item, counted, report.at)
         until = f", until {dates.day(item.valid_until)}" if item.valid_until and fate == "current" else ""
-        facts = f"  {item.verdict or 'no verdict'}, CL{evidence.level(item)}{until}" + (
+        verdict = item.verdict and (item.verdict if item.is_measurement else VERBS[item.verdict])
+        facts = f"  {verdict or 'no verdict'}, CL{evidence.level(item)}{until}" + (
             "" if fate == "current" else f", {fate}"
         )
         rows.append(
