@@ -28,44 +28,76 @@ def read(path: str) -> "bytes | None":
 def apply(writes: "list[Write]") -> None:
     """Carry out writes in order, under the repository's lock.
 
+    All the content is on the disk before any file changes, so a full disk changes none.
     Plans are ordered so that stopping after any write loses nothing.
     """
     for write in writes:
         if read(write.path) != write.old:
             raise HaftError(f"{write.path} changed while haft was working on it", "Run the command again")
-    for write in writes:
-        if write.new is None:
-            os.unlink(write.path)
-            continue
-        # The lock makes one name enough, so the next writer reuses what a killed one left.
-        scratch = os.path.join(os.path.dirname(write.path), ".haft-write.tmp")
-        mode = None if write.old is None else os.stat(write.path).st_mode
-        replace(write.path, write.new, scratch=scratch, mode=mode, durable=True)
-
-
-def replace(
-    path: str, content: "bytes | bytearray", *, scratch: str = "", mode: "int | None" = None, durable: bool = False
-) -> None:
-    """Give a file new content in one step."""
-    scratch = scratch or f"{path}.{os.urandom(4).hex()}.tmp"
-    os.makedirs(os.path.dirname(path), exist_ok=True)
-    if os.path.lexists(scratch):
-        os.unlink(scratch)
+    # The lock makes fixed names enough. They are taken counting up and given up counting down,
+    # so the next writer finds all that a killed one left without listing the folder.
+    taken = dict.fromkeys([os.path.dirname(write.path) for write in writes], 0)
+    scratches: dict[Write, str] = {}
     try:
-        # A private file must not be readable even while it is being written.
-        with open(
-            scratch, "xb", opener=lambda name, flags: os.open(name, flags, 0o666 if mode is None else 0o600)
-        ) as file:
+        for folder in taken:
+            _sweep(folder)
+        for write in reversed(writes):
+            if write.new is not None:
+                folder = os.path.dirname(write.path)
+                scratches[write] = _scratch(folder, taken[folder])
+                taken[folder] += 1
+                mode = None if write.old is None else os.stat(write.path).st_mode
+                _stage(scratches[write], write.path, write.new, mode, durable=True)
+        for write in writes:
+            if write.new is None:
+                os.unlink(write.path)
+            else:
+                os.replace(scratches[write], write.path)
+    except BaseException:
+        for folder in taken:
+            _sweep(folder)
+        raise
+
+
+def _scratch(folder: str, number: int) -> str:
+    return os.path.join(folder, f".haft-write-{number}.tmp")
+
+
+def _sweep(folder: str) -> None:
+    left = 0
+    while os.path.lexists(_scratch(folder, left)):
+        left += 1
+    for number in reversed(range(left)):
+        os.unlink(_scratch(folder, number))
+
+
+def replace(path: str, content: "bytes | bytearray", *, mode: "int | None" = None, durable: bool = False) -> None:
+    """Give a file new content in one step."""
+    scratch = f"{path}.{os.urandom(4).hex()}.tmp"
+    try:
+        _stage(scratch, path, content, mode, durable=durable)
+        os.replace(scratch, path)
+    finally:
+        if os.path.lexists(scratch):
+            os.unlink(scratch)
+
+
+def _stage(scratch: str, path: str, content: "bytes | bytearray", mode: "int | None", *, durable: bool) -> None:
+    """Write what is to become `path`. An error names that, since the scratch file means nothing to a user."""
+    # A private file must not be readable even while it is being written.
+    initial = 0o666 if mode is None else 0o600
+    try:
+        os.makedirs(os.path.dirname(scratch), exist_ok=True)
+        with open(scratch, "xb", opener=lambda name, flags: os.open(name, flags, initial)) as file:
             file.write(content)
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
         if mode is not None:
             os.chmod(scratch, mode)
-        os.replace(scratch, path)
-    finally:
-        if os.path.lexists(scratch):
-            os.unlink(scratch)
+    except OSError as error:
+        error.filename = path
+        raise
 
 
 def remember(path: str, content: "bytes | bytearray") -> bool:
