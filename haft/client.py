@@ -7,8 +7,12 @@ that path imports more than `os` and `_socket`.
 import os
 import sys
 
-from haft import build, system, wire, writes
+from haft import system, wire, writes
 from haft.errors import HaftError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import TextIO
 
 
 def main() -> None:
@@ -34,24 +38,17 @@ def _answer() -> wire.Reply:
     if system.is_daemon_off(request.env):
         return _run_here(request, start_daemon=False)
     try:
-        verdict, fields = _ask_daemon(request)
-    except (FileNotFoundError, ConnectionError):
-        verdict = wire.REPLACED
-    except OSError:
-        verdict = wire.DIRECT
-    if verdict == wire.DONE:
-        return wire.Reply.decode(fields)
-    return _run_here(request, start_daemon=verdict == wire.REPLACED and "CI" not in request.env)
-
-
-def _ask_daemon(request: wire.Request) -> "tuple[bytes, list[bytes]]":
-    directory = system.daemon_directory(request.env)
-    verdict, *fields = wire.ask(directory, [wire.RUN, build().encode(), *request.encode()])
-    if verdict == wire.LOCK and not request.locked:
-        system.lock(os.fsdecode(fields[0]))
-        request.locked = os.fsdecode(fields[0])
-        return _ask_daemon(request)
-    return verdict, fields
+        verdict, *fields = wire.run(request)
+        if verdict == wire.LOCK:
+            system.lock(lock := wire.lock_named(fields))
+            request.locked = lock
+            verdict, *fields = wire.run(request)
+        if verdict == wire.DONE:
+            return wire.Reply.decode(fields)
+        is_vacant = verdict == wire.REPLACED
+    except OSError as error:
+        is_vacant = isinstance(error, FileNotFoundError | ConnectionError)
+    return _run_here(request, start_daemon=is_vacant and "CI" not in request.env)
 
 
 def _run_here(request: wire.Request, *, start_daemon: bool) -> wire.Reply:
@@ -70,16 +67,26 @@ def _deliver(reply: wire.Reply) -> int:
         from haft.cli.failure import failure
 
         reply = failure(error, sys.argv[1:])
-    for stream, content in ((sys.stdout, reply.out), (sys.stderr, reply.err)):
-        try:
-            if stream:
-                stream.flush()
-                stream.buffer.write(content)
-                stream.buffer.flush()
-        except BrokenPipeError:
-            continue
-        except OSError:
-            return 2
+    if cause := _print(sys.stdout, reply.out):
+        saved = " The command's files were written." if reply.writes else ""
+        _print(sys.stderr, f"haft: the output cannot be written ({cause}).{saved}\n".encode())
+        return 2
+    if _print(sys.stderr, reply.err):
+        return 2
     for memo in reply.memos:
         writes.remember(memo.path, memo.new or b"")
     return reply.status
+
+
+def _print(stream: "TextIO | None", content: bytes) -> str:
+    """Returns why that failed, if it did. A reader that has had enough is no failure."""
+    try:
+        if stream:
+            stream.flush()
+            stream.buffer.write(content)
+            stream.buffer.flush()
+    except BrokenPipeError:
+        return ""
+    except OSError as error:
+        return str(error.strerror)
+    return ""

@@ -6,8 +6,9 @@ empty message is four zero bytes: the daemon sends that as a heartbeat while it 
 
 import _socket
 import os
+import time
 
-from haft import system
+from haft import build, system
 from haft.writes import Write
 
 # A request is its verb and the client's build, then the verb's own fields. That much never changes,
@@ -19,6 +20,18 @@ DONE, LOCK, DIRECT, REPLACED = b"done", b"lock", b"direct", b"replaced"
 HEARTBEAT = bytes(4)
 SILENCE = 0.5
 """Seconds without a heartbeat after which the daemon counts as hung."""
+BEAT = SILENCE / 5
+LONGEST_WORK = 30.0
+"""Seconds after which it counts as stuck, though its heart beats."""
+
+LONGEST_REQUEST = 4 << 20
+LONGEST_RESPONSE = 256 << 20
+MOST_FIELDS = 100_000
+_LARGEST_TERMINAL = 0xFFFF
+
+
+class Malformed(ConnectionError):
+    """The other end does not speak this protocol, or is past one of its limits. It counts as having hung up."""
 
 
 class Request:
@@ -50,9 +63,12 @@ class Request:
 
     @classmethod
     def decode(cls, fields: "list[bytes]") -> "Request":
-        directory, env, columns, rows, locked, *arguments = map(os.fsdecode, fields)
-        variables = dict(pair.split("=", 1) for pair in env.split("\0") if pair)
-        request = cls(arguments, directory, variables, int(columns), int(rows))
+        if len(fields) < 5:
+            raise Malformed("the request is incomplete")
+        directory, locked, *arguments = _path(fields[0]), *map(os.fsdecode, fields[4:])
+        pairs = (pair.partition("=") for pair in os.fsdecode(fields[1]).split("\0") if pair)
+        columns, rows = (_number(field, _LARGEST_TERMINAL) for field in fields[2:4])
+        request = cls(arguments, directory, {name: value for name, _, value in pairs}, columns, rows)
         request.locked = locked
         return request
 
@@ -81,14 +97,37 @@ class Reply:
 
     @classmethod
     def decode(cls, fields: "list[bytes]") -> "Reply":
-        reply = cls(int(fields[0]), fields[1], fields[2])
+        if len(fields) % 4 != 3:
+            raise Malformed("the reply is incomplete")
+        reply = cls(_number(fields[0], 255), fields[1], fields[2])
         for start in range(3, len(fields), 4):
             kind, path, new, old = fields[start : start + 4]
+            if kind not in (b"new", b"edit", b"remove", b"memo"):
+                raise Malformed("the reply has an unknown kind of write")
             write = Write(
-                os.fsdecode(path), None if kind == b"remove" else new, old if kind in (b"edit", b"remove") else None
+                _path(path), None if kind == b"remove" else new, old if kind in (b"edit", b"remove") else None
             )
             (reply.memos if kind == b"memo" else reply.writes).append(write)
         return reply
+
+
+def lock_named(fields: "list[bytes]") -> str:
+    """The file that a LOCK response asks the caller to lock."""
+    if len(fields) != 1:
+        raise Malformed("no lock is named")
+    return _path(fields[0])
+
+
+def _number(field: bytes, most: int) -> int:
+    if not (field.isdigit() and len(field) < 10 and int(field) <= most):
+        raise Malformed(f"a field is not a number up to {most}")
+    return int(field)
+
+
+def _path(field: bytes) -> str:
+    if not field.startswith(b"/") or b"\0" in field:
+        raise Malformed("a field is not a path")
+    return os.fsdecode(field)
 
 
 def pack(fields: "list[bytes]") -> bytes:
@@ -96,30 +135,53 @@ def pack(fields: "list[bytes]") -> bytes:
     return len(body).to_bytes(4) + body
 
 
-def receive(connection: _socket.socket, limit: int = 1 << 31) -> "list[bytes]":
-    """The next message that is not a heartbeat."""
-    size = 0
-    while not size:
-        size = int.from_bytes(_read(connection, 4))
+def receive(connection: _socket.socket, limit: int, seconds: float) -> "list[bytes]":
+    """The next message that is not a heartbeat. It has a field at least.
+
+    The socket's timeout is for each wait, and `seconds` for them all.
+    """
+    deadline = time.monotonic() + seconds
+    for _ in range(int(seconds / BEAT) + 1):
+        if size := int.from_bytes(_read(connection, 4, deadline)):
+            break
+    else:
+        raise Malformed("only heartbeats come")
     if size > limit:
-        raise ConnectionError("the message is too long")
-    body, fields, start = _read(connection, size), [], 0
-    while start < size:
+        raise Malformed("the message is too long")
+    return _unpack(_read(connection, size, deadline))
+
+
+def _unpack(body: bytes) -> "list[bytes]":
+    fields: list[bytes] = []
+    start = 0
+    while start < len(body):
         end = start + 4 + int.from_bytes(body[start : start + 4])
+        if end > len(body):
+            raise Malformed("a field runs past the end of the message")
+        if len(fields) == MOST_FIELDS:
+            raise Malformed("the message has too many fields")
         fields.append(body[start + 4 : end])
         start = end
     return fields
 
 
-def _read(connection: _socket.socket, size: int) -> bytes:
-    parts = []
-    while size:
-        part = connection.recv(min(size, 1 << 18))
+def _read(connection: _socket.socket, size: int, deadline: float) -> bytes:
+    received = bytearray()
+    while len(received) < size:
+        if time.monotonic() > deadline:
+            raise TimeoutError("the message takes too long")
+        part = connection.recv(min(size - len(received), 1 << 18))
+        if len(part) == size:
+            return part
         if not part:
             raise ConnectionError("the other end hung up")
-        parts.append(part)
-        size -= len(part)
-    return b"".join(parts)
+        received += part
+    return bytes(received)
+
+
+def run(request: Request) -> "list[bytes]":
+    """Have the user's daemon run a command line. Raises OSError if it gives no answer."""
+    return ask(system.daemon_directory(request.env), [RUN, build().encode(), *request.encode()])
 
 
 def ask(directory: str, fields: "list[bytes]") -> "list[bytes]":
@@ -129,12 +191,12 @@ def ask(directory: str, fields: "list[bytes]") -> "list[bytes]":
     return exchange(f"{directory}/{system.SOCKET_NAME}", fields, SILENCE)
 
 
-def exchange(path: str, fields: "list[bytes]", patience: float) -> "list[bytes]":
+def exchange(path: str, fields: "list[bytes]", silence: float) -> "list[bytes]":
     connection = _socket.socket(_socket.AF_UNIX, _socket.SOCK_STREAM)
     try:
-        connection.settimeout(patience)
+        connection.settimeout(silence)
         connection.connect(path)
         connection.sendall(pack(fields))
-        return receive(connection)
+        return receive(connection, LONGEST_RESPONSE, LONGEST_WORK)
     finally:
         connection.close()

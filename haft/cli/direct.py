@@ -7,6 +7,7 @@ from haft import system
 from haft.cli.failure import failure
 from haft.cli.main import run
 from haft.errors import HaftError
+from haft.git.position import Positions, position, undisturbed
 from haft.git.repository import Repository
 from haft.wire import Reply, Request
 from haft.workspace.engine import Workspace
@@ -14,31 +15,36 @@ from haft.workspace.host import lock_file
 
 
 class _DirectHost:
-    is_caller = True
-
-    def __init__(self, request: Request) -> None:
+    def __init__(self, request: Request, positions: Positions) -> None:
         self._request = request
-        self.opened: Workspace | None = None
+        self._positions = positions
         self._visited: dict[str, Workspace] = {}
+        self.opened: Workspace | None = None
+
+    @property
+    def is_caller(self) -> bool:
+        """A command asks this before it reads input, prompts or has git write. One that never does can be run again."""
+        self._positions.may_repeat = False
+        return True
 
     def now(self) -> int:
         return int(time.time())
 
     def open(self, root: str, *, writing: bool = False, rehash: bool = False) -> Workspace:
         repo = Repository(root, self._request.env)
-        # The client holds the lock already if the daemon asked for it and then handed the command back.
+        # The lock may be held already, at the daemon's request or from an earlier try.
         if writing and self._request.locked != lock_file(repo):
             system.lock(lock_file(repo))
+            self._request.locked = lock_file(repo)
+        self._positions.note(repo, position(repo))
         self.opened = Workspace(repo)
         self.opened.refresh(self.now(), rehash=rehash)
         return self.opened
 
     def visit(self, root: str) -> AbstractContextManager[Workspace]:
         if root not in self._visited:
-            workspace = Workspace(Repository(root, self._request.env))
-            workspace.refresh(self.now())
-            workspace.save()
-            self._visited[root] = self.opened = workspace
+            self._visited[root] = self.open(root)
+            self._visited[root].save()
         return nullcontext(self._visited[root])
 
     def is_warm(self, root: str) -> bool:
@@ -50,19 +56,23 @@ _kept_alive: list[_DirectHost] = []
 
 
 def run_directly(request: Request, *, start_daemon: bool) -> Reply:
-    host = _DirectHost(request)
-    _kept_alive.append(host)
     try:
-        reply = run(request, host)
+        reply, workspace = undisturbed(lambda positions: _run(request, positions))
     except Exception as error:
         if request.env.get("HAFT_DEBUG"):
             raise
         return failure(error, request.arguments)
-    if host.opened:
-        host.opened.save()
+    if workspace:
+        workspace.save()
         if start_daemon:
             from haft.daemon.control import spawn
 
             with suppress(HaftError, OSError):
-                spawn(request.env, "--on-demand", "--load", host.opened.repo.root)
+                spawn(request.env, "--on-demand", "--load", workspace.repo.root)
     return reply
+
+
+def _run(request: Request, positions: Positions) -> tuple[Reply, Workspace | None]:
+    host = _DirectHost(request, positions)
+    _kept_alive[:] = [host]
+    return run(request, host), host.opened

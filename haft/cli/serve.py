@@ -3,13 +3,13 @@
 import gc
 import os
 import time
-from collections.abc import Callable
 from importlib import import_module
 
 from haft import processes
 from haft.cli import main
 from haft.cli.commands import MODULES
 from haft.daemon import control
+from haft.daemon.answering import Answerer
 from haft.daemon.checkouts import Checkouts
 from haft.daemon.schedule import Scheduled
 from haft.daemon.server import Server
@@ -27,7 +27,6 @@ def serve(
     *,
     on_demand: bool,
     share: tuple[str, str] | None = None,
-    clock: Callable[[], float] = time.time,
 ) -> None:
     """`lock` is the daemon's lock, if the process that started this one has handed it down.
 
@@ -50,12 +49,12 @@ def serve(
     gc.enable()
     directory = control.prepare(env)
     os.chdir("/")
-    checkouts = Checkouts(lambda: int(clock()), rescan_seconds)
+    checkouts = Checkouts(lambda: int(time.time()), rescan_seconds)
     if root:
         checkouts.preload(root, env)
     scheduled = Scheduled(checkouts.scheduler, env, checkouts.clock)
-    server = Server(directory, lock, main.run, checkouts, manager, on_demand=on_demand)
-    server.has_own_work = lambda: scheduled.is_in_use
+    answerer = Answerer(main.run, checkouts, on_demand=on_demand, is_managed=manager.is_there)
+    server = Server(directory, lock, answerer, checkouts, manager, scheduled.is_in_use)
     shared = SharedSocket(*share, scheduled.fleet.registry) if share else None
     try:
         server.serve()

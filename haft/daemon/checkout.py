@@ -1,17 +1,17 @@
 """One work tree that the daemon keeps warm."""
 
 import logging
-import os
 import threading
 import time
 from collections.abc import Callable
 
-from haft import system, writes
+from haft import system
 from haft.daemon.events import Events
+from haft.daemon.surroundings import Surroundings
 from haft.daemon.watcher import Watcher, open_watcher
 from haft.errors import CallerNeeded
 from haft.git import cache
-from haft.git.repository import Repository
+from haft.git.position import Position, position
 from haft.records import layout
 from haft.trust.findings import TIMED, Finding
 from haft.trust.lifecycle import NEVER
@@ -35,8 +35,9 @@ class Checkout:
         self.workspace: Workspace | None = None
         self._events: Events | None = None
         self._watcher: Watcher | None = None
-        self._surroundings: list[object] = []
-        self._setting_files: list[str] = []
+        self._surroundings: Surroundings | None = None
+        self.position: Position = ()
+        """Where git had the work tree when it was last looked at."""
 
     def current(
         self, clock: Callable[[], int], *, rescan: bool = False, rehash: bool = False, barrier: bool = True
@@ -46,10 +47,11 @@ class Checkout:
         Work that answers nobody needs no barrier, whose marker could get in the way of an `rm -r`.
         """
         try:
-            if self.workspace and self._surroundings != self._look_around():
-                self.unload()
+            if self.workspace and self._surroundings:
+                self._look_around(self._surroundings, self.workspace)
             if self.workspace is None:
                 return self._load(clock, rehash, is_asked=barrier)
+            self.position = position(self.workspace.repo)
             try:
                 touched = self._events.take(barrier=barrier) if self._events else None
             except TimeoutError as error:
@@ -78,12 +80,9 @@ class Checkout:
         self.workspace = None
 
     def _load(self, clock: Callable[[], int], rehash: bool, *, is_asked: bool) -> Workspace:
-        identity = self._identity()
-        self._setting_files = Repository(self.root, self.env).setting_files()
-        self._surroundings = self._look_around()
-        # Opened again after the files were read, so that a change in between shows at the next look.
-        repo = Repository(self.root, self.env)
-        self._surroundings[0] = identity
+        self._surroundings = Surroundings(self.root, self.env)
+        repo = self._surroundings.repo
+        self.position = position(repo)
         if is_asked:
             cache.enable(repo)
         try:
@@ -117,14 +116,12 @@ class Checkout:
             self._watcher.close()
         self._events = self._watcher = None
 
-    def _look_around(self) -> list[object]:
-        """What an answer depends on that has no events. The files are small, so they are compared whole."""
-        return [
-            self._identity(),
-            *(writes.read(file) if os.access(file, os.R_OK) else None for file in self._setting_files),
-        ]
-
-    def _identity(self) -> tuple[int, ...]:
-        """Changes when the work tree is replaced by another."""
-        root, git = os.stat(self.root), os.stat(os.path.join(self.root, ".git"))
-        return root.st_dev, root.st_ino, git.st_ino, 0 if git.st_mode & 0o040000 else git.st_mtime_ns
+    def _look_around(self, surroundings: Surroundings, workspace: Workspace) -> None:
+        if surroundings.is_replaced():
+            self.unload()
+        elif changed := surroundings.changed_files():
+            if surroundings.take_in(changed):
+                workspace.memo.clear()
+                workspace.record_memo.clear()
+            else:
+                self.unload()

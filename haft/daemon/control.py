@@ -47,11 +47,11 @@ def log_file(env: dict[str, str]) -> str:
 
 def status(env: dict[str, str]) -> Status | None:
     """What the daemon says of itself, or None if it does not answer."""
-    try:
-        verdict, *fields = wire.ask(prepare(env), [wire.STATUS, build().encode()])
-        return msgspec.json.decode(fields[0], type=Status) if verdict == wire.DONE else None
-    except (OSError, msgspec.DecodeError):
-        return None
+    with suppress(OSError, msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+        match wire.ask(prepare(env), [wire.STATUS, build().encode()]):
+            case [wire.DONE, text]:
+                return msgspec.json.decode(text, type=Status)
+    return None
 
 
 def is_listening(env: dict[str, str]) -> bool:
@@ -94,6 +94,8 @@ def spawn(env: dict[str, str], *options: str) -> bool:
     if (lock := claim(env)) is None:
         return False
     try:
+        # On a full disk this fails, where signing afterwards would leave a daemon that nobody can stop.
+        os.pwrite(lock, b" ", 0)
         log = log_file(env)
         with suppress(FileNotFoundError):
             if os.path.getsize(log) > _LONGEST_LOG:

@@ -45,7 +45,6 @@ class Scheduled:
         scheduler.add_job(self._tick, "interval", seconds=_TICK, next_run_time=datetime.now(UTC))
         scheduler.add_job(self._daily, "interval", days=1)
 
-    @property
     def is_in_use(self) -> bool:
         return bool(self._schedules)
 
@@ -100,7 +99,8 @@ class Scheduled:
 
     def _retry(self, now: float) -> None:
         unsent = [key for key in self._schedules if self.fleet.statuses.get(key, Status()).undelivered]
-        unsent += [_CONFIGURATION] * self.fleet.is_fault_untold
+        if self.fleet.is_fault_untold:
+            unsent.append(_CONFIGURATION)
         self._retries = {key: self._retries.get(key, (now + _FIRST_RETRY, _FIRST_RETRY)) for key in unsent}
         for key, (when, wait) in self._retries.items():
             if now >= when:

@@ -41,7 +41,7 @@ class _Formatter(logging.Formatter):
 
     def format(self, record: logging.LogRecord) -> str:
         """The journal adds the time, and reads each line's priority from its start."""
-        mark = f"<{_PRIORITIES.get(record.levelno, 2)}>" * self._for_journal
+        mark = f"<{_PRIORITIES.get(record.levelno, 2)}>" if self._for_journal else ""
         return "\n".join(mark + line for line in super().format(record).split("\n"))
 
 

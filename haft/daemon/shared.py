@@ -3,7 +3,9 @@
 import logging
 import os
 import socket
+import stat
 import threading
+import time
 from contextlib import suppress
 from typing import TypeVar
 
@@ -33,7 +35,7 @@ class SharedSocket:
         self._room = threading.BoundedSemaphore(_MOST_CLIENTS)
         self._listener = socket.socket(socket.AF_UNIX)
         with suppress(FileNotFoundError):
-            if os.lstat(path).st_mode & 0o170000 == 0o140000:
+            if stat.S_ISSOCK(os.lstat(path).st_mode):
                 os.unlink(path)
         try:
             self._listener.bind(path)
@@ -56,14 +58,14 @@ class SharedSocket:
             except OSError as error:
                 log.warning("cannot accept a reader: %s", error)
                 self._room.release()
-                threading.Event().wait(1)
+                time.sleep(1)
 
     def _converse(self, connection: socket.socket) -> None:
         try:
             with connection, suppress(OSError, ValueError):
                 connection.settimeout(_SECONDS)
                 if system.peer_is_this_user(connection.fileno(), or_in_group=self._group):
-                    connection.sendall(wire.pack(self._respond(wire.receive(connection, _LONGEST_REQUEST))))
+                    connection.sendall(wire.pack(self._respond(wire.receive(connection, _LONGEST_REQUEST, _SECONDS))))
         finally:
             self._room.release()
 
@@ -90,12 +92,13 @@ def read_detail(path: str, source: str, ref: str | None) -> Detail:
 
 def _ask(path: str, request: list[bytes], kind: type[T]) -> T:
     try:
-        verdict, *fields = wire.exchange(path, request, _SECONDS)
-        if verdict != wire.DONE:
-            raise HaftError(*(field.decode() for field in fields))
-        return msgspec.json.decode(fields[0], type=kind)
-    except (OSError, msgspec.DecodeError) as error:
-        hint = "See that its service is running, and that you are in its group"
-        raise HaftError(
-            f"the build host at {path} gave no results ({getattr(error, 'strerror', '') or error})", hint
-        ) from None
+        match wire.exchange(path, request, _SECONDS):
+            case [wire.DONE, text]:
+                return msgspec.json.decode(text, type=kind)
+            case [verdict, cause, hint] if verdict == _REFUSED:
+                raise HaftError(cause.decode(), hint.decode())
+        raise wire.Malformed("its response is unknown")
+    except (OSError, msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        reason = error.strerror if isinstance(error, OSError) and error.strerror else error
+        advice = "See that its service is running, and that you are in its group"
+        raise HaftError(f"the build host at {path} gave no results ({reason})", advice) from None

@@ -32,6 +32,9 @@ class Watcher(Protocol):
 
 
 def open_watcher(root: str, events: Events) -> Watcher:
+    """Raises OSError if the work tree cannot be watched."""
+    if kind := system.lacks_events(root):
+        raise OSError(f"on {kind}, files can change with no event")
     if system.HAS_INOTIFY:
         from haft.daemon.inotify import InotifyWatcher
 

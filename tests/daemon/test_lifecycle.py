@@ -123,4 +123,4 @@ def test_the_client_imports_next_to_nothing(drifted, daemon):
         return {line.rpartition("|")[2].strip() for line in lines}
 
     extra = imported("haft", "check") - imported(sys.executable, "-c", "pass")
-    assert extra <= {"haft", "haft.client", "haft.errors", "haft.system", "haft.wire", "haft.writes", "_socket"}
+    assert extra <= {"haft", "haft.client", "haft.errors", "haft.system", "haft.wire", "haft.writes", "_socket", "time"}
