@@ -2,7 +2,10 @@
 
 import gc
 import os
+import re
 from collections.abc import Mapping
+
+import msgspec
 
 from haft import writes
 from haft.errors import HaftError
@@ -10,45 +13,68 @@ from haft.git.content import MissingObject
 from haft.git.mirror import is_url
 from haft.records import dates
 from haft.report.page.content import content
-from haft.report.page.render import page
+from haft.report.page.render import is_page, page
 from haft.repos import views
 from haft.repos.examine import Examination, opened
 from haft.repos.registry import Registry
 from haft.repos.settings import Repo
 from haft.repos.store import Status, Store
 
+_REPORT = re.compile(r"[0-9a-f]{20}\.html")
 
-def write_all(registry: Registry, env: Mapping[str, str], directory: str, now: int) -> list[dict[str, str | None]]:
-    """Returns the rows of the index. A repository that fails has a row that says why."""
-    settings, rows = registry.load_some().settings, list[dict[str, str | None]]()
+
+class IndexRow(msgspec.Struct, frozen=True):
+    """The fields are those of the JSON output, and of the index page's data."""
+
+    name: str
+    state: str
+    tone: str
+    file: str | None
+    headline: str
+
+
+def write_all(registry: Registry, env: Mapping[str, str], directory: str, now: int) -> list[IndexRow]:
+    """A repository that fails has a row that says why."""
+    settings, rows = registry.load_some().settings, []
     for repo in settings.repo:
         store = Store(registry.state, repo.key)
         status = store.read(Status)
         try:
             row = _write(repo, store, status, env, directory, now)
         except (HaftError, OSError, MissingObject) as error:
-            row = {"state": "no report", "tone": "error", "file": None}
-            row["headline"] = status.failure or (error.cause if isinstance(error, HaftError) else "it cannot be read")
-        if row["file"] and (status.failure or views.row(settings, repo, status).overdue):
-            row |= {"state": "out of date", "tone": "error", "headline": status.failure or "Its scans have stopped"}
-        rows.append({"name": repo.label, **row})
+            cause = error.cause if isinstance(error, HaftError) else "it cannot be read"
+            row = IndexRow(repo.label, "no report", "error", None, status.failure or cause)
+        if row.file and (status.failure or views.row(settings, repo, status).overdue):
+            row = IndexRow(repo.label, "out of date", "error", row.file, status.failure or "Its scans have stopped")
+        rows.append(row)
         gc.collect()
-    rows.sort(key=lambda row: (row["tone"] != "error", row["name"]))
-    writes.apply([page(os.path.join(directory, "index.html"), {"repos": rows, "at": dates.instant(now)})])
+    rows.sort(key=lambda row: (row.tone != "error", row.name))
+    index = {"repos": msgspec.to_builtins(rows), "at": dates.instant(now)}
+    writes.apply([page(os.path.join(directory, "index.html"), index)])
+    _withdraw_others(directory, {_file(repo) for repo in settings.repo})
     return rows
 
 
-def _write(
-    repo: Repo, store: Store, status: Status, env: Mapping[str, str], directory: str, now: int
-) -> dict[str, str | None]:
+def _file(repo: Repo) -> str:
+    return f"{repo.key}.html"
+
+
+def _write(repo: Repo, store: Store, status: Status, env: Mapping[str, str], directory: str, now: int) -> IndexRow:
     if not status.commit:
         raise HaftError("it has not been scanned yet", "")
     # Never a work tree: what is not committed is not for publishing.
     source = store.mirror if is_url(repo.source) else os.path.realpath(repo.source)
     workspace, _, _ = opened(Examination(source, status.commit, is_url(repo.source), "", now), env)
     data = content(workspace, workspace.report, repo.label)
-    file = f"{repo.key}.html"
-    writes.apply([page(os.path.join(directory, file), data)])
+    writes.apply([page(os.path.join(directory, _file(repo)), data)])
     has_errors = any(each.severity == "error" for each in workspace.findings(workspace.report))
     state, tone = ("errors", "error") if has_errors else ("clean", "active")
-    return {"state": state, "tone": tone, "file": file, "headline": str(data["headline"])}
+    return IndexRow(repo.label, state, tone, _file(repo), str(data["headline"]))
+
+
+def _withdraw_others(directory: str, wanted: set[str]) -> None:
+    """The decisions and the code of a repository that was removed must not stay published."""
+    for name in os.listdir(directory):
+        path = os.path.join(directory, name)
+        if _REPORT.fullmatch(name) and name not in wanted and is_page(writes.read(path) or b""):
+            os.unlink(path)

@@ -169,9 +169,13 @@ def report(session: Session, output: str) -> Answer:
     session.need_caller()
     env, directory = session.request.env, os.path.realpath(os.path.join(session.directory, output))
     rows = write_all(Registry(env), env, directory, session.host.now())
-    lacking = [inert(f"  {row['name']}: {row['headline']}") for row in rows if not row["file"]]
+    lacking = [inert(f"  {row.name}: {row.headline}") for row in rows if not row.file]
     lines = [f"Wrote {count(len(rows) - len(lacking), 'report')}, and {inert(os.path.join(output, 'index.html'))}"]
-    return Answer(lambda: {"directory": directory, "repos": rows}, lambda: lines + lacking, int(bool(lacking)))
+    return Answer(
+        lambda: {"directory": directory, "repos": msgspec.to_builtins(rows)},
+        lambda: lines + lacking,
+        int(bool(lacking)),
+    )
 
 
 repos = group(
