@@ -87,6 +87,20 @@ def unlock(descriptor: int) -> None:
     os.close(descriptor)
 
 
+class Locked:
+    """Holds a lock for the length of a `with` block, and gives its descriptor."""
+
+    def __init__(self, path: str) -> None:
+        self._path = path
+
+    def __enter__(self) -> int:
+        self._descriptor = lock(self._path)
+        return self._descriptor
+
+    def __exit__(self, *_: object) -> None:
+        unlock(self._descriptor)
+
+
 def peer_is_this_user(descriptor: int, *, or_in_group: "int | None" = None) -> bool:
     """Whether the other end of a connected Unix socket runs as this user, or else in some group."""
     import socket

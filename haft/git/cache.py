@@ -25,7 +25,7 @@ def enable(repo: Repository) -> None:
 def load(repo: Repository, name: str, kind: type[T]) -> T | None:
     with suppress(OSError, msgspec.DecodeError):
         stored = memoryview(writes.read(os.path.join(repo.cache_dir, name)) or b"")
-        if stored[:_SEAL_SIZE] == _seal(stored[_SEAL_SIZE:]):
+        if stored[:_SEAL_SIZE] == _seal(name, stored[_SEAL_SIZE:]):
             return msgspec.msgpack.decode(stored[_SEAL_SIZE:], type=kind)
     return None
 
@@ -33,7 +33,7 @@ def load(repo: Repository, name: str, kind: type[T]) -> T | None:
 def save(repo: Repository, name: str, value: object) -> bool:
     """Returns whether the value could be encoded."""
     if (stored := encode(value)) is not None and os.path.isdir(repo.cache_dir):
-        stored[:_SEAL_SIZE] = _seal(memoryview(stored)[_SEAL_SIZE:])
+        stored[:_SEAL_SIZE] = _seal(name, memoryview(stored)[_SEAL_SIZE:])
         writes.remember(os.path.join(repo.cache_dir, name), stored)
     return stored is not None
 
@@ -48,5 +48,5 @@ def encode(value: object) -> bytearray | None:
     return stored
 
 
-def _seal(payload: bytes | memoryview) -> bytes:
-    return blake3(_BUILD).update(payload).digest(_SEAL_SIZE)
+def _seal(name: str, payload: bytes | memoryview) -> bytes:
+    return blake3(_BUILD + os.fsencode(name)).update(payload).digest(_SEAL_SIZE)

@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 from collections.abc import Mapping
+from contextlib import suppress
 from urllib.parse import unquote
 
 from haft import processes, writes
@@ -71,32 +72,21 @@ class Mirror:
 
     def fetch(self) -> str:
         """Returns the id that the ref has now. A mirror that git cannot fetch into is made anew."""
-        if not os.path.isdir(self._path):
-            return self.rebuild()
-        try:
-            return self._fetch()
-        except _Late:
-            raise
-        except HaftError:
-            self._require_ref()
-            return self.rebuild()
+        if os.path.isdir(self._path):
+            with suppress(_Failed):
+                return self._fetch()
+        return self.rebuild()
 
     def rebuild(self) -> str:
         shutil.rmtree(self._path, ignore_errors=True)
         self._run("init", "--quiet", "--bare", "--template=")
-        try:
-            return self._fetch()
-        except _Late:
-            raise
-        except HaftError:
-            self._require_ref()
-            raise
+        return self._fetch()
 
     def is_sound(self) -> bool:
         try:
             self._run("fsck", "--no-dangling", "--no-progress")
         except HaftError as error:
-            return isinstance(error, _Late)
+            return not isinstance(error, _Failed)
         return True
 
     def tidy(self) -> None:
@@ -111,7 +101,11 @@ class Mirror:
 
     def _fetch_ref(self, ref: str) -> bytes:
         options = ("--quiet", "--no-tags", "--no-auto-gc", "--no-recurse-submodules", "--update-shallow")
-        self._run("fetch", *options, "--", self._url, f"+{ref}:{REF}")
+        try:
+            self._run("fetch", *options, "--", self._url, f"+{ref}:{REF}")
+        except _Failed:
+            self._require_ref()
+            raise
         return writes.read(os.path.join(self._path, "FETCH_HEAD")) or b""
 
     def _require_ref(self) -> None:
@@ -125,12 +119,13 @@ class Mirror:
     def _run(self, *arguments: str, git_dir: str = "") -> str:
         done = processes.run(["git", f"--git-dir={git_dir or self._path}", *arguments], self._env, self._timeout)
         if done.status is None:
-            raise _Late(f"git {arguments[0]} took longer than {self._timeout:g} seconds", "")
+            raise HaftError(f"git {arguments[0]} took longer than {self._timeout:g} seconds", "")
+        if done.status and arguments[0] == "ls-remote":
+            raise HaftError(f"it cannot be reached: {gist(done.err, [self._url])}", "")
         if done.status:
-            what = "it cannot be reached" if arguments[0] == "ls-remote" else f"git {arguments[0]} failed"
-            raise HaftError(f"{what}: {gist(done.err, [self._url])}", "")
+            raise _Failed(f"git {arguments[0]} failed: {gist(done.err, [self._url])}", "")
         return os.fsdecode(done.out)
 
 
-class _Late(HaftError):
-    """Trying again would only take as long."""
+class _Failed(HaftError):
+    """The fault may be the mirror's: git ended in time, and the remote is not known to be to blame."""

@@ -94,7 +94,9 @@ class Porcelain:
 
     def commit_tree(self, tree: str, parents: Iterable[str], message: str, author: Mapping[str, str]) -> str:
         """A commit that is on no branch yet. This command reads no `commit.gpgSign` by itself."""
-        options = [word for parent in parents for word in ("-p", parent)] + ["-S"] * self._repo.is_on("commit.gpgsign")
+        options = [word for parent in parents for word in ("-p", parent)]
+        if self._repo.is_on("commit.gpgsign"):
+            options.append("-S")
         return self._start("commit-tree", *options, tree, feed=message, env=author)().strip()
 
     def replace_head(self, old: str, new: str) -> None:
@@ -127,7 +129,7 @@ class Porcelain:
             stdout=out,
             stderr=err,
             env={**self._env, **(env or {})},
-            pass_fds=[self._lock] * outlives,
+            pass_fds=[self._lock] if outlives else [],
             start_new_session=outlives and not self._may_prompt,
         )
 

@@ -55,25 +55,35 @@ def compose(label: str, status: Status, result: Result, heard: Heard) -> tuple[M
     places = {key.partition(" ")[0] for key in worth}
     unknown = {key: line for key, line in told.items() if key.split(" ", 3)[3] in result.unreadable}
     resolved = [line for key, line in told.items() if key.partition(" ")[0] not in places and key not in unknown]
-    lines = ["Scans work again."] * heard.is_failing
-    if heard.has_decisions and not result.live and not result.unreadable:
-        lines.append("It no longer has any live decision.")
-    if heard.findings is not None and result.rewritten not in {"", heard.rewritten}:
-        lines.append(f"Its history was rewritten: commit {result.rewritten[:10]} is no longer on the scanned ref.")
+    lines = list(_events(result, heard))
     if heard.findings is None:
         title = f"haft: now watching {label}"
         lines += [summary.headline(result.findings, result.live), *_listed(_new_lines(new, result), _MOST_IN_SUMMARY)]
     else:
-        parts = [count(len(new), "new finding")] * bool(new) + [f"{len(resolved)} resolved"] * bool(resolved)
+        parts = []
+        if new:
+            parts.append(count(len(new), "new finding"))
+            lines += ["New:", *_listed(_new_lines(new, result), _MOST_LINES)]
+        if resolved:
+            parts.append(f"{len(resolved)} resolved")
+            lines += ["Resolved:", *_listed(resolved, _MOST_LINES)]
         title = f"haft: {', '.join(parts) or 'news'} in {label}"
-        lines += [*(["New:"] * bool(new)), *_listed(_new_lines(new, result), _MOST_LINES)]
-        lines += [*(["Resolved:"] * bool(resolved)), *_listed(resolved, _MOST_LINES)]
     now_told = {
         key: told.get(key) or _line([each], result) for key, each in worth.items() if key in told or not each.caused_by
     }
     is_bad = any(each.severity is Severity.ERROR for each in new)
     message = Message(title, "\n".join(lines), is_bad) if lines else None
     return message, Heard(now_told | unknown, False, result.rewritten, bool(result.live or result.unreadable))
+
+
+def _events(result: Result, heard: Heard) -> Iterator[str]:
+    """What has happened to the repository as a whole."""
+    if heard.is_failing:
+        yield "Scans work again."
+    if heard.has_decisions and not result.live and not result.unreadable:
+        yield "It no longer has any live decision."
+    if heard.findings is not None and result.rewritten not in {"", heard.rewritten}:
+        yield f"Its history was rewritten: commit {result.rewritten[:10]} is no longer on the scanned ref."
 
 
 def _key(finding: Finding) -> str:
@@ -96,7 +106,7 @@ def _line(group: Sequence[Finding], result: Result) -> str:
     cause = plain(what(first), is_path=first.kind not in TIMED and not first.evidence and not first.claim)
     if not (governing := result.decisions.get(first.decision or "")):
         return f"{label} {cause}"
-    more = f" and {len(group) - 1} more" * (len(group) > 1)
+    more = f" and {len(group) - 1} more" if len(group) > 1 else ""
     return f"{label} {cause}. Decision: {plain(governing.title)} ({plain(short_id(first.decision or ''))}){more}"
 
 
@@ -109,5 +119,5 @@ def _people(group: Sequence[Finding], result: Result) -> Iterator[str]:
 
 
 def _listed(lines: Sequence[str], most: int) -> list[str]:
-    more = [f"... and {len(lines) - most} more: see haft repos show"] * (len(lines) > most)
+    more = [f"... and {len(lines) - most} more: see haft repos show"] if len(lines) > most else []
     return [f"- {line}" for line in (*lines[:most], *more)]

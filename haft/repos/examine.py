@@ -7,6 +7,7 @@ import msgspec
 from haft import build
 from haft.errors import CallerNeeded, HaftError
 from haft.git import log
+from haft.git.position import Positions, position, undisturbed
 from haft.git.repository import Repository, find_root, is_bare
 from haft.records import layout
 from haft.report import summary
@@ -24,28 +25,43 @@ class Examination(msgspec.Struct, frozen=True, tag=True):
     previous: str
     now: int
 
+    @property
+    def is_work_tree(self) -> bool:
+        return not self.ref and not is_bare(self.directory)
 
-def opened(job: Examination, env: Mapping[str, str]) -> tuple[Workspace, str, bool]:
-    """With its commit, and whether the job is about a work tree."""
+
+def repository(job: Examination, env: Mapping[str, str]) -> Repository:
     if find_root(job.directory, or_bare=True) != job.directory:
         raise HaftError(f"{job.directory} is not the top of a git repository", "")
-    repo = Repository(job.directory, env, is_unattended=True)
+    return Repository(job.directory, env, is_unattended=True)
+
+
+def opened(job: Examination, repo: Repository) -> tuple[Workspace, str]:
+    """With its commit."""
     if not job.ref and not repo.objects.head():
         raise HaftError("the repository has no commit", "")
     commit = repo.objects.branches("refs/heads/").get(job.ref) or repo.commit_named(job.ref or "HEAD")
     if job.is_mirror:
         # The engine takes a missing object for a shallow or partial clone's, and would go on.
         repo.git.run("rev-list", "--objects", "--quiet", "--no-walk", commit)
-    is_work_tree = not job.ref and not is_bare(job.directory)
-    workspace = (is_work_tree and _work_tree(repo, job.now)) or Workspace.of_commit(repo, commit, job.now)
+    workspace = (job.is_work_tree and _work_tree(repo, job.now)) or Workspace.of_commit(repo, commit, job.now)
     workspace.refuse_newer_format()
     workspace.save()
-    return workspace, commit, is_work_tree
+    return workspace, commit
 
 
 def examine(job: Examination, env: Mapping[str, str]) -> Result:
-    workspace, commit, is_work_tree = opened(job, env)
-    repo = workspace.repo
+    def once(positions: Positions) -> Result:
+        repo = repository(job, env)
+        if job.is_work_tree:
+            positions.note(repo, position(repo))
+        return _result(job, repo)
+
+    return undisturbed(once)
+
+
+def _result(job: Examination, repo: Repository) -> Result:
+    workspace, commit = opened(job, repo)
     found = explain.with_commits(workspace, explain.findings(workspace, workspace.report))
     if job.is_mirror and any(finding.kind is Kind.BASELINE_UNKNOWN for finding in found):
         repo.git.run("rev-list", "--objects", "--quiet", commit)
@@ -60,7 +76,7 @@ def examine(job: Examination, env: Mapping[str, str]) -> Result:
         else {}
     )
     is_rewritten = (
-        not is_work_tree
+        not job.is_work_tree
         and job.previous
         and not (repo.objects.has(job.previous) and repo.objects.descends(commit, job.previous))
     )

@@ -18,7 +18,7 @@ from haft.repos.lanes import SLOW, Lanes
 from haft.repos.registry import Loaded, Registry
 from haft.repos.scanner import DELIVERY_SECONDS, Scanner
 from haft.repos.settings import Repo, Settings
-from haft.repos.store import Status, Store
+from haft.repos.store import UNSTORED, Status, Store
 
 log = logging.getLogger(__name__)
 
@@ -52,7 +52,7 @@ class Fleet:
         """Each host has a lane, and another for those that were slow or failed, so they delay no others."""
         status = self.statuses.get(key, Status())
         is_slow = (status.duration or 0) > _SLOW_SECONDS or status.last_success != status.last_scan
-        lane = f"{SLOW * is_slow}host {host_of(self.repos[key].source)}"
+        lane = f"{SLOW if is_slow else ''}host {host_of(self.repos[key].source)}"
         self.lanes.submit(lane, f"The scan of {key}", lambda: self._scan(key))
 
     def tell(self, key: str) -> None:
@@ -84,7 +84,7 @@ class Fleet:
 
     def _newest(self, key: str) -> Status:
         """Another process may have scanned it since, and this one may have been unable to store its status."""
-        both = Store(self.registry.state, key).read(Status), self.statuses.get(key, Status())
+        both = Store(self.registry.state, key).status(), self.statuses.get(key, Status())
         return max(both, key=lambda status: status.last_scan or 0)
 
     def _announce(self, title: str, text: str, targets: tuple[str, ...]) -> bool:
@@ -114,13 +114,21 @@ class Fleet:
     def _run(self, key: str, step: Callable[[Scanner], Status]) -> None:
         if not (repo := self.repos.get(key)):
             return
+        store = Store(self.registry.state, key)
         try:
             self.registry.prepare()
-            status = step(Scanner(self.registry.state, self.loaded.settings, repo, self._env, self._clock))
+            store.refuse_newer_format()
+            self.statuses[key] = step(Scanner(self.registry.state, self.loaded.settings, repo, self._env, self._clock))
+        except HaftError as error:
+            self._fail(repo, error.cause)
         except OSError as error:
-            before, failure = self.statuses.get(key, Status()), f"its results cannot be stored: {error.strerror}"
-            status = replace(before, failure=failure, last_scan=time.time(), undelivered=None)
-            if before.failure != failure:
-                log.error("%s: %s", repo.label, failure)
-                self._announce(f"cannot scan {repo.label}", failure, self.loaded.settings.targets(repo))
-        self.statuses[key] = status
+            store.mark_outdated()
+            self._fail(repo, f"{UNSTORED}: {error.strerror}")
+
+    def _fail(self, repo: Repo, failure: str) -> None:
+        """A failure that cannot be stored is known only here, so it is told from here."""
+        before = self.statuses.get(repo.key, Status())
+        if before.failure != failure:
+            log.error("%s: %s", repo.label, failure)
+            self._announce(f"cannot scan {repo.label}", failure, self.loaded.settings.targets(repo))
+        self.statuses[repo.key] = replace(before, failure=failure, last_scan=time.time(), undelivered=None)

@@ -4,6 +4,7 @@ import gc
 import os
 import re
 from collections.abc import Mapping
+from typing import cast
 
 import msgspec
 
@@ -15,7 +16,7 @@ from haft.records import dates
 from haft.report.page.content import content
 from haft.report.page.render import is_page, page
 from haft.repos import views
-from haft.repos.examine import Examination, opened
+from haft.repos.examine import Examination, opened, repository
 from haft.repos.registry import Registry
 from haft.repos.settings import Repo
 from haft.repos.store import Status, Store
@@ -38,7 +39,7 @@ def write_all(registry: Registry, env: Mapping[str, str], directory: str, now: i
     settings, rows = registry.load_some().settings, []
     for repo in settings.repo:
         store = Store(registry.state, repo.key)
-        status = store.read(Status)
+        status = store.status()
         try:
             row = _write(repo, store, status, env, directory, now)
         except (HaftError, OSError, MissingObject) as error:
@@ -64,11 +65,12 @@ def _write(repo: Repo, store: Store, status: Status, env: Mapping[str, str], dir
         raise HaftError("it has not been scanned yet", "")
     # Never a work tree: what is not committed is not for publishing.
     source = store.mirror if is_url(repo.source) else os.path.realpath(repo.source)
-    workspace, _, _ = opened(Examination(source, status.commit, is_url(repo.source), "", now), env)
+    job = Examination(source, status.commit, is_url(repo.source), "", now)
+    workspace, _ = opened(job, repository(job, env))
     data = content(workspace, workspace.report, repo.label)
     writes.apply([page(os.path.join(directory, _file(repo)), data)])
-    has_errors = any(each.severity == "error" for each in workspace.findings(workspace.report))
-    state, tone = ("errors", "error") if has_errors else ("clean", "active")
+    counts = cast("dict[str, int]", data["summary"])
+    state, tone = ("errors", "error") if counts["errors"] else ("clean", "active")
     return IndexRow(repo.label, state, tone, _file(repo), str(data["headline"]))
 
 

@@ -1,24 +1,19 @@
-"""The user's configuration file: reading it safely, and editing it without touching what a person wrote."""
+"""The user's configuration file: where it is, and the last good one when it is broken."""
 
 import os
-import re
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import NamedTuple
-
-import msgspec
 
 from haft import system, writes
 from haft.errors import HaftError
 from haft.git.program import without_credentials
 from haft.records.model import SIZE_LIMIT
+from haft.repos import editing
 from haft.repos.settings import Repo, Settings, parse
 
 _PRIVATE = 0o600
 _LARGEST = 4 * SIZE_LIMIT
-# A table runs to its last line that is no comment: those below it are about the next one.
-_TABLE = re.compile(rb"""^\[\[ *["']?(?i:repo)\b.*\n?(?:(?:[ \t]*+(?:#.*|\r)?\n)*+(?!\[)[ \t]*+[^\s#].*\n?)*+""", re.M)
-_REMARK = re.compile(rb""""(?:[^"\\\n]|\\.)*"|'[^'\n]*'|(#[^\r\n]*)""")
 
 
 class Loaded(NamedTuple):
@@ -85,31 +80,18 @@ class Registry:
 
     def put(self, key: str, repo: Repo | None) -> None:
         """Add, replace or remove a repository."""
-        import tomli_w
-
         self.prepare()
-        lock = system.lock(os.path.join(self.state, "config.lock"))
-        try:
-            content, settings = self._read()
-            table = b"[[repo]]\n" + tomli_w.dumps(msgspec.to_builtins(repo)).encode() if repo else b""
-            keys, spans = [each.key for each in settings.repo], [each.span() for each in _TABLE.finditer(content)]
-            at = keys.index(key) if key in keys else len(keys)
-            if at < min(len(keys), len(spans)):
-                remarks = b"".join(each + b"\n" for each in _REMARK.findall(content, *spans[at]) if each)
-                edited = content[: spans[at][0]] + table.replace(b"\n", b"\n" + remarks, 1) + content[spans[at][1] :]
-            else:
-                edited = (content.rstrip() + b"\n\n" if content.strip() else b"") + table
-            wanted = (*settings.repo[:at], *([repo] if repo else []), *settings.repo[at + 1 :])
-            with suppress(ValueError):
-                if parse(edited, self._home) == msgspec.structs.replace(settings, repo=wanted):
-                    writes.replace(os.path.realpath(self.file), edited, mode=_PRIVATE, durable=True)
-                    writes.replace(self.last_good, edited, mode=_PRIVATE)
-                    return
-            raise HaftError(f"haft cannot edit {self.file} as it is written", "Make this change by hand")
-        except ValueError as error:
-            raise HaftError(f"{self.file}: {error}", "Correct that first") from None
-        finally:
-            system.unlock(lock)
+        with system.Locked(os.path.join(self.state, "config.lock")):
+            try:
+                content, settings = self._read()
+            except ValueError as error:
+                raise HaftError(f"{self.file}: {error}", "Correct that first") from None
+            if (edited := editing.with_repo(content, settings, key, repo, self._home)) is None:
+                raise HaftError(f"haft cannot edit {self.file} as it is written", "Make this change by hand")
+            writes.replace(os.path.realpath(self.file), edited, mode=_PRIVATE, durable=True)
+            # The change stands, and each later load tries this again.
+            with suppress(OSError):
+                writes.replace(self.last_good, edited, mode=_PRIVATE)
 
     def _read(self) -> tuple[bytes, Settings]:
         with suppress(FileNotFoundError):

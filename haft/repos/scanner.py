@@ -41,11 +41,9 @@ class Scanner:
         self._clock = clock
 
     def scan(self) -> Status:
-        """Another process's scan of the same repository is waited for."""
-        lock = system.lock(self.store.lock_file("scan"))
-        try:
-            start, before = time.time(), self.store.read(Status)
-            known = self.store.read(Result)
+        """Another process's scan of the same repository is waited for. Raises OSError if it cannot be stored."""
+        with system.Locked(self.store.lock_file("scan")):
+            start, before, known = time.time(), self.store.read(Status), self.store.read(Result)
             try:
                 result = self._result(known)
             except Exception as error:
@@ -56,18 +54,17 @@ class Scanner:
             else:
                 # What a forced push left is judged too, so that the failure hides no drift.
                 forced = f"it was force-pushed: {result.rewritten[:10]} is not in the history of {result.commit[:10]}"
-                counts = result.summary["errors"], result.summary["notices"]
-                failure = forced if result.rewritten != known.rewritten else None
-                status = Status(before.format, None, start, None, failure, result.commit, *counts, before.undelivered)
+                status = replace(
+                    before,
+                    last_success=start,
+                    failure=forced if result.rewritten != known.rewritten else None,
+                    commit=result.commit,
+                    errors=result.summary["errors"],
+                    notices=result.summary["notices"],
+                )
             status = replace(status, last_scan=start, duration=round(time.time() - start, 3))
             self._log(before, status)
-            is_behind = self._is_behind(status)
-            self.store.write(
-                status := replace(status, undelivered=(status.undelivered or _NOT_TRIED) if is_behind else None)
-            )
-            return status
-        finally:
-            system.unlock(lock)
+            return self._keep(status, status.undelivered)
 
     def tell(self) -> Status:
         """Send what is unsent. Scans go on meanwhile."""
@@ -77,16 +74,16 @@ class Scanner:
                 worker.call(self._delivery, self._env, DELIVERY_SECONDS)
         except (HaftError, OSError) as error:
             failure = error.cause if isinstance(error, HaftError) else str(error)
-        lock = system.lock(self.store.lock_file("scan"))
-        try:
-            before = self.store.read(Status)
+        with system.Locked(self.store.lock_file("scan")):
+            before = self.store.status()
             if failure and failure != before.undelivered:
                 log.warning("%s: %s; it will be tried again", self.repo.label, failure)
-            is_behind = self._is_behind(before)
-            self.store.write(status := replace(before, undelivered=(failure or _NOT_TRIED) if is_behind else None))
-            return status
-        finally:
-            system.unlock(lock)
+            return self._keep(before, failure)
+
+    def _keep(self, status: Status, why_unsent: str | None) -> Status:
+        status = replace(status, undelivered=(why_unsent or _NOT_TRIED) if self._is_behind(status) else None)
+        self.store.write(status)
+        return status
 
     def _is_behind(self, status: Status) -> bool:
         return bool(self._delivery.targets) and any(True for _ in pending(self._delivery, status))
@@ -123,11 +120,8 @@ class Scanner:
 
     def _log(self, before: Status, status: Status) -> None:
         """Only changes, so that a thousand quiet repositories leave the journal quiet."""
-        if status.failure and status.failure != before.failure:
-            log.warning("%s: %s", self.repo.label, status.failure)
-        elif not status.failure and (before.failure, before.commit, before.errors) != (
-            None,
-            status.commit,
-            status.errors,
-        ):
+        if status.failure:
+            if status.failure != before.failure:
+                log.warning("%s: %s", self.repo.label, status.failure)
+        elif before.failure or (before.commit, before.errors) != (status.commit, status.errors):
             log.info("%s: %s errors at %.10s", self.repo.label, status.errors, status.commit)

@@ -143,7 +143,7 @@ def _tidy(table: dict[str, Any], kind: type[msgspec.Struct], home: str) -> dict[
         if (key := given.strip().lower()) not in kind.__struct_fields__:
             meant = resembled(key, kind.__struct_fields__)
             shown = given[:30] if given.isidentifier() else "..."
-            where = "; other settings go above the first [[repo]]" * (key in Settings.__struct_fields__)
+            where = "; other settings go above the first [[repo]]" if key in Settings.__struct_fields__ else ""
             raise ValueError(f'"{shown}" is no key here' + (f'; did you mean "{meant}"?' if meant else where))
         if key in tidy:
             raise ValueError(f"{key} is given twice")

@@ -1,18 +1,26 @@
 """What is kept about one registered repository."""
 
 import os
+import re
 import shutil
+import stat
 from contextlib import suppress
 from typing import TypeVar
 
 import msgspec
+from blake3 import blake3
 from msgspec import Struct
+from msgspec.structs import replace
 
 from haft import writes
+from haft.errors import HaftError
 from haft.records.model import FORMAT
 from haft.trust.findings import Finding
 
 T = TypeVar("T", bound=Struct)
+
+UNSTORED = "its results cannot be stored"
+_SEAL = re.compile(rb'\{"seal":"(\w+)",')
 
 
 class Status(Struct, frozen=True):
@@ -71,6 +79,10 @@ class Told(Struct, frozen=True):
     """By a hash of the target, which may hold a secret."""
 
 
+class _Versioned(Struct):
+    format: int = FORMAT
+
+
 class Store:
     def __init__(self, state: str, key: str) -> None:
         self.directory = os.path.join(state, key)
@@ -80,15 +92,46 @@ class Store:
         return os.path.join(self.directory, f"{work}.lock")
 
     def read(self, kind: type[T]) -> T:
-        with suppress(OSError, msgspec.DecodeError):
-            return msgspec.json.decode(writes.read(self._file(kind)) or b"", type=kind)
-        return kind()
+        """A file that is missing or damaged reads as if nothing had happened yet."""
+        return self._decode(self._file(kind), kind)
 
     def write(self, value: Struct) -> None:
-        writes.replace(self._file(type(value)), msgspec.json.encode(value), durable=isinstance(value, Told))
+        """The first field is a hash of the others, since damage can leave JSON that decodes."""
+        rest = msgspec.json.encode(value).removeprefix(b"{")
+        content = b'{"seal":"%b",%b' % (_seal(rest), rest)
+        writes.replace(self._file(type(value)), content, durable=isinstance(value, Told))
+
+    def status(self) -> Status:
+        """The status as it may be shown: one that later scans could not replace is a failure."""
+        status = self.read(Status)
+        with suppress(OSError):
+            if not (os.stat(self._file(Status)).st_mode & stat.S_IWUSR and os.access(self.directory, os.W_OK)):
+                return replace(status, failure=UNSTORED)
+        return status
+
+    def mark_outdated(self) -> None:
+        """The mark is the file's mode, which can be changed on a full disk."""
+        with suppress(OSError):
+            os.chmod(self._file(Status), stat.S_IRUSR)
+
+    def refuse_newer_format(self) -> None:
+        for kind in (Status, Told):
+            if (version := self._decode(self._file(kind), _Versioned).format) > FORMAT:
+                raise HaftError(f"{self._file(kind)} has format {version}; upgrade haft", "")
 
     def remove(self) -> None:
         shutil.rmtree(self.directory, ignore_errors=True)
 
+    def _decode(self, file: str, kind: type[T]) -> T:
+        with suppress(OSError, msgspec.DecodeError, UnicodeDecodeError):
+            content = writes.read(file) or b""
+            if not (sealed := _SEAL.match(content)) or sealed[1] == _seal(content[sealed.end() :]):
+                return msgspec.json.decode(content, type=kind)
+        return kind()
+
     def _file(self, kind: type[Struct]) -> str:
         return os.path.join(self.directory, f"{kind.__name__.lower()}.json")
+
+
+def _seal(content: bytes) -> bytes:
+    return blake3(content).hexdigest(8).encode()

@@ -3,9 +3,11 @@
 import time
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from haft.records import dates
 from haft.repos.registry import Loaded, Registry, find
+from haft.repos.schedule import Schedule
 from haft.repos.settings import DEFAULT_EVERY, Repo, Settings
 from haft.repos.store import Governing, Result, Status, Store
 from haft.trust.findings import Finding
@@ -46,23 +48,31 @@ class Listing(Struct, frozen=True):
 def row(settings: Settings, repo: Repo, status: Status) -> Row:
     scan, success = (None if at is None else dates.instant(int(at)) for at in (status.last_scan, status.last_success))
     schedule = repo.cron or f"every {repo.every or DEFAULT_EVERY}"
-    runs = settings.schedule(repo)
-    is_overdue = bool(
-        status.last_scan and time.time() > runs.after(runs.after(status.last_scan)) + (status.duration or 0) + _GRACE
-    )
+    is_overdue = _is_overdue(settings.schedule(repo), status)
     found = status.commit, status.errors, status.notices, status.failure, status.undelivered
     return Row(repo.name, repo.ref or None, schedule, scan, success, status.duration, *found, is_overdue)
 
 
+def _is_overdue(runs: Schedule, status: Status) -> bool:
+    """Once the clock is set back to before a scan, its age is unknown."""
+    if not status.last_scan:
+        return False
+    second_missed = runs.after(runs.after(status.last_scan)) + (status.duration or 0)
+    return not status.last_scan - _GRACE <= time.time() <= second_missed + _GRACE
+
+
 def listing(registry: Registry, loaded: Loaded) -> Listing:
-    rows = [row(loaded.settings, repo, Store(registry.state, repo.key).read(Status)) for repo in loaded.settings.repo]
+    rows = [row(loaded.settings, repo, Store(registry.state, repo.key).status()) for repo in loaded.settings.repo]
     return Listing(rows, loaded.fault or None)
 
 
 def detail(registry: Registry, loaded: Loaded, given: str, directory: str | None, ref: str | None) -> Detail:
     repo = find(loaded.settings, given, directory, ref)
     store = Store(registry.state, repo.key)
-    result, about = store.read(Result), row(loaded.settings, repo, store.read(Status))
+    status, result = store.status(), store.read(Result)
+    if status.last_success and not result.build:
+        status = replace(status, failure=status.failure or "its last result is damaged; the next scan replaces it")
+    about = row(loaded.settings, repo, status)
     fields = {name: getattr(about, name) for name in about.__struct_fields__}
     return Detail(
         **fields, summary=result.summary, live=result.live, findings=result.findings, decisions=result.decisions

@@ -9,7 +9,10 @@ from haft import build, system
 from haft.cli.command import command, group
 from haft.cli.session import Answer, Session
 from haft.daemon import control, units
+from haft.errors import HaftError
 from haft.report.wording import count, inert
+
+_HIDDEN = "this haft is in a home or temporary directory, which the service cannot see"
 
 _rescan = click.option(
     "--rescan",
@@ -48,7 +51,12 @@ def daemon_status(session: Session) -> Answer:
 @command("run", "haft daemon run")
 @_rescan
 @click.option("--share-with", metavar="GROUP", help="Let this group read the results of `haft repos`.")
-@click.option("--shared-socket", default=system.SHARED_SOCKET, metavar="PATH", help="Where that group asks.")
+@click.option(
+    "--shared-socket",
+    default=system.SHARED_SOCKET,
+    metavar="PATH",
+    help=f"Where that group asks. Default: {system.SHARED_SOCKET}.",
+)
 @click.option("--on-demand", is_flag=True, hidden=True)
 @click.option("--load", "root", hidden=True)
 @click.option("--lock", type=int, hidden=True)
@@ -73,11 +81,13 @@ def run(
 @command("install", "haft daemon install\nsudo haft daemon install --system --group developers")
 @click.option("--system", "is_system", is_flag=True, help="The shared build host's service, not your own.")
 @click.option("--user", "account", default="haft", metavar="NAME", help="The account that it runs as. Default: haft.")
-@click.option("--group", "readers", default="haft-readers", metavar="NAME", help="Who may read its results.")
+@click.option("--group", "readers", default="haft-readers", metavar="NAME", help="Its readers. Default: haft-readers.")
 @click.option("--directory", metavar="DIR", help="Write the units here.")
 def install(session: Session, is_system: bool, account: str, readers: str, directory: str | None) -> Answer:
     """Write the systemd units, with this installation's path. It enables nothing."""
     session.need_caller()
+    if is_system and not directory and units.is_hidden_from_service():
+        raise HaftError(_HIDDEN, "Install haft and its Python elsewhere, such as in /opt")
     own = os.path.join(system.config_directory(session.request.env), "systemd", "user")
     place = os.path.join(session.directory, directory or ("/etc/systemd/system" if is_system else own))
     files = units.install(units.SYSTEM_UNITS if is_system else units.USER_UNITS, place, account, readers)
@@ -85,7 +95,7 @@ def install(session: Session, is_system: bool, account: str, readers: str, direc
     steps = [("Start it:", "systemctl --user daemon-reload && systemctl --user enable --now haft")]
     if is_system:
         if units.is_hidden_from_service():
-            lines.append("The service cannot see home or temporary directories. Install haft and its Python elsewhere.")
+            lines.append(f"It will not start on this machine: {_HIDDEN}")
         steps = [
             ("Its account:", f"useradd --system --home-dir /var/lib/haft {account}; groupadd -f {readers}"),
             ("Start it:", "systemctl daemon-reload && systemctl enable --now haft-host"),

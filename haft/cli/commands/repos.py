@@ -2,35 +2,32 @@
 
 import os
 import sys
-from collections.abc import Iterator
 from contextlib import suppress
 
 import click
 import msgspec
 
 from haft import processes, system
-from haft.cli import findings_text
+from haft.cli import repos_text
 from haft.cli.command import Text, command, group
 from haft.cli.session import Answer, Session
-from haft.cli.terminal import Terminal, clip
+from haft.cli.terminal import Terminal
 from haft.errors import HaftError
 from haft.git.mirror import is_url
 from haft.git.repository import find_root
-from haft.records.model import Decision, Status
-from haft.report import summary
 from haft.report.wording import count, inert
-from haft.repos import store, views
+from haft.repos import views
 from haft.repos.registry import Registry, find
 from haft.repos.settings import Repo
 from haft.repos.store import Store
-from haft.repos.views import Listing, Row
+from haft.repos.views import Listing
 
 _ref = click.option("--ref", type=Text(), metavar="REF", help="The branch or tag. Default: the default branch.")
 _socket = click.option("--socket", "host", metavar="PATH", help="Read a build host's results from this socket.")
 _all = click.option("--all", "show_all", is_flag=True, help="Go on past one screen.")
 
 
-@command("add", "haft repos add https://example.com/shop.git --every 15m --notify slack://TOKEN/#shop")
+@command("add", "haft repos add https://example.com/shop.git --every 15m --notify 'slack://TOKEN/#shop'")
 @click.argument("source", type=Text(), metavar="URL|PATH")
 @_ref
 @click.option("--every", type=Text(), metavar="TIME", help="Such as 30s, 15m or 6h. Default: 15m.")
@@ -55,7 +52,7 @@ def add(
         raise HaftError(str(error), "Nothing was registered") from None
     check_targets(notify)
     registry.put(repo.key, repo)
-    row = views.row(settings, repo, Store(registry.state, repo.key).read(store.Status))
+    row = views.row(settings, repo, Store(registry.state, repo.key).status())
     told = count(len(settings.targets(repo)), "notify target")
     lines = [f"{'Changed' if old else 'Registered'} {inert(repo.label)}: {inert(row.schedule)}, {told}"]
     steps = [("Next:", "haft repos list")] if _ensure_daemon(session, registry) else []
@@ -105,35 +102,14 @@ def show(session: Session, source: str, ref: str | None, host: str | None, show_
     else:
         found = views.detail(registry, registry.load_some(), source, session.directory, ref)
 
-    def text() -> Iterator[str]:
-        yield terminal.paint(_label(found), "bold")
-        yield (
-            f"  Scanned {inert(found.schedule)}; last at {found.last_scan}" if found.last_scan else "  Not scanned yet"
-        )
-        yield from _troubles(terminal, found, 1 << 20)
-        if found.last_success:
-            yield ""
-            yield f"As of {found.last_success}, at commit {inert(found.commit or '')[:10]}:"
-            # What an earlier scan found says nothing of the repository now.
-            if not found.failure or found.findings:
-                yield terminal.paint(summary.headline(found.findings, found.live), "bold")
-            named = {name: Decision(name, "", each.title, Status.ACTIVE, ()) for name, each in found.decisions.items()}
-            yield from findings_text.listing(
-                terminal,
-                found.findings,
-                named,
-                None if show_all else terminal.rows - 8,
-                command=f"repos show {terminal.words([found.source])}",
-            )
-
-    return Answer(lambda: msgspec.to_builtins(found), text)
+    return Answer(lambda: msgspec.to_builtins(found), lambda: repos_text.detail(terminal, found, show_all))
 
 
 @command("scan", "haft repos scan")
 @click.argument("sources", nargs=-1, type=Text(), metavar="[SOURCE]...")
 @_all
 def scan(session: Session, sources: tuple[str, ...], show_all: bool) -> Answer:
-    """Scan all registered repositories now, and send their notices. Exits 1 if one has errors or fails."""
+    """Scan these repositories now, or else all, and send their notices. Exits 1 if one has errors or fails."""
     from haft.repos.fleet import Fleet
 
     session.need_caller()
@@ -224,42 +200,4 @@ def _host(session: Session, registry: Registry, given: str | None) -> str:
 
 
 def _listing(terminal: Terminal, found: Listing, show_all: bool) -> Answer:
-    def text() -> Iterator[str]:
-        if found.config_error:
-            yield terminal.paint(inert(f"{found.config_error}. The rest goes on as it last worked."), "red")
-        if not found.repos:
-            yield from ["No repository is registered.", *terminal.steps(("Register one:", "haft repos add URL"))]
-            return
-        ranked = sorted(found.repos, key=lambda row: (not row.failure, not row.undelivered, not row.errors, row.source))
-        lines = 0
-        for shown, row in enumerate(ranked):
-            if terminal.is_present and not show_all and lines > terminal.rows - 7:
-                yield terminal.more(len(ranked) - shown, "haft repos list --all")
-                break
-            state, colour = _state(row)
-            block = [f"{terminal.paint(f'{state:<12}', colour)} {row.last_scan or '':<20}  {_label(row)}"]
-            block += _troubles(terminal, row, terminal.columns if terminal.is_present else 1 << 20)
-            lines += len(block)
-            yield from block
-        yield from terminal.steps(("Next:", f"haft repos show {terminal.words([ranked[0].source])}"))
-
-    return Answer(lambda: msgspec.to_builtins(found), text)
-
-
-def _state(row: Row) -> tuple[str, str]:
-    if row.failure:
-        return "FAILED", "red"
-    if row.errors is None:
-        return "not scanned", "yellow"
-    if row.overdue:
-        return "OVERDUE", "red"
-    return (count(row.errors, "error"), "red") if row.errors else ("clean", "green")
-
-
-def _label(row: Row) -> str:
-    return inert(row.source + f" ({row.ref})" * bool(row.ref))
-
-
-def _troubles(terminal: Terminal, row: Row, width: int) -> list[str]:
-    said = {"The scan failed": row.failure, "A notice is unsent": row.undelivered}
-    return ["  " + terminal.paint(clip(f"{what}: {why}", width - 3), "red") for what, why in said.items() if why]
+    return Answer(lambda: msgspec.to_builtins(found), lambda: repos_text.listing(terminal, found, show_all))

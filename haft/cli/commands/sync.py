@@ -22,7 +22,11 @@ _ATTENTION_ROWS = 6
 
 
 @command("sync", "haft sync\nhaft sync --push\nhaft sync --push --branch decisions")
-@click.option("--push/--no-push", default=None, help="Commit the changed records alone, and push them.")
+@click.option(
+    "--push/--no-push",
+    default=None,
+    help="Commit the changed records alone and push them, or do not. Default: sync.push in the configuration.",
+)
 @click.option("--branch", metavar="NAME", help="Push records to this branch, for a pull request.")
 @click.option("--dry-run", is_flag=True, help="Fetch, and say what would happen. No file changes.")
 @click.option("-m", "--message", type=Text(), help="The commit's message.")
@@ -76,9 +80,8 @@ def sync(session: Session, push: bool | None, branch: str | None, dry_run: bool,
         if broken := sorted({*account.conflicts, *account.invalid}) if not steps else []:
             steps = [("Correct it:", f"$EDITOR {terminal.words(broken[:1])}"), ("Then:", "haft sync --push")]
         elif not done.is_pushing and (account.committed or account.sent):
-            steps.append(
-                ("To publish:", "haft sync --push" + f" --branch {advice.handle(branch or '')}" * bool(branch))
-            )
+            option = f" --branch {advice.handle(branch)}" if branch else ""
+            steps.append(("To publish:", f"haft sync --push{option}"))
         if steps := steps or advice.next_steps(terminal, rest):
             yield from terminal.steps(*steps)
 
@@ -108,7 +111,7 @@ def _sent(account: Account, is_pushing: bool, is_dry: bool) -> Iterator[str]:
 
 
 def _listed(terminal: Terminal, title: str, reasons: Mapping[str, str]) -> list[str]:
-    lines = [terminal.paint(f"{title}:", "bold")] * bool(reasons)
+    lines = [terminal.paint(f"{title}:", "bold")] if reasons else []
     for path, reason in sorted(reasons.items())[:_PATHS_NAMED]:
         lines += [f"  {terminal.path(path)}", f"      {clip(reason, 200)}"]
     if len(reasons) > _PATHS_NAMED:

@@ -13,6 +13,7 @@ from haft import writes
 from haft.errors import HaftError
 from haft.git.porcelain import Porcelain
 from haft.git.repository import Repository
+from haft.records.model import FORMAT
 
 
 class Step(msgspec.Struct, frozen=True):
@@ -31,6 +32,7 @@ class _Journal(msgspec.Struct, frozen=True):
     old: str
     new: str
     steps: list[Step]
+    format: int = FORMAT
 
 
 def move(repo: Repository, git: Porcelain, branch: str, old: str, new: str, steps: Sequence[Step]) -> None:
@@ -52,7 +54,7 @@ def settle(repo: Repository, git: Porcelain) -> None:
     """Finish the move in the journal, or take it back. A file that someone has edited since stays as it is."""
     if (stored := writes.read(_file(repo))) is None:
         return
-    journal, head = msgspec.json.decode(stored, type=_Journal), repo.objects.head()
+    journal, head = _decode(repo, stored), repo.objects.head()
     if head and repo.objects.has(journal.new) and repo.objects.descends(head, journal.new):
         done = [step for step in journal.steps if _swap(repo, step.path, step.during, step.after)]
         git.stage(step.path for step in done if step.restage and head == journal.new)
@@ -60,6 +62,17 @@ def settle(repo: Repository, git: Porcelain) -> None:
         undone = [step for step in journal.steps if _swap(repo, step.path, step.during, step.before)]
         git.set_index({step.path: step.index_before for step in undone if head == journal.old})
     os.unlink(_file(repo))
+
+
+def _decode(repo: Repository, stored: bytes) -> _Journal:
+    try:
+        journal = msgspec.json.decode(stored, type=_Journal)
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        cause = f"{_file(repo)}, the journal of a sync that was cut short, cannot be read"
+        raise HaftError(cause, "See with `git status` that your records are as you want them, then delete it") from None
+    if journal.format > FORMAT:
+        raise HaftError(f"{_file(repo)} has format {journal.format}", "Upgrade haft, to finish the sync that left it")
+    return journal
 
 
 def _swap(repo: Repository, path: str, old: bytes | None, new: bytes | None) -> bool:

@@ -69,7 +69,7 @@ def describe(workspace: Workspace, paths: Collection[str]) -> str:
     titles = [" ".join(each.content.title.split()) for each in parsed if each and isinstance(each.content, Decision)]
     if len(titles) == 1 and len(titles[0]) <= _LONGEST_TITLE and titles[0].isprintable():
         return f'docs: record "{titles[0]}"'
-    return f"docs: update {len(paths)} decision record{'s' * (len(paths) > 1)}"
+    return f"docs: update {len(paths)} decision {'record' if len(paths) == 1 else 'records'}"
 
 
 def own_push(

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from contextlib import nullcontext
 
 from haft import system
 from haft.git.content import as_text
@@ -35,7 +36,7 @@ def receive(context: Context, head: str, upstream: str, label: str) -> str:
     dirty = context.git.dirty()
     steps, results = _steps(context, head, new, upstream, dirty)
     if blockers := _in_the_way(context, head, new, dirty, steps):
-        more = f" and {len(blockers) - _FILES_NAMED} more" * (len(blockers) > _FILES_NAMED)
+        more = f" and {len(blockers) - _FILES_NAMED} more" if len(blockers) > _FILES_NAMED else ""
         names = ", ".join(blockers[:_FILES_NAMED]) + more
         account.note(f"Nothing was received from {label}: uncommitted changes are in the way, in {names}", "git status")
         return head
@@ -111,16 +112,13 @@ def _in_the_way(context: Context, head: str, new: str, dirty: Mapping[str, Dirty
 
 
 def _move(context: Context, head: str, new: str, steps: list[Step], label: str) -> bool:
-    lock = system.lock(lock_file(context.repo)) if steps else None
     try:
-        journal.move(context.repo, context.git, context.branch, head, new, steps)
+        with system.Locked(lock_file(context.repo)) if steps else nullcontext():
+            journal.move(context.repo, context.git, context.branch, head, new, steps)
     except Refused as refusal:
         # A hook that fails after the move fails the command too.
         if context.repo.objects.head() != new:
             context.account.outcome = Outcome.REFUSED
             context.account.note(f"Nothing was received from {label}: {refusal.cause}", "git status")
             return False
-    finally:
-        if lock is not None:
-            system.unlock(lock)
     return True

@@ -48,8 +48,7 @@ class Sync:
         self._tracked = remotes.configured_upstream(repo)
 
     def run(self) -> None:
-        lock = system.lock(os.path.join(self._repo.cache_dir, "sync.lock"))
-        try:
+        with system.Locked(os.path.join(self._repo.cache_dir, "sync.lock")) as lock:
             _refuse_unless_at_rest(self._repo)
             git = Porcelain(self._repo, self._env, lock=lock, may_prompt=self._options.may_prompt)
             self._context = Context(self._repo, git, remotes.own_branch(self._repo), self.account, self._options.is_dry)
@@ -57,8 +56,6 @@ class Sync:
                 journal.settle(self._repo, git)
             self._exchange()
             self._note_conflicts()
-        finally:
-            system.unlock(lock)
 
     def _exchange(self) -> None:
         # The records are read while the network is waited for.
@@ -171,7 +168,8 @@ class Sync:
         self._repo.fetch(source.tips[source.team], layout.ROOTS)
         proposal = Proposal(context, source, self._destination, self._proposed)
         # In a dry run the work tree lacks the code that would have come in.
-        targets += [proposal.base] * (head == targets[0])
+        if head == targets[0]:
+            targets.append(proposal.base)
         head = publish.commit_records(context, workspace, head, dirty, targets, message)
         return head, proposal.push(workspace, head, message, self._repo.author(self._env)) if head else None
 
