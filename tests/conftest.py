@@ -32,3 +32,12 @@ def daemon(sandbox):
 def either_host(request, sandbox):
     if request.param == "daemon":
         sandbox.use_daemon()
+
+
+@pytest.fixture
+def drifted(repo):
+    """One committed decision, whose file has been edited."""
+    repo.decide("Cache", "src/cache.py")
+    repo.commit()
+    repo.write("src/cache.py", "2")
+    return repo

@@ -2,10 +2,12 @@
 
 import gc
 import os
+import pkgutil
 import time
 from importlib import import_module
 
-from haft import processes
+import haft
+from haft import processes, system
 from haft.cli import main
 from haft.cli.commands import MODULES
 from haft.daemon import control
@@ -38,11 +40,7 @@ def serve(
             raise HaftError("a daemon is running already", "Stop it with `haft daemon stop`")
         control.sign(lock, os.getpid())
     start_logging(env)
-    # An upgrade replaces the files under a running daemon, so it imports now all that it will need.
-    main.load(*MODULES.values())
-    for module in ("git.objects", "git.merging", "report.sarif", "report.forge", "records.read"):
-        import_module(f"haft.{module}")
-    preload()
+    _import_everything()
     # Records hold no cycles, and a full collection would stall a reply while it visits them all.
     gc.freeze()
     gc.set_threshold(50_000, 20, 100)
@@ -62,3 +60,13 @@ def serve(
         processes.stop_all()
         if shared:
             shared.close()
+
+
+def _import_everything() -> None:
+    """An upgrade replaces the files under a running daemon, which must not come to run a mix of two versions."""
+    unused = ("haft.__main__", "haft.agents", "haft.board", *(() if system.HAS_INOTIFY else ("haft.daemon.inotify",)))
+    for module in pkgutil.walk_packages(haft.__path__, "haft."):
+        if not module.name.startswith(unused):
+            import_module(module.name)
+    main.load(*MODULES.values())
+    preload()

@@ -50,9 +50,9 @@ class Answerer:
         return control.Status(os.getpid(), self.build, self._requests, self.on_demand, roots, self._is_managed)
 
     def _is_outdated_by(self, other: bytes) -> bool:
-        """A build that is newer, or one that has been installed over this one, be it older."""
+        """A newer build, or any that was installed over this one, and so has the time that its files have now."""
         with suppress(OSError):
-            if other == build().encode():
+            if other.partition(b"+")[2].decode(errors="replace") == build().partition("+")[2]:
                 return True
         return _rank(other) > _rank(self.build.encode())
 

@@ -65,7 +65,7 @@ def _daemon(env: dict[str, str]) -> Check:
         return Check("daemon", f"it is running (pid {status.pid})")
     if pid := control.holder(env):
         return Check("daemon", f"it does not answer (pid {pid})", "haft daemon start")
-    if env.get("HAFT_DAEMON", "").lower() == "off":
+    if system.is_daemon_off(env):
         return Check("daemon", "HAFT_DAEMON has turned it off")
     return Check(
         "daemon", "it is not running; " + ("`haft daemon start` starts it" if "CI" in env else "a command starts it")
@@ -130,7 +130,7 @@ def _depth(workspace: Workspace) -> Check:
 def _records(workspace: Workspace) -> Check:
     found = workspace.findings(workspace.report)
     if invalid := [each for each in found if each.kind is Kind.INVALID_RECORD and each.severity is Severity.ERROR]:
-        more = f" (and {len(invalid) - 1} more)" * (len(invalid) > 1)
+        more = f" (and {len(invalid) - 1} more)" if len(invalid) > 1 else ""
         return Check(
             "records",
             invalid[0].message + more,

@@ -1,41 +1,17 @@
 """The daemon never gives an answer that a direct run would not."""
 
-import json
 import os
 import random
 import shutil
-import signal
 from pathlib import Path
 
 import pytest
 
-from haft import build, wire
 from haft.daemon.events import Events
 from haft.daemon.watcher import RecursiveWatcher, open_watcher
-from tests.sandbox import Repo, eventually, record
-
-OFF = {"HAFT_DAEMON": "off"}
-
-
-def ask(repo, *words):
-    """Ask over the socket, with none of the delay that starting a client would give the events."""
-    request = wire.Request(list(words), str(repo.path), repo.sandbox.env)
-    for _ in range(20):
-        try:
-            verdict, *fields = wire.ask(
-                str(repo.sandbox.daemon_directory), [wire.RUN, build().encode(), *request.encode()]
-            )
-        except TimeoutError:
-            continue  # A loaded machine can keep the daemon silent for longer than a client waits.
-        assert verdict == wire.DONE
-        return wire.Reply.decode(fields).out.decode()
-    raise TimeoutError
-
-
-def errors(repo):
-    return [
-        (f["kind"], f["path"]) for f in json.loads(ask(repo, "check", "--json"))["findings"] if f["severity"] == "error"
-    ]
+from tests.daemon.clients import OFF, ask, errors
+from tests.faults.shim import GitShim
+from tests.sandbox import Repo, record
 
 
 @pytest.mark.parametrize("linked", [False, True])
@@ -79,39 +55,6 @@ def test_reading_is_no_event_and_writing_is(repo, watcher):
         assert events.take() == {"src/cache.py", "src/retry.py", "moved.py"}
     finally:
         watching.close()
-
-
-def test_a_paused_daemon_catches_up_with_thirty_thousand_files(repo, daemon):
-    repo.decide("Source", "src/")
-    assert errors(repo) == []
-    os.kill(daemon, signal.SIGSTOP)
-    for number in range(30_000):
-        (repo.path / f"db/{number}").touch()
-    repo.write_all({"src/cache.py": "2", "src/new/file.py": "1"})
-    os.kill(daemon, signal.SIGCONT)
-    assert ask(repo, "check", "--json") == repo.haft("check", "--json", status=1, env=OFF).stdout
-    repo.write("src/new/more.py", "1")
-    assert len(errors(repo)) == 3
-
-
-def test_a_replaced_work_tree_is_loaded_afresh(repo, daemon):
-    repo.decide("Source", "src/")
-    repo.commit()
-    assert errors(repo) == []
-    clone = repo.clone("clone")
-    shutil.rmtree(repo.path)
-    clone.path.rename(repo.path)
-    repo.write("src/cache.py", "2")
-    assert errors(repo) == [("modified", "src/cache.py")]
-
-
-def test_the_periodic_rescan_catches_what_had_no_event(sandbox, repo):
-    sandbox.use_daemon("--rescan", "0.3")
-    os.link(repo.path / "src/cache.py", sandbox.directory / "other-name")
-    repo.decide("Cache", "src/cache.py")
-    assert errors(repo) == []
-    (sandbox.directory / "other-name").write_text("changed where no watch is")
-    assert eventually(lambda: errors(repo)) == [("modified", "src/cache.py")]
 
 
 @pytest.mark.skipif(not os.path.isdir("/proc/self/fdinfo"), reason="counts inotify watches")
@@ -258,18 +201,21 @@ def test_the_daemon_a_direct_run_and_a_run_with_no_cache_print_the_same(sandbox,
     assert "Traceback" not in (sandbox.daemon_directory / "daemon.log").read_text()
 
 
-def test_a_file_that_leaves_the_index_during_a_survey_is_still_seen(sandbox, repo):
-    repo.write(".haft/decisions/d.md", record("d", "src/"))
-    repo.commit()
-    git, marks = shutil.which("git"), sandbox.directory
-    shim = f"""#!/bin/sh
-    case "$*" in
-    *--others*) {git} "$@"; touch {marks}/listed; exit;;
-    *"--stage -v"*) until [ -e {marks}/listed ]; do sleep 0.01; done; {git} rm -qr --cached .haft 2>/dev/null;;
-    esac
-    exec {git} "$@"
-    """
-    repo.write("../shim/git", shim)
-    (marks / "shim/git").chmod(0o755)
-    listed = repo.json("list", env={**OFF, "PATH": f"{marks}/shim:{sandbox.env['PATH']}"})
-    assert ([each["id"] for each in listed["decisions"]], repo.git("ls-files", ".haft")) == (["d"], "")
+def test_a_change_of_gits_configuration_reloads_only_if_it_can_matter(sandbox, repo, daemon):
+    for name in ("first", "second"):
+        other = repo.clone(name)
+        other.decide(f"From {name}", "src/cache.py", implemented=False)
+        other.commit()
+        repo.git("remote", "add", "-f", name, other.path.as_uri())
+    repo.decide("Source", "src/")
+    repo.write_all({"src/new.log": "", "../ignore": "*.log"})
+    shim = GitShim(sandbox)
+    repo.git("config", "core.abbrev", "9")  # Reloaded, so that it runs the shim from here on.
+    assert "From first" in ask(repo, "why", "src/cache.py")
+    surveys = shim.count("diff-files")
+    repo.git("config", "branch.main.remote", "second")
+    assert "From second" in ask(repo, "why", "src/cache.py")
+    assert errors(repo) == [("added", "src/new.log")]
+    assert shim.count("diff-files") == surveys > 0
+    repo.git("config", "core.excludesFile", str(sandbox.directory / "ignore"))
+    assert errors(repo) == []

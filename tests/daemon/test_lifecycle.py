@@ -1,25 +1,8 @@
-import os
-import signal
-import socket
 import sys
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-import pytest
-
-from haft import wire
+from tests.daemon.clients import CACHE, ON_DEMAND
 from tests.sandbox import eventually
-
-ON_DEMAND = {"HAFT_DAEMON": None}
-CACHE = [("modified", "src/cache.py")]
-
-
-@pytest.fixture
-def drifted(repo):
-    repo.decide("Cache", "src/cache.py")
-    repo.commit()
-    repo.write("src/cache.py", "2")
-    return repo
 
 
 def test_start_status_and_stop(sandbox, drifted):
@@ -43,15 +26,6 @@ def test_it_starts_on_demand_but_not_in_ci_or_when_off(sandbox, drifted):
     eventually(lambda: sandbox.daemon_status()["checkouts"] == [str(drifted.path)])
 
 
-@pytest.mark.parametrize("fault", [signal.SIGKILL, signal.SIGSTOP])
-def test_a_dead_or_hung_daemon_is_done_without(sandbox, drifted, daemon, fault):
-    os.kill(daemon, fault)
-    assert drifted.drift(env={"CI": "1"}) == CACHE
-    drifted.haft("accept", "--all", "--reason", "Fine", env={"CI": "1"})
-    assert sandbox.use_daemon() != daemon
-    assert drifted.drift() == []
-
-
 def test_a_daemon_started_by_a_hook_inherits_nothing_of_gits(sandbox, drifted):
     drifted.haft("hooks", "install")
     drifted.git("worktree", "add", "-q", "../linked")
@@ -63,29 +37,6 @@ def test_a_daemon_started_by_a_hook_inherits_nothing_of_gits(sandbox, drifted):
     assert other.drift(env={**ON_DEMAND, "GIT_DIR": str(drifted.path / ".git")}) == [("modified", "a.py")]
     if sys.platform == "linux":
         assert b"GIT_" not in Path(f"/proc/{pid}/environ").read_bytes().replace(b"GIT_CONFIG_NOSYSTEM", b"")
-
-
-@pytest.mark.parametrize(
-    ("on_demand", "version", "verdict"),
-    [(True, b"99.0.0+1", wire.REPLACED), (True, b"0.0.1+1", wire.DIRECT), (False, b"99.0.0+1", wire.DIRECT)],
-)
-def test_only_a_newer_client_replaces_a_daemon_and_only_one_started_on_demand(
-    sandbox, drifted, on_demand, version, verdict
-):
-    drifted.drift(env=ON_DEMAND) if on_demand else sandbox.use_daemon()
-    eventually(lambda: sandbox.daemon_status()["running"])
-    assert wire.ask(str(sandbox.daemon_directory), [wire.RUN, version]) == [verdict]
-    eventually(lambda: sandbox.daemon_status()["running"] == (verdict == wire.DIRECT))
-
-
-def test_many_clients_and_bad_ones_do_not_disturb_it(sandbox, drifted, daemon):
-    with socket.socket(socket.AF_UNIX) as silent, socket.socket(socket.AF_UNIX) as noisy:
-        for client in (silent, noisy):
-            client.connect(str(sandbox.daemon_directory / "daemon.sock"))
-        noisy.sendall(b"GET / HTTP/1.0\r\n\r\n")
-        with ThreadPoolExecutor(20) as pool:
-            assert list(pool.map(lambda _: drifted.drift(), range(20))) == [CACHE] * 20
-    assert sandbox.daemon_status()["pid"] == daemon
 
 
 def test_a_socket_that_others_could_replace_is_not_used(sandbox, drifted, daemon):

@@ -1,5 +1,4 @@
 import os
-import shutil
 
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
@@ -47,8 +46,6 @@ def test_a_local_path_is_scanned_as_it_is_and_runs_no_filter(sandbox, shop):
     shop.write(".gitattributes", "*.py filter=mark\n")
     shop.git("config", "filter.mark.clean", f"touch {sandbox.directory}/ran; cat")
     assert (scan(sandbox)[0]["failure"], (sandbox.directory / "ran").exists()) == (None, False)
-    shutil.rmtree(shop.path)
-    assert scan(sandbox)[0]["failure"] == "there is no such directory"
 
 
 def test_each_failure_is_named_and_none_is_clean(sandbox, shop, silence):
@@ -87,21 +84,6 @@ def test_a_forced_push_is_a_failure_once_and_hides_no_drift(sandbox, shop, webho
     webhook.is_down = False
     assert scan(sandbox)[0]["failure"] is None
     assert [("rewritten" in text, "MODIFIED" in text) for text in webhook.received] == [(False, False), (True, True)]
-
-
-@pytest.mark.parametrize("damage", ["HEAD", "config", "objects/??/*", "refs/haft/scanned", "one blob"])
-def test_a_corrupt_mirror_is_rebuilt(sandbox, shop, damage):
-    sandbox.top.haft("repos", "add", shop.url)
-    scan(sandbox)
-    if damage == "one blob":
-        blob = shop.head("HEAD:.haft/decisions/" + next((shop.path / ".haft/decisions").iterdir()).name)
-        (mirror(sandbox) / "objects" / blob[:2] / blob[2:]).unlink()
-    for file in list(mirror(sandbox).glob(damage)):
-        file.unlink()
-        file.write_text("[garbage")
-    drift(shop)
-    (row,) = scan(sandbox)
-    assert (row["failure"], row["errors"], row["commit"]) == (None, 1, shop.head())
 
 
 @pytest.mark.parametrize(

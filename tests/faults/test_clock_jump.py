@@ -1,0 +1,88 @@
+"""libfaketime moves the wall clock of the sandbox's processes, and leaves the monotonic one alone, as a jump does."""
+
+import subprocess
+import time
+from glob import glob
+
+import pytest
+
+from haft.records import dates
+from tests.daemon.clients import ask, errors, log, truth
+from tests.repos.test_scheduled import rows
+from tests.sandbox import eventually, evidence, record
+
+
+@pytest.fixture
+def set_clock(sandbox):
+    if not (libraries := glob("/usr/lib/*/faketime/libfaketimeMT.so.1")):
+        pytest.skip("libfaketime is not installed")
+
+    def set_to(date):
+        sandbox.top.write("clock.new", f"{dates.parse(date) - int(time.time()):+}")
+        (sandbox.directory / "clock.new").replace(sandbox.directory / "clock")
+
+    set_to("2040-01-01T12:00:00Z")
+    sandbox.env |= {
+        "LD_PRELOAD": libraries[0],
+        "FAKETIME_TIMESTAMP_FILE": str(sandbox.directory / "clock"),
+        "FAKETIME_NO_CACHE": "1",
+        "FAKETIME_DONT_FAKE_MONOTONIC": "1",
+        "FAKETIME_DISABLE_SHM": "1",
+        "NO_FAKE_STAT": "1",
+    }
+    return set_to
+
+
+@pytest.fixture
+def daemon(sandbox, set_clock):
+    """In the foreground, since `daemon start` and `stop` sleep, which this library breaks."""
+    del sandbox.env["HAFT_DAEMON"]
+    sandbox.daemon_directory.mkdir(mode=0o700, exist_ok=True)
+    with (sandbox.daemon_directory / "daemon.log").open("w") as output:
+        process = subprocess.Popen([sandbox.scripts / "haft", "daemon", "run"], env=sandbox.env, stderr=output)
+    eventually(lambda: sandbox.daemon_status()["running"])
+    yield process
+    process.terminate()
+    process.wait()
+
+
+@pytest.fixture
+def due(repo):
+    claim = "claims:\n  - id: fast\n    claim: Fast\n    verify_after: 2040-06-01\n"
+    repo.write(".haft/decisions/d.md", record("d", "src/cache.py", extra=claim))
+    repo.write(".haft/evidence/e.md", evidence("d", extra="valid_until: 2040-06-01\n"))
+    repo.commit()
+    repo.haft("hooks", "install")
+    return repo
+
+
+def test_each_answer_is_for_the_time_at_which_it_is_asked(sandbox, due, set_clock, daemon):
+    for date, number in (("2040-01-01", 0), ("2041-01-01", 3), ("2001-01-01", 0)):
+        set_clock(date)
+        assert ask(due, "check", "--json") == truth(due, "check", "--json")
+        assert len(errors(due)) == number
+
+
+@pytest.mark.parametrize("date", ["2040-06-01T23:59:57Z", "2041-01-01"], ids=["reached", "jumped over"])
+def test_the_daemon_wakes_at_a_deadline_and_the_next_commit_is_told_once(sandbox, due, set_clock, daemon, date):
+    assert errors(due) == []
+    set_clock(date)
+    sandbox.daemon_status()  # Any connection has it look at the clock, which spares a wait.
+    eventually(lambda: all(kind in log(sandbox) for kind in ("evidence_expired", "claim_overdue")))
+    assert [line.split()[1] for line in due.commit().splitlines()] == ["OVERDUE", "EXPIRED"]
+    assert due.commit() == ""
+
+
+def test_scheduled_scans_follow_it_both_ways(sandbox, due, set_clock, daemon):
+    def scanned(year):
+        sandbox.daemon_status()
+        return (row := rows(sandbox)[0])["last_scan"] and row["last_scan"].startswith(year) and row
+
+    due.haft("repos", "add", due.path.as_uri(), "--cron", "@monthly")
+    for year, number in (("2040", 0), ("2041", 3), ("2039", 0)):
+        set_clock(f"{year}-01-15")
+        assert eventually(lambda year=year: scanned(year))["errors"] == number
+    daemon.terminate()
+    daemon.wait()
+    set_clock("2030-01-01")
+    assert rows(sandbox)[0]["overdue"]

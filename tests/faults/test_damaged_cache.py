@@ -1,0 +1,77 @@
+import random
+
+from tests.repos.test_scans import drift, mirror, scan
+
+_HEAD = 32
+"""Bytes at the start, where a file may have its seal, which a flip spares."""
+DAMAGE = {
+    "truncated": lambda content: content[: len(content) // 2],
+    "emptied": lambda _: b"",
+    "garbage": lambda content: random.Random(0).randbytes(len(content)),
+    # The last bit of a digit leaves a digit, so that all still decodes.
+    "flipped": lambda content: (
+        content[:_HEAD] + content[_HEAD:].translate(bytes.maketrans(b"0123456789", b"1032547698"))
+    ),
+}
+CODE = "# A comment that is longer than any seal\nFIRST = 2\n\n\n\nSECOND = 2\n"
+
+
+def files_in(directory):
+    return {file: file.read_bytes() for file in directory.rglob("*") if file.is_file() and file.stat().st_size}
+
+
+def damaged(files):
+    """Damages the files in each way in turn, and yields its name."""
+    for name, damage in DAMAGE.items():
+        for file, content in files.items():
+            file.write_bytes(damage(content))
+        yield name
+
+
+def test_what_the_hooks_have_told_is_told_once_more(drifted):
+    drifted.haft("hooks", "install")
+    assert "MODIFIED" in drifted.commit()
+    for number, name in enumerate(damaged(files_in(drifted.path / ".git/haft"))):
+        drifted.write("src/cache.py", f"LIMIT = {number + 3}")
+        assert "MODIFIED" in drifted.commit(), name
+
+
+def test_the_results_of_a_registered_repository(sandbox, drifted):
+    drifted.commit()
+    drifted.haft("repos", "add", drifted.path.as_uri())
+    scan(sandbox)
+    expected = drifted.json("repos", "show", "repo")["findings"]
+    for name in damaged({file: file.read_bytes() for file in sandbox.home.rglob("result.json")}):
+        assert "damaged" in drifted.json("repos", "show", "repo")["failure"], name
+    for name in damaged({file: file.read_bytes() for file in sandbox.home.rglob("status.json")}):
+        assert drifted.json("repos", "list")["repos"][0]["errors"] is None, name
+    assert [(row["errors"], row["failure"]) for row in scan(sandbox)] == [(1, None)]
+    assert drifted.json("repos", "show", "repo")["findings"] == expected
+
+
+def test_the_mirror_of_a_registered_repository(sandbox, drifted):
+    drifted.haft("repos", "add", drifted.path.as_uri())
+    scan(sandbox)
+    blob = drifted.head("HEAD:.haft/decisions/" + next((drifted.path / ".haft/decisions").iterdir()).name)
+    for value, pattern in enumerate([f"objects/{blob[:2]}/{blob[2:]}", "HEAD", "config", "objects/??/*", "refs/*/*"]):
+        files = list(mirror(sandbox).glob(pattern))
+        assert files
+        for file in files:
+            file.unlink()
+            if value:
+                file.write_text("[garbage")
+        drift(drifted, value + 2)
+        (row,) = scan(sandbox)
+        assert (row["failure"], row["errors"], row["commit"]) == (None, 1, drifted.head()), pattern
+
+
+def test_the_journal_of_a_sync_is_named_and_kept(sandbox):
+    _, repo = sandbox.team({"a.py": ""}, "mine")
+    for content, cause in (('{"old": "', "cannot be read"), ('{"old":"","new":"","steps":[],"format":2}', "format 2")):
+        repo.write(".git/haft-sync.json", content)
+        message = repo.refuses("sync")
+        assert ("haft-sync.json" in message, cause in message, repo.read(".git/haft-sync.json")) == (
+            True,
+            True,
+            content,
+        )

@@ -1,0 +1,117 @@
+import pytest
+
+from tests.daemon.clients import OFF, ask, truth
+from tests.repos.test_scans import scan
+from tests.sandbox import record
+
+CHECK = ("check", "--json")
+ACTIONS = {
+    "switch": "git switch -q other",
+    "rebase": "git rebase -q other",
+    "gc": "git reflog expire --expire=now --all && git gc -q --prune=now",
+}
+
+
+@pytest.fixture
+def forked(repo):
+    """Each branch has drift of its own, and a mix of the two has yet other drift."""
+    repo.write(".haft/decisions/d.md", record("d", "src/cache.py"))
+    repo.commit()
+    repo.git("switch", "-qc", "other")
+    repo.write_all(
+        {"src/retry.py": "LIMIT = 2\n", ".haft/decisions/e.md": record("e", "src/retry.py", "src/adapters/")}
+    )
+    repo.write(".haft/decisions/d.md", record("d", "src/cache.py", "src/retry.py"))
+    repo.commit()
+    repo.write("src/adapters/redis.py", "LIMIT = 2\n")
+    repo.commit()
+    repo.git("switch", "-q", "main")
+    repo.write_all({"src/cache.py": "LIMIT = 3\n", ".haft/decisions/f.md": record("f", "db/")})
+    repo.commit()
+    repo.git("tag", "start")
+    return repo
+
+
+def in_repository(repo, script):
+    return f"(cd {repo.path} && {script})"
+
+
+def rewind(repo):
+    repo.git("checkout", "-qfB", "main", "start")
+
+
+@pytest.mark.parametrize("action", ACTIONS)
+def test_after_each_of_gits_calls_in_a_direct_run(forked, shim, action):
+    forked.run("sh", "-c", ACTIONS[action])
+    expected = truth(forked, *CHECK)
+    for number in range(1, 20):
+        rewind(forked)
+        forked.run("rm", "-rf", ".git/haft")
+        shim.after_call(number, in_repository(forked, ACTIONS[action]))
+        answer = forked.haft(*CHECK, status=1).stdout
+        if not shim.has_acted:
+            break
+        assert answer == expected, number
+        assert not (forked.path / ".git/haft/local").exists(), "a snapshot of the mix was kept"
+    assert 5 < number < 19
+
+
+@pytest.mark.parametrize("action", ACTIONS)
+def test_while_the_daemon_loads_and_while_it_holds_the_packs_open(sandbox, forked, shim, action):
+    forked.git("gc", "-q")
+    sandbox.use_daemon()
+    for words in (CHECK, ("scan", "--json")):
+        rewind(forked)
+        forked.write("new.txt", words[0])
+        forked.commit()
+        shim.after("--stage" if words == CHECK else "log", in_repository(forked, ACTIONS[action]))
+        answer = forked.haft(*words, status=1).stdout
+        assert shim.has_acted
+        assert answer == ask(forked, *words) == truth(forked, *words)
+
+
+def test_no_local_baseline_is_taken_of_a_mix(repo, shim):
+    """A decision that is implemented on one branch would seem to be newly so on the other."""
+    repo.write(".haft/decisions/d.md", record("d", "src/cache.py", status="active"))
+    repo.commit()
+    repo.git("switch", "-qc", "done")
+    repo.write_all({".haft/decisions/d.md": record("d", "src/cache.py"), "src/cache.py": "LIMIT = 2\n"})
+    repo.commit()
+    repo.write(".haft/decisions/c.md", record("c", "db/", status="active") + "Not committed.\n")
+    repo.haft("check")
+    for number in range(1, 8):
+        repo.git("switch", "-q", "done")
+        shim.after_call(number, in_repository(repo, "git switch -q main"))
+        repo.haft("check")
+    assert not (repo.path / ".git/haft/local").exists()
+
+
+def test_a_write_is_planned_from_one_branch(forked, shim):
+    shim.after("GIT_AUTHOR_IDENT", in_repository(forked, ACTIONS["switch"]))
+    forked.haft("accept", "--all", "--reason", "Fine")
+    assert (shim.has_acted, forked.drift()) == (True, [])
+
+
+def test_a_registered_work_tree_is_judged_on_one_branch(sandbox, forked, shim):
+    forked.haft("repos", "add", ".")
+    shim.after("--stage", in_repository(forked, ACTIONS["switch"]))
+    scan(sandbox)
+    found = forked.json("repos", "show", ".")
+    assert (shim.has_acted, found["commit"]) == (True, forked.head("other"))
+    assert [each["path"] for each in found["findings"] if each["severity"] == "error"] == ["src/adapters/redis.py"]
+
+
+def test_a_work_tree_that_never_stands_still_gets_no_verdict(forked, shim):
+    shim.after_each("diff-files", in_repository(forked, "git update-ref HEAD $(git commit-tree -m More -p HEAD HEAD:)"))
+    assert "git keeps changing this work tree" in forked.haft("check", status=2, env={"HAFT_DEBUG": None}).stderr
+
+
+def test_a_file_that_leaves_the_index_during_a_survey_is_still_seen(repo, shim):
+    repo.write(".haft/decisions/d.md", record("d", "src/"))
+    repo.commit()
+    # The calls come in any order, so the file leaves after each of the first two.
+    for number in (3, 4):
+        repo.git("reset", "-q")
+        shim.after_call(number, in_repository(repo, "git rm -qr --cached .haft"))
+        assert [each["id"] for each in repo.json("list", env=OFF)["decisions"]] == ["d"]
+        assert repo.git("ls-files", ".haft") == ""

@@ -1,0 +1,72 @@
+import json
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+import haft
+from haft import wire
+from tests.daemon.clients import CACHE, ON_DEMAND, exchange, log
+from tests.sandbox import eventually
+
+
+@pytest.fixture
+def installed(sandbox, drifted):
+    """A copy of the package, which the sandbox runs from now on."""
+    package = shutil.copytree(Path(haft.__file__).parent, sandbox.directory / "site/haft")
+    sandbox.env["PYTHONPATH"] = str(package.parent)
+    return package
+
+
+def install(package, version):
+    """Another version, which can be told by its findings."""
+    for name, old, new in (("__init__.py", haft.__version__, version), ("trust/findings.py", '"modified"', '"added"')):
+        (package / name).write_text((package / name).read_text().replace(old, new, 1))
+
+
+def running(sandbox):
+    return eventually(lambda: (status := sandbox.daemon_status())["running"] and status)
+
+
+@pytest.mark.parametrize("version", ["99.0.0", "0.0.1"], ids=["upgrade", "downgrade"])
+def test_a_daemon_that_started_by_itself_is_replaced(sandbox, drifted, installed, version):
+    del sandbox.env["HAFT_DAEMON"]
+    assert drifted.drift() == CACHE
+    running(sandbox)
+    install(installed, version)
+
+    def is_replaced():
+        assert drifted.drift() == [("added", "src/cache.py")]
+        return sandbox.daemon_status()["version"] == version
+
+    eventually(is_replaced)
+    assert "Traceback" not in log(sandbox)
+
+
+def test_one_that_was_started_on_purpose_is_done_without(sandbox, drifted, installed):
+    pid = sandbox.use_daemon()
+    install(installed, "99.0.0")
+    assert drifted.drift() == [("added", "src/cache.py")]
+    assert sandbox.daemon_status().items() >= {"pid": pid, "requests": 0}.items()
+    assert sandbox.use_daemon() != pid
+
+
+def test_a_daemon_needs_none_of_its_files_once_it_answers(sandbox, drifted, installed):
+    """If it imported one later, it would run a mix of two versions."""
+    pid = sandbox.use_daemon()
+    build = json.loads(exchange(sandbox, wire.STATUS, b"")[1])["build"].encode()
+    os.rename(installed, installed.with_name("gone"))
+    for line in ("check", "check --format sarif", "diff", "status", "why src/cache.py", "recall cache", "repos list"):
+        request = wire.Request(line.split(), str(drifted.path), sandbox.env).encode()
+        verdict = exchange(sandbox, wire.RUN, build, *request)[0]
+        assert verdict == wire.DONE, log(sandbox)
+    assert sandbox.daemon_status()["pid"] == pid
+
+
+@pytest.mark.parametrize(("version", "verdict"), [(b"99.0.0+1", wire.REPLACED), (b"0.0.1+1", wire.DIRECT)])
+def test_of_two_installations_the_newer_gets_the_daemon(sandbox, drifted, version, verdict):
+    drifted.drift(env=ON_DEMAND)
+    running(sandbox)
+    assert exchange(sandbox, wire.RUN, version) == [verdict]
+    eventually(lambda: sandbox.daemon_status()["running"] == (verdict == wire.DIRECT))
