@@ -17,6 +17,7 @@ HAS_INOTIFY = sys.platform == "linux"
 SOCKET_NAME = "daemon.sock"
 SHARED_SOCKET = "/run/haft/shared.sock"
 _SO_PEERGROUPS = 59
+_M_ARENA_MAX = -8
 _LOCAL_FILE_SYSTEMS = (
     "bcachefs", "btrfs", "ecryptfs", "exfat", "ext2", "ext3", "ext4", "f2fs", "jfs", "nilfs2", "ntfs3", "overlay",
     "ramfs", "reiserfs", "rootfs", "tmpfs", "vfat", "xfs", "zfs",
@@ -196,6 +197,14 @@ def release_memory() -> None:
 
     if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
         trim(0)
+
+
+def share_one_heap() -> None:
+    """Call this before any thread starts. glibc would give each its own, and never hand back the top of those."""
+    import ctypes
+
+    if sys.platform == "linux" and (configure := getattr(ctypes.CDLL(None), "mallopt", None)):
+        configure(_M_ARENA_MAX, 1)
 
 
 def own_command(*arguments: str) -> "list[str]":

@@ -40,6 +40,7 @@ def serve(
             raise HaftError("a daemon is running already", "Stop it with `haft daemon stop`")
         control.sign(lock, os.getpid())
     start_logging(env)
+    system.share_one_heap()
     _import_everything()
     # Records hold no cycles, and a full collection would stall a reply while it visits them all.
     gc.freeze()

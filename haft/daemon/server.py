@@ -20,6 +20,7 @@ log = logging.getLogger(__name__)
 MOST_CLIENTS = 128
 _CLIENT_SECONDS = 5.0
 """For a client to send its request, and again to take the response."""
+_LARGE_RESPONSE = 1 << 20
 _HOUSEKEEPING = 60.0
 _CLOCK_CHECK = 10.0
 _IDLE_EXIT = 3 * 3600
@@ -123,6 +124,9 @@ class Server:
             self._room.release()
         if response == [wire.REPLACED]:
             _leave("another haft is installed")
+        elif response and sum(map(len, response)) > _LARGE_RESPONSE:
+            del response
+            system.release_memory()
 
     def _response_for(self, connection: socket.socket) -> list[bytes]:
         try:
