@@ -9,8 +9,8 @@ from tests.benchmarks.install import build_wheel, install
 from tests.sandbox import PROJECT, eventually
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
-def test_the_loop_runs_from_an_installation(sandbox, repo, source):
+@pytest.mark.parametrize(("source", "folder"), [("wheel", "venv"), ("git", "a path with spaces")])
+def test_the_loop_runs_from_an_installation(sandbox, repo, source, folder):
     if source == "wheel":
         package = build_wheel(sandbox.directory)
     else:
@@ -21,9 +21,9 @@ def test_the_loop_runs_from_an_installation(sandbox, repo, source):
             shutil.copytree(PROJECT / name, origin.path / name, ignore=shutil.ignore_patterns("__pycache__"))
         origin.commit()
         package = f"git+{origin.path.as_uri()}"
-    sandbox.scripts = install(sandbox.directory / "venv", package)
+    sandbox.scripts = install(sandbox.directory / folder, package)
     sandbox.env |= {"PATH": sandbox.env["PATH"].partition(":")[2], "HAFT_DAEMON": ""}
-    assert list(sandbox.directory.glob("venv/lib/*/site-packages/haft/py.typed"))
+    assert list(sandbox.directory.glob(f"{folder}/lib/*/site-packages/haft/py.typed"))
     assert repo.run(str(sandbox.scripts / "haft-cli"), "--version").stdout == f"haft {__version__}\n"
 
     assert "haft: this commit changed code" in sandbox.top.haft("demo").stdout

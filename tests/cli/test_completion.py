@@ -5,10 +5,11 @@ import pytest
 from tests.sandbox import record
 from tests.screens import needs_tmux, terminal
 
+# None keeps a history, which it would write while the sandbox is being removed.
 SHELLS = {
-    "bash": (["--norc"], 'eval "$(haft completion bash)"'),
+    "bash": (["--norc", "+o", "history"], 'eval "$(haft completion bash)"'),
     "zsh": (["-f"], 'autoload -U compinit; compinit -u -D; eval "$(haft completion zsh)"'),
-    "fish": (["--no-config"], "haft completion fish | source"),
+    "fish": (["--no-config", "--private"], "haft completion fish | source"),
 }
 
 

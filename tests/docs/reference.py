@@ -14,7 +14,7 @@ _START = """<!-- Generated from the commands' help by `python -m tests.docs.refe
 # Commands
 
 `haft COMMAND --help` prints the same. Every command also takes `--json` and `-C DIR`. [Scripts](scripting.md) describes
-those, the exit statuses, and how ids and paths are given.
+those, the exit statuses, and how ids and paths are given. [schema.json](schema.json) has each command's JSON.
 """
 
 main.load(*MODULES.values())

@@ -37,7 +37,7 @@ def test_only_ids_dates_and_elided_lines_may_differ():
 @every_page
 def test_a_shell_example_that_is_not_run_says_why(page):
     for before, block in zip([None, *page.blocks], page.blocks, strict=False):
-        is_exempt = page.name in {reference.FILE.name, "adopting.md"} or block.text.startswith("python -m tests.bench")
+        is_exempt = page.path == reference.FILE or block.text.startswith("python -m tests.bench")
         if block.language in {"sh", "bash", "shell"} and not is_exempt:
             is_marked = before and before.language == "not run"
             assert is_marked, f"{page.name}:{block.start}: make it `console`, or put `<!-- not run: WHY -->` above it"
