@@ -8,6 +8,7 @@ from typing import Any
 
 from haft import build, processes, system, wire
 from haft.errors import HaftError
+from haft.git.repository import find_root
 
 Option = str | int | float | bool | None | Sequence[str | Sequence[str]]
 
@@ -18,6 +19,10 @@ class Caller:
     def __init__(self, directory: str, env: Mapping[str, str]) -> None:
         self._directory = directory
         self._env = dict(env)
+
+    def root(self) -> str:
+        """Of the work tree that the commands run in."""
+        return find_root(self._directory)
 
     def run(self, command: str, *arguments: str, **options: Option) -> dict[str, Any]:
         """A command's JSON. Raises HaftError if it could not run."""

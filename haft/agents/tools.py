@@ -64,7 +64,7 @@ class Reading:
 
 class Writing:
     def __init__(self, caller: Caller) -> None:
-        self._run = caller.run
+        self._run, self._root = caller.run, caller.root
 
     def haft_frame(
         self,
@@ -75,9 +75,13 @@ class Writing:
         criteria: Criteria = (),
     ) -> Data:
         """Record a problem: what was observed, what must hold, and how one will know that it is solved."""
-        return self._run(
+        data = self._run(
             "frame", title, signal=signal, constraint=constraints, acceptance=acceptance, criterion=criteria
         )
+        # What an agent reads goes to its provider, so the user's other projects come only through haft_recall.
+        root = self._root()
+        here = [each for each in data["related"] if each["root"] == root]
+        return {**data, "related": here, "related_in_other_repositories": len(data["related"]) - len(here)}
 
     def haft_explore(self, problem: Id, variants: Annotated[list[Variant], Field(min_length=1)]) -> Data:
         """Record ways to solve a problem, each with what is most likely to break it."""

@@ -126,3 +126,12 @@ def test_a_long_diff_can_be_read_to_its_end(repo, agent):
         pages.append(agent.call("diff", offset=pages[-1]["next_offset"]))
     assert len(pages) > 1
     assert "".join(file["diff"] for each in pages for file in each["files"]) == repo.json("diff")["files"][0]["diff"]
+
+
+def test_other_repositories_come_only_when_asked_for(sandbox, repo, agent):
+    sandbox.repo("billing", {"a.py": ""}).haft("decide", "Retry webhooks with jitter")
+    repo.haft("decide", "Retry quotes twice")
+    framed = agent.call("frame", title="Retries pile up", signal="They do")
+    assert [each["title"] for each in framed["related"]] == ["Retry quotes twice"]
+    assert (framed["related_in_other_repositories"], "jitter" in json.dumps(framed)) == (1, False)
+    assert "jitter" in json.dumps(agent.call("recall", text="retries"))
