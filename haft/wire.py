@@ -65,6 +65,8 @@ class Request:
     def decode(cls, fields: "list[bytes]") -> "Request":
         if len(fields) < 5:
             raise Malformed("the request is incomplete")
+        if any(b"\0" in field for field in fields[4:]):
+            raise Malformed("an argument has a NUL in it")
         directory, locked, *arguments = _path(fields[0]), *map(os.fsdecode, fields[4:])
         pairs = (pair.partition("=") for pair in os.fsdecode(fields[1]).split("\0") if pair)
         columns, rows = (_number(field, _LARGEST_TERMINAL) for field in fields[2:4])

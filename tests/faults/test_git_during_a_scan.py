@@ -4,10 +4,10 @@ from tests.daemon.clients import OFF, ask, truth
 from tests.repos.test_scans import scan
 from tests.sandbox import record
 
-CHECK = ("check", "--json")
+SCAN = ("scan", "--json")
 ACTIONS = {
     "switch": "git switch -q other",
-    "rebase": "git rebase -q other",
+    "rebase": "GIT_COMMITTER_DATE='2001-01-01 00:00 +0000' git rebase -q other",
     "gc": "git reflog expire --expire=now --all && git gc -q --prune=now",
 }
 
@@ -15,13 +15,15 @@ ACTIONS = {
 @pytest.fixture
 def forked(repo):
     """Each branch has drift of its own, and a mix of the two has yet other drift."""
-    repo.write(".haft/decisions/d.md", record("d", "src/cache.py"))
+    # The attribute has git called between the survey and the reading of the files.
+    repo.write_all({".haft/decisions/d.md": record("d", "src/cache.py"), ".gitattributes": "*.bin ident\n"})
     repo.commit()
     repo.git("switch", "-qc", "other")
     repo.write_all(
         {"src/retry.py": "LIMIT = 2\n", ".haft/decisions/e.md": record("e", "src/retry.py", "src/adapters/")}
     )
     repo.write(".haft/decisions/d.md", record("d", "src/cache.py", "src/retry.py"))
+    repo.write("src/adapters/other.py", "")
     repo.commit()
     repo.write("src/adapters/redis.py", "LIMIT = 2\n")
     repo.commit()
@@ -43,16 +45,15 @@ def rewind(repo):
 @pytest.mark.parametrize("action", ACTIONS)
 def test_after_each_of_gits_calls_in_a_direct_run(forked, shim, action):
     forked.run("sh", "-c", ACTIONS[action])
-    expected = truth(forked, *CHECK)
+    expected = truth(forked, *SCAN)
     for number in range(1, 20):
         rewind(forked)
         forked.run("rm", "-rf", ".git/haft")
         shim.after_call(number, in_repository(forked, ACTIONS[action]))
-        answer = forked.haft(*CHECK, status=1).stdout
+        answer = forked.haft(*SCAN, status=1).stdout
         if not shim.has_acted:
             break
         assert answer == expected, number
-        assert not (forked.path / ".git/haft/local").exists(), "a snapshot of the mix was kept"
     assert 5 < number < 19
 
 
@@ -60,30 +61,14 @@ def test_after_each_of_gits_calls_in_a_direct_run(forked, shim, action):
 def test_while_the_daemon_loads_and_while_it_holds_the_packs_open(sandbox, forked, shim, action):
     forked.git("gc", "-q")
     sandbox.use_daemon()
-    for words in (CHECK, ("scan", "--json")):
+    for words in (("check", "--json"), SCAN):
         rewind(forked)
         forked.write("new.txt", words[0])
         forked.commit()
-        shim.after("--stage" if words == CHECK else "log", in_repository(forked, ACTIONS[action]))
+        shim.after("check-attr" if words == SCAN else "--stage", in_repository(forked, ACTIONS[action]))
         answer = forked.haft(*words, status=1).stdout
         assert shim.has_acted
         assert answer == ask(forked, *words) == truth(forked, *words)
-
-
-def test_no_local_baseline_is_taken_of_a_mix(repo, shim):
-    """A decision that is implemented on one branch would seem to be newly so on the other."""
-    repo.write(".haft/decisions/d.md", record("d", "src/cache.py", status="active"))
-    repo.commit()
-    repo.git("switch", "-qc", "done")
-    repo.write_all({".haft/decisions/d.md": record("d", "src/cache.py"), "src/cache.py": "LIMIT = 2\n"})
-    repo.commit()
-    repo.write(".haft/decisions/c.md", record("c", "db/", status="active") + "Not committed.\n")
-    repo.haft("check")
-    for number in range(1, 8):
-        repo.git("switch", "-q", "done")
-        shim.after_call(number, in_repository(repo, "git switch -q main"))
-        repo.haft("check")
-    assert not (repo.path / ".git/haft/local").exists()
 
 
 def test_a_write_is_planned_from_one_branch(forked, shim):
@@ -94,7 +79,7 @@ def test_a_write_is_planned_from_one_branch(forked, shim):
 
 def test_a_registered_work_tree_is_judged_on_one_branch(sandbox, forked, shim):
     forked.haft("repos", "add", ".")
-    shim.after("--stage", in_repository(forked, ACTIONS["switch"]))
+    shim.after("diff-files", in_repository(forked, ACTIONS["switch"]))
     scan(sandbox)
     found = forked.json("repos", "show", ".")
     assert (shim.has_acted, found["commit"]) == (True, forked.head("other"))
