@@ -49,8 +49,12 @@ class Ledger:
 
     def current(self, decision: str) -> Entries:
         files = self.files(decision)
-        if len(files) == 1:
-            return {entry.path if not entry.symbol else subject_of(entry): (entry,) for entry in files[0][1]}
+        alone: Entries = {
+            entry.path if not entry.symbol else subject_of(entry): (entry,) for _, entries in files for entry in entries
+        }
+        # Until a subject is reviewed it has one entry, and a large snapshot may be spread over many files.
+        if len(files) == 1 or len(alone) == sum(len(entries) for _, entries in files):
+            return alone
         return {
             key: tuple(entries.values())
             if len(entries) == 1

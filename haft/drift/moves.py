@@ -1,27 +1,40 @@
 """Where a missing file or symbol has gone."""
 
-import operator
-import os
-from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
-from itertools import takewhile
+from functools import cached_property
 
 from haft.drift.contents import Contents
+from haft.drift.likeness import ALIKE, EMPTY, Lines, Neighbours, Newcomers
 from haft.git import log
-from haft.git.content import MissingObject, Version, blob_id, stored
+from haft.git.content import MissingObject, Version, stored
 from haft.records.layout import is_reserved
 from haft.records.model import Entry
 from haft.syntax.languages import language_of
 
-_ALIKE = 0.5
-"""The share of its text that a file has to keep, as for git's own renames."""
-_MOST_COMPARED = 100
 _MOST_HOPS = 8
 _COMMITS_SEARCHED = 20
-_EMPTY = blob_id(b"")
+_STEPS_KEPT = 8
 
-_Files = dict[str, Version]
+
+class _Step:
+    """The files that a commit added or changed, or that are not committed yet."""
+
+    def __init__(self, contents: Contents, parent: str, changed: dict[str, Version]) -> None:
+        self._contents = contents
+        self._parent = parent
+        self.changed = changed
+
+    def before(self, path: str) -> str:
+        return self._parent and self._contents.tree.repo.objects.file(self._parent, path)
+
+    @cached_property
+    def added(self) -> Newcomers:
+        return Newcomers(self._contents, {path: new for path, new in self.changed.items() if not self.before(path)})
+
+    @cached_property
+    def sources(self) -> Neighbours:
+        return Neighbours(filter(language_of, self.changed))
 
 
 class Moves:
@@ -35,9 +48,11 @@ class Moves:
         """Whether an answer has been given that an edit to any file may change."""
         self._departures: dict[tuple[str, str], log.Edit | None] = {}
         """For a path and perhaps a symbol that HEAD lacks, the edit among its first parents that took it away."""
-        self._answers: dict[tuple[str, ...], str | None] = {}
-        self._uncommitted: _Files | None = None
-        self._last_step: tuple[str, str, _Files] = ("", "", {})
+        self._renames: dict[tuple[str, str], str | None] = {}
+        """By the commit and the old path."""
+        self._uncommitted: _Step | None = None
+        self._steps: dict[str, _Step] = {}
+        self._only_copies: tuple[str, dict[str, str]] = ("", {})
 
     def prepare(self, paths: Collection[str]) -> None:
         """Call this before asking about these paths, whenever files or HEAD may have changed."""
@@ -79,9 +94,12 @@ class Moves:
                     last, found = Version(deletion.old), self._renamed_in(deletion, path)
                 else:
                     last = stored(self._in_head(path)) or last
-                    found = self._likest(path, last, {p: v for p, v in self._changed().items() if not self._in_head(p)})
+                    found = self._not_committed().added.likest(path, last)
                 if not found or found in self._tree.files:
                     break
+                if deletion and (found, "") not in self._departures and not self._in_head(found):
+                    # What moved along with it has likely moved on with it, and one walk finds them all.
+                    self._find_deletions(self._step(deletion).changed)
                 path = found
             if found in self._tree.files:
                 return found
@@ -89,20 +107,22 @@ class Moves:
 
     def _copy_of(self, entry: Entry) -> str | None:
         """A shallow clone may lack the move's commit. It can still find the very content, if just one file has it."""
-        if (key := (self._head, "", entry.blob)) not in self._answers:
-            committed = self._tree.repo.objects.files(self._head, "")
-            twins = [name for name, blob in committed.items() if blob == entry.blob != _EMPTY and not is_reserved(name)]
-            self._answers[key] = twins[0] if len(twins) == 1 else None
-        return self._answers[key] if self._answers[key] in self._tree.files else None
+        if self._only_copies[0] != self._head:
+            holders: dict[str, str] = {EMPTY: ""}
+            for path, blob in self._tree.repo.objects.files(self._head, "").items():
+                if not is_reserved(path):
+                    holders[blob] = "" if blob in holders else path
+            self._only_copies = self._head, holders
+        copy = self._only_copies[1].get(entry.blob)
+        return copy if copy in self._tree.files else None
 
     def _of_symbol(self, path: str, symbol: str) -> tuple[str, str] | None:
         """Where a symbol went when it left its file."""
         with suppress(MissingObject):
             if self._has(path, committed := self._in_head(path), symbol):
-                return self._arrived(path, symbol, Version(committed), self._changed(), self._head)
+                return self._arrived(path, symbol, Version(committed), self._not_committed())
             if edit := self._removal(path, symbol):
-                parent, changed = self._step(edit)
-                return self._arrived(path, symbol, Version(edit.old), changed, parent)
+                return self._arrived(path, symbol, Version(edit.old), self._step(edit))
         return None
 
     def _removal(self, path: str, symbol: str) -> log.Edit | None:
@@ -114,54 +134,40 @@ class Moves:
             self._departures[path, symbol] = edits[-1] if edits and self._has(path, edits[-1].old, symbol) else None
         return self._departures.get((path, symbol))
 
-    def _arrived(self, path: str, symbol: str, old: Version, changed: _Files, before: str) -> tuple[str, str] | None:
-        text, leaf, found = self._contents.text(path, old, symbol), symbol.rpartition(".")[2], []
-        for other in _nearest(path, (name for name in changed if name != path and language_of(name))):
-            if leaf.encode() in (self._contents.text(other, changed[other]) or b""):
-                shape = self._contents.shape(other, changed[other])
+    def _arrived(self, path: str, symbol: str, old: Version, step: _Step) -> tuple[str, str] | None:
+        contents, leaf, found = self._contents, symbol.rpartition(".")[2], []
+        lines = Lines.of(contents.text(path, old, symbol))
+        for other in step.sources.of(path):
+            version = step.changed[other]
+            if other != path and leaf.encode() in (contents.text(other, version) or b""):
+                shape = contents.shape(other, version)
                 name = shape.name_of(symbol) or shape.name_of(leaf)
-                if name and not self._has(other, self._tree.repo.objects.file(before, other), name):
-                    found.append((_likeness(text, self._contents.text(other, changed[other], name)), other, name))
-        return max(found)[1:] if found and max(found)[0] >= _ALIKE else None
+                if name and not self._has(other, step.before(other), name):
+                    found.append((lines.likeness(Lines.of(contents.text(other, version, name))), other, name))
+        return max(found)[1:] if found and max(found)[0] >= ALIKE else None
 
     def _has(self, path: str, blob: str, symbol: str) -> bool:
         return bool(blob) and self._contents.shape(path, Version(blob)).find(symbol) is not None
 
     def _renamed_in(self, deletion: log.Edit, path: str) -> str | None:
-        if (key := (deletion.commit.id, path)) not in self._answers:
-            parent, changed = self._step(deletion)
-            added = {
-                name: version for name, version in changed.items() if not self._tree.repo.objects.file(parent, name)
-            }
-            self._answers[key] = self._likest(path, Version(deletion.old), added)
-        return self._answers[key]
+        if (key := (deletion.commit.id, path)) not in self._renames:
+            self._renames[key] = self._step(deletion).added.likest(path, Version(deletion.old))
+        return self._renames[key]
 
-    def _step(self, edit: log.Edit) -> tuple[str, _Files]:
-        """The parent of an edit's commit, and the files that the commit added or changed."""
-        objects = self._tree.repo.objects
-        if self._last_step[0] != edit.commit.id:
-            parent = next(iter(objects.parents(edit.commit.id)), "")
-            changed = {name: Version(new) for name, _, new in objects.changes(parent, edit.commit.id) if new}
-            self._last_step = edit.commit.id, parent, changed
-        return self._last_step[1:]
+    def _step(self, edit: log.Edit) -> _Step:
+        objects, commit = self._tree.repo.objects, edit.commit.id
+        if commit not in self._steps:
+            if len(self._steps) == _STEPS_KEPT:
+                del self._steps[next(iter(self._steps))]
+            parent = next(iter(objects.parents(commit)), "")
+            changed = {path: Version(new) for path, _, new in objects.changes(parent, commit) if new}
+            self._steps[commit] = _Step(self._contents, parent, changed)
+        return self._steps[commit]
 
-    def _likest(self, path: str, old: Version, candidates: _Files) -> str | None:
-        same_name = [name for name in candidates if os.path.basename(name) == os.path.basename(path)]
-        exact = [
-            name for name in (same_name if old.blob == _EMPTY else candidates) if candidates[name].blob == old.blob
-        ]
-        if exact:
-            return next(iter(_nearest(path, exact)), None)
-        text, best = self._contents.text(path, old), (_ALIKE - 1e-9, "")
-        for name in _nearest(path, candidates) if text else ():
-            if (likeness := _likeness(text, self._contents.text(name, candidates[name]))) > best[0]:
-                best = likeness, name
-        return best[1] or None
-
-    def _changed(self) -> _Files:
+    def _not_committed(self) -> _Step:
         if self._uncommitted is None:
             versions = ((path, self._tree.version(path)) for path in self._tree.differing_from_head())
-            self._uncommitted = {path: version for path, version in versions if version}
+            self._uncommitted = _Step(self._contents, self._head, {path: each for path, each in versions if each})
         return self._uncommitted
 
     def _in_head(self, path: str) -> str:
@@ -169,24 +175,6 @@ class Moves:
 
     def _find_deletions(self, paths: Iterable[str]) -> None:
         new = [path for path in paths if self._head and (path, "") not in self._departures and not self._in_head(path)]
-        for path, edits in log.recent_edits(self._tree.repo, self._head, new, lambda *_: True).items():
-            self._departures[path, ""] = edits[0] if edits else None
-
-
-def _nearest(path: str, others: Iterable[str]) -> list[str]:
-    """The paths that are most like this one, by their end and then by their start."""
-
-    def shared(one: str, other: str) -> int:
-        return sum(1 for _ in takewhile(bool, map(operator.eq, one, other)))
-
-    def distance(other: str) -> tuple[int, int, str]:
-        return -shared(path[::-1], other[::-1]), -shared(path, other), other
-
-    return sorted((other for other in others if not is_reserved(other)), key=distance)[:_MOST_COMPARED]
-
-
-def _likeness(one: bytes | None, other: bytes | None) -> float:
-    """The share of the longer text that is in lines which both have, indentation aside."""
-    ours, theirs = (Counter(map(bytes.strip, (text or b"").split(b"\n"))) for text in (one, other))
-    sizes = [sum(len(line) * times for line, times in lines.items()) for lines in (ours & theirs, ours, theirs)]
-    return sizes[0] / max(*sizes, 1)
+        if new:
+            found = log.recent_edits(self._tree.repo, self._head, new, lambda *_: True)
+            self._departures |= {(path, ""): edits[0] if edits else None for path, edits in found.items()}

@@ -6,10 +6,11 @@ from contextlib import closing
 from msgspec import Struct
 
 from haft.git.content import NO_BLOB
+from haft.git.paths import parent
 from haft.git.program import pathspecs
 from haft.git.repository import Repository
 
-_PATHS_PER_COMMAND = 1000
+_MOST_PATHSPECS = 200
 _AS_ONE_EDIT = "--diff-merges=first-parent"
 _RAW = (
     "--raw",
@@ -65,9 +66,8 @@ def main_line(repo: Repository, head: str) -> list[Step]:
 def edits(repo: Repository, revisions: str, paths: Collection[str], *options: str) -> dict[str, list[Edit]]:
     """The edits to each path, the newest first."""
     found: dict[str, list[Edit]] = {path: [] for path in paths}
-    for batch in _batches(paths):
-        for path, edit in _walk(repo, revisions, batch, options):
-            found[path].append(edit)
+    for path, edit in _walk(repo, revisions, paths, options):
+        found[path].append(edit)
     return found
 
 
@@ -84,35 +84,35 @@ def recent_edits(
     `with_branches` adds the commits that the merges in that stretch brought, each after its merge.
     """
     found: dict[str, list[Edit]] = {path: [] for path in paths}
-    for batch in _batches(paths):
-        wanting, oldest = set(batch), ""
-        with closing(_walk(repo, head, batch, ["--first-parent", _AS_ONE_EDIT])) as walk:
-            for path, edit in walk:
-                if path in wanting:
-                    found[path].append(edit)
-                    if is_enough(path, found[path]):
-                        wanting.remove(path)
-                if not wanting:
-                    oldest = edit.commit.id
-                    break
-        if with_branches and any(edit.is_merge for path in batch for edit in found[path]):
-            # To put the commits in this order, git walks all that it is given before it prints any.
-            before = repo.objects.parents(oldest)[:1] if oldest else []
-            found |= edits(repo, f"{before[0]}..{head}" if before else head, batch, "--topo-order", _AS_ONE_EDIT)
-    return found
-
-
-def _batches(paths: Collection[str]) -> Iterator[list[str]]:
-    ordered = sorted(set(paths))
-    return (ordered[start : start + _PATHS_PER_COMMAND] for start in range(0, len(ordered), _PATHS_PER_COMMAND))
+    wanting, oldest = set(paths), ""
+    with closing(_walk(repo, head, paths, ["--first-parent", _AS_ONE_EDIT])) as walk:
+        for path, edit in walk:
+            if path in wanting:
+                found[path].append(edit)
+                if is_enough(path, found[path]):
+                    wanting.remove(path)
+            if not wanting:
+                oldest = edit.commit.id
+                break
+    if not with_branches or not any(edit.is_merge for own in found.values() for edit in own):
+        return found
+    # To put the commits in this order, git walks all that it is given before it prints any.
+    before = repo.objects.parents(oldest)[:1] if oldest else []
+    return edits(repo, f"{before[0]}..{head}" if before else head, paths, "--topo-order", _AS_ONE_EDIT)
 
 
 def _walk(
-    repo: Repository, revisions: str, paths: Sequence[str], options: Sequence[str]
+    repo: Repository, revisions: str, paths: Collection[str], options: Sequence[str]
 ) -> Generator[tuple[str, Edit], None, None]:
-    shape, wanted = ("-z", "--format=%H %P%x00%ct%x00%aN%x00%s"), set(paths)
-    with closing(repo.git.start("log", *_RAW, *shape, *options, revisions, *pathspecs(paths)).stream()) as words:
-        # A path that is or was a directory also brings the files in it.
+    if not (wanted := set(paths)):
+        return
+    # Git holds every file that changed against every pathspec, so many files are asked for by their directories.
+    places = wanted
+    while len(places) > _MOST_PATHSPECS:
+        deepest = max(place.count("/") for place in places)
+        places = {parent(place) if place.count("/") == deepest else place for place in places}
+    shape = ("-z", "--format=%H %P%x00%ct%x00%aN%x00%s")
+    with closing(repo.git.start("log", *_RAW, *shape, *options, revisions, *pathspecs(places)).stream()) as words:
         yield from ((path, edit) for path, edit in _parse(words) if path in wanted)
 
 

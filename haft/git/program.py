@@ -102,7 +102,7 @@ class Running:
 def pathspecs(paths: Iterable[str]) -> list[str]:
     """Arguments that limit a command to these paths. The empty path is the whole work tree."""
     wanted = list(paths)
-    return [] if "" in wanted else ["--", *(f":(literal){path}" for path in wanted)]
+    return ["--"] if "" in wanted else ["--", *(f":(literal){path}" for path in wanted)]
 
 
 def gist(said: str, urls: Iterable[str]) -> str:

@@ -217,12 +217,10 @@ class WorkTree:
         return f"{self.repo.root}/{path}"
 
     def _hash_on_disk(self, path: str) -> Version:
-        size = os.lstat(self._on_disk(path)).st_size
-        if size <= _CHUNK:
-            content = self.on_disk(path, _CHUNK)
+        if len(content := self.on_disk(path, _CHUNK + 1)) <= _CHUNK:
             return version_of(len(content), [content])
         with open(self._on_disk(path), "rb") as file:
-            return version_of(size, iter(partial(file.read, _CHUNK), b""))
+            return version_of(os.fstat(file.fileno()).st_size, iter(partial(file.read, _CHUNK), b""))
 
     def _is_converted(self, path: str) -> bool:
         if path in self._unclassified:

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Mapping
 from heapq import heapify, heappop, heappush
 
+from msgspec.structs import replace
+
 from haft.trust import graph
 from haft.trust.case import RETIRED, Case, State
 from haft.trust.dependencies import Dependencies
@@ -50,11 +52,16 @@ class Report:
 
     def update(self, changed: Iterable[str], now: int) -> bool:
         """Take in changed cases and the time. Returns whether anything had to be judged again."""
-        due = {*changed, *(self._cases if now < self.at else ())}
+        is_earlier = now < self.at
+        due = {*changed, *(self._cases if is_earlier else ())}
         self.at = now
         while self.until < now:
             due.add(heappop(self._deadlines)[1])
-        fresh = {name: assess(self._cases[name], now) for name in due if name in self._cases}
+        fresh = {
+            name: (not is_earlier and self._still_own(name)) or assess(self._cases[name], now)
+            for name in due
+            if name in self._cases
+        }
         # Drift alone changes no score, so it is not passed on to the decisions that depend on this one.
         rescored = self.dependencies.update(due)
         rescored.update(
@@ -79,6 +86,13 @@ class Report:
             heapify(self._deadlines)
             heapify(self._due)
         return bool(due)
+
+    def _still_own(self, name: str) -> Own | None:
+        """What a decision's records gave, if nothing but its drift has changed since."""
+        old = self.standings.get(name)
+        if old and self.at <= old.own.until and replace(self._cases[name], drift=old.case.drift) == old.case:
+            return old.own
+        return None
 
     def _score(self, component: list[str], owns: Mapping[str, Own]) -> None:
         """The decisions of a cycle share their weakest link, so closing a cycle can never raise a score."""

@@ -1,10 +1,12 @@
 """Makes a decision's bindings follow code that has moved."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Mapping, Sequence
 
 from haft.drift.bindings import literal, scope
 from haft.drift.compare import Comparison
 from haft.drift.subjects import path_of, spelled, split, subject
+from haft.git.paths import lineage, parent
 from haft.workspace.engine import Workspace
 
 
@@ -25,9 +27,21 @@ def rebind(workspace: Workspace, comparison: Comparison, moves: Mapping[str, str
             replaced[binding] = list(map(spelled, uncovered))
         elif uncovered and (moved := _moved_whole(workspace, comparison, binding, own)):
             replaced[binding] = [moved]
+        elif uncovered and meaning.glob:
+            replaced[binding] = [binding, *uncovered]
         elif uncovered:
-            replaced[binding] = [binding, *map(spelled, uncovered)]
+            is_empty = all(key in own for key in comparison.covered if meaning.covers(key))
+            places = _as_directories(workspace, uncovered)
+            replaced[binding] = places if is_empty else [binding, *places]
     return {old: new for old, new in replaced.items() if list(map(literal, new)) != [literal(old)]}
+
+
+def _as_directories(workspace: Workspace, files: Sequence[str]) -> list[str]:
+    """Some files, with the topmost directories that hold nothing else in place of theirs."""
+    held = Counter(directory for file in files for directory in lineage(parent(file)) if directory)
+    whole = {each for each, number in held.items() if 1 < number == len(workspace.tree.within(each))}
+    places = ([file, *(f"{each}/" for each in lineage(parent(file)) if each in whole)][-1] for file in files)
+    return list(dict.fromkeys(places))
 
 
 def _moved_whole(workspace: Workspace, comparison: Comparison, binding: str, moves: Mapping[str, str]) -> str:

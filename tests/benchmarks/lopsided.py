@@ -1,7 +1,7 @@
 """Repositories that are very large in one way each. `size` is how large."""
 
 import random
-import subprocess
+import time
 
 from haft.drift import lines
 from haft.git.content import version_of
@@ -27,12 +27,50 @@ def recorded(repo):
     return repo
 
 
+def _commit(ref, when):
+    return f"commit {ref}\ncommitter Tester <tester@example.com> {when} +0000\ndata 7\nChange\n"
+
+
+def _file(path, text):
+    return f"M 100644 inline {path}\ndata {len(text)}\n{text}\n"
+
+
+def _import(repo, stream):
+    repo.git("fast-import", "--quiet", input="".join(stream))
+
+
 def directory(sandbox, name, size):
     """One directory binding over that many files, of which one in a hundred has drifted."""
     paths = [f"src/area{n // 1000}/part{n // 20}/module{n}.py" for n in range(size)]
     repo = recorded(sandbox.repo(name, {path: source(n) for n, path in enumerate(paths)} | decisions([["src/"]])))
     repo.write_all(dict.fromkeys(paths[::100], source(-1)))
     repo.commit()
+    return repo
+
+
+def moved(sandbox, name, size):
+    """That many bound files have moved, and one in ten of them was edited on the way."""
+    paths = [f"part{n // 20}/module{n}.py" for n in range(size)]
+    files = {f"old/{path}": source(n) for n, path in enumerate(paths)} | {"src/main.py": source(-1)}
+    repo = recorded(sandbox.repo(name, files | decisions([["src/main.py", "old/"]])))
+    repo.git("mv", "old", "new")
+    repo.write_all({f"new/{paths[n]}": source(n, 6) for n in range(0, size, 10)})
+    repo.commit()
+    return repo
+
+
+def branches(sandbox, name, size):
+    """That many branches on the remote, each with a decision of its own."""
+    repo = recorded(sandbox.repo(name, {"src/main.py": source(0)} | decisions([["src/main.py"]])))
+    head, stream = repo.head(), []
+    for number in range(size):
+        text = record(f"topic{number}", "src/main.py")
+        stream.append(_commit(f"refs/remotes/origin/topic{number}", int(time.time())) + f"from {head}\n")
+        stream.append(_file(f".haft/decisions/topic{number}.md", text))
+    _import(repo, stream)
+    repo.git("remote", "add", "origin", repo.path)
+    repo.git("update-ref", "refs/remotes/origin/main", "HEAD")
+    repo.git("pack-refs", "--all")
     return repo
 
 
@@ -55,10 +93,9 @@ def history(sandbox, name, size):
         if number % (size // 50) == 0:
             nth = number // (size // 50)
             files |= {path: records[path] for path in (f".haft/decisions/d{nth}.md", f".haft/evidence/e{nth}.md")}
-        stream.append(f"commit refs/heads/main\ncommitter Tester <tester@example.com> {_START + 600 * number} +0000\n")
-        stream.append("data 7\nChange\n")
-        stream += [f"M 100644 inline {path}\ndata {len(text)}\n{text}\n" for path, text in files.items()]
-    subprocess.run(["git", "fast-import", "--quiet"], cwd=repo.path, input="".join(stream).encode(), check=True)
+        stream.append(_commit("refs/heads/main", _START + 600 * number))
+        stream += [_file(path, text) for path, text in files.items()]
+    _import(repo, stream)
     repo.git("reset", "-q", "--hard")
     return repo
 
@@ -92,4 +129,4 @@ def ignored(sandbox, name, size):
     return repo
 
 
-SIZES = {directory: 50_000, crowd: 1000, history: 50_000, reviews: 5000, ignored: 200_000}
+SIZES = {directory: 50_000, crowd: 1000, history: 50_000, reviews: 5000, ignored: 200_000, moved: 5000, branches: 2000}

@@ -140,6 +140,23 @@ def test_a_directory_binding_follows_its_files(repo):
     assert (repo.decision(name)["bindings"], repo.drift()) == (["ports/", "db/**/*.sql"], [])
 
 
+def test_many_files_that_moved_in_two_steps_are_followed_as_directories(repo):
+    repo.write_all({f"big/part{n % 3}/file{n}.py": f"def step():\n    return {n}\n" for n in range(300)})
+    name = repo.decide("Steps", "big/")
+    repo.commit()
+    repo.git("mv", "big/part0", "big/first")
+    repo.commit()
+    repo.git("mv", "big/part1", "src/adapters/second")
+    repo.git("mv", "big", "large")
+    repo.write("large/first/file0.py", "def step():\n    return 0\nN = 1\n")
+    repo.commit()
+    places = ["large/first", "src/adapters/second", "large/part2"]
+    moves = {found["path"]: found["moved_to"] for found in repo.errors()}
+    assert moves == {f"big/part{n % 3}/file{n}.py": f"{places[n % 3]}/file{n}.py" for n in range(300)}
+    repo.haft("accept", name, "--reason", "Moved")
+    assert (repo.decision(name)["bindings"], repo.drift()) == (["large/", "src/adapters/second/"], [])
+
+
 @pytest.mark.parametrize("committed", [False, True])
 def test_a_symbol_that_moved_to_another_file_is_named_and_followed(repo, committed):
     repo.write(FILE, CODE)
