@@ -98,8 +98,8 @@ def _listing(directory: str) -> list[os.DirEntry[str]]:
 
 
 def _keep(env: Mapping[str, str], file: str, path: str) -> None:
-    if not os.path.exists(file):
-        with suppress(OSError):
+    with suppress(OSError):
+        if writes.read(file) != os.fsencode(path):
             for directory in (os.path.dirname(home(env)), home(env)):
                 os.makedirs(directory, mode=0o700, exist_ok=True)
             writes.replace(file, os.fsencode(path))

@@ -1,6 +1,7 @@
 import random
 
 from tests.repos.test_scans import drift, mirror, scan
+from tests.sandbox import record
 
 _HEAD = 32
 """Bytes at the start, where a file may have its seal, which a flip spares."""
@@ -34,6 +35,15 @@ def test_what_the_hooks_have_told_is_told_once_more(drifted):
     for number, name in enumerate(damaged(files_in(drifted.path / ".git/haft"))):
         drifted.write("src/cache.py", f"LIMIT = {number + 3}")
         assert "MODIFIED" in drifted.commit(), name
+
+
+def test_the_recall_index_and_its_list_of_projects(sandbox, repo):
+    repo.write(".haft/decisions/d-2027.md", record("d-2027", "src/cache.py", status="active"))
+    expected = repo.json("recall", "2027")
+    assert len(expected["results"]) == 1
+    for name in damaged(files_in(sandbox.home / ".local/state/haft/recall")):
+        repo.haft("check")
+        assert sandbox.top.json("recall", "2027") == expected, name
 
 
 def test_the_results_of_a_registered_repository(sandbox, drifted):
