@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
-from haft import build, processes, system, wire
+from haft import processes, system, wire
 from haft.errors import HaftError
 from haft.git.repository import find_root
 
@@ -49,9 +49,7 @@ class Caller:
         if not system.is_daemon_off(self._env):
             request = wire.Request(words, self._directory, self._env | {"NO_COLOR": "1"}, columns)
             with suppress(OSError):
-                verdict, *fields = wire.ask(
-                    system.daemon_directory(self._env), [wire.RUN, build().encode(), *request.encode()]
-                )
+                verdict, *fields = wire.run(request)
                 if verdict == wire.DONE and not (reply := wire.Reply.decode(fields)).writes:
                     return reply.out, os.fsdecode(reply.err)
         return None
