@@ -30,9 +30,10 @@ def rebind(workspace: Workspace, comparison: Comparison, moves: Mapping[str, str
         elif uncovered and meaning.glob:
             replaced[binding] = [binding, *uncovered]
         elif uncovered:
-            is_empty = all(key in own for key in comparison.covered if meaning.covers(key))
             places = _as_directories(workspace, uncovered)
-            replaced[binding] = places if is_empty else [binding, *places]
+            is_emptied = all(key in own for key in comparison.covered if meaning.covers(key))
+            is_split_up = is_emptied and all(place.endswith("/") for place in places)
+            replaced[binding] = places if is_split_up else [binding, *places]
     return {old: new for old, new in replaced.items() if list(map(literal, new)) != [literal(old)]}
 
 

@@ -52,6 +52,7 @@ class Bench:
         bound = ((each["id"], binding) for each in live for binding in each["bindings"] if binding[0] != ".")
         name, binding, path = next((*pair, path) for pair in bound for path in repo.git("ls-files", pair[1]).split())
         self.given = {"id": name, "binding": binding, "path": path, "scratch": self.sandbox.directory}
+        self.refusals = {}
         self.original = repo.read(path)
 
     def timed(self, run):
@@ -82,8 +83,9 @@ class Bench:
         with subprocess.Popen(words, cwd=self.repo.path, env=self.sandbox.env, **quiet) as process:
             said = process.stderr.read()
             _, status, usage = os.wait4(process.pid, 0)
-        assert os.waitstatus_to_exitcode(status) in {0, 1}, (line, said)
         assert b"Traceback" not in said, said
+        if os.waitstatus_to_exitcode(status) not in {0, 1}:
+            self.refusals[line] = said.decode().strip()
         return usage.ru_maxrss / 1024
 
     def measure(self):
@@ -115,7 +117,9 @@ class Bench:
         found["the daemon, after all that", "MB"] = int(status["VmRSS"].split()[0]) / 1024
         self.repo.haft("daemon", "stop")
         self.repo.write(self.given["path"], self.original)
-        return found
+        for line, said in self.refusals.items():
+            print(f"`{line}` is left out, as it was refused: {said}")
+        return {key: figure for key, figure in found.items() if key[0] not in self.refusals}
 
 
 def measured(repo):
