@@ -36,7 +36,7 @@ def _entries(sides: list[Parts], merge: Callable[[str, _Sides], str]) -> str:
         elif key.startswith(parts.COMMENT):
             text = min(one, other)
         else:
-            lines = re.findall(r".*\n", merge(key, each))
+            lines = parts.lines_of(merge(key, each))
             # A comment that outlived its entry in an earlier merge now stands by itself.
             while lines and parts.COMMENT + lines[-1].strip() in added:
                 lines.pop()
@@ -74,11 +74,8 @@ def _list(name: str, place: str, sides: _Sides) -> str:
 
 def _likeness(one: Part, other: Part) -> float:
     """A claim with no id is known by its words, and once they change by its place. Below 0 is "never the same"."""
-    return (
-        -1
-        if any(not part.value or (isinstance(part.value, dict) and "id" in part.value) for part in (one, other))
-        else 0
-    )
+    has_id = any(not part.value or (isinstance(part.value, dict) and "id" in part.value) for part in (one, other))
+    return -1 if has_id else 0
 
 
 def _as_mapping(item: Part | None) -> str:
@@ -90,7 +87,7 @@ def _as_mapping(item: Part | None) -> str:
 
 
 def _indented(text: str, indent: str) -> str:
-    lines = re.findall(r".*\n", text)
+    lines = parts.lines_of(text)
     return "".join(line if line == "\n" or threeway.MARKER.match(line) else indent + line for line in lines)
 
 

@@ -1,18 +1,18 @@
 """Cuts the text of a YAML mapping or list into its entries. A line of comment is an entry too."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import yaml
 
 from haft.records.compose import block
+from haft.records.editor import last_value
 from haft.records.header import Header, Node, split
 from haft.records.model import RecordError
-from haft.records.splice import last_value
 
 _COMMENT = re.compile(r""""(?:[^"\\]|\\.)*+"|(?<!\w)'(?:[^']|'')*+'|((?:^|[ \t]++)#.*)""", re.MULTILINE)
-_COMMENT_LINE = re.compile(r"^((?:[^\S\n]*+\n)*+)(.+\n)", re.MULTILINE)
 COMMENT = "\U0010ffff"
 """Starts a comment's key. It sorts after what the other side added, and so stays above its entry."""
 
@@ -42,8 +42,10 @@ def fields(text: str) -> Parts:
         raise RecordError(1, "the header is in braces")
     nodes = {key.start_mark.line + 1: value for key, value in root.value}
     names = sorted(header.fields, key=header.line)
+    if len(nodes) < len(root.value) or len(names) < sum(bool(value.value) for value in nodes.values()):
+        raise RecordError(1, "a key is given twice")
     spans = [(header.line(name) - 2, nodes[header.line(name)]) for name in names]
-    cut, below = _cut(_lines(text), spans)
+    cut, below = _cut(lines_of(text), spans)
     return _with_comments(
         {name: Part(*part, header.fields[name]) for name, part in zip(names, cut, strict=True)}, below
     )
@@ -55,7 +57,7 @@ def items(name: str, field: Part | None) -> Parts:
         return Parts({}, "")
     header, root = _parse(field.text)
     assert root is not None
-    node, lines = root.value[0][1], _lines(field.text)
+    node, lines = root.value[0][1], lines_of(field.text)
     values = field.value if isinstance(field.value, list) else list(header.texts(name))
     if isinstance(node, yaml.SequenceNode) and not node.flow_style:
         first, indent = node.start_mark.line - 1, re.split(r"\S", lines[node.start_mark.line - 1])[0]
@@ -68,9 +70,8 @@ def items(name: str, field: Part | None) -> Parts:
     else:
         cut, below, indent = [("", block([_plain(value)], "")) for value in values], "", None
         head = f"{lines[0].partition(':')[0]}:{''.join(comments(field))}\n"
-    entries: dict[str, Part] = {}
-    for part, value in zip(cut, values, strict=True):
-        entries[_unused(_identity(value), entries)] = Part(*part, value)
+    seen = Counter[str]()
+    entries = {_numbered(_identity(value), seen): Part(*part, value) for part, value in zip(cut, values, strict=True)}
     return _with_comments(entries, below)._replace(head=head, indent=indent)
 
 
@@ -82,21 +83,28 @@ def comments(part: Part) -> list[str]:
 
 def _with_comments(entries: dict[str, Part], below: str) -> Parts:
     found: dict[str, Part] = {}
+    seen = Counter[str]()
 
     def take_comments(text: str) -> str:
-        for comment in _COMMENT_LINE.finditer(text):
-            found[_unused(COMMENT + comment[2].strip(), found)] = Part(comment[1], comment[2], "")
-        return _COMMENT_LINE.sub("", text)
+        """Returns the blank lines after the last one."""
+        blank: list[str] = []
+        for line in lines_of(text):
+            if line.isspace():
+                blank.append(line)
+            else:
+                found[_numbered(COMMENT + line.strip(), seen)] = Part("".join(blank), line, "")
+                blank = []
+        return "".join(blank)
 
     for key, part in entries.items():
         found[key] = part._replace(above=take_comments(part.above))
     return Parts(found, take_comments(below))
 
 
-def _unused(key: str, taken: dict[str, Part]) -> str:
-    while key in taken:
-        key += " "
-    return key
+def _numbered(key: str, seen: Counter[str]) -> str:
+    """A key that comes again gets its count, after a character that no header has."""
+    seen[key] += 1
+    return key if seen[key] == 1 else f"{key}\x1f{seen[key]}"
 
 
 def _identity(value: Node) -> str:
@@ -118,7 +126,7 @@ def _parse(text: str) -> tuple[Header, yaml.MappingNode | None]:
     return header, root if isinstance(root, yaml.MappingNode) else None
 
 
-def _lines(text: str) -> list[str]:
+def lines_of(text: str) -> list[str]:
     return re.findall(r".*\n", text)
 
 

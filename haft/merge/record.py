@@ -11,7 +11,7 @@ from haft.merge.header import merge_header
 from haft.merge.threeway import changed, is_contested
 from haft.records import layout
 from haft.records.markdown import header_span
-from haft.records.model import SIZE_LIMIT, Config, RecordError
+from haft.records.model import SIZE_LIMIT, Config, Decision, RecordError
 from haft.records.read import read
 from haft.records.text import decode
 
@@ -53,7 +53,8 @@ def merge_record(path: str, base: bytes | None, ours: bytes | None, theirs: byte
     # Two good edits can add up to a bad record, as when each gives one key to config.toml.
     if not _is_sound(path, content) and (old or (_is_sound(path, ours) and _is_sound(path, theirs))):
         return _whole(_WHOLE, ours, theirs)
-    if path == layout.CONFIG and not _keeps_settings(base or b"", ours, theirs, content):
+    keeps_meaning = _keeps_settings if path == layout.CONFIG else _keeps_bindings
+    if not keeps_meaning(path, base or b"", ours, theirs, content):
         return _whole(_WHOLE, ours, theirs)
     return Merged(content)
 
@@ -82,7 +83,7 @@ def _merge(path: str, base: bytes | None, ours: bytes, theirs: bytes) -> bytes:
         opening, closing = opening or "---\n", closing or "---\n"
     text = (opening + header + closing + body).removesuffix("\n") + ending
     text = text.replace("\n", "\r\n") if changed(old.crlf, one.crlf, other.crlf) else text
-    return codecs.BOM_UTF8 * changed(old.bom, one.bom, other.bom) + text.encode()
+    return text.encode("utf-8-sig" if changed(old.bom, one.bom, other.bom) else "utf-8")
 
 
 def _take_apart(path: str, content: bytes) -> _Text:
@@ -99,13 +100,21 @@ def _is_sound(path: str, content: bytes) -> bool:
     return not layout.is_stored(path) or not any(problem.fatal for problem in read(path, content).problems)
 
 
-def _keeps_settings(*contents: bytes) -> bool:
+def _keeps_settings(path: str, *contents: bytes) -> bool:
     """Whether the last is the merge of the others in meaning too. A line may have landed in another table."""
-    configs = [read(layout.CONFIG, content).content for content in contents]
+    configs = [read(path, content).content for content in contents]
     values = [astuple(replace(config, stated=()) if isinstance(config, Config) else Config()) for config in configs]
-    return all(changed(base, ours, theirs) == merged for base, ours, theirs, merged in zip(*values, strict=True))
+    return all(not is_contested(*sides) and changed(*sides) == merged for *sides, merged in zip(*values, strict=True))
+
+
+def _keeps_bindings(path: str, *contents: bytes) -> bool:
+    """The same for a decision. One side's new heading may have cut off the files that the other lists below it."""
+    records = [read(path, content).content if layout.is_markdown(path) else None for content in contents]
+    base, ours, theirs, merged = (set(each.bindings if isinstance(each, Decision) else ()) for each in records)
+    return (ours & theirs) | ((ours | theirs) - base) <= merged
 
 
 def _whole(place: str, ours: bytes, theirs: bytes) -> Merged:
-    sides = (side.decode("latin-1") + "\n" * (side[-1:] not in {b"", b"\n"}) for side in (ours, theirs))
+    """Latin-1 carries any bytes through unchanged."""
+    sides = (side and side.removesuffix("\n") + "\n" for side in (ours.decode("latin-1"), theirs.decode("latin-1")))
     return Merged(threeway.conflict(place, *sides).encode("latin-1"), (place,))

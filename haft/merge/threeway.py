@@ -80,9 +80,10 @@ def renamed(base: dict[str, T], side: dict[str, T], likeness: Callable[[T, T], f
     for score, old, new in sorted(pairs):
         if score <= -0.5 and new not in names and old not in names.values():
             names[new] = old
-    for start, end, keys in line_edits(list(base), [names.get(key, key) for key in side]):
-        olds = [key for key in list(base)[start:end] if key in gone and key not in names.values()]
-        if len(olds) == len(news := [key for key in keys if key in fresh]):
+    old_keys, unmatched = list(base), set(gone) - set(names.values())
+    for start, end, keys in line_edits(old_keys, [names.get(key, key) for key in side]):
+        olds = [key for key in old_keys[start:end] if key in unmatched]
+        if len(olds) == len(news := [key for key in keys if key not in base]):
             names |= {new: old for old, new in zip(olds, news, strict=True) if likeness(base[old], side[new]) >= 0}
     return {names.get(key, key): value for key, value in side.items()}
 
@@ -127,15 +128,18 @@ def _common(one: list[str], other: list[str]) -> list[str]:
 
 
 def _overlapping(edits: list[_Edit]) -> Iterator[list[_Edit]]:
+    """The edits have to be in order."""
     group: list[_Edit] = []
+    end = 0
     for number, edit in enumerate(edits):
         neighbours = edits[max(number - 2, 0) : number + 3]
         if edit.start == edit.end and any(_repeats(other, edit) for other in neighbours):
             continue
-        if group and not any(edit.start < each.end or edit[:2] == each[:2] for each in reversed(group)):
+        if group and edit.start >= end and edit[:2] != group[-1][:2]:
             yield group
             group = []
         group.append(edit)
+        end = max(end, edit.end)
     if group:
         yield group
 

@@ -6,12 +6,12 @@ from urllib.parse import unquote
 
 from haft.records import adr_folders, dates, layout
 from haft.records.decision import tidy_binding
-from haft.records.header import Header, split
+from haft.records.header import NO_HEADER, Header, split
 from haft.records.markdown import digest, line_at, prose, reversal_conditions
 from haft.records.model import Decision, Parsed, Problem, Status
 
 _LICENCE = re.compile(r"(?:\s*+<!--.*?-->)++(?=\s*+---[ \t]*\n)", re.DOTALL)
-_TITLE = re.compile(r"^ {0,3}#[ \t\xa0]+(\S.*)|^(\S.*)\n==+[ \t]*$", re.MULTILINE)
+_TITLE = re.compile(r"^ {0,3}#[ \t]+(\S.*)|^(\S.*)\n==+[ \t]*$", re.MULTILINE)
 _NUMBER = re.compile(
     r"^(?:\[?adr[- _]?\d+\]?[.:]?|\d+[.:]|\d{4}(?= [-\u2013\u2014]))\s+(?:[-\u2013\u2014]\s+)?", re.IGNORECASE
 )
@@ -41,7 +41,7 @@ def read_adr(path: str, text: str) -> Parsed:
     if licence := _LICENCE.match(text):
         text = "\n" * licence[0].count("\n") + text[licence.end() :]
     header, start = split(text)
-    header, body = header or Header({}, "", {}), text[start:]
+    header, body = header or NO_HEADER, text[start:]
     plain = prose(body, keep_unclosed=True)
     said = _stated(header, plain, "status")
     if said and re.match(r"""\W*[\[{][A-Za-z]+\s*\|\s*[A-Za-z]""", said[0]):

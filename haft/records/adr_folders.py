@@ -5,13 +5,16 @@ import re
 from collections.abc import Callable, Iterable
 
 from haft.records import layout
+from haft.records.model import RecordError
+from haft.records.text import decode
 
 USUAL = ("doc/adr", "docs/adr", "docs/decisions", "docs/architecture/decisions", "adr", ".archgate/adrs")
 _ADR_TOOLS, _LOG4BRAINS = ".adr-dir", ".log4brains.yml"
-POINTERS = (_ADR_TOOLS, _LOG4BRAINS, layout.CONFIG)
+FOREIGN_POINTERS = (_ADR_TOOLS, _LOG4BRAINS)
+POINTERS = (*FOREIGN_POINTERS, layout.CONFIG)
 """The files that can name further folders."""
 
-_ADR_FOLDER = re.compile(r"""^[- \t]*+adrFolder:[ \t]*+["']?([^"'#\r\n]+)""", re.MULTILINE)
+_ADR_FOLDER = re.compile(r"""^[- \t]*+adrFolder:[ \t]*+["']?([^"'#\n]+)""", re.MULTILINE)
 _NO_RECORD = re.compile(
     r"[0_x-]*+(?:adr[-_]?)?[0x_-]*+(?:readme|index|toc|summary|contents)"
     r"|(?:[\d_xn-]|y+m+d+|adr|madr|short|long)*template(?:[-_](?:bare|minimal|adr|v?\d+))*"
@@ -21,7 +24,7 @@ _NUMBERED = re.compile(r"(?:(?:adr|arch)[-_ ]?)?0*(\d+)[-_. ]", re.IGNORECASE)
 
 def named(read: Callable[[str], bytes], configured: Iterable[str]) -> dict[str, str]:
     """Each folder, with the file that names it, if one does. `read` gives a file's content, or nothing."""
-    adr_tools, log4brains = (read(name).decode("utf-8-sig", errors="replace") for name in (_ADR_TOOLS, _LOG4BRAINS))
+    adr_tools, log4brains = (_text(read(name)) for name in FOREIGN_POINTERS)
     given = {
         _ADR_TOOLS: adr_tools.strip().splitlines()[:1],
         _LOG4BRAINS: _ADR_FOLDER.findall(log4brains),
@@ -32,6 +35,13 @@ def named(read: Callable[[str], bytes], configured: Iterable[str]) -> dict[str, 
         for name in filter(None, map(str.strip, names)):
             found.setdefault(tidy(name), pointer)
     return found
+
+
+def _text(content: bytes) -> str:
+    try:
+        return decode(content)
+    except RecordError:
+        return ""
 
 
 def tidy(folder: str) -> str:

@@ -34,7 +34,7 @@ def compose(fields: Mapping[str, Field], title: str, body: str) -> bytes:
         elif isinstance(value, str) and value:
             lines.append(f"{key}: {quote(value) if key == 'title' else scalar(value)}")
         elif value:
-            lines += [f"{key}:", block(value, "  ", "\n" * (key == BINDINGS))[:-1]]
+            lines += [f"{key}:", block(value, "  ", "\n" if key == BINDINGS else "")[:-1]]
         elif is_decision and key in _LISTS:
             lines.append(f"{key}:")
     lines += ["---", "", f"# {' '.join(title.split())}"]

@@ -11,18 +11,21 @@ from haft.records.markdown import line_at
 from haft.records.model import FORMAT, Config, Parsed, Problem, RecordError
 from haft.records.text import load_toml
 
-_LARGEST = 36_500
+_LARGEST_NUMBER = 36_500
+_LONGEST = 1 << 16
 
 
 def read_config(text: str) -> Parsed:
+    if len(text.encode()) > _LONGEST:
+        raise RecordError(1, "the file is larger than 64 KiB")
     table = load_toml(text)
     # In a newer format the other keys may mean something else, and a fault in one must not hide the version.
-    if isinstance(version := table.get("format"), int) and version > FORMAT:
-        return Parsed(Config(format=min(version, _LARGEST)))
+    if isinstance(version := table.get("format"), int) and FORMAT < version <= _LARGEST_NUMBER:
+        return Parsed(Config(format=version))
     defaults, values, problems = asdict(Config()), {}, []
     del defaults["stated"]
     for key, value in _flat(table):
-        line = line_at(text, max(text.find(key.rpartition(".")[2]), 0))
+        line = _line_of(text, key.rpartition(".")[2])
         name = key.lower().replace("-", "_").replace(".", "_")
         if name in defaults:
             values[name] = _checked(key, value, defaults[name], line)
@@ -33,8 +36,16 @@ def read_config(text: str) -> Parsed:
             problems.append(Problem(line, f'the key "{key}" is not read; did you mean "{meant}"?'))
     for folder in values.get("adr_dirs", ()):
         if adr_folders.is_outside(adr_folders.tidy(folder)):
-            problems.append(Problem(line_at(text, max(text.find(folder), 0)), adr_folders.why_unread(folder)))
+            problems.append(Problem(_line_of(text, folder), adr_folders.why_unread(folder)))
     return Parsed(Config(**values, stated=tuple(values)), tuple(problems))
+
+
+def _line_of(text: str, word: str) -> int:
+    """The first line that has this outside a comment. The parser keeps no positions."""
+    position = text.find(word)
+    while position >= 0 and "#" in text[text.rfind("\n", 0, position) + 1 : position]:
+        position = text.find(word, text.find("\n", position) + 1 or len(text))
+    return line_at(text, max(position, 0))
 
 
 def _flat(table: dict[str, Any]) -> Iterator[tuple[str, object]]:
@@ -57,8 +68,8 @@ def _checked(key: str, value: object, default: object, line: int) -> Any:
             raise RecordError(line, f"{key} should be true or false")
         return text.lower() == "true"
     if isinstance(default, int):
-        if not text.isdecimal() or not 0 < int(text[:9]) <= _LARGEST:
-            raise RecordError(line, f"{key} should be a whole number from 1 to {_LARGEST}")
+        if not text.isdecimal() or not 0 < int(text[:9]) <= _LARGEST_NUMBER:
+            raise RecordError(line, f"{key} should be a whole number from 1 to {_LARGEST_NUMBER}")
         return int(text)
     if isinstance(default, tuple):
         return tuple(_checked(key, each, "", line) for each in (value if isinstance(value, list) else [value]))

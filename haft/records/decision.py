@@ -37,7 +37,7 @@ def read_decision(header: Header, body: str, record_id: str, path: str, title: s
         path=path,
         title=title,
         status=status,
-        bindings=tuple(dict.fromkeys(map(tidy_binding, written or header.texts("structured_files")))),
+        bindings=tuple(dict.fromkeys(map(tidy_binding, written or footprint(header)))),
         named_by_file=not header.text("id"),
         owner=header.text("owner"),
         created_at=header.time("created_at"),
@@ -54,6 +54,11 @@ def read_decision(header: Header, body: str, record_id: str, path: str, title: s
         reversal_conditions=reversal_conditions(text),
         digest=digest(body) if "|" in body and "verdict" in body.lower() else "",
     )
+
+
+def footprint(header: Header) -> tuple[str, ...]:
+    """The files in version 9's structured data, which are the bindings unless the header has a list of its own."""
+    return header.texts("structured_files") if header.fields.get("affected_files", "") == "" else ()
 
 
 def tidy_binding(text: str) -> str:

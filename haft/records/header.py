@@ -16,6 +16,7 @@ from haft.records.model import SIZE_LIMIT, Problem, RecordError
 Node: TypeAlias = "str | list[Node] | dict[str, Node]"
 
 _DEEPEST = 32
+_MOST_KEYS = 1000
 _NULLS = frozenset({"~", "null", "Null", "NULL"})
 _GO_KEYS = (
     "id|kind|version|status|title|context|mode|valid_until|created_at|updated_at|links"
@@ -101,6 +102,9 @@ class Header(Struct, frozen=True):
         ]
 
 
+NO_HEADER = Header({}, "", {})
+
+
 def resembled(word: str, known: Collection[str]) -> str:
     """The known word that this looks like a slip for, or ""."""
     from difflib import get_close_matches
@@ -135,7 +139,9 @@ def split(text: str) -> tuple[Header | None, int]:
 
 def _as_yaml(source: str) -> str:
     """Mend, line for line, what has one clear meaning though YAML would refuse it or cut it short."""
-    if "\xa0" in source:
+    if not source.isascii():
+        # YAML ends a line at these too, and then its lines would not be the file's.
+        source = source.replace("\x85", " ").replace("\u2028", " ").replace("\u2029", " ")
         source = _SPACING.sub(lambda spacing: spacing[0].replace("\xa0", " "), source)
     if "\t" in source:
         source = _LEADING_TABS.sub(lambda tabs: "  " * len(tabs[0]), source)
@@ -172,7 +178,7 @@ def _load(source: str) -> Header:
             if len(outer) == 1 and not len(items) % 2:
                 key_lines.append(_line(event))
             if event.anchor:
-                anchors[event.anchor] = text, len(text) + 1
+                _anchor(anchors, event, text, len(text) + 1)
             items.append(text)
             size += len(text) + 1
         elif isinstance(event, yaml.CollectionStartEvent):
@@ -188,7 +194,7 @@ def _load(source: str) -> Header:
                 lines = _key_lines(items, key_lines)
             items = above
             if start.anchor:
-                anchors[start.anchor] = items[-1], size - size_before
+                _anchor(anchors, start, items[-1], size - size_before)
         elif isinstance(event, yaml.AliasEvent):
             if event.anchor is None or event.anchor not in anchors:
                 raise RecordError(_line(event), "a value that starts with * needs quotes")
@@ -202,13 +208,23 @@ def _load(source: str) -> Header:
     return Header(fields, source, lines)
 
 
+def _anchor(anchors: dict[str, tuple[Node, int]], event: yaml.NodeEvent, value: Node, size: int) -> None:
+    if event.anchor in anchors:
+        raise RecordError(
+            _line(event), f"two values are called &{event.anchor}; a value that starts with & needs quotes"
+        )
+    anchors[str(event.anchor)] = value, size
+
+
 def _mapping(items: list[Node], source: str, start: yaml.Event) -> dict[str, Node]:
+    if len(items) > 2 * _MOST_KEYS:
+        raise RecordError(_line(start), f"the header has more than {_MOST_KEYS:,} keys in one mapping")
     fields: dict[str, Node] = {}
     for key, value in zip(items[::2], items[1::2], strict=True):
         if not isinstance(key, str):
             raise RecordError(_line(start), "a key should be plain text; quote a value that starts with [ or {")
         # Someone who adds a key by hand may overlook that it is there, empty.
-        if (name := _key(key)) in fields and not value:
+        if (name := tidy_key(key)) in fields and not value:
             continue
         if fields.get(name) and fields[name] != value:
             lines = [n for n, line in enumerate(source.split("\n"), 1) if n > _line(start) and f"{key}:" in line]
@@ -221,13 +237,13 @@ def _key_lines(items: list[Node], lines: list[int]) -> dict[str, int]:
     """The line of each key, and of one that is given twice the line that has its value."""
     found: dict[str, int] = {}
     for key, value, line in zip(items[::2], items[1::2], lines, strict=False):
-        if (name := _key(str(key))) not in found or value:
+        if (name := tidy_key(str(key))) not in found or value:
             found[name] = line
     return found
 
 
 @lru_cache(maxsize=256)
-def _key(text: str) -> str:
+def tidy_key(text: str) -> str:
     return "_".join(text.lower().replace("-", " ").split())
 
 

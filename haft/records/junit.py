@@ -1,7 +1,8 @@
 """Reads JUnit reports, and finds in them the tests that a claim names."""
 
 import re
-from collections.abc import Container, Iterator
+import sys
+from collections.abc import Container
 from enum import StrEnum
 from xml.parsers import expat
 
@@ -11,9 +12,11 @@ from haft.records.model import RecordError
 
 LARGEST = 64 << 20
 _DEEPEST = 64
+_MOST_CASES = 500_000
+_MOST_WORDS = 64
 _SEPARATORS = re.compile(r"::|[\s./\\#$>\u203a]+")
 _SOURCE_FILE = re.compile(r"(\S*?)(?:\.(?:test|spec))?\.(py|go|java|kt|[cm]?[jt]sx?)")
-_PARAMETERS = re.compile(r"(?<=\w)[\[({].*[\])}]$", re.DOTALL)
+_PARAMETERS = re.compile(r"(?<=\w)[\[({]")
 
 
 class Outcome(StrEnum):
@@ -24,10 +27,11 @@ class Outcome(StrEnum):
     AMBIGUOUS = "ambiguous"
 
 
-class _Case(Struct):
+class _Case(Struct, gc=False):
     place: tuple[str, ...]
     """The words of its package, file or class."""
-    name: str
+    name: tuple[str, ...]
+    parameters: tuple[str, ...]
     outcome: Outcome
 
 
@@ -36,20 +40,18 @@ class Results:
 
     def __init__(self) -> None:
         self._by_name: dict[tuple[str, ...], list[_Case]] = {}
-        self._by_place: dict[tuple[str, ...], list[_Case]] = {}
-        """Both are keyed by every end of a case's place, with and without its name."""
+        self._by_place: dict[str, list[_Case]] = {}
+        """The first has each case with and without its parameters, and the second under the last word of its place."""
 
     def read(self, content: bytes) -> None:
         """Add one report. Raises RecordError."""
         if len(content) > LARGEST:
             raise RecordError(1, f"the report is larger than {LARGEST >> 20} MiB")
         for case in _cases(content):
-            # A pytest class is part of its file, but a Go package is no part of the one above it.
-            for start in range(len(case.place) + 1):
-                for name in _names(case):
-                    self._by_name.setdefault((*case.place[start:], *name), []).append(case)
-                for place in filter(None, {case.place[start:], _file_of(case)[start:]}):
-                    self._by_place.setdefault(place, []).append(case)
+            for name in {case.name, case.name + case.parameters}:
+                self._by_name.setdefault(name, []).append(case)
+            for word in {*case.place[-1:], *_file_of(case)[-1:]}:
+                self._by_place.setdefault(word, []).append(case)
 
     def outcome(self, test: str, files: Container[str]) -> Outcome:
         """How a test went, with all its parameters; or all the tests of a file or class.
@@ -82,9 +84,22 @@ class Results:
         return []
 
     def _lookup(self, key: tuple[str, ...]) -> list[_Case]:
-        cases = self._by_name.get(key, [])
-        exact = [case for case in cases if key in {(*case.place, *name) for name in _names(case)}]
-        return exact or cases or self._by_place.get(key, [])
+        """The cases whose place and name are these words, or else end in them, or else whose place does."""
+        named = [
+            (case, key[:cut])
+            for cut in range(len(key) + 1)
+            for case in self._by_name.get(key[cut:], ())
+            if _ends_in(case.place, key[:cut])
+        ]
+        if named or not key:
+            return [case for case, place in named if case.place == place] or [case for case, _ in named]
+        # A pytest class is part of its file, but a Go package is no part of the one above it.
+        near = self._by_place.get(key[-1], ())
+        return [case for case in near if _ends_in(case.place, key) or _ends_in(_file_of(case), key)]
+
+
+def _ends_in(words: tuple[str, ...], end: tuple[str, ...]) -> bool:
+    return not end or words[-len(end) :] == end
 
 
 def _file_of(case: _Case) -> tuple[str, ...]:
@@ -93,18 +108,20 @@ def _file_of(case: _Case) -> tuple[str, ...]:
     return case.place[:-1] if is_in_class else case.place
 
 
-def _names(case: _Case) -> set[tuple[str, ...]]:
-    return {_words(case.name), _words(_PARAMETERS.sub("", case.name))}
-
-
 def _words(text: str) -> tuple[str, ...]:
+    name, parameters = _name_and_parameters(text)
+    return name + parameters
+
+
+def _name_and_parameters(text: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """Parameters stay as they are, since `[a.b]` is another test than `[a/b]`."""
-    parameters = _PARAMETERS.search(text[-2000:])
-    tail = (parameters[0],) if parameters else ()
-    return (*filter(None, _SEPARATORS.split(text.removesuffix("".join(tail)))), *tail)
+    found = _PARAMETERS.search(text) if text.endswith(("]", ")", "}")) else None
+    name, parameters = (text[: found.start()], (text[found.start() :],)) if found else (text, ())
+    # A report repeats few words many times over.
+    return tuple(map(sys.intern, filter(None, _SEPARATORS.split(name, _MOST_WORDS)))), parameters
 
 
-def _cases(content: bytes) -> Iterator[_Case]:
+def _cases(content: bytes) -> list[_Case]:
     parser = expat.ParserCreate()
     cases: list[_Case] = []
     within: list[str] = []
@@ -118,6 +135,8 @@ def _cases(content: bytes) -> Iterator[_Case]:
         if len(within) > _DEEPEST:
             raise refuse(f"the report nests more than {_DEEPEST} deep")
         if tag == "testcase":
+            if len(cases) == _MOST_CASES:
+                raise refuse(f"the report has more than {_MOST_CASES:,} tests")
             cases.append(_case(attributes))
         elif within[-1:] == ["testcase"] and tag in {"failure", "error"}:
             cases[-1].outcome = Outcome.FAILED
@@ -137,7 +156,7 @@ def _cases(content: bytes) -> Iterator[_Case]:
         raise RecordError(error.lineno, f"the report is not XML ({expat.ErrorString(error.code)})") from None
     except (LookupError, ValueError):
         raise RecordError(1, "the report's encoding cannot be read; have it written as UTF-8") from None
-    return iter(cases)
+    return cases
 
 
 def _case(attributes: dict[str, str]) -> _Case:
@@ -147,4 +166,5 @@ def _case(attributes: dict[str, str]) -> _Case:
         place = file[1] if file else ""
     status = attributes.get("status", "").lower()
     outcome = Outcome.SKIPPED if status in {"notrun", "disabled", "skipped"} else Outcome.PASSED
-    return _Case(_words(place)[-16:], name, Outcome.FAILED if status in {"fail", "failed"} else outcome)
+    outcome = Outcome.FAILED if status in {"fail", "failed"} else outcome
+    return _Case(_words(place)[-16:], *_name_and_parameters(name), outcome)

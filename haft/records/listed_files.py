@@ -22,26 +22,31 @@ class Listed(Struct, frozen=True):
     binding: str
     start: int
     end: int
-    """The span that holds it: an item on the label's line, or a line of its own."""
-    label: int = -1
-    """For an item on a label's line, where that label starts."""
-
-    @property
-    def inline(self) -> bool:
-        return self.label >= 0
+    lines: tuple[int, int]
+    """The span of the whole lines that hold it, perhaps with others."""
+    is_inline: bool
+    """Whether it follows a label on its line."""
 
 
 def listed_files(prose: str) -> list[Listed]:
     found: list[Listed] = []
     for label in _LABEL.finditer(prose):
         if label["inline"] and label["inline"].strip():
+            lines = label.start(), min(label.end() + 1, len(prose))
             for item in _INLINE_ITEM.finditer(prose, label.start("inline"), label.end()):
-                found.append(
-                    Listed(_paths(item[0])[0], item.start(), item.start() + len(item[0].rstrip()), label.start())
-                )
+                span = item.start(), item.start() + len(item[0].rstrip())
+                found += _located(prose, _paths(item[0]), span, lines, is_inline=True)
         else:
             found += _below(prose, label.end() + 1, level=len(label["level"] or ""))
     return [item for item in found if item.binding.lower() not in _NOTHING]
+
+
+def _located(
+    prose: str, paths: list[str], span: tuple[int, int], lines: tuple[int, int], *, is_inline: bool
+) -> list[Listed]:
+    """One path has its whole item, with any remark. Several are the item's first code spans."""
+    spans = [code.span() for code in _CODE.finditer(prose, *span)] if len(paths) > 1 else [span]
+    return [Listed(path, *own, lines, is_inline) for path, own in zip(paths, spans, strict=False)]
 
 
 def _below(prose: str, start: int, *, level: int) -> list[Listed]:
@@ -65,7 +70,7 @@ def _below(prose: str, start: int, *, level: int) -> list[Listed]:
             break
         else:
             in_table = False
-        found += [Listed(path, start, end) for path in paths]
+        found += _located(prose, paths, (start, end), (start, end), is_inline=False)
         start = end
     return found
 

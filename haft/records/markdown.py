@@ -12,7 +12,7 @@ _HIDDEN = re.compile(
     """,
     re.MULTILINE | re.DOTALL | re.VERBOSE,
 )
-_HEADING = re.compile(r"^ {0,3}#{1,6}[ \t\xa0]+(\S.*)|^(\S.*)\n {0,3}==+[ \t]*$", re.MULTILINE)
+_HEADING = re.compile(r"^ {0,3}#{1,6}[ \t]+(\S.*)|^(\S.*)\n {0,3}==+[ \t]*$", re.MULTILINE)
 _OPENING = re.compile(r"\s*---[ \t]*\n")
 _CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*$", re.MULTILINE)
 _REVERSAL = re.compile(
@@ -25,7 +25,8 @@ _NOT_NEWLINE = re.compile(r"[^\n]+")
 
 
 def prose(text: str, *, keep_unclosed: bool = False) -> str:
-    """The text with spaces in place of comments and fenced code, so that positions stay as they were."""
+    """The text with spaces in place of comments, fenced code and no-break spaces. Positions stay as they were."""
+    text = text.replace("\xa0", " ")
     if "```" not in text and "<!--" not in text and "~~~" not in text:
         return text
 

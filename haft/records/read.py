@@ -8,7 +8,7 @@ from haft.records.baseline_file import read_baseline
 from haft.records.config import read_config
 from haft.records.gate import read_gate
 from haft.records.gohaft import with_structured_data
-from haft.records.header import Header, resembled, split
+from haft.records.header import NO_HEADER, Header, resembled, split
 from haft.records.markdown import first_heading, line_at, prose
 from haft.records.model import (
     ANNEX,
@@ -29,7 +29,7 @@ from haft.records.model import (
     Status,
 )
 from haft.records.refresh import read_refresh, salvage_tag
-from haft.records.text import decode, refuse_newer
+from haft.records.text import decode, refuse_empty, refuse_newer
 
 CONFLICT_MARKERS = "the file has merge conflict markers"
 _FOLDERS = {
@@ -62,7 +62,6 @@ _KEYS = {
 _EVIDENCE_MARK = re.compile(r"^(?:kind: *\W?evidence|decision:|verdict:)", re.MULTILINE | re.IGNORECASE)
 _CONFLICT = re.compile(r"^(?:<{7}|>{7})(?: |$)", re.MULTILINE)
 _SALVAGED = 1 << 16
-_NO_HEADER = Header({}, "", {})
 
 
 def read(path: str, content: bytes) -> Parsed:
@@ -105,7 +104,7 @@ def _read_adr(path: str, content: bytes) -> Parsed:
 def take_apart(content: bytes) -> tuple[Header, str]:
     """Any Markdown file's header and body, within a record's limits. Raises RecordError."""
     header, start = split(text := _text(content))
-    return header or _NO_HEADER, _body(text, start)
+    return header or NO_HEADER, _body(text, start)
 
 
 def _text(content: bytes) -> str:
@@ -127,8 +126,9 @@ def _read_markdown(path: str, text: str, folder_kind: str) -> Parsed:
     if header is None and not folder_kind:
         return Parsed()
     if header is None:
+        refuse_empty(text)
         _refuse_stray_header(text)
-        header = _NO_HEADER
+        header = NO_HEADER
     if "format" in header.fields:
         refuse_newer(header.text("format"), header.line("format"))
     kind = _kind(header, path, folder_kind)
@@ -153,7 +153,7 @@ def _read_markdown(path: str, text: str, folder_kind: str) -> Parsed:
     elif kind == EVIDENCE:
         record, notices = evidence.read_evidence(with_structured_data(header, body), body, record_id, path, title)
         problems += notices
-    elif kind == REFRESH and "action" in header.fields:
+    elif kind == REFRESH and ("action" in header.fields or "targets" in header.fields):  # The Go haft's have neither.
         record = read_refresh(header, body, record_id, path, title)
     elif kind == ANNEX:
         added = decision.read_decision(header, body, record_id, path, title, Status.ACTIVE)

@@ -1,11 +1,13 @@
 """A stored file's bytes as text, and its TOML as values."""
 
 import re
+import unicodedata
 from typing import Any
 
-import rtoml
-
 from haft.records.model import FORMAT, RecordError
+
+# Pasted from a page or a word processor, these pass for characters that TOML has a use for.
+_LOOKALIKES = re.compile(r"[\xa0\u2000-\u200f\u2018-\u201f\u202f\u2060\u3000\ufeff]")
 
 
 def decode(content: bytes) -> str:
@@ -19,6 +21,12 @@ def decode(content: bytes) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
+def refuse_empty(text: str) -> None:
+    """A record that was cut to nothing would otherwise pass for one with no bindings, or no objection."""
+    if not text.strip():
+        raise RecordError(1, "the file is empty; restore it or remove it")
+
+
 def refuse_newer(version: str, line: int) -> None:
     """Other tools have a key `format` too, with words such as `markdown`."""
     if (number := re.fullmatch(r"\d{1,9}(?:\.\d{1,9})?", version)) and float(number[0]) > FORMAT:
@@ -26,9 +34,14 @@ def refuse_newer(version: str, line: int) -> None:
 
 
 def load_toml(text: str) -> dict[str, Any]:
+    import rtoml  # With a warm cache, no parser is imported.
+
     try:
         return rtoml.loads(text)
     except rtoml.TomlParsingError as error:
-        line = re.search(r"line (\d+)", str(error))
         cause = str(error).strip().rpartition("\n")[2]
-        raise RecordError(int(line[1]) if line else 1, f"the file is not TOML ({cause})") from None
+        line = int(place[1]) if (place := re.search(r"line (\d+)", str(error))) else 1
+        if found := _LOOKALIKES.search("".join(text.split("\n")[line - 1 : line])):
+            name = unicodedata.name(found[0]).lower()
+            cause = f"this line has a {name}, U+{ord(found[0]):04X}; type it again with plain spaces and quotes"
+        raise RecordError(line, f"the file is not TOML ({cause})") from None

@@ -9,7 +9,8 @@ from haft.git.content import MissingObject
 from haft.git.paths import lineage, parent
 from haft.git.worktree import WorkTree
 from haft.records import adr_folders, layout
-from haft.records.model import Parsed, Problem
+from haft.records.model import Parsed, Problem, RecordError
+from haft.records.text import decode
 
 _LONGEST_POINTER = 1 << 16
 _MOST_LINKS = 8
@@ -24,7 +25,7 @@ class Adrs:
         """The paths that decide which the folders are: the files that name some, and where a link could stand."""
         self.paths: set[str] = set()
         self.notices: dict[str, Parsed] = {}
-        """For a link or a file that leads to a folder which is not read, the reason."""
+        """For a link or a file whose folder is not read, the reason."""
 
     def holds(self, path: str) -> bool:
         """Whether a file at this path would be one."""
@@ -57,6 +58,11 @@ class Adrs:
 
     def _find_folders(self, configured: Collection[str]) -> None:
         self._signposts, self.notices = set(adr_folders.POINTERS), {}
+        for pointer in adr_folders.FOREIGN_POINTERS:
+            try:
+                decode(self._read(pointer))
+            except RecordError as error:
+                self.notices[pointer] = Parsed(None, (Problem(error.line, error.cause),))
         found = []
         for named, pointer in adr_folders.named(self._read, configured).items():
             folder, link = self._follow_links(named)

@@ -1,6 +1,7 @@
 """`haft merge-driver`, which git calls."""
 
 import os
+from pathlib import Path
 
 import click
 
@@ -18,13 +19,8 @@ def merge_driver(session: Session, files: tuple[str, str, str], path: str) -> An
     """Merge three versions of the record at PATH into OURS. Exits 1 if there is a conflict."""
     repo = session.repository()
     files_here = [os.path.join(session.directory, file) for file in files]
-    base, ours, theirs = map(_read, files_here)
+    base, ours, theirs = (Path(file).read_bytes() for file in files_here)
     merged = driver.merge(repo, session.request.env, path, base, ours, theirs)
     writes.replace(files_here[1], merged.content or b"")
-    lines = [inert(f"haft: {path} has a conflict in {', '.join(merged.conflicts)}")] * bool(merged.conflicts)
+    lines = [inert(f"haft: {path} has a conflict in {', '.join(merged.conflicts)}")] if merged.conflicts else []
     return Answer(lambda: {"path": path, "conflicts": merged.conflicts}, lambda: lines, int(bool(merged.conflicts)))
-
-
-def _read(file: str) -> bytes:
-    with open(file, "rb") as opened:
-        return opened.read()
