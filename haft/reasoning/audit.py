@@ -1,7 +1,7 @@
 """How far a hypothesis or a decision can be trusted, and why no further."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from decimal import Decimal
 from enum import StrEnum
 from typing import NamedTuple
@@ -10,6 +10,7 @@ from haft.errors import HaftError
 from haft.reasoning.fpf import scoring
 from haft.reasoning.fpf.files import File, Knowledge, Layer
 from haft.reasoning.fpf.scoring import Scored
+from haft.records import dates
 from haft.records.model import Decision, Verdict
 from haft.records.read import take_apart
 from haft.trust import evidence
@@ -21,6 +22,7 @@ from haft.workspace.engine import Workspace
 BIASES = {"pet_idea": "Pet Idea bias", "nih": "NIH bias", "confirmation": "Confirmation bias"}
 
 _OUTSIDE = re.compile(r"external|web|docs|research|paper|vendor", re.IGNORECASE)
+_REJECTED = re.compile(r"(?im)^(?:#+ |[-*] |\|).*\brejected\b(?! (?:variants|alternatives))")
 _DEEPEST_TREE = 8
 _PLACES = Decimal("0.0001")
 
@@ -32,6 +34,16 @@ class Blocked(HaftError):
 class Model(StrEnum):
     HYPOTHESIS = "hypothesis"
     DECISION = "decision"
+
+
+class Answer(StrEnum):
+    CLEAR = "clear"
+    FOUND = "found"
+    NOT_REVIEWED = "not reviewed"
+
+
+Answers = Mapping[str, tuple[Answer, str]]
+"""By bias, a reviewer's answer and its note."""
 
 
 class Row(NamedTuple):
@@ -63,8 +75,7 @@ class Bias(NamedTuple):
     name: str
     signal: str
     is_signalled: bool
-    answer: str
-    """`clear`, `found` or `not reviewed`."""
+    answer: Answer
     note: str
 
 
@@ -89,7 +100,7 @@ class Audit(NamedTuple):
         return max(lower, Decimal(0)).quantize(_PLACES), min(upper, Decimal(1)).quantize(_PLACES)
 
 
-def of_hypothesis(knowledge: Knowledge, hypothesis: File, now: int, answers: Mapping[str, tuple[str, str]]) -> Audit:
+def of_hypothesis(knowledge: Knowledge, hypothesis: File, now: int, answers: Answers) -> Audit:
     """Raises Blocked, or HaftError for a failure."""
     stated = hypothesis.text("layer")
     if hypothesis.layer is not Layer.L2 or stated.upper() not in {"", Layer.L2}:
@@ -101,7 +112,7 @@ def of_hypothesis(knowledge: Knowledge, hypothesis: File, now: int, answers: Map
         raise HaftError(f"the id in {hypothesis.path} cannot be part of a file's name", "Use letters, digits and -")
     files, missing = knowledge.evidence_of(hypothesis)
     if not files:
-        lacking = f": {', '.join(missing)} cannot be found" * bool(missing)
+        lacking = f": {', '.join(missing)} cannot be found" if missing else ""
         raise HaftError(
             f"{hypothesis.id} has no evidence{lacking}", f"Add some with `haft hypothesis validate {hypothesis.id}`"
         )
@@ -113,33 +124,32 @@ def of_hypothesis(knowledge: Knowledge, hypothesis: File, now: int, answers: Map
         for each in tree
         if each.depth == 1
     ]
-    context, author = hypothesis.text("decision_context", "problem"), hypothesis.text("author")
-    counts = (
-        sum(
-            bool(_OUTSIDE.search(f"{file.text('source')} {file.text('type')}"))
-            or file.text("author") not in {"", author}
-            for file in files
-        ),
-        sum(context != "" and each.text("decision_context", "problem") == context for each in knowledge.hypotheses)
-        - bool(context),
-        sum(item.verdict not in {None, Verdict.ACCEPTED} for item in items),
-    )
     rows = [
         Row(i.file.id, i.file.text("source", "type") or "unknown", i.level, i.base, i.age, i.decay, i.score)
         for i in items
     ]
-    flags = [f"{name} has no file, and is left out" for name in missing] + [
-        flag for item in items for flag in item.flags
-    ]
-    weakest = min(links, key=lambda link: link.score)
-    return _with_flags(
-        Audit(Model.HYPOTHESIS, hypothesis.id, hypothesis.title, rows, weakest, tree, _biases(counts, answers), flags)
+    flags = [f"{name} has no file, and is left out" for name in missing]
+    flags += [flag for item in items for flag in item.flags]
+    authors, context = {"", hypothesis.text("author")}, _context(hypothesis)
+    biases = _biases(
+        answers,
+        outside=sum(_is_outside(file) or file.text("author") not in authors for file in files),
+        alternatives=sum(_context(each) == context for each in knowledge.hypotheses) - 1 if context else 0,
+        contrary=sum(item.verdict not in {None, Verdict.ACCEPTED} for item in items),
     )
+    weakest = min(links, key=lambda link: link.score)
+    return _with_flags(Audit(Model.HYPOTHESIS, hypothesis.id, hypothesis.title, rows, weakest, tree, biases, flags))
 
 
-def of_decision(
-    workspace: Workspace, report: Report, decision: Decision, answers: Mapping[str, tuple[str, str]]
-) -> Audit:
+def _context(hypothesis: File) -> str:
+    return hypothesis.text("decision_context", "problem")
+
+
+def _is_outside(item: File) -> bool:
+    return bool(_OUTSIDE.search(f"{item.text('source')} {item.text('type')}"))
+
+
+def of_decision(workspace: Workspace, report: Report, decision: Decision, answers: Answers) -> Audit:
     standing = report.standings[decision.id]
     if standing.case.retired:
         raise HaftError(f"{decision.id} is {standing.case.retired}", "See the live decisions with `haft list`")
@@ -147,32 +157,23 @@ def of_decision(
         raise HaftError(f"{decision.id} has no evidence", "Add some with `haft measure` or `haft evidence add`")
     rows = []
     for item in counted:
-        age = None if item.created_at is None else max(report.at - item.created_at, 0) // 86_400
+        age = None if item.created_at is None else max(report.at - item.created_at, 0) // dates.DAY
         value = Decimal(evidence.score(item, report.at)) / 100
         rows.append(Row(item.id, item.type or "unknown", evidence.level(item), value, age, Decimal(1), value))
     link, cause = standing.weakest, standing.cause()
-    name = (
-        link.decision if link.decision != decision.id else link.item.id if link.item else link.claim_id or decision.id
-    )
+    own = link.item.id if link.item else link.claim_id
+    name = own if own and link.decision == decision.id else link.decision
     weakest = Weakest(name, Decimal(link.score) / 100, cause[0].upper() + cause[1:], link.lift() or "None is needed")
-    owners = [
-        take_apart(workspace.shelf.content(item.path))[0].fields.get("owner") for item in counted if not item.unreadable
-    ]
-    counts = (
-        sum(owner not in (None, "", decision.owner) for owner in owners),
-        len(
-            re.findall(
-                r"(?im)^(?:#+ .*|[-*] .*|\|.*)\brejected\b(?! (?:variants|alternatives))",
-                queries.body(workspace, decision),
-            )
-        ),
-        sum(item.verdict is not Verdict.ACCEPTED for item in standing.case.evidence if not item.withdrawn),
+    headers = [take_apart(workspace.shelf.content(item.path))[0] for item in counted if not item.unreadable]
+    biases = _biases(
+        answers,
+        outside=sum(header.fields.get("owner") not in (None, "", decision.owner) for header in headers),
+        alternatives=len(_REJECTED.findall(queries.body(workspace, decision))),
+        contrary=sum(item.verdict is not Verdict.ACCEPTED for item in standing.case.evidence if not item.withdrawn),
     )
     flags = [each.message for each in standing.findings if each.severity is Severity.ERROR]
     tree = list(_scored(report, decision.id, 1, {decision.id}))
-    return _with_flags(
-        Audit(Model.DECISION, decision.id, decision.title, rows, weakest, tree, _biases(counts, answers), flags)
-    )
+    return _with_flags(Audit(Model.DECISION, decision.id, decision.title, rows, weakest, tree, biases, flags))
 
 
 def _audited(knowledge: Knowledge, hypothesis: File, depth: int, seen: set[str]) -> Iterator[Rests]:
@@ -206,29 +207,36 @@ def _scored(report: Report, name: str, depth: int, seen: set[str]) -> Iterator[R
 
 def _weakest_item(item: Scored) -> Weakest:
     age = "has no date" if item.age is None else f"is {item.age} days old"
-    against = {Verdict.PARTIAL: ", and weakens the hypothesis", Verdict.FAILED: ", and refutes the hypothesis"}
-    lifts = ["Answer what it found, or give up the hypothesis"] * (item.verdict in against)
-    lifts += ["Replace it with a test in this project"] * (item.level < 3) + ["Repeat it"] * (item.decay < 1)
-    reason = f"It is at CL{item.level} and {age}{against.get(item.verdict or Verdict.ACCEPTED, '')}"
-    return Weakest(item.file.id, item.score, reason, lifts[0] if lifts else "None is needed")
+    reason = f"It is at CL{item.level} and {age}"
+    if item.verdict in {Verdict.PARTIAL, Verdict.FAILED}:
+        reason += f", and {'refutes' if item.verdict is Verdict.FAILED else 'weakens'} the hypothesis"
+        mitigation = "Answer what it found, or give up the hypothesis"
+    elif item.level < 3:
+        mitigation = "Replace it with a test in this project"
+    else:
+        mitigation = "Repeat it" if item.decay < 1 else "None is needed"
+    return Weakest(item.file.id, item.score, reason, mitigation)
 
 
-def _biases(counts: Sequence[int], answers: Mapping[str, tuple[str, str]]) -> list[Bias]:
-    subjects = ("evidence beyond the author's", "alternatives on record", "contrary evidence")
-    return [
-        Bias(
-            name,
-            f"{subject}: {number}" if number else f"no {subject}",
-            not number,
-            *answers.get(name, ("not reviewed", "")),
-        )
-        for name, subject, number in zip(BIASES, subjects, counts, strict=True)
-    ]
+def _biases(answers: Answers, *, outside: int, alternatives: int, contrary: int) -> list[Bias]:
+    """Each count speaks against one bias, so it is the lack of any that is a signal."""
+    counts = {
+        "evidence beyond the author's": outside,
+        "alternatives on record": alternatives,
+        "contrary evidence": contrary,
+    }
+    biases = []
+    for name, (subject, number) in zip(BIASES, counts.items(), strict=True):
+        signal = f"{subject}: {number}" if number else f"no {subject}"
+        biases.append(Bias(name, signal, not number, *answers.get(name, (Answer.NOT_REVIEWED, ""))))
+    return biases
 
 
 def _with_flags(audit: Audit) -> Audit:
-    flags = [*audit.flags, *["It rests on one item of evidence"] * (len(audit.rows) == 1)]
-    flags += [f"{BIASES[each.name]} was found" for each in audit.biases if each.answer == "found"]
-    if unreviewed := [BIASES[each.name] for each in audit.biases if each.answer == "not reviewed"]:
+    flags = list(audit.flags)
+    if len(audit.rows) == 1:
+        flags.append("It rests on one item of evidence")
+    flags += [f"{BIASES[each.name]} was found" for each in audit.biases if each.answer is Answer.FOUND]
+    if unreviewed := [BIASES[each.name] for each in audit.biases if each.answer is Answer.NOT_REVIEWED]:
         flags.append(f"Not reviewed: {', '.join(unreviewed)}")
     return audit._replace(flags=flags)

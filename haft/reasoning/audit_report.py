@@ -1,17 +1,18 @@
 """An audit as files: its report, and its section in the hypothesis."""
 
 import os
+from collections.abc import Callable, Iterable
 from decimal import Decimal
 
 from haft import writes
-from haft.reasoning.audit import BIASES, Audit, Model
+from haft.reasoning.audit import BIASES, Answer, Audit, Bias, Model, Row
 from haft.reasoning.fpf.files import EVIDENCE, File
 from haft.records import dates, layout, splice
 from haft.records.compose import scalar
-from haft.report.wording import as_markdown, count
+from haft.report.wording import as_markdown, count, one_line
 from haft.workspace.plan import Plan
 
-MODELS = {
+_MODELS = {
     Model.HYPOTHESIS: "the hypothesis model (congruence x freshness x verdict)",
     Model.DECISION: "the decision model (verdict less the congruence penalty; 0.1 once expired)",
 }
@@ -29,71 +30,103 @@ def store(plan: Plan, audit: Audit, at: int, hypothesis: File | None) -> str:
     path = f"{EVIDENCE if hypothesis else layout.AUDITS}/{name}.md"
     plan.write(path, _report(audit, name, at).encode(), writes.read(os.path.join(plan.workspace.repo.root, path)))
     if hypothesis:
-        plan.write(
-            hypothesis.path,
-            splice.set_section(hypothesis.content, "Audit", _section(audit, name, at)),
-            hypothesis.content,
-        )
+        edited = splice.set_section(hypothesis.content, "Audit", _section(audit, name, at))
+        plan.write(hypothesis.path, edited, hypothesis.content)
     return path
 
 
 def _report(audit: Audit, name: str, at: int) -> str:
     (lower, upper), weakest = map(number, audit.interval), audit.weakest
-    lines = ["---", f"id: {scalar(name)}", *["kind: AuditReport"] * (audit.model is Model.DECISION)]
-    lines += [f"{audit.model}_id: {scalar(audit.id)}", f"model: {audit.model}", f"r_eff: {number(audit.r_eff)}"]
-    lines += ["confidence_interval:", f"  lower: {lower}", f"  upper: {upper}", f"weakest_link: {scalar(weakest.id)}"]
-    lines += [f"created: {dates.instant(at)}", "---", "", f"# Audit Report: {as_markdown(audit.title)}", ""]
-    lines += [
-        "## R_eff Calculation",
-        "",
-        f"**Final R_eff: {number(audit.r_eff)}**",
-        f"**Confidence Interval: [{lower}, {upper}]**",
-    ]
-    lines += ["", f"Scored by {MODELS[audit.model]}.", "", "### Evidence Analysis", ""]
-    lines += ["| Evidence ID | Type | CL | Base | Age | Decay | Final Score |", "|---|---|---|---|---|---|---|"]
-    for row in audit.rows:
-        age = "unknown" if row.age is None else f"{row.age}d"
-        cells = (
-            as_markdown(row.id),
-            as_markdown(row.type),
-            row.level,
-            f"{row.base:.2f}",
-            age,
-            f"{row.decay:.0%}",
-            number(row.score),
-        )
-        lines.append(f"| {' | '.join(map(str, cells))} |")
-    lines += ["", "### Weakest Link Analysis", "", f"- **Weakest Evidence**: {as_markdown(weakest.id)}"]
-    lines += [f"- **Score**: {number(weakest.score)}", f"- **Reason**: {as_markdown(weakest.reason)}"]
-    lines += [f"- **Mitigation**: {as_markdown(weakest.mitigation)}", "", "### Dependency Tree", ""]
-    tree = [
-        f"{'    ' * each.depth}\u2514\u2500\u2500 depends_on: {' '.join(each.id.split())} R:{number(each.r_eff)}"
-        for each in audit.tree
-    ]
-    lines += [f"    [{' '.join(audit.id.split())} R:{number(audit.r_eff)}]", *tree] if tree else ["No dependencies"]
-    lines += ["", "### Bias Assessment", ""]
-    for bias in audit.biases:
-        answer = bias.answer + f" ({as_markdown(bias.note)})" * bool(bias.note)
-        lines.append(
-            f"- [{'x' if bias.answer == 'clear' else ' '}] {BIASES[bias.name]}: {answer}. Signal: {bias.signal}."
-        )
-    lines += ["", "### Risk Summary", "", summary(audit, markdown=True), *([""] * bool(audit.flags))]
-    return "\n".join([*lines, *(f"- {as_markdown(flag)}" for flag in audit.flags), ""])
+    kind = "kind: AuditReport\n" if audit.model is Model.DECISION else ""
+    report = f"""---
+id: {scalar(name)}
+{kind}{audit.model}_id: {scalar(audit.id)}
+model: {audit.model}
+r_eff: {number(audit.r_eff)}
+confidence_interval:
+  lower: {lower}
+  upper: {upper}
+weakest_link: {scalar(weakest.id)}
+created: {dates.instant(at)}
+---
+
+# Audit Report: {as_markdown(audit.title)}
+
+## R_eff Calculation
+
+**Final R_eff: {number(audit.r_eff)}**
+**Confidence Interval: [{lower}, {upper}]**
+
+Scored by {_MODELS[audit.model]}.
+
+### Evidence Analysis
+
+| Evidence ID | Type | CL | Base | Age | Decay | Final Score |
+|---|---|---|---|---|---|---|
+{_lines(map(_row, audit.rows))}
+
+### Weakest Link Analysis
+
+- **Weakest Evidence**: {as_markdown(weakest.id)}
+- **Score**: {number(weakest.score)}
+- **Reason**: {as_markdown(weakest.reason)}
+- **Mitigation**: {as_markdown(weakest.mitigation)}
+
+### Dependency Tree
+
+{_tree(audit)}
+
+### Bias Assessment
+
+{_lines(map(_bias, audit.biases))}
+
+### Risk Summary
+
+{summary(audit, as_markdown)}
+
+{_lines(f"- {as_markdown(flag)}" for flag in audit.flags)}"""
+    return report.rstrip("\n") + "\n"
+
+
+def _lines(lines: Iterable[str]) -> str:
+    return "\n".join(lines)
+
+
+def _row(row: Row) -> str:
+    about = f"{as_markdown(row.id)} | {as_markdown(row.type)} | {row.level}"
+    age = "unknown" if row.age is None else f"{row.age}d"
+    return f"| {about} | {row.base:.2f} | {age} | {row.decay:.0%} | {number(row.score)} |"
+
+
+def _tree(audit: Audit) -> str:
+    if not audit.tree:
+        return "No dependencies"
+    lines = [f"    [{one_line(audit.id)} R:{number(audit.r_eff)}]"]
+    for each in audit.tree:
+        lines.append(f"{'    ' * each.depth}\u2514\u2500\u2500 depends_on: {one_line(each.id)} R:{number(each.r_eff)}")
+    return _lines(lines)
+
+
+def _bias(bias: Bias) -> str:
+    box = "[x]" if bias.answer is Answer.CLEAR else "[ ]"
+    note = f" ({as_markdown(bias.note)})" if bias.note else ""
+    return f"- {box} {BIASES[bias.name]}: {bias.answer}{note}. Signal: {bias.signal}."
 
 
 def _section(audit: Audit, name: str, at: int) -> str:
-    lines = [
-        f"**R_eff**: {number(audit.r_eff)}",
-        f"**Confidence Interval**: [{', '.join(map(number, audit.interval))}]",
-    ]
-    lines += [f"**Audited**: {dates.instant(at)}", f"**Report**: {name}"]
-    lines += [f"**Weakest Link**: {as_markdown(audit.weakest.id)} ({number(audit.weakest.score)})"]
-    return "\n".join([*lines, "", "### Summary", "", summary(audit, markdown=True)])
+    return f"""**R_eff**: {number(audit.r_eff)}
+**Confidence Interval**: [{", ".join(map(number, audit.interval))}]
+**Audited**: {dates.instant(at)}
+**Report**: {name}
+**Weakest Link**: {as_markdown(audit.weakest.id)} ({number(audit.weakest.score)})
+
+### Summary
+
+{summary(audit, as_markdown)}"""
 
 
-def summary(audit: Audit, *, markdown: bool = False) -> str:
-    name, reason, lift = (as_markdown(each) if markdown else each for each in (audit.weakest.id, *audit.weakest[2:]))
-    rests = (
-        f"R_eff is {number(audit.r_eff)} by the {audit.model} model, from {count(len(audit.rows), 'item')} of evidence."
-    )
-    return f"{rests} The weakest link is {name}. {reason}." + f" To raise it: {lift}." * (audit.r_eff < 1)
+def summary(audit: Audit, escape: Callable[[str], str] = str) -> str:
+    weakest, items = audit.weakest, count(len(audit.rows), "item")
+    text = f"R_eff is {number(audit.r_eff)} by the {audit.model} model, from {items} of evidence."
+    text += f" The weakest link is {escape(weakest.id)}. {escape(weakest.reason)}."
+    return f"{text} To raise it: {escape(weakest.mitigation)}." if audit.r_eff < 1 else text

@@ -27,12 +27,10 @@ def choose(problem: Problem, title: str, variant: str | None, reasons: Sequence[
     sections = [f"## Problem\n\n{problem.record.id}: {one_line(problem.record.title)}"]
     if chosen:
         sections.append(f"## Chosen\n\n{chosen}\n\n**Weakest link:** {problem.variants[chosen]}")
-    rejected = []
-    for name, link in problem.variants.items():
-        worse = pareto.worse_on(criteria, scores, name, chosen) if scores else []
-        reason = given.get(name) or f"It is worse on {', '.join(worse)}. " * bool(worse) + f"Its weakest link: {link}"
-        rejected += [f"- **{name}**, rejected. {one_line(reason)}"] * (name != chosen)
-    sections += ["## Rejected variants\n\n" + "\n".join(rejected)] * bool(rejected)
+    if rejected := [name for name in problem.variants if name != chosen]:
+        whys = {name: given.get(name) or _why_not(problem, name, chosen) for name in rejected}
+        lines = (f"- **{name}**, rejected. {one_line(why)}" for name, why in whys.items())
+        sections.append("## Rejected variants\n\n" + "\n".join(lines))
     standing = [
         f"{each.name} is at {'most' if each.is_cost else 'least'} {scores[chosen][each.name]}"
         for each in criteria
@@ -41,6 +39,12 @@ def choose(problem: Problem, title: str, variant: str | None, reasons: Sequence[
     better = pareto.dominated(criteria, scores).get(chosen)
     warning = f'"{better}" is no worse on any criterion, and better on some' if better else ""
     return Choice(sections, problem.section("Acceptance"), standing, warning)
+
+
+def _why_not(problem: Problem, name: str, chosen: str) -> str:
+    worse = pareto.worse_on(problem.criteria, problem.scores, name, chosen) if problem.scores else []
+    link = f"Its weakest link: {problem.variants[name]}"
+    return f"It is worse on {', '.join(worse)}. {link}" if worse else link
 
 
 def _evident(problem: Problem, title: str) -> str:

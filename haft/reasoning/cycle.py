@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import islice
+from typing import NamedTuple
 
 from haft.errors import HaftError
 from haft.reasoning import pareto
@@ -11,7 +13,7 @@ from haft.records import layout
 from haft.records.compose import Field
 from haft.records.header import Header
 from haft.records.markdown import items, prose, section_span
-from haft.records.model import PORTFOLIO, PROBLEM, Decision, Document, Record, RecordError, Verdict
+from haft.records.model import PORTFOLIO, PROBLEM, Decision, Document, Record, Verdict, naming
 from haft.records.read import take_apart
 from haft.report.wording import one_line
 from haft.workspace.engine import Workspace
@@ -21,20 +23,31 @@ from haft.workspace.problems import open_problems
 _GO_VARIANT = re.compile(r"^### V\d+\. (.+)\n(?:(?!^#)(?s:.))*?^\*\*Weakest link:\*\* *(.+)", re.MULTILINE)
 
 
+class _Part(NamedTuple):
+    """A problem's record, or one that adds to it."""
+
+    record: Document
+    header: Header
+    body: str
+
+    def listed(self, key: str) -> list[dict[str, str]]:
+        with naming(self.record.path):
+            return self.header.mappings(key, "name")
+
+
 class Problem:
     """A problem's record, with all that has been added to it in records of their own."""
 
     def __init__(self, workspace: Workspace, record: Document) -> None:
-        self._workspace = workspace
+        def read(document: Document) -> _Part:
+            return _Part(document, *take_apart(workspace.shelf.content(document.path)))
+
+        catalog = workspace.catalog
+        added = [each for each in catalog.documents.values() if each.kind == PORTFOLIO and record.id in each.about]
         self.record = record
-        own = (
-            each for each in workspace.catalog.documents.values() if each.kind == PORTFOLIO and record.id in each.about
-        )
-        self._all = [
-            (each, *self._read(each)) for each in sorted(own, key=lambda each: (each.created_at or 0, each.id))
-        ]
-        self._parts = [part for part in self._all if not workspace.catalog.is_deprecated(part[0].id)]
-        self._header, self._body = self._read(record)
+        self._own = read(record)
+        self._all = [read(each) for each in sorted(added, key=lambda each: (each.created_at or 0, each.id))]
+        self._parts = [part for part in self._all if not catalog.is_deprecated(part.record.id)]
 
     @classmethod
     def named(cls, workspace: Workspace, part: str) -> "Problem":
@@ -45,98 +58,72 @@ class Problem:
         return cls(workspace, record)
 
     def section(self, name: str) -> list[str]:
-        span = section_span(text := prose(self._body, keep_unclosed=True), name)
+        span = section_span(text := prose(self._own.body, keep_unclosed=True), name)
         return items(text[span[1] : span[2]].replace("<\\!--", "<!--").replace("--\\>", "-->")) if span else []
 
     @cached_property
     def variants(self) -> dict[str, str]:
         """Each one's weakest link, by its name."""
         found: dict[str, str] = {}
-        for record, header, body in self._parts:
-            listed = [
-                (each.get("name", ""), each.get("weakest_link", "")) for each in self._list(record, header, "variants")
-            ]
-            found |= {name.strip(): link for name, link in listed or _GO_VARIANT.findall(body)}
+        for part in self._parts:
+            listed = [(each.get("name", ""), each.get("weakest_link", "")) for each in part.listed("variants")]
+            found |= {name.strip(): link for name, link in listed or _GO_VARIANT.findall(part.body)}
         return found
 
     @cached_property
-    def statements(self) -> list[tuple[Document, Header]]:
+    def statements(self) -> list[_Part]:
         """The later records that state criteria. Each names those before it, since clocks cannot order them."""
-        found = [(record, header) for record, header, _ in self._parts if header.fields.get("criteria")]
-        return sorted(found, key=lambda each: len(self._list(each[0], each[1], "after")))
+        found = [part for part in self._parts if part.header.fields.get("criteria")]
+        return sorted(found, key=lambda part: len(part.listed("after")))
 
     @cached_property
     def criteria(self) -> list[Criterion]:
-        parts = [(self.record, self._header), *self.statements]
-        stated = (
-            pareto.criterion(each.get("name", ""))
-            for record, header in parts
-            for each in self._list(record, header, "criteria")
-        )
+        listed = [each for part in (self._own, *self.statements) for each in part.listed("criteria")]
+        stated = [pareto.criterion(each.get("name", "")) for each in listed]
         return list({each.name.casefold(): each for each in stated}.values())
 
     @cached_property
-    def comparisons(self) -> list[tuple[Document, Header]]:
+    def comparisons(self) -> list[_Part]:
         """Those that no other has replaced."""
-        scored = [(record, header) for record, header, _ in self._parts if header.fields.get("scores")]
-        replaced = {
-            each.get("name") for record, header, _ in self._all for each in self._list(record, header, "supersedes")
-        }
-        return [each for each in scored if each[0].id not in replaced]
+        replaced = {each.get("name") for part in self._all for each in part.listed("supersedes")}
+        return [part for part in self._parts if part.header.fields.get("scores") and part.record.id not in replaced]
 
     @cached_property
     def scores(self) -> Scores:
         """Those of the last comparison. They are none once a variant or a criterion has been added since."""
-        rows = self._list(*self.comparisons[-1], "scores") if self.comparisons else []
+        rows = self.comparisons[-1].listed("scores") if self.comparisons else []
+        cells = [(each.get("variant", ""), each.get("criterion", ""), each.get("value", "")) for each in rows]
         try:
-            return self.table(
-                (each.get("variant", ""), each.get("criterion", ""), each.get("value", "")) for each in rows
-            )
+            return self.table(cells)
         except HaftError:
             return {}
 
     def table(self, given: Iterable[tuple[str, str, str]]) -> Scores:
         """Raises HaftError unless each variant has one score on each criterion."""
         scores: Scores = {name: {} for name in self.variants}
+        columns = [each.name for each in self.criteria]
         for variant, criterion, value in given:
-            row, column = (
-                scores[self.variant(variant)],
-                _one_of(criterion, [each.name for each in self.criteria], "criterion"),
-            )
+            row, column = scores[self.variant(variant)], _one_of(criterion, columns, "criterion")
             if row.setdefault(column, number := pareto.number(value)) != number:
                 raise HaftError(f'"{variant}" has two scores for {column}', "Give one")
-        if gaps := [
-            f'"{name}" on {each.name}' for name, row in scores.items() for each in self.criteria if each.name not in row
-        ]:
-            raise HaftError(
-                f"the table is unfair, with no score for {', '.join(gaps[:6])}",
-                "Score every variant on every criterion",
-            )
-        return scores if self.criteria else {}
+        gaps = (f'"{name}" on {column}' for name, row in scores.items() for column in columns if column not in row)
+        if named := ", ".join(islice(gaps, 6)):
+            raise HaftError(f"the table is unfair, with no score for {named}", "Score every variant on every criterion")
+        return scores if columns else {}
 
     def variant(self, part: str) -> str:
         return _one_of(part, list(self.variants), "variant")
 
-    def _read(self, record: Record) -> tuple[Header, str]:
-        return take_apart(self._workspace.shelf.content(record.path))
-
-    def _list(self, record: Record, header: Header, key: str) -> list[dict[str, str]]:
-        try:
-            return header.mappings(key, "name")
-        except RecordError as error:
-            raise HaftError(f"{record.path}:{error.line}: {error.cause}", "Correct that first") from None
-
 
 def frame(plan: Plan, title: str, sections: dict[str, Sequence[str]], header: dict[str, Field]) -> Record:
-    blocks = (
-        f"## {name}\n\n"
-        + ("\n\n".join(map(_quoted, texts)) if name == "Signal" else "\n".join(f"- {one_line(each)}" for each in texts))
-        for name, texts in sections.items()
-        if texts
-    )
+    blocks = [f"## {name}\n\n{_section(name, texts)}" for name, texts in sections.items() if texts]
     name = layout.new_id("prob", plan.now, title)
     body = "\n\n".join(blocks).replace("<!--", "<\\!--").replace("-->", "--\\>")
     return plan.add_record(layout.PROBLEMS, name, {"status": "active", **header}, title, body)
+
+
+def _section(name: str, texts: Sequence[str]) -> str:
+    return "\n\n".join(map(_quoted, texts)) if name == "Signal" else "\n".join(f"- {one_line(each)}" for each in texts)
 
 
 def _quoted(text: str) -> str:
@@ -190,10 +177,10 @@ def state_criteria(plan: Plan, problem: Problem, criteria: Sequence[Criterion]) 
     if turned and problem.comparisons:
         raise HaftError(
             f'"{turned[0]}" was stated the other way round, and has been scored',
-            f"Withdraw the scores first, with `haft deprecate {layout.short_id(problem.comparisons[-1][0].id)}`",
+            f"Withdraw the scores first, with `haft deprecate {layout.short_id(problem.comparisons[-1].record.id)}`",
         )
     header: dict[str, Field] = {
-        "after": [each.id for each, _ in problem.statements],
+        "after": [part.record.id for part in problem.statements],
         "criteria": list(map(str, criteria)),
     }
     return _add(plan, problem, "Criteria", header, "")
@@ -205,7 +192,7 @@ def compare(plan: Plan, problem: Problem, scores: Scores) -> Record:
         for name, row in scores.items()
         for on, value in row.items()
     ]
-    header: dict[str, Field] = {"supersedes": [record.id for record, _ in problem.comparisons], "scores": rows}
+    header: dict[str, Field] = {"supersedes": [part.record.id for part in problem.comparisons], "scores": rows}
     return _add(plan, problem, "Comparison", header, pareto.as_table(problem.criteria, scores))
 
 
@@ -218,9 +205,8 @@ def _add(plan: Plan, problem: Problem, what: str, header: dict[str, Field], body
 
 def _one_of(part: str, names: Sequence[str], noun: str) -> str:
     wanted = one_line(part).casefold()
-    found = [name for name in names if name.casefold() == wanted] or [
-        name for name in names if wanted and wanted in name.casefold()
-    ]
+    exact = [name for name in names if name.casefold() == wanted]
+    found = exact or [name for name in names if wanted and wanted in name.casefold()]
     if len(found) != 1:
         choices = ", ".join(f'"{name}"' for name in (found or names)[:8])
         raise HaftError(

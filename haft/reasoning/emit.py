@@ -13,7 +13,7 @@ from haft.reasoning.envelope import Envelope
 from haft.reasoning.gate import advice
 from haft.reasoning.gate.document import key
 from haft.reasoning.gate.reforge import Passage, Subject
-from haft.reasoning.gate.verdict import FACTORS, Verdict, number_in
+from haft.reasoning.gate.verdict import Verdict
 from haft.records import dates, splice
 from haft.records.header import quote
 from haft.records.model import GateResult
@@ -45,16 +45,15 @@ def emit(plan: Plan, subject: Subject, passage: Passage, request: Envelope | Non
         stem += f"-{message[:8]}"
     digest, confidence = hashlib.sha256(content).hexdigest(), advice.confidence(verdict)
     is_idle = bool(verdict.actions) and all(key(each.text) in {"none", "no action"} for each in verdict.actions)
-    open_issues = f" {count(len(passage.failures), 'issue')} open." * bool(passage.failures)
+    open_issues = f" {count(len(passage.failures), 'issue')} open." if passage.failures else ""
+    recipient = request.sender if request else envelope.Agent("human", "n/a")
     fields: dict[str, Any] = {
         "envelope_version": "2.0",
         "message_id": message,
         "thread_id": thread,
         "parent_id": request.message_id if request else None,
         "from": _SENDER,
-        "to": {"eidolon": request.sender.eidolon, "version": request.sender.version}
-        if request
-        else {"eidolon": "human", "version": "n/a"},
+        "to": {"eidolon": recipient.eidolon, "version": recipient.version},
         "performative": performative or ("INFORM" if is_idle else "PROPOSE"),
         "objective": f"Report on: {verdict.question or subject.title}"[:240],
         "artifact": {
@@ -115,33 +114,36 @@ def _header(verdict: Verdict, passage: Passage, thread: str, now: int) -> str:
 
 
 def _body(subject: Subject, passage: Passage) -> str:
-    verdict, content = subject.verdict, f"{subject.body.strip()}\n".encode()
-    issues = [f"{each.dimension}: {each.message}" for each in passage.failures] + advice.flags(verdict)
+    content = f"{subject.body.strip()}\n".encode()
+    issues = [f"{each.dimension}: {each.message}" for each in passage.failures] + advice.flags(subject.verdict)
     if issues:
-        content = splice.set_section(
-            content, "Open Issues", "\n".join(f"- {as_markdown(each)}" for each in issues), append=True
-        )
+        listed = "\n".join(f"- {as_markdown(each)}" for each in issues)
+        content = splice.set_section(content, "Open Issues", listed, append=True)
+    return splice.set_section(content, "Provenance", _provenance(subject.verdict, passage)).decode()
+
+
+def _provenance(verdict: Verdict, passage: Passage) -> str:
     levels, confidence = Counter(source.reliability for source in verdict.sources), advice.confidence(verdict)
-    values = (number_in(verdict.factors[name].text) if name in verdict.factors else None for name in FACTORS)
-    labels = zip(("Evidence", "Logic", "Constraints", "Sensitivity"), values, strict=True)
+    labels = zip(("Evidence", "Logic", "Constraints", "Sensitivity"), verdict.factor_values.values(), strict=True)
     factors = ", ".join(f"{label}: {'none' if value is None else f'{value}%'}" for label, value in labels)
-    depth = key(verdict.field("deliberation depth")).partition(" ")[0] or ("simple", "standard")[_passes(passage) - 1]
-    fixes = f" \u2014 fixed: {as_markdown('; '.join(passage.fixed)) or 'nothing'}" * (
-        passage.result is GateResult.REFORGED
-    )
+    passes = _passes(passage)
+    depth = key(verdict.field("deliberation depth")).partition(" ")[0] or ("simple" if passes == 1 else "standard")
+    result = str(passage.result)
+    if passage.result is GateResult.REFORGED:
+        result += f" \u2014 fixed: {as_markdown('; '.join(passage.fixed)) or 'nothing'}"
+    if passage.failures:
+        result += f" ({len(passage.failures)} open)"
     spread = f"{levels['H']} high, {levels['M']} medium, {levels['L']} low"
     facts = {
         "Decision type": as_markdown(verdict.field("decision type")) or "not stated",
-        "Deliberation depth": f"{depth} \u2014 {count(_passes(passage), 'pass', 'passes')} executed",
+        "Deliberation depth": f"{depth} \u2014 {count(passes, 'pass', 'passes')} executed",
         "Evidence sources": f"{levels.total()} ({spread} reliability)",
         "Hypotheses evaluated": len(verdict.hypotheses),
         "Confidence": f"{'not scored' if confidence is None else f'{float(confidence):g}%'} ({factors})",
-        "Gate result": f"{passage.result}{fixes}" + f" ({len(passage.failures)} open)" * bool(passage.failures),
+        "Gate result": result,
         "Markers": ", ".join(f"{verdict.count(marker)} {marker}" for marker in _MARKERS),
     }
     lines = [f"- **{name}**: {value}" for name, value in facts.items()]
-    if categories := advice.checker_categories(verdict):
-        lines.append(
-            f"- [CHECKER-REQUIRED] {', '.join(categories)}: a second person should check this before anyone acts"
-        )
-    return splice.set_section(content, "Provenance", "\n".join(lines)).decode()
+    if categories := ", ".join(advice.checker_categories(verdict)):
+        lines.append(f"- [CHECKER-REQUIRED] {categories}: a second person should check this before anyone acts")
+    return "\n".join(lines)

@@ -11,12 +11,13 @@ from msgspec import Meta
 
 from haft.errors import HaftError
 from haft.records import dates
-from haft.records.model import SIZE_LIMIT
+from haft.records.model import SIZE_LIMIT, RecordError
+from haft.records.text import decode
 
 TRACES = ".eidolons/.trace"
 
 _UUID = r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
-_RELATIVE = r"(?!/)(?!.*\.\.).+"
+_RELATIVE = r"(?!/)(?!.*\.\.)[^\0\n]+"
 Uuid = Annotated[str, Meta(pattern=rf"^{_UUID}\Z")]
 _Slug = Annotated[str, Meta(pattern=r"^[a-z][a-z0-9-]*\Z")]
 _Hash = Annotated[str, Meta(pattern=r"^[0-9a-f]{64}\Z")]
@@ -42,7 +43,7 @@ class Agent(_Closed):
 class _Artifact(_Closed):
     kind: _Slug
     schema_version: Annotated[str, Meta(pattern=r"^\d+\.\d+(?:\.\d+)?\Z")]
-    path: Annotated[str, Meta(pattern=rf"^{_RELATIVE}\Z")]
+    path: Annotated[str, Meta(pattern=rf"^{_RELATIVE}\Z", max_length=4096)]
     sha256: _Hash
     size_bytes: _Count
 
@@ -131,9 +132,8 @@ def validate(fields: dict[str, Any]) -> Envelope:
 
 def sidecar(file: str) -> str:
     """The envelope itself, given it or the file that it is about."""
-    options = (
-        [file] if file.endswith(".json") else [f"{os.path.splitext(file)[0]}.envelope.json", f"{file}.envelope.json"]
-    )
+    beside = [f"{os.path.splitext(file)[0]}.envelope.json", f"{file}.envelope.json"]
+    options = [file] if file.endswith(".json") else beside
     if not (found := [each for each in options if os.path.isfile(each)]):
         raise HaftError(f"there is no envelope {options[0]}", "Name an .envelope.json file, or the file beside it")
     return found[0]
@@ -142,19 +142,26 @@ def sidecar(file: str) -> str:
 def verify(file: str) -> Verified:
     with open(file, "rb") as opened:
         content = opened.read(SIZE_LIMIT + 1)
+    if len(content) > SIZE_LIMIT:
+        return Verified(None, "SCHEMA_INVALID", "it is larger than 1 MiB")
     try:
-        if len(content) > SIZE_LIMIT:
-            raise ValueError("it is larger than 1 MiB")
-        envelope = validate(msgspec.json.decode(content.decode("utf-8-sig"), type=dict[str, Any]))
-    except (msgspec.DecodeError, ValueError, RecursionError) as error:
+        envelope = validate(msgspec.json.decode(decode(content), type=dict[str, Any]))
+    except msgspec.ValidationError as error:
         return Verified(None, "SCHEMA_INVALID", _in_words(str(error)))
-    folder, path = os.path.dirname(os.path.realpath(file)), envelope.artifact.path
+    except RecursionError:
+        return Verified(None, "SCHEMA_INVALID", "it nests too deep")
+    except (msgspec.DecodeError, RecordError) as error:
+        return Verified(None, "SCHEMA_INVALID", f"it is not JSON ({error})")
+    return _verify_artifact(envelope, os.path.dirname(os.path.realpath(file)))
+
+
+def _verify_artifact(envelope: Envelope, folder: str) -> Verified:
+    path = envelope.artifact.path
     # Some senders give the path from their project's root, which ends in this folder.
     is_from_root = f"{folder}/".replace(os.sep, "/").endswith(f"/{os.path.dirname(path)}/")
     name = os.path.basename(path) if is_from_root and not os.path.exists(os.path.join(folder, path)) else path
-    if "\0" in name or not (artifact := os.path.realpath(os.path.join(folder, name))).startswith(
-        os.path.join(folder, "")
-    ):
+    artifact = os.path.realpath(os.path.join(folder, name))
+    if not artifact.startswith(os.path.join(folder, "")):
         return Verified(envelope, "SCHEMA_INVALID", "artifact.path leaves the envelope's folder")
     if not os.path.isfile(artifact):
         return Verified(envelope, "INTEGRITY_MISMATCH", f"its artifact {path} is not beside it")

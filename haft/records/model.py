@@ -1,9 +1,13 @@
 """The typed records. Times are whole seconds since the epoch; an expiry is the last second that is still good."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from enum import StrEnum
 
 from msgspec import Struct
 from msgspec.structs import replace
+
+from haft.errors import HaftError
 
 FORMAT = 1
 SIZE_LIMIT = 1 << 20
@@ -18,6 +22,15 @@ class RecordError(Exception):
         super().__init__(cause)
         self.line = line
         self.cause = cause
+
+
+@contextmanager
+def naming(path: str, hint: str = "Correct that first") -> Iterator[None]:
+    """Have a fault in this file end the command."""
+    try:
+        yield
+    except RecordError as error:
+        raise HaftError(f"{path}:{error.line}: {error.cause}", hint) from None
 
 
 class Status(StrEnum):

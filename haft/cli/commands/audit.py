@@ -14,20 +14,23 @@ from haft.reasoning import audit as auditing
 from haft.reasoning import audit_report
 from haft.reasoning.audit import BIASES, Audit, Blocked
 from haft.reasoning.audit_report import number
-from haft.reasoning.fpf.files import File, Knowledge
+from haft.reasoning.fpf.files import Knowledge
 from haft.records.model import Decision
 from haft.report.wording import inert
 from haft.workspace import queries
 from haft.workspace.engine import Workspace
 
 
-class _BiasAnswer(Text):
+class _BiasAnswer(click.ParamType[tuple[auditing.Answer, str]]):
     name = "answer"
 
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> str:
-        if not re.match(r"\s*(clear|found)\b", text := super().convert(value, param, ctx), re.IGNORECASE):
+    def convert(
+        self, value: Any, param: click.Parameter | None, ctx: click.Context | None
+    ) -> tuple[auditing.Answer, str]:
+        text = Text().convert(value, param, ctx).strip()
+        if not (found := re.match(r"(clear|found)\b[ :,-]*", text, re.IGNORECASE)):
             self.fail('it should be "clear" or "found", perhaps with ": why"', param, ctx)
-        return text.strip()
+        return auditing.Answer(found[1].lower()), text[found.end() :]
 
 
 @command("audit", 'haft audit 1a2b3c4d --nih "clear: Kafka and Redis were weighed"')
@@ -36,14 +39,14 @@ class _BiasAnswer(Text):
 @click.option("--nih", type=_BiasAnswer(), help="Were outside alternatives passed over?")
 @click.option("--confirmation", type=_BiasAnswer(), help="Was only favourable evidence sought?")
 @click.option("--at", type=Date(), help="Audit as of this time; a bare date is its 00:00 UTC.")
-def audit(session: Session, part: str, at: int | None, **given: str | None) -> Answer:
+def audit(session: Session, part: str, at: int | None, **given: tuple[auditing.Answer, str] | None) -> Answer:
     """Compute how far a hypothesis at L2, or a decision, can be trusted, and write the report.
 
     Exits 1, and writes nothing, if it is BLOCKED by a dependency or is a FAILURE.
     """
     plan = recording.start(session)
     workspace, knowledge = plan.workspace, Knowledge(plan.workspace, at)
-    answers = {name: (text[:5].lower(), text[5:].lstrip(" :,-")) for name, text in given.items() if text}
+    answers = {name: answer for name, answer in given.items() if answer}
     now, path = plan.now if at is None else at, queries.repository_path(workspace.repo.root, session.directory, part)
     decision, hypothesis = _decision(workspace, knowledge, part, path), None
     try:
@@ -63,14 +66,12 @@ def _decision(workspace: Workspace, knowledge: Knowledge, part: str, path: str) 
     parsed, decisions = workspace.catalog.files.get(path), workspace.catalog.decisions
     if parsed and isinstance(parsed.content, Decision):
         return parsed.content
-    hypotheses: list[File] = knowledge.matching(part, path)
+    hypotheses = knowledge.matching(part, path)
     if any(each.path == path or each.is_called(part) for each in hypotheses):
         return None
-    names = (
-        [part]
-        if part in decisions
-        else sorted({*(name for name in decisions if part.lower() in name.lower()), *(each.id for each in hypotheses)})
-    )
+    if part in decisions:
+        return decisions[part]
+    names = sorted({name for name in decisions if part.lower() in name.lower()} | {each.id for each in hypotheses})
     if len(names) > 1:
         raise HaftError(f'"{part}" is part of {len(names)} ids: {", ".join(names[:8])}', "Give more of the id")
     return decisions.get(names[0]) if names else None
@@ -121,7 +122,8 @@ def _lines(session: Session, found: Audit, report: str) -> list[str]:
         f"  Weakest link  {inert(weakest.id)} ({number(weakest.score)})",
         f"{'':<16}{clip(weakest.reason, width)}",
     ]
-    lines += [f"  To raise it   {inert(weakest.mitigation)}"] * (found.r_eff < 1)
+    if found.r_eff < 1:
+        lines.append(f"  To raise it   {inert(weakest.mitigation)}")
     lines += [f"  {BIASES[each.name].removesuffix(' bias'):<14}{each.answer}; {each.signal}" for each in found.biases]
     flags = [flag for flag in found.flags if not flag.startswith("Not reviewed")]
     lines += [f"  {terminal.paint('Risk', 'yellow')}          {clip(flag, width)}" for flag in flags[:8]]

@@ -52,12 +52,16 @@ def frame(
     sections = {"Signal": [signal.strip()] if signal else [], "Constraints": constraints, "Acceptance": acceptance}
     problem = cycle.frame(plan, title.strip(), {**sections}, {"criteria": stated})
     lines = [f"Framed {findings_text.name(problem, session.terminal.columns - 8)}"]
-    lines += ["  It has no --acceptance, so nothing will say whether it was solved"] * (not acceptance)
-    lines += ["", "Decided before:", *recall.lines(session.terminal, related)] if related else []
-    step = ("Next:", f'haft explore {advice.handle(problem.id)} --variant "NAME" "ITS WEAKEST LINK"')
-    return recording.finish(
-        session, plan, {**recording.identity([problem]), "related": msgspec.to_builtins(related)}, lines, step
-    )
+    if not acceptance:
+        lines.append("  It has no --acceptance, so nothing will say whether it was solved")
+    if related:
+        lines += ["", "Decided before:", *recall.lines(session.terminal, related)]
+    data = {**recording.identity([problem]), "related": msgspec.to_builtins(related)}
+    return recording.finish(session, plan, data, lines, _explore_step(problem.id))
+
+
+def _explore_step(problem: str) -> tuple[str, str]:
+    return "Next:", f'haft explore {advice.handle(problem)} --variant "NAME" "ITS WEAKEST LINK"'
 
 
 @command(
@@ -122,7 +126,7 @@ def compare(session: Session, part: str, criteria: tuple[str, ...], given: tuple
     if len(problem.variants) < 2:
         raise HaftError("a comparison needs two variants", f"Add some with `haft explore {handle}`")
     scores = problem.table(given) if given else problem.scores or problem.table(())
-    records = [cycle.compare(plan, problem, scores)] if given else [problem.comparisons[-1][0]]
+    records = [cycle.compare(plan, problem, scores)] if given else [problem.comparisons[-1].record]
     beaten, terminal = pareto.dominated(problem.criteria, scores), session.terminal
     rows = [["", *(clip(str(each), 24) for each in problem.criteria), ""]]
     for name, row in scores.items():
@@ -151,8 +155,8 @@ def reopen(session: Session, part: str, reason: str) -> Answer:
     decision = deciding.live_decision(plan.workspace, part)
     problem = cycle.reopen(plan, decision, reason.strip())
     lines = [f"Framed {findings_text.name(problem, session.terminal.columns - 8)}"]
-    step = ("Next:", f'haft explore {advice.handle(problem.id)} --variant "NAME" "ITS WEAKEST LINK"')
-    return recording.finish(session, plan, {**recording.identity([problem]), "decision": decision.id}, lines, step)
+    data = {**recording.identity([problem]), "decision": decision.id}
+    return recording.finish(session, plan, data, lines, _explore_step(problem.id))
 
 
 @command("note", 'haft note "Prices are rounded half to even"')

@@ -1,6 +1,7 @@
 """`haft gate`, `haft emit` and `haft envelope`."""
 
 import os
+from decimal import Decimal
 from importlib.resources import files
 
 import click
@@ -15,12 +16,12 @@ from haft.reasoning import emit as emitting
 from haft.reasoning import envelope
 from haft.reasoning.gate import advice, reforge, subjects
 from haft.reasoning.gate.reforge import Passage, Subject
-from haft.reasoning.gate.verdict import FACTORS, number_in
 from haft.records.model import GateResult
 from haft.report.wording import count, inert
 from haft.workspace.plan import Plan, appended
 
 _FAILURES_SHOWN = 25
+_FLIPS_SHOWN = 4
 
 
 @command("gate", "haft gate --template > verdict.md\nhaft gate verdict.md --draft\nhaft gate verdict.md")
@@ -45,12 +46,10 @@ def gate(session: Session, given: str | None, draft: bool, template: bool) -> An
         lines.append("You have one revision. It may not change the winner or the question, nor add evidence.")
         steps = [("Try it out:", f"haft gate {session.terminal.words([subject.path])} --draft")]
     data = {**_shape(subject, passage), "draft": draft, "written": plan.paths}
-    answer = (
-        recording.finish(session, plan, data, lines, *steps)
-        if steps or plan.paths
-        else Answer(lambda: data, lambda: lines)
-    )
-    return answer._replace(status=int(bool(passage.failures)))
+    status = 1 if passage.failures else 0
+    if steps or plan.paths:
+        return recording.finish(session, plan, data, lines, *steps)._replace(status=status)
+    return Answer(lambda: data, lambda: lines, status)
 
 
 @command("emit", "haft emit verdict.md --request question.envelope.json")
@@ -89,13 +88,10 @@ def emit(session: Session, given: str, request: str | None, performative: str | 
         "",
         *(f"{name.capitalize():<10}{session.terminal.path(path)}" for name, path in paths.items()),
     ]
-    if memory.cause or memory.status == "stored" or notes:
-        lines.append(
-            inert(
-                f"CRYSTALIUM: {memory.status}"
-                + f", as {memory.cause or 'none is configured'}" * (memory.status != "stored")
-            )
-        )
+    if memory.status == "stored":
+        lines.append("CRYSTALIUM: stored")
+    elif memory.cause or notes:
+        lines.append(inert(f"CRYSTALIUM: {memory.status}, as {memory.cause or 'none is configured'}"))
     data = {
         **paths,
         **_shape(subject, passage),
@@ -118,12 +114,11 @@ def verify(session: Session, path: str) -> Answer:
         "verify_fail" if found.code else "verify_pass", found.envelope, session.host.now(), found.code
     )
     data = {"valid": not found.code, "code": found.code or None, "message": found.cause or None, "trace": trace}
-    sound = (
-        found.envelope
-        and f"Verified: {found.envelope.performative} from {found.envelope.sender}: {found.envelope.objective}"
-    )
-    line = inert(f"Refused ({found.code}): {found.cause}" if found.code else sound or "")
-    return Answer(lambda: {**data}, lambda: [line], int(bool(found.code)), [appended(root, trace, event)])
+    if found.code or not (sound := found.envelope):
+        status, line = 1, f"Refused ({found.code}): {found.cause}"
+    else:
+        status, line = 0, f"Verified: {sound.performative} from {sound.sender}: {sound.objective}"
+    return Answer(lambda: {**data}, lambda: [inert(line)], status, [appended(root, trace, event)])
 
 
 envelope_group = group(
@@ -144,13 +139,11 @@ def _judge(session: Session, plan: Plan, given: str, *, is_draft: bool) -> tuple
 def _shape(subject: Subject, passage: Passage) -> dict[str, object]:
     verdict = subject.verdict
     confidence, categories = advice.confidence(verdict), advice.checker_categories(verdict)
-    factors = {name: number_in(verdict.factors[name].text) if name in verdict.factors else None for name in FACTORS}
+    factors = {name.lower().replace(" ", "_"): _as_number(value) for name, value in verdict.factor_values.items()}
     return {
         "result": passage.result,
-        "confidence": None if confidence is None else int(confidence) if confidence % 1 == 0 else float(confidence),
-        "factors": {
-            name.lower().replace(" ", "_"): value if value is None else float(value) for name, value in factors.items()
-        },
+        "confidence": _as_number(confidence),
+        "factors": factors,
         "advice": advice.band(confidence),
         "failures": msgspec.to_builtins(passage.failures),
         "fixed": passage.fixed,
@@ -161,15 +154,19 @@ def _shape(subject: Subject, passage: Passage) -> dict[str, object]:
     }
 
 
+def _as_number(value: Decimal | None) -> float | None:
+    if value is None:
+        return None
+    return float(value) if value % 1 else int(value)
+
+
 def _lines(session: Session, subject: Subject, passage: Passage) -> list[str]:
     terminal, verdict = session.terminal, subject.verdict
     confidence, close = advice.confidence(verdict), advice.sensitivity(verdict)
     result = terminal.paint(passage.result, "red" if passage.failures else "green")
     scored = "" if confidence is None else f", confidence {float(confidence):g}"
-    lines = [
-        f"{result}{scored}: "
-        + (f"{count(len(passage.failures), 'check')} open" if passage.failures else advice.band(confidence))
-    ]
+    outcome = f"{count(len(passage.failures), 'check')} open" if passage.failures else advice.band(confidence)
+    lines = [f"{result}{scored}: {outcome}"]
     lines += [f"  fixed  {inert(each)}" for each in passage.fixed[:_FAILURES_SHOWN]]
     for each in passage.failures[:_FAILURES_SHOWN]:
         lines += [
@@ -179,13 +176,13 @@ def _lines(session: Session, subject: Subject, passage: Passage) -> list[str]:
     if len(passage.failures) > _FAILURES_SHOWN:
         lines.append(f"  ... and {len(passage.failures) - _FAILURES_SHOWN} more: add --json")
     lines += [f"  {terminal.paint('flag', 'yellow')}   {inert(flag)}" for flag in advice.flags(verdict)]
-    if close:
-        flips = inert("; ".join(close.flips[:4])) + " and more" * (len(close.flips) > 4)
+    if close and close.flips:
+        more = " and more" if len(close.flips) > _FLIPS_SHOWN else ""
         lines.append(
-            f"  One point on one score changes the winner: {flips}"
-            if flips
-            else "  No single point on one score changes the winner"
+            f"  One point on one score changes the winner: {inert('; '.join(close.flips[:_FLIPS_SHOWN]))}{more}"
         )
+    elif close:
+        lines.append("  No single point on one score changes the winner")
     if categories := advice.checker_categories(verdict):
         lines.append(f"  An action is hard to undo ({', '.join(categories)}), so a second person should check it")
     return lines

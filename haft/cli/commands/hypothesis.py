@@ -63,7 +63,7 @@ def new(
 def verify(session: Session, part: str, outcome: str, note: str | None) -> Answer:
     """Record whether a hypothesis at L0 fits the constraints. If so it moves to L1."""
     plan = recording.start(session)
-    hypothesis = find(session, plan, Knowledge(plan.workspace), part)
+    hypothesis = _find(session, plan, Knowledge(plan.workspace), part)
     return _moved(session, plan, hypothesis.id, promoting.verify(plan, hypothesis, Outcome(outcome), note or ""))
 
 
@@ -85,14 +85,10 @@ def validate(
     if (title is None) != (level is None):
         raise HaftError("--evidence and --cl go together", "Give both, or neither")
     plan = recording.start(session)
-    hypothesis = find(session, plan, knowledge := Knowledge(plan.workspace), part)
+    hypothesis = _find(session, plan, knowledge := Knowledge(plan.workspace), part)
     evidence = NewEvidence(title.strip(), level or 0, source, _EVIDENCE_VERDICTS[Outcome(outcome)]) if title else None
-    return _moved(
-        session,
-        plan,
-        hypothesis.id,
-        promoting.validate(plan, knowledge, hypothesis, Outcome(outcome), evidence, note or ""),
-    )
+    path = promoting.validate(plan, knowledge, hypothesis, Outcome(outcome), evidence, note or "")
+    return _moved(session, plan, hypothesis.id, path)
 
 
 @command("list", "haft hypothesis list --layer L2")
@@ -108,17 +104,13 @@ def list_hypotheses(session: Session, layer: str | None, at: int | None) -> Answ
 
     def shape(each: File) -> dict[str, object]:
         score = scores[each.path]
-        about = {
+        return {
             "id": each.id,
             "title": each.title,
             "path": each.path,
             "layer": each.layer,
             "depends_on": each.names("depends_on"),
-        }
-        evidence = [item.id for item in knowledge.evidence_of(each)[0]]
-        return {
-            **about,
-            "evidence": evidence,
+            "evidence": [item.id for item in knowledge.evidence_of(each)[0]],
             "r_eff": score if score is None else float(score),
             "error": each.fault or None,
         }
@@ -146,7 +138,7 @@ hypothesis_group = group(
 )
 
 
-def find(session: Session, plan: Plan, knowledge: Knowledge, part: str) -> File:
+def _find(session: Session, plan: Plan, knowledge: Knowledge, part: str) -> File:
     return knowledge.find(part, queries.repository_path(plan.workspace.repo.root, session.directory, part))
 
 

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from decimal import Decimal, InvalidOperation
 from enum import StrEnum
@@ -12,10 +12,11 @@ from msgspec import Struct
 
 from haft.errors import HaftError
 from haft.records import layout
-from haft.records.header import Header, Node
+from haft.records.header import NO_HEADER, Header, Node
 from haft.records.markdown import first_heading, prose
-from haft.records.model import RecordError
+from haft.records.model import SIZE_LIMIT, RecordError, naming
 from haft.records.read import take_apart
+from haft.records.text import decode, refuse_empty
 from haft.workspace.engine import Workspace
 
 KNOWLEDGE, EVIDENCE = ".fpf/knowledge", ".fpf/evidence"
@@ -56,27 +57,25 @@ class File(Struct, frozen=True):
 
     def time(self, *keys: str, end_of_day: bool = False) -> int | None:
         """Raises HaftError."""
-        try:
+        with naming(self.path):
             return next((self.header.time(key, end_of_day=end_of_day) for key in keys if self.text(key)), None)
-        except RecordError as error:
-            raise HaftError(f"{self.path}:{error.line}: {error.cause}", "Correct that first") from None
 
     def names(self, key: str) -> list[str]:
         """The ids in a list, where each may be an id, a path, or a mapping that has one."""
         value = self.header.fields.get(key) or []
-        items: list[Node] = (
-            list(value.split(",")) if isinstance(value, str) else value if isinstance(value, list) else [value]
-        )
-        named = (item.get("id") or item.get("file") or "?" if isinstance(item, dict) else item for item in items)
-        return list(dict.fromkeys(filter(None, (name_in(str(each)) for each in named))))
+        if isinstance(value, str):
+            value = list(value.split(","))
+        return list(dict.fromkeys(filter(None, map(_name_in, value if isinstance(value, list) else [value]))))
 
     def is_called(self, name: str) -> bool:
         return name in (self.id, layout.stem(self.path))
 
 
-def name_in(reference: str) -> str:
+def _name_in(reference: Node) -> str:
     """A path goes out of date when its file changes layer, so only its last part counts."""
-    return re.split(r"[/\\]", reference.strip())[-1].removesuffix(".md")
+    if isinstance(reference, dict):
+        reference = reference.get("id") or reference.get("file") or "?"
+    return re.split(r"[/\\]", str(reference).strip())[-1].removesuffix(".md")
 
 
 class Knowledge:
@@ -95,16 +94,29 @@ class Knowledge:
     @cached_property
     def _evidence(self) -> dict[str, list[File]]:
         """Each item under its id and its file's name, and under "for " and its hypothesis."""
-        found: dict[str, list[File]] = {}
-        for file in filter(_is_evidence, self._shelved):
-            owners = (f"for {name}" for key in ("hypothesis_id", "hypothesis") for name in file.names(key))
-            for key in {file.id, layout.stem(file.path), *owners}:
-                found.setdefault(key, []).append(file)
-        return found
+
+        def keys(file: File) -> set[str]:
+            owners = [*file.names("hypothesis_id"), *file.names("hypothesis")]
+            return {file.id, layout.stem(file.path), *(f"for {name}" for name in owners)}
+
+        return _index(filter(_is_evidence, self._shelved), keys)
+
+    @cached_property
+    def _unreadable(self) -> list[File]:
+        return [file for file in self._shelved if file.fault and _is_evidence(file)]
+
+    @cached_property
+    def _called(self) -> dict[str, list[File]]:
+        return _index(self.hypotheses, lambda file: {file.id, layout.stem(file.path)})
+
+    @cached_property
+    def _audits(self) -> dict[str, list[File]]:
+        reports = (file for file in self._shelved if "r_eff" in file.header.fields)
+        return _index(reports, lambda file: file.names("hypothesis_id"))
 
     def named(self, name: str) -> File | None:
         """Raises HaftError if two files have that name."""
-        found = [each for each in self.hypotheses if each.is_called(name)]
+        found = self._called.get(name, [])
         if len(found) > 1:
             raise HaftError(
                 f"{found[0].path} and {found[1].path} are both {name}", "Remove the one that is out of date"
@@ -113,9 +125,7 @@ class Knowledge:
 
     def matching(self, part: str, path: str) -> list[File]:
         """By path or id, or else by a part of the id."""
-        exact = [each for each in self.hypotheses if each.path == path] or [
-            e for e in self.hypotheses if e.is_called(part)
-        ]
+        exact = [each for each in self.hypotheses if each.path == path] or self._called.get(part)
         return exact or [each for each in self.hypotheses if part and part.lower() in each.id.lower()]
 
     def find(self, part: str, path: str = "") -> File:
@@ -140,20 +150,16 @@ class Knowledge:
         found = [file for key in keys for file in self._evidence.get(key, ())]
         mention = rb"(?<![\w-])%b(?:-hypothesis)?(?![\w-])" % re.escape(os.fsencode(hypothesis.id))
         # One that cannot be read may be its refutation.
-        found += [
-            file for file in self._shelved if file.fault and _is_evidence(file) and re.search(mention, file.content)
-        ]
-        return list({file.path: file for file in found}.values()), [
-            name for name in listed if name not in self._evidence
-        ]
+        found += [file for file in self._unreadable if re.search(mention, file.content)]
+        missing = [name for name in listed if name not in self._evidence]
+        return list({file.path: file for file in found}.values()), missing
 
     def item(self, name: str) -> File | None:
         return next(iter(self._evidence.get(name, ())), None)
 
     def newest_audit(self, name: str) -> File | None:
         names = {name, other.id} if (other := self.named(name)) else {name}
-        audits = [each for each in self._shelved if "r_eff" in each.header.fields and not _is_evidence(each)]
-        own = [each for each in audits if names.intersection(each.names("hypothesis_id"))]
+        own = [audit for each in names for audit in self._audits.get(each, ())]
         # One that was made as of a later time is a forecast, and counts only while there is no other.
         past = [each for each in own if (each.time("created") or 0) <= self._now] or own
         return max(past, key=lambda each: (each.time("created") or 0, each.path), default=None)
@@ -169,18 +175,30 @@ class Knowledge:
     def _read(self, folder: str) -> Iterator[File]:
         directory = os.path.join(self._workspace.repo.root, folder)
         # A link could lead to any file on the machine.
-        for name in (
-            sorted(os.listdir(directory))
-            if os.path.isdir(directory) and os.path.realpath(directory) == directory
-            else ()
-        ):
-            if name.lower().endswith(".md") and name[0] != "." and name.lower() != "readme.md":
-                path = f"{folder}/{name}"
-                content = self._workspace.tree.on_disk(path, 2 << 20)
-                try:
-                    yield File(path, content, *take_apart(content))
-                except RecordError as error:
-                    yield File(path, content, Header({}, "", {}), "", f"{path}:{error.line}: {error.cause}")
+        if os.path.isdir(directory) and os.path.realpath(directory) == directory:
+            for name in sorted(os.listdir(directory)):
+                if name.lower().endswith(".md") and name[0] != "." and name.lower() != "readme.md":
+                    yield self._file(f"{folder}/{name}")
+
+    def _file(self, path: str) -> File:
+        tree = self._workspace.tree
+        content = tree.on_disk(path, SIZE_LIMIT + 1)
+        try:
+            if tree.is_link(path):
+                raise RecordError(1, "haft does not follow a link; put the file itself here")
+            header, body = take_apart(content)
+            refuse_empty(decode(content))
+        except RecordError as error:
+            return File(path, content, NO_HEADER, "", f"{path}:{error.line}: {error.cause}")
+        return File(path, content, header, body)
+
+
+def _index(files: Iterable[File], keys: Callable[[File], Iterable[str]]) -> dict[str, list[File]]:
+    found: dict[str, list[File]] = {}
+    for file in files:
+        for key in keys(file):
+            found.setdefault(key, []).append(file)
+    return found
 
 
 def _is_evidence(file: File) -> bool:

@@ -10,9 +10,12 @@ from haft.reasoning.fpf import scoring
 from haft.reasoning.fpf.files import EVIDENCE, KNOWLEDGE, File, Knowledge, Layer
 from haft.records import dates, layout, splice
 from haft.records.compose import Field, compose
-from haft.records.model import Decision, Verdict
+from haft.records.model import Decision, Verdict, naming
 from haft.records.scales import VERDICTS
+from haft.report.wording import one_line
 from haft.workspace.plan import Plan
+
+_BY_HAND = "Make this change by hand"
 
 
 class Outcome(StrEnum):
@@ -68,7 +71,10 @@ def validate(
         header |= {"source": evidence.source, "CL": evidence.level, "verdict": evidence.verdict, "author": plan.email}
         header |= {"created": dates.instant(plan.now), "expires": dates.expiry(expiry)}
         plan.write(f"{EVIDENCE}/{name}.md", compose(header, evidence.title, note))
-    content = splice.add_to_list(hypothesis.content, "evidence", names) if names and is_list else hypothesis.content
+    content = hypothesis.content
+    if names and is_list:
+        with naming(hypothesis.path, _BY_HAND):
+            content = splice.add_to_list(content, "evidence", names)
     return _move(plan, hypothesis, content, Layer.L2, outcome, "Validation", note)
 
 
@@ -89,8 +95,11 @@ def _move(plan: Plan, hypothesis: File, content: bytes, above: Layer, outcome: O
     layer = {Outcome.PASS: above, Outcome.FAIL: Layer.INVALID, Outcome.REFINE: hypothesis.layer}[outcome]
     # The older layout has the layer under `status`.
     for key in [key for key in ("layer", "status") if hypothesis.text(key) in set(Layer)] or ["layer"]:
-        content = splice.set_value(content, key, layer)
-    entry = f"- {dates.day(plan.now)}: {outcome.upper()}" + f". {' '.join(note.split())}" * bool(note)
+        with naming(hypothesis.path, _BY_HAND):
+            content = splice.set_value(content, key, layer)
+    entry = f"- {dates.day(plan.now)}: {outcome.upper()}"
+    if note:
+        entry += f". {one_line(note)}"
     content = splice.set_section(content, step, entry, append=True)
     path = f"{KNOWLEDGE}/{layer}/{hypothesis.path.rpartition('/')[2]}"
     if path == hypothesis.path:

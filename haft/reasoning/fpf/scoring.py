@@ -49,8 +49,11 @@ def score(file: File, now: int) -> Scored:
         raise HaftError(cause, "Write supports, weakens or refutes")
     level, created = _level(file), file.time("created", "created_at")
     expiry = file.time("expires", "valid_until", end_of_day=True)
-    flags = [f"{file.id} has no readable congruence level, and counts as CL1"] * (level is None)
-    flags += [f"{file.id} has no date, and counts as over 180 days old"] * (created is None)
+    flags = []
+    if level is None:
+        flags.append(f"{file.id} has no readable congruence level, and counts as CL1")
+    if created is None:
+        flags.append(f"{file.id} has no date, and counts as over 180 days old")
     if expiry is not None and now > expiry:
         flags.append(f"{file.id} was valid until {dates.expiry(expiry)}")
     age = None if created is None else max(now - created, 0) // dates.DAY
@@ -59,8 +62,9 @@ def score(file: File, now: int) -> Scored:
 
 def _level(file: File) -> int | None:
     older = file.header.fields.get("congruence")
-    text = file.text("cl", "congruence_level") or str(
-        older.get("level", "") if isinstance(older, dict) else older or ""
-    )
-    found = re.match(r"(?:cl[ -]?)?([0-3])(?!\.?\d)|high|medium|low", text.lower())
-    return None if not found else int(found[1]) if found[1] else _LEVELS[found[0]]
+    if isinstance(older, dict):
+        older = older.get("level")
+    text = file.text("cl", "congruence_level") or str(older or "")
+    if not (found := re.match(r"(?:cl[ -]?)?([0-3])(?!\.?\d)|high|medium|low", text.lower())):
+        return None
+    return int(found[1]) if found[1] else _LEVELS[found[0]]

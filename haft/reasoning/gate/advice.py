@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from msgspec import Struct
 
-from haft.reasoning.gate import checks
+from haft.reasoning.gate import checks, review
 from haft.reasoning.gate.document import key
 from haft.reasoning.gate.verdict import WEIGHTS, Verdict
 
@@ -30,8 +30,8 @@ class Sensitivity(Struct, frozen=True):
 
 
 def confidence(verdict: Verdict) -> Decimal | None:
-    composite = checks.mean(verdict)
-    return min(composite, checks.FLAGGED_CEILING) if composite and checks.is_winner_flagged(verdict) else composite
+    mean = verdict.mean
+    return min(mean, checks.FLAGGED_CEILING) if mean and review.is_winner_flagged(verdict) else mean
 
 
 def band(value: Decimal | None) -> str:
@@ -64,7 +64,9 @@ def sensitivity(verdict: Verdict) -> Sensitivity | None:
 
 
 def flags(verdict: Verdict) -> list[str]:
-    found = ["A reviewer finds the winner wrong, which caps the confidence at 49"] * checks.is_winner_flagged(verdict)
+    found = []
+    if review.is_winner_flagged(verdict):
+        found.append(f"A reviewer finds the winner wrong, which caps the confidence at {checks.FLAGGED_CEILING}")
     scores = each.scores if (each := sensitivity(verdict)) else {}
     if verdict.winner in scores and scores[verdict.winner] < max(scores.values()):
         found.append(f'The selected hypothesis scores below "{max(scores, key=scores.__getitem__)}"')

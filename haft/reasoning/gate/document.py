@@ -10,6 +10,7 @@ from markdown_it.token import Token
 
 _PLACEHOLDER = re.compile(r"\{[^{}]*\}|\.\.\.|\u2026|[-\u2013\u2014?]+|(?:tbd|todo)\.?", re.IGNORECASE)
 _LABELS = {"score", "position", "key evidence", "decision type", "framed question", "date", "confidence"}
+_NOTHING = {"none", "n a", "na", "nothing", "unknown", "not applicable", "none yet"}
 _LONGEST_LINE = 4000
 
 
@@ -36,6 +37,8 @@ class Row(NamedTuple):
 
 class Section(NamedTuple):
     heading: Line
+    name: str
+    """The heading's key."""
     level: int
     lines: list[Line]
     """Of its paragraphs and lists, up to the next heading."""
@@ -47,15 +50,19 @@ def key(text: str) -> str:
     return " ".join(re.findall(r"[^\W\d_]+", without_asides(text).casefold().replace("isation", "ization")))
 
 
+def opening_words(answer: str) -> str:
+    """The key of what stands before any explanation. A question, or a template's choices, has none."""
+    first = re.split(r"[,;:.(]|\s[-\u2013\u2014]", answer.lstrip("(["))[0]
+    return "" if "/" in first or "?" in first else key(first)
+
+
 def without_asides(text: str) -> str:
     return re.sub(r"(?<=\S)\s?\([^()]*\)", "", text)
 
 
 def stated(text: str) -> str:
     """The text, or "" if it only says that there is nothing to say."""
-    return (
-        "" if key(text) in {"none", "n a", "na", "nothing", "unknown", "not applicable", "none yet"} else filled(text)
-    )
+    return "" if key(text) in _NOTHING else filled(text)
 
 
 def filled(text: str) -> str:
@@ -65,12 +72,12 @@ def filled(text: str) -> str:
 
 class Document:
     def __init__(self, text: str) -> None:
-        self.sections = [Section(Line(1, ""), 0, [], [])]
+        self.sections = [Section(Line(1, ""), "", 0, [], [])]
         tokens = iter(_parser().parse(text))
         for token in tokens:
             if token.type == "heading_open":
                 heading = Line(_start(token), " ".join(line.text for line in _lines(next(tokens))))
-                self.sections.append(Section(heading, int(token.tag[1]), [], []))
+                self.sections.append(Section(heading, key(heading.text), int(token.tag[1]), [], []))
             elif token.type == "table_open":
                 self.sections[-1].rows.extend(_table(tokens))
             elif token.type == "inline":
@@ -80,10 +87,10 @@ class Document:
         """All the sections with one of these headings as one, with what is below them."""
         found, level = [], 0
         for section in self.sections:
-            level = (
-                level if level and section.level > level else section.level if key(section.heading.text) in names else 0
-            )
-            found += [section] * bool(level)
+            if not level or section.level <= level:
+                level = section.level if section.name in names else 0
+            if level:
+                found.append(section)
         if not found:
             return None
         return found[0]._replace(
@@ -93,7 +100,7 @@ class Document:
     def all_lines(self) -> Iterator[Line]:
         """Table cells too, but not the provenance block, which only counts the others."""
         for section in self.sections:
-            if key(section.heading.text) != "provenance":
+            if section.name != "provenance":
                 yield from section.lines
                 yield from (Line(row.number, text) for row in section.rows for text in row.cells.values())
 
@@ -121,16 +128,14 @@ def _start(token: Token) -> int:
     return token.map[0] + 1 if token.map else 1
 
 
+def _plain(token: Token) -> str:
+    if token.type in {"text", "code_inline"}:
+        return token.content
+    return {"softbreak": "\n", "hardbreak": "\n", "html_inline": " "}.get(token.type, "")
+
+
 def _lines(inline: Token) -> Iterator[Line]:
-    pieces = (
-        "\n"
-        if child.type.endswith("break")
-        else child.content
-        if child.type in {"text", "code_inline"}
-        else " " * (child.type == "html_inline")
-        for child in inline.children or ()
-    )
-    for offset, text in enumerate("".join(pieces).split("\n")):
+    for offset, text in enumerate("".join(map(_plain, inline.children or ())).split("\n")):
         if words := " ".join(text.replace("\u200b", "").split()):
             yield Line(_start(inline) + offset, words[:_LONGEST_LINE])
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from blake3 import blake3
 
 from haft.reasoning.gate import checks
-from haft.reasoning.gate.checks import Dimension, Failure
 from haft.reasoning.gate.document import key
+from haft.reasoning.gate.failures import Dimension, Failure, Fault
 from haft.reasoning.gate.verdict import Verdict
 from haft.records import layout
 from haft.records.compose import Field
@@ -43,7 +43,7 @@ def judge(subject: Subject, stored: Sequence[Gate]) -> Passage:
     is_changed = not last or last.digest != subject.digest
     if not last or last.result is GateResult.PASS or (last.result is GateResult.FAIL and not is_changed):
         result = GateResult.FAIL if found else GateResult.PASS
-        return Passage(result, found, (), is_changed or not last or last.result is not result)
+        return Passage(result, found, is_news=not last or is_changed or last.result is not result)
     if refusal := is_changed and _overreach(subject.verdict, last):
         return Passage(last.result, [_refused(f"this revision is refused: it {refusal}"), *found])
     if last.result is GateResult.FAIL:
@@ -90,11 +90,11 @@ def _overreach(verdict: Verdict, failed: Gate) -> str:
         return "changes the question"
     new, old = verdict.answer.casefold(), failed.answer.casefold()
     if old and not set(key(verdict.winner).split()) & set(key(new).split()):
-        for name in (each.name for each in verdict.hypotheses if each.outcome != "selected"):
+        for name in (each.name for each in verdict.hypotheses if not each.is_selected):
             if name.casefold() in new and name.casefold() not in old:
                 return f'turns the verdict to "{name}"'
     return "adds evidence" if len(_sources(verdict) - set(failed.sources)) > failed.sources.count(_UNNAMED) else ""
 
 
 def _refused(message: str) -> Failure:
-    return Failure(Dimension.LOGIC, "reforge", message, 1, "Restore that, or start a new verdict or decision")
+    return Fault("reforge", 1, message).under(Dimension.LOGIC)

@@ -12,7 +12,7 @@ from haft.reasoning.fpf.files import Knowledge
 from haft.reasoning.gate.reforge import Subject
 from haft.reasoning.gate.verdict import Verdict
 from haft.records.markdown import digest, first_heading, prose
-from haft.records.model import SIZE_LIMIT, Decision, Gate, RecordError
+from haft.records.model import SIZE_LIMIT, Decision, Gate, RecordError, naming
 from haft.records.read import take_apart
 from haft.trust import evidence
 from haft.workspace import gating
@@ -34,17 +34,14 @@ def find(workspace: Workspace, directory: str, given: str) -> Subject:
     else:
         decision = workspace.catalog.find_decision(given)
         path, content = decision.path, workspace.shelf.content(decision.path)
-    try:
+    with naming(path):
         if len(content) > _LARGEST:
             raise RecordError(1, "the gate reads at most 256 KiB")
         body = take_apart(content)[1]
-    except RecordError as error:
-        raise HaftError(f"{path}:{error.line}: {error.cause}", "Correct that first") from None
     # A file elsewhere is known by a hash, since the result is committed and its path is this machine's.
     target = path if not os.path.isabs(path) else f"{os.path.basename(path)} {blake3(os.fsencode(path)).hexdigest(4)}"
-    title = (
-        decision.title if decision else first_heading(prose(body)).removeprefix("Verdict: ") or os.path.basename(path)
-    )
+    heading = first_heading(prose(body)).removeprefix("Verdict: ")
+    title = decision.title if decision else heading or os.path.basename(path)
     knowledge = Knowledge(workspace)
     verdict = Verdict(body, lambda text: _score(workspace, knowledge, text))
     return Subject(decision.id if decision else target, title, path, body, digest(body), verdict)

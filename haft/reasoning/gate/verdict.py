@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from decimal import Decimal
 from functools import cached_property
+from itertools import takewhile
 from typing import NamedTuple
 
 from haft.reasoning.gate.document import Document, Line, Row, Section, filled, key, labelled, stated
@@ -30,6 +31,7 @@ _TRIMMED = " -:,([\u2013\u2014\u2705\u274c"
 _FACTOR_NAMES = {key(name): name for name in FACTORS} | dict(
     zip(("evidence", "logic", "constraints", "sensitivity"), FACTORS, strict=True)
 )
+_RELIABILITIES = {"h": "H", "high": "H", "m": "M", "med": "M", "medium": "M", "l": "L", "low": "L"}
 _COMPOSITE = re.compile(r"(?:composite|total|overall|confidence)(?: confidence| score)*")
 _NUMBER = re.compile(r"([-\u2212]?\d{1,9}(?:[.,]\d{1,9})?)\s*(?:%|/\s*100)?(?:\s.*)?")
 
@@ -47,8 +49,7 @@ class Source(NamedTuple):
 class Hypothesis(NamedTuple):
     line: int
     name: str
-    outcome: str
-    """`selected`, `rejected` or ""."""
+    is_selected: bool
     reason: str
     scores: dict[str, Decimal]
 
@@ -67,9 +68,13 @@ def _marker(marker: str) -> str:
 
 def reliability(text: str) -> str:
     """H, M or L, or "" if the text gives none."""
-    return {"h": "H", "high": "H", "m": "M", "med": "M", "medium": "M", "l": "L", "low": "L"}.get(
-        key(text).partition(" ")[0], ""
-    )
+    return _RELIABILITIES.get(key(text).partition(" ")[0], "")
+
+
+def _reliability_of(score: Decimal | None) -> str:
+    if score is None or not Decimal("0.5") <= score <= 1:
+        return "L"
+    return "H" if score >= Decimal("0.9") else "M"
 
 
 def number_in(text: str) -> Decimal | None:
@@ -87,21 +92,22 @@ class Verdict:
     def rows(self, name: str) -> list[Row]:
         return section.rows if (section := self.sections[name]) else []
 
+    def line_of(self, name: str) -> int:
+        return section.heading.number if (section := self.sections[name]) else 1
+
     def field(self, *labels: str) -> str:
-        return found.text if (found := self._labelled(*labels)) else ""
+        for section in self.document.sections:
+            if section.name != "provenance" and (found := labelled(section.lines, *labels)):
+                return found.text
+        return ""
 
-    def _labelled(self, *labels: str) -> Line | None:
-        sections = (each for each in self.document.sections if key(each.heading.text) != "provenance")
-        return next(filter(None, (labelled(each.lines, *labels) for each in sections)), None)
-
-    @property
+    @cached_property
     def question(self) -> str:
         section = self.document.find("question", "framed question")
-        return self.field("framed question", "question") or filled(
-            " ".join(line.text for line in section.lines) if section else ""
-        )
+        under_heading = " ".join(line.text for line in section.lines) if section else ""
+        return self.field("framed question", "question") or filled(under_heading)
 
-    @property
+    @cached_property
     def answer(self) -> str:
         lines = section.lines if (section := self.sections["[VERDICT]"]) else []
         return filled(" ".join(line.text for line in lines if not labelled([line], "confidence")))
@@ -113,23 +119,17 @@ class Verdict:
             if names := ids_in(row.cell("id", "evidence id") or row.text, "E"):
                 text = row.cell("source", "description", "evidence", "summary")
                 score = number_in(row.cell("score")) if row.cell("score") else self._scorer(text)
-                by_score = (
-                    "L"
-                    if score is None or not Decimal("0.5") <= score <= 1
-                    else "H"
-                    if score >= Decimal("0.9")
-                    else "M"
-                )
-                found.append(Source(row.number, names[0], text, reliability(row.cell("reliability")) or by_score))
+                level = reliability(row.cell("reliability")) or _reliability_of(score)
+                found.append(Source(row.number, names[0], text, level))
         return found
 
     @cached_property
     def hypotheses(self) -> list[Hypothesis]:
-        within, found = self.sections["Hypotheses Evaluated"], list[Section]()
-        below = self.document.sections[self._position(within) + 1 :] if within else []
-        for section in below:
-            if within and section.level <= within.level:
-                break
+        if not (within := self.sections["Hypotheses Evaluated"]):
+            return []
+        below = (each for each in self.document.sections if each.heading.number > within.heading.number)
+        found: list[Section] = []
+        for section in takewhile(lambda each: each.level > within.level, below):
             if not found or section.level <= found[-1].level:
                 found.append(section._replace(lines=list(section.lines)))
             else:
@@ -138,7 +138,7 @@ class Verdict:
 
     @property
     def winner(self) -> str:
-        selected = [each.name for each in self.hypotheses if each.outcome == "selected"]
+        selected = [each.name for each in self.hypotheses if each.is_selected]
         return selected[0] if len(selected) == 1 else ""
 
     @cached_property
@@ -151,9 +151,19 @@ class Verdict:
         return found
 
     @cached_property
+    def factor_values(self) -> dict[str, Decimal | None]:
+        return {name: number_in(self.factors[name].text) if name in self.factors else None for name in FACTORS}
+
+    @property
+    def mean(self) -> Decimal | None:
+        """The composite, if all four factors are there and in range."""
+        good = [value for value in self.factor_values.values() if value is not None and 0 <= value <= 100]
+        return sum(good, Decimal(0)) / len(good) if len(good) == len(FACTORS) else None
+
+    @cached_property
     def composites(self) -> list[Line]:
         """Wherever the confidence as a whole is stated."""
-        tops = [each for each in self.document.sections if each.level < 2 or key(each.heading.text) == "verdict"]
+        tops = [each for each in self.document.sections if each.level < 2 or each.name == "verdict"]
         above = _labelled_numbers(line for section in tops for line in section.lines)
         return [value for label, value in (*self._numbers, *above) if _COMPOSITE.fullmatch(label)]
 
@@ -164,9 +174,8 @@ class Verdict:
             (key(row.cell("factor", "dimension")), Line(row.number, row.cell("score", "value")))
             for row in self.rows("Confidence")
         ]
-        return [each for each in rows if each[1].text] + _labelled_numbers(
-            [section.heading, *section.lines] if section else []
-        )
+        lines = [section.heading, *section.lines] if section else []
+        return [(label, value) for label, value in rows if value.text] + _labelled_numbers(lines)
 
     @cached_property
     def actions(self) -> list[Line]:
@@ -198,9 +207,6 @@ class Verdict:
             if key(row.cell("check", "fallacy", "question")).removeprefix("the ").startswith(key(check))
         ]
 
-    def _position(self, section: Section) -> int:
-        return next(at for at, each in enumerate(self.document.sections) if each.heading == section.heading)
-
 
 def _labelled_numbers(lines: Iterable[Line]) -> list[tuple[str, Line]]:
     parts = ((number, *text.partition(":")) for number, text in lines)
@@ -222,5 +228,5 @@ def _hypothesis(section: Section) -> Hypothesis | None:
         return None
     pairs = re.findall(r"([^\W\d][\w -]*?)\s*[:=]\s*(\d(?:\.\d+)?)\b", given.text[:300] if given else "")
     scores = {key(label): Decimal(value) for label, value in pairs if key(label) in WEIGHTS}
-    outcome = {"selected": "selected", "rejected": "rejected", "not selected": "rejected"}.get(word, "")
-    return Hypothesis(section.heading.number, filled(name), outcome, stated(reason.text) if reason else "", scores)
+    why = stated(reason.text) if reason else ""
+    return Hypothesis(section.heading.number, filled(name), word == "selected", why, scores)

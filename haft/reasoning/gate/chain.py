@@ -1,0 +1,77 @@
+"""Checks the steps under "Reasoning": each has to lead back to evidence or to an assumption."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+from msgspec import Struct
+
+from haft.reasoning.gate.document import key, without_asides
+from haft.reasoning.gate.failures import Fault
+from haft.reasoning.gate.verdict import Source, Verdict, ids_in, marks
+from haft.trust import graph
+
+_VERDICT = "VERDICT"
+_BARE_NUMBER = re.compile(r"(?:^|(?<=[,;]))\s*(?:step )?(\d+)\.?\s*(?=[,;]|$)", re.IGNORECASE)
+
+
+class _Step(Struct):
+    line: int = 1
+    premises: list[str] = []
+    is_assumed: bool = False
+
+
+def faults(verdict: Verdict) -> Iterator[Fault]:
+    sources = {source.id: source for source in verdict.sources}
+    steps: dict[str, _Step] = {}
+    for row in verdict.rows("Reasoning"):
+        label = row.cell("step", "id", "column")
+        name = _VERDICT if key(label) == "verdict" else next(iter(_named_in(label)), label)
+        if name in steps:
+            yield Fault("duplicate_step", row.number, f"two steps are called {name}")
+        step = steps.setdefault(name, _Step())
+        basis = without_asides(row.cell("from", "based on", "support", "premise"))
+        step.line = row.number
+        step.is_assumed |= bool(marks(row.text, "ASSUMPTION"))
+        step.premises += _named_in(basis)
+        if "verdict" in key(basis).split():
+            step.premises.append(_VERDICT)
+    for name, step in steps.items():
+        for premise in step.premises:
+            if premise not in steps and premise not in sources:
+                yield Fault("unknown_premise", step.line, f"{name} rests on {premise}, which does not exist")
+    yield from _grounding(steps, sources)
+    if _VERDICT in steps:
+        yield from _breadth(steps, sources)
+    else:
+        yield Fault("verdict_step", verdict.line_of("Reasoning"), "no step is called VERDICT")
+
+
+def _named_in(text: str) -> list[str]:
+    """A number by itself is a step."""
+    return ids_in(_BARE_NUMBER.sub(r" S-\1", text))
+
+
+def _grounding(steps: Mapping[str, _Step], sources: Mapping[str, Source]) -> Iterator[Fault]:
+    grounded: set[str] = set()
+
+    def is_grounded(step: _Step) -> bool:
+        return step.is_assumed or any(each in sources or each in grounded for each in step.premises)
+
+    # A component comes after those that it rests on.
+    for component in graph.components(steps, lambda name: [each for each in steps[name].premises if each in steps]):
+        if len(component) > 1 or component[0] in steps[component[0]].premises:
+            ring = sorted(component, key=lambda name: steps[name].line)
+            yield Fault("cycle", steps[ring[0]].line, f"these steps rest on each other: {', '.join(ring[:8])}")
+        if any(is_grounded(steps[name]) for name in component):
+            grounded.update(component)
+    for name, step in steps.items():
+        if name not in grounded:
+            yield Fault("ungrounded_step", step.line, f"{name} reaches no evidence and no [ASSUMPTION]")
+
+
+def _breadth(steps: Mapping[str, _Step], sources: Mapping[str, Source]) -> Iterator[Fault]:
+    under = graph.reach([_VERDICT], lambda name: steps[name].premises if name in steps else [])
+    distinct = {sources[name].text.casefold() for name in under if name in sources} - {""}
+    if len(distinct) < 2:
+        message = f"the verdict rests on {len(distinct)} of two distinct sources"
+        yield Fault("distinct_sources", steps[_VERDICT].line, message)
