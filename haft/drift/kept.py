@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 
 from haft import writes
-from haft.git.content import MissingObject, Version
+from haft.git.content import MissingObject, Version, as_text, blob_id
 from haft.git.repository import Repository
 from haft.git.worktree import WorkTree
 from haft.records.dates import DAY
@@ -24,11 +24,16 @@ def keep(tree: WorkTree, versions: Mapping[str, Version]) -> None:
 
 
 def recall(repo: Repository, blob: str) -> bytes | None:
-    """A blob's content, if this clone has it."""
+    """A blob's content, if this clone has it. A copy that is damaged is none."""
     try:
         return repo.objects.blob(blob)
     except MissingObject:
-        return writes.read(os.path.join(repo.cache_dir, "kept", blob))
+        with suppress(OSError):
+            content = writes.read(os.path.join(repo.cache_dir, "kept", blob)) or b""
+            # Git may be going to store it with other line ends.
+            if blob in {blob_id(content), blob_id(as_text(content))}:
+                return content
+    return None
 
 
 def prune(repo: Repository, now: int) -> None:

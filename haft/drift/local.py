@@ -11,6 +11,8 @@ from blake3 import blake3
 from haft import system, writes
 from haft.drift.bindings import scope
 from haft.drift.kept import keep
+from haft.errors import CallerNeeded, HaftError
+from haft.git.position import Position, position
 from haft.git.worktree import WorkTree
 from haft.records.model import Entry
 
@@ -23,6 +25,11 @@ class LocalBaselines:
         self._directory = ""
         self._stamp: tuple[int, ...] = ()
         self._names: set[str] = set()
+        self._position: Position = ()
+
+    def begin(self) -> None:
+        """Call this before the files are looked at. A snapshot outlasts the run, so none may be of two commits."""
+        self._position = position(self._tree.repo)
 
     def refresh(self) -> bool:
         """Look at the branch and the cache again. Returns whether either has changed."""
@@ -46,16 +53,17 @@ class LocalBaselines:
         file = os.path.join(self._directory, _name(decision))
         snapshots = _load(file)
         if any(binding not in snapshots for binding in bindings):
+            taken = {binding: self._take(binding) for binding in bindings if binding not in snapshots}
+            if position(self._tree.repo) != self._position:
+                if not self._tree.may_filter:
+                    raise CallerNeeded
+                raise HaftError("git changed the work tree while haft was reading it", "Run the command again")
             # The daemon and a command may both get here, and the first one's snapshot has to stand.
-            lock = system.lock(os.path.join(self._tree.repo.cache_dir, "local.lock"))
-            try:
+            with system.Locked(os.path.join(self._tree.repo.cache_dir, "local.lock")):
                 snapshots = _load(file)
-                snapshots |= {binding: self._take(binding) for binding in bindings if binding not in snapshots}
-                # Unlike msgspec's, this encoder takes names that are not UTF-8.
-                writes.replace(file, json.dumps(msgspec.to_builtins(snapshots)).encode())
-                self._names.add(_name(decision))
-            finally:
-                os.close(lock)
+                snapshots |= {binding: entries for binding, entries in taken.items() if binding not in snapshots}
+                _save(file, snapshots)
+            self._names.add(_name(decision))
         return snapshots
 
     def forget(self, decision: str) -> None:
@@ -77,8 +85,16 @@ def _name(text: str) -> str:
     return blake3(os.fsencode(text)).hexdigest(16)
 
 
+def _save(file: str, snapshots: _Snapshots) -> None:
+    # Unlike msgspec's, this encoder takes names that are not UTF-8.
+    text = json.dumps(msgspec.to_builtins(snapshots)).encode()
+    writes.replace(file, blake3(text).hexdigest().encode() + b"\n" + text)
+
+
 def _load(file: str) -> _Snapshots:
-    try:
-        return msgspec.convert(json.loads(writes.read(file) or b"{}"), _Snapshots)
-    except (ValueError, msgspec.ValidationError):
-        return {}
+    """A damaged file is none. The hash on its first line shows damage that leaves it JSON."""
+    seal, _, text = (writes.read(file) or b"").partition(b"\n")
+    with suppress(msgspec.ValidationError):
+        if seal == blake3(text).hexdigest().encode():
+            return msgspec.convert(json.loads(text), _Snapshots)
+    return {}

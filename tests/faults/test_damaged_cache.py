@@ -1,5 +1,9 @@
 import random
+import shutil
 
+import pytest
+
+from tests.daemon.clients import ask, errors, truth
 from tests.repos.test_scans import drift, mirror, scan
 from tests.sandbox import record
 
@@ -27,6 +31,59 @@ def damaged(files):
         for file, content in files.items():
             file.write_bytes(damage(content))
         yield name
+
+
+@pytest.fixture
+def cached(sandbox):
+    """A clone whose answers need every kind of cache file."""
+    _, repo, other = sandbox.team(dict.fromkeys(("merged.py", "history.py", "kept.py"), CODE), "mine", "other")
+    other.write(".haft/decisions/theirs.md", record("theirs-2027", "history.py", status="active"))
+    other.commit()
+    other.git("push", "-q")
+    repo.git("fetch", "-q")
+    repo.write(".haft/decisions/old.md", record("old-2027", "history.py"))
+    repo.commit()
+    repo.decide("Merged", "merged.py")
+    repo.commit()
+    for branch, name in (("one", "FIRST"), ("two", "SECOND")):
+        repo.git("switch", "-qc", branch, "main")
+        repo.edit("merged.py", f"{name} = 2", f"{name} = 4")
+        repo.haft("accept", "merged.py", "--reason", "Fine")
+        repo.commit()
+    repo.git("merge", "-q", "--no-edit", "one")
+    repo.edit("kept.py", "FIRST = 2", "FIRST = 6")
+    repo.decide("Kept", "kept.py")
+    # With its digits flipped, the kept content would pass for this.
+    repo.write("kept.py", DAMAGE["flipped"](repo.read("kept.py").encode()) + b"# Cosmetic\n")
+    repo.edit("history.py", "FIRST = 2", "FIRST = 8")
+    repo.haft("status")
+    kinds = {file.relative_to(repo.path / ".git/haft").parts[0] for file in files_in(repo.path / ".git/haft")}
+    assert kinds == {"records", "history", "incoming", "syntax", "merges", "kept"}
+    return repo
+
+
+def test_every_cache_file_of_a_work_tree(sandbox, cached):
+    expected, cache = truth(cached, "status", "--json"), cached.path / ".git/haft"
+    files = files_in(cache)
+    for name in damaged(files):
+        assert cached.haft("status", "--json").stdout == expected, name
+    for _ in damaged(files):
+        pass
+    sandbox.use_daemon()
+    assert ask(cached, "status", "--json") == expected
+    shutil.rmtree(cache)
+    cached.edit("history.py", "SECOND = 2", "SECOND = 8")
+    assert ask(cached, "status", "--json") == truth(cached, "status", "--json")
+    cached.haft("accept", "--all", "--reason", "Fine")
+    assert errors(cached) == []
+
+
+def test_a_local_baseline_is_taken_again(repo):
+    repo.write_all({".haft/decisions/d.md": record("d", "db/")})
+    expected = truth(repo, "check", "--json")
+    repo.haft("check")
+    for name in damaged(files_in(repo.path / ".git/haft/local")):
+        assert repo.haft("check", "--json").stdout == expected, name
 
 
 def test_what_the_hooks_have_told_is_told_once_more(drifted):

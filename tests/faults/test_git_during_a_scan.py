@@ -71,6 +71,13 @@ def test_while_the_daemon_loads_and_while_it_holds_the_packs_open(sandbox, forke
         assert answer == ask(forked, *words) == truth(forked, *words)
 
 
+def test_no_local_baseline_is_taken_of_a_mix(forked, shim):
+    forked.write(".haft/decisions/new.md", record("new", "src/adapters/"))
+    shim.after("check-attr", in_repository(forked, ACTIONS["switch"]))
+    answer = forked.haft(*SCAN, status=1).stdout
+    assert (shim.has_acted, answer) == (True, truth(forked, *SCAN))
+
+
 def test_a_write_is_planned_from_one_branch(forked, shim):
     shim.after("GIT_AUTHOR_IDENT", in_repository(forked, ACTIONS["switch"]))
     forked.haft("accept", "--all", "--reason", "Fine")
