@@ -110,12 +110,9 @@ def view(
                 reads_refs and workspace.incoming.version(workspace.report.at if at is None else at),
             )
             memo = workspace.memo if reads_code else workspace.record_memo
-            if not isinstance(reply := memo.get(key), Reply):
-                reply = session.reply(function(session, workspace, workspace.report_at(at), **options))
-                if len(memo) >= _REPLIES_KEPT:
-                    memo.clear()
-                memo[key] = reply
-            return reply
+            if len(memo) >= _REPLIES_KEPT and key not in memo:
+                memo.clear()
+            return memo.of(key, lambda: session.reply(function(session, workspace, workspace.report_at(at), **options)))
 
         return command(name, example, hidden=hidden)(remembering)
 

@@ -1,7 +1,7 @@
 """The JSON that scripts rely on."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, cast
+from typing import Any
 
 import msgspec
 
@@ -41,7 +41,7 @@ def decisions(
     workspace: Workspace, standings: Iterable[Standing], arrivals: Mapping[str, Arrival] = {}
 ) -> dict[str, object]:
     """A list of decisions. An edit changes few of them, so the daemon keeps the others' shapes."""
-    kept = cast("dict[str, tuple[Standing, object]]", workspace.record_memo.setdefault(decisions, {}))
+    kept = workspace.record_memo.of(decisions, dict[str, tuple[Standing, object]])
     shaped: list[object] = []
     for standing in standings:
         name = standing.case.decision.id

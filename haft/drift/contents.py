@@ -60,6 +60,10 @@ def excerpt(lines: list[bytes], spans: tuple[tuple[int, int], ...]) -> bytes:
     return b"".join([b"\n".join(lines[first - 1 : last]) + b"\n" for first, last in spans])
 
 
+def _name(path: str, blob: str) -> str:
+    return f"syntax/{language_of(path)}-{blob}"
+
+
 class Contents:
     def __init__(self, tree: WorkTree) -> None:
         self.tree = tree
@@ -76,17 +80,26 @@ class Contents:
         return excerpt(as_text(content).split(b"\n"), part.spans) if part else None
 
     def shape(self, path: str, version: Version) -> Shape:
-        if not (language := language_of(path)):
-            return OPAQUE
-        name = f"syntax/{language}-{version.blob}"
-        if (shape := self._shapes.pop(name, None) or cache.load(self.tree.repo, name, Shape)) is None:
+        if (shape := self.known_shape(path, version.blob)) is None:
             if (text := self.text(path, version)) is None:
                 return OPAQUE
-            cache.save(self.tree.repo, name, shape := shape_of(path, text))
+            cache.save(self.tree.repo, _name(path, version.blob), shape := shape_of(path, text))
+            self._hold(_name(path, version.blob), shape)
+        return shape
+
+    def known_shape(self, path: str, blob: str) -> Shape | None:
+        """None if it would take parsing."""
+        if not language_of(path):
+            return OPAQUE
+        name = _name(path, blob)
+        if shape := self._shapes.pop(name, None) or cache.load(self.tree.repo, name, Shape):
+            self._hold(name, shape)
+        return shape
+
+    def _hold(self, name: str, shape: Shape) -> None:
         self._shapes[name] = shape
         if len(self._shapes) > _IN_MEMORY:
             del self._shapes[next(iter(self._shapes))]
-        return shape
 
     def mean_the_same(self, path: str, symbol: str, one: Version | None, other: Version | None) -> bool:
         """Whether a file, or a symbol in it, differs at most cosmetically between two versions."""

@@ -1,9 +1,8 @@
 """One checkout: its files, then its records, then each decision's case, then the report."""
 
-from collections.abc import Callable, Collection, Hashable
+from collections.abc import Callable, Collection
 from functools import cached_property
 from itertools import chain
-from typing import cast
 
 from haft.drift.contents import Contents
 from haft.drift.culprits import Culprits
@@ -27,6 +26,7 @@ from haft.workspace.catalog import Catalog
 from haft.workspace.coverage import Coverage
 from haft.workspace.faults import Faults
 from haft.workspace.incoming import Incoming
+from haft.workspace.memo import Memo
 from haft.workspace.provisional import Provisional
 from haft.workspace.shelf import Shelf
 from haft.workspace.uncommitted import Uncommitted
@@ -65,9 +65,9 @@ class Workspace:
         self.coverage = Coverage(self.tree, self.cases, lambda: self.index)
         self.report = Report(self.cases, self.catalog.unreadable)
         self.incoming = Incoming(self.tree, self.adrs, self.catalog, self.cases)
-        self.memo: dict[Hashable, object] = {}
+        self.memo = Memo()
         """Whatever a caller has made of the present state. It is emptied when that changes."""
-        self.record_memo: dict[Hashable, object] = {}
+        self.record_memo = Memo()
         """The same for what depends only on the records and the time, and so outlasts an edit to the code."""
         self._elsewhen = Report(self.cases, self.catalog.unreadable)
         self._to_report_elsewhen: set[str] = set()
@@ -149,9 +149,7 @@ class Workspace:
     def findings(self, report: Report) -> list[Finding]:
         found = [*report.findings(), *self.faults.findings()]
         if (since := self.catalog.config.require_gate) is not None:
-            if gating not in self.record_memo:
-                self.record_memo[gating] = gating.missing(self.cases, self.catalog.gates, since)
-            found += cast("list[Finding]", self.record_memo[gating])
+            found += self.record_memo.of(gating, lambda: gating.missing(self.cases, self.catalog.gates, since))
         if count := len(self._assessor.provisional_sources):
             subject = "1 decision has" if count == 1 else f"{count} decisions have"
             message = f"{subject} no recorded baseline, so a squash can move it: haft baseline --all"

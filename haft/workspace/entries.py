@@ -23,7 +23,13 @@ def complete(plan: Plan, entries: Iterable[Entry]) -> dict[Entry, Entry]:
             by_file.setdefault((entry.path, entry.blob), []).append(entry)
         else:
             done[entry] = entry
-    files = sorted(by_file)
+    files = []
+    for file in sorted(by_file):
+        # Judging a drift has parsed both of its versions already.
+        if language_of(file[0]) and (shape := contents.known_shape(*file)):
+            done.update((entry, _completed(contents, entry, shape)) for entry in by_file[file])
+        else:
+            files.append(file)
     with system.workers(len(files)) as work:
         for batch in plan.batches(files):
             texts = [contents.text(path, Version(blob)) if language_of(path) else None for path, blob in batch]
@@ -41,7 +47,7 @@ def _needed(path: str, text: bytes | None, symbols: Sequence[str]) -> Shape:
 
 def _completed(contents: Contents, entry: Entry, shape: Shape) -> Entry:
     if entry.symbol and shape.fingerprint:
-        part = shape.symbols.get(entry.symbol)
+        part = shape.find(entry.symbol)
         return (
             replace(entry, hash=part.hash, fingerprint=part.fingerprint) if part else replace(entry, blob="", hash="")
         )

@@ -1,7 +1,6 @@
 """The problems that still wait for a decision."""
 
 from collections.abc import Mapping
-from typing import cast
 
 from haft.records.model import PROBLEM, Document
 from haft.trust import graph
@@ -11,9 +10,7 @@ from haft.workspace.engine import Workspace
 
 def open_problems(workspace: Workspace) -> list[Document]:
     """The newest first. One is settled by a decision, by being deprecated, or by the end of what it reopened."""
-    if open_problems not in workspace.record_memo:
-        workspace.record_memo[open_problems] = _find(workspace)
-    return cast("list[Document]", workspace.record_memo[open_problems])
+    return workspace.record_memo.of(open_problems, lambda: _find(workspace))
 
 
 def _find(workspace: Workspace) -> list[Document]:
