@@ -46,7 +46,7 @@ Schedule = Every | Cron
 
 def duration(text: str) -> int:
     """The seconds in a text such as `90s` or `1h30m`. Raises ValueError."""
-    compact = text.lower().replace(" ", "")
+    compact = "".join(text.lower().split())
     parts = re.findall(r"([0-9]{1,9})([smhd])", compact)
     seconds = sum(int(number) * _UNITS[unit] for number, unit in parts)
     if "".join(map("".join, parts)) != compact or not 0 < seconds <= _LONGEST:

@@ -51,7 +51,10 @@ class Server(msgspec.Struct, frozen=True):
 
     @property
     def words(self) -> tuple[str, ...]:
-        return tuple(shlex.split(self.command)) if isinstance(self.command, str) else self.command
+        if not isinstance(self.command, str):
+            return self.command
+        # A command that was pasted from a web page may have no-break spaces.
+        return tuple(shlex.split(self.command.replace("\xa0", " ")))
 
 
 class Settings(msgspec.Struct, frozen=True):

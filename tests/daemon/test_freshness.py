@@ -202,6 +202,7 @@ def test_the_daemon_a_direct_run_and_a_run_with_no_cache_print_the_same(sandbox,
 
 
 def test_a_change_of_gits_configuration_reloads_only_if_it_can_matter(sandbox, repo, daemon):
+    shim = GitShim(sandbox)
     for name in ("first", "second"):
         other = repo.clone(name)
         other.decide(f"From {name}", "src/cache.py", implemented=False)
@@ -209,8 +210,6 @@ def test_a_change_of_gits_configuration_reloads_only_if_it_can_matter(sandbox, r
         repo.git("remote", "add", "-f", name, other.path.as_uri())
     repo.decide("Source", "src/")
     repo.write_all({"src/new.log": "", "../ignore": "*.log"})
-    shim = GitShim(sandbox)
-    repo.git("config", "core.abbrev", "9")  # Reloaded, so that it runs the shim from here on.
     assert "From first" in ask(repo, "why", "src/cache.py")
     surveys = shim.count("diff-files")
     repo.git("config", "branch.main.remote", "second")

@@ -1,0 +1,30 @@
+import pytest
+
+from haft.repos.settings import parse
+from haft.repos.store import Status, Store, Told
+
+CLEAN = '[crystalium]\ncommand = "crystalium serve"\n\n[[repo]]\nsource = "~/shop"\nevery = "1h 30m"\n'
+AS_SAVED = {
+    "with a byte order mark": "\ufeff" + CLEAN,
+    "on Windows": CLEAN.replace("\n", "\r\n"),
+    "pasted from a page": CLEAN.replace("crystalium serve", "crystalium\xa0serve").replace("1h 30m", "1h\xa030m"),
+}
+
+
+@pytest.mark.parametrize("text", AS_SAVED.values(), ids=AS_SAVED)
+def test_the_file_as_people_save_it(text):
+    settings = parse(text.encode(), "/home")
+    (repo,) = settings.repo
+    assert settings.crystalium.words == ("crystalium", "serve")
+    assert (repo.source, settings.schedule(repo).seconds) == ("/home/shop", 5400)
+
+
+@pytest.mark.parametrize("stored", [Status(format=2), Told(format=2)], ids=["status", "told"])
+def test_what_a_newer_haft_stored_is_left_alone(sandbox, shop, stored):
+    shop.haft("repos", "add", ".")
+    shop.haft("repos", "scan")
+    (status,) = sandbox.home.rglob("status.json")
+    store = Store(str(status.parent.parent), status.parent.name)
+    store.write(stored)
+    assert "has format 2; upgrade haft" in shop.json("repos", "scan", status=1)["repos"][0]["failure"]
+    assert store.read(type(stored)) == stored
