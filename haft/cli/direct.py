@@ -57,7 +57,7 @@ _kept_alive: list[_DirectHost] = []
 
 def run_directly(request: Request, *, start_daemon: bool) -> Reply:
     try:
-        reply, workspace = undisturbed(lambda positions: _run(request, positions))
+        reply, workspace = undisturbed(lambda positions: _run(request, positions), time)
     except Exception as error:
         if request.env.get("HAFT_DEBUG"):
             raise

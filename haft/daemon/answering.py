@@ -14,7 +14,7 @@ from haft import build, wire
 from haft.daemon import control
 from haft.daemon.checkouts import Checkouts
 from haft.errors import CallerNeeded, HaftError, LockNeeded
-from haft.git.position import Positions
+from haft.git.position import Positions, undisturbed
 from haft.workspace.engine import Workspace
 from haft.workspace.host import Host, lock_file
 
@@ -58,32 +58,32 @@ class Answerer:
 
     def _command(self, request: wire.Request) -> list[bytes]:
         try:
-            with ExitStack() as held:
-                host = _DaemonHost(self._checkouts, request, held)
-                reply = self._run(request, host)
+            reply = undisturbed(lambda positions: self._try(request, positions), time)
         except LockNeeded as needed:
             return [wire.LOCK, os.fsencode(needed.path)]
-        except CallerNeeded:
+        except (CallerNeeded, HaftError):
             return [wire.DIRECT]
         except Exception:
             log.exception("a command failed, and is left to the client")
-            return [wire.DIRECT]
-        if host.positions.have_moved():
             return [wire.DIRECT]
         with self._lock:
             self._requests += 1
             self.last_request = time.monotonic()
         return [wire.DONE, *reply.encode()]
 
+    def _try(self, request: wire.Request, positions: Positions) -> wire.Reply:
+        with ExitStack() as held:
+            return self._run(request, _DaemonHost(self._checkouts, request, held, positions))
+
 
 class _DaemonHost:
     is_caller = False
 
-    def __init__(self, checkouts: Checkouts, request: wire.Request, held: ExitStack) -> None:
+    def __init__(self, checkouts: Checkouts, request: wire.Request, held: ExitStack, positions: Positions) -> None:
         self._checkouts = checkouts
         self._request = request
         self._held = held
-        self.positions = Positions()
+        self._positions = positions
 
     def now(self) -> int:
         return self._checkouts.clock()
@@ -103,7 +103,7 @@ class _DaemonHost:
                 # The cause may be the daemon's own, such as a full table of open files.
                 log.info("cannot load %s: %s", root, error)
                 raise CallerNeeded from None
-            self.positions.note(workspace.repo, checkout.position)
+            self._positions.note(workspace.repo, checkout.position)
             yield workspace
 
     def is_warm(self, root: str) -> bool:

@@ -5,7 +5,7 @@ What was read may then be partly of one commit and partly of another, and has to
 
 import os
 from collections.abc import Callable
-from typing import TypeVar
+from typing import Protocol, TypeVar
 
 from haft.errors import HaftError
 from haft.git.repository import Repository
@@ -14,6 +14,9 @@ T = TypeVar("T")
 Position = tuple[object, ...]
 
 _MOST_TRIES = 20
+_PAUSE = 0.02
+_LONGEST_CHANGE = 10.0
+"""Seconds after which a lock is taken for one that a killed git has left."""
 
 
 def position(repo: Repository) -> Position:
@@ -35,6 +38,26 @@ def _stamp(file: str) -> object:
     return status.st_ino, status.st_size, status.st_ctime_ns
 
 
+def is_being_changed(repo: Repository, now: float) -> bool:
+    """Whether git is halfway through the files, as in a checkout.
+
+    Its lock is empty until it is done with them, and full while a commit waits for a hook or an editor.
+    """
+    try:
+        lock = os.stat(os.path.join(repo.git_dir, "index.lock"))
+    except OSError:
+        return False
+    return lock.st_size == 0 and abs(now - lock.st_mtime) < _LONGEST_CHANGE
+
+
+class Clock(Protocol):
+    """The module `time` is one."""
+
+    def time(self) -> float: ...
+
+    def sleep(self, seconds: float, /) -> None: ...
+
+
 class Positions:
     """Where each work tree was when one command began to read it."""
 
@@ -45,20 +68,29 @@ class Positions:
     def note(self, repo: Repository, at: Position) -> None:
         self._noted.append((repo, at))
 
-    def have_moved(self) -> bool:
-        return any(position(repo) != at for repo, at in self._noted)
+    def call_for_repeat(self, clock: Clock) -> bool:
+        """It waits for git to finish a change that is under way."""
+        if not self.may_repeat:
+            return False
+        has_waited = False
+        for _ in range(int(_LONGEST_CHANGE / _PAUSE)):
+            if not any(is_being_changed(repo, clock.time()) for repo, _ in self._noted):
+                break
+            has_waited = True
+            clock.sleep(_PAUSE)
+        return has_waited or any(position(repo) != at for repo, at in self._noted)
 
 
-def undisturbed(read: Callable[[Positions], T]) -> T:
+def undisturbed(read: Callable[[Positions], T], clock: Clock) -> T:
     """Read until the work trees that `read` notes have stood still. An error from a disturbed try means nothing."""
     for _ in range(_MOST_TRIES):
         positions = Positions()
         try:
             result = read(positions)
         except Exception:
-            if not (positions.may_repeat and positions.have_moved()):
+            if not positions.call_for_repeat(clock):
                 raise
         else:
-            if not (positions.may_repeat and positions.have_moved()):
+            if not positions.call_for_repeat(clock):
                 return result
     raise HaftError("git keeps changing this work tree", "Try again once the other git command has ended")

@@ -1,5 +1,6 @@
 """Judges one repository. It runs in a process of its own, which bounds its time and gives back its memory."""
 
+import time
 from collections.abc import Mapping
 
 import msgspec
@@ -57,7 +58,7 @@ def examine(job: Examination, env: Mapping[str, str]) -> Result:
             positions.note(repo, position(repo))
         return _result(job, repo)
 
-    return undisturbed(once)
+    return undisturbed(once, time)
 
 
 def _result(job: Examination, repo: Repository) -> Result:

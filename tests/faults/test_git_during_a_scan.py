@@ -1,8 +1,13 @@
+import json
+import os
+import time
+from concurrent.futures import ThreadPoolExecutor, wait
+
 import pytest
 
 from tests.daemon.clients import OFF, ask, truth
 from tests.repos.test_scans import scan
-from tests.sandbox import record
+from tests.sandbox import eventually, record
 
 SCAN = ("scan", "--json")
 ACTIONS = {
@@ -76,6 +81,35 @@ def test_no_local_baseline_is_taken_of_a_mix(forked, shim):
     shim.after("check-attr", in_repository(forked, ACTIONS["switch"]))
     answer = forked.haft(*SCAN, status=1).stdout
     assert (shim.has_acted, answer) == (True, truth(forked, *SCAN))
+
+
+def test_a_checkout_that_is_halfway_is_waited_for(sandbox, forked, either_host):
+    held = sandbox.directory / "held"
+    forked.write(".git/info/attributes", "retry.py filter=slow\n")
+    forked.git("config", "filter.slow.smudge", f"touch {held}; while [ -e {held} ]; do sleep 0.05; done; cat")
+    with ThreadPoolExecutor() as pool:
+        switch = pool.submit(forked.git, "switch", "-q", "other")
+        try:
+            eventually(held.exists)
+            # However slow the machine, the lock must not come to look like one that was left behind.
+            os.utime(forked.path / ".git/index.lock", (time.time() + 8,) * 2)
+            answer = pool.submit(forked.haft, "list", "--json")
+            assert not wait([answer], timeout=2).done
+        finally:
+            held.unlink()
+        switch.result()
+    assert [each["id"] for each in json.loads(answer.result().stdout)["decisions"]] == ["d", "e"]
+
+
+def test_a_lock_that_a_commit_holds_or_that_was_left_behind_is_not(forked, shim):
+    """Each try surveys the work tree once."""
+    forked.write(".git/hooks/pre-commit", f"#!/bin/sh\nPATH={forked.sandbox.env['PATH']} haft list\nexit 1\n")
+    (forked.path / ".git/hooks/pre-commit").chmod(0o755)
+    assert "About d" in forked.run("git", "commit", "-am", "Stopped", status=1).stderr
+    forked.write(".git/index.lock", "")
+    os.utime(forked.path / ".git/index.lock", (0, 0))
+    forked.haft("list")
+    assert shim.count("diff-files") == 2
 
 
 def test_a_write_is_planned_from_one_branch(forked, shim):
