@@ -161,7 +161,7 @@ class Workspace:
         tree = self.tree
         edited, added_or_removed = tree.edited, tree.added_or_removed
         tree.edited, tree.added_or_removed = set(), set()
-        changed = edited | added_or_removed
+        changed = edited | added_or_removed if edited else added_or_removed
         stored = [path for path in changed if path[0] == "." and layout.is_stored(path)]
         if self.comparisons:
             for path in changed:
@@ -169,6 +169,8 @@ class Workspace:
         if self._tracker and any(path.endswith(".gitattributes") for path in chain(edited, added_or_removed)):
             self.coverage.reset()
             self.memo.clear()
+        if not self._tracker:
+            self.shelf.read_ahead(stored)
         is_first = not self.catalog.files
         affected = {name for path in stored for name in self.catalog.put(path, self.shelf.present(path))}
         adrs = self.adrs.take(changed, self.catalog.config.adr_dirs)

@@ -1,7 +1,13 @@
 """Parses each stored file once for each content that it has."""
 
+from collections.abc import Collection
+from contextlib import suppress
+from importlib import import_module
+
+import msgspec
 from msgspec.structs import force_setattr
 
+from haft import system
 from haft.git import cache
 from haft.git.content import as_text, blob_id
 from haft.git.worktree import WorkTree
@@ -9,20 +15,41 @@ from haft.records import layout
 from haft.records.model import SIZE_LIMIT, Baseline, Config, Decision, Parsed, Problem, Record
 
 _CACHE = "records"
+_WORTH_WORKERS = 1500
+
+_File = tuple[str, Parsed]
+_UNKNOWN = (None, None)
 
 
 class Shelf:
     def __init__(self, tree: WorkTree) -> None:
         self._tree = tree
-        self._files = cache.load(tree.repo, _CACHE, dict[str, tuple[str, Parsed]]) or {}
+        self._files = cache.load(tree.repo, _CACHE, dict[str, _File]) or {}
         """For each path, the blob id of its content with LF line ends, and what that holds."""
         self._unsaved = False
         self._past: dict[tuple[str, str], Record | None] = {}
 
+    def read_ahead(self, paths: Collection[str]) -> None:
+        """Parse on every core, if many of these files are new. What is left undone here, `present` does."""
+        files = self._tree.files
+        new = [path for path in paths if path in files and files[path] != self._files.get(path, _UNKNOWN)[0]]
+        if len(new) < _WORTH_WORKERS:
+            return
+        from concurrent.futures import BrokenExecutor
+
+        import_module("haft.records.read")  # Once, and not in each worker.
+        decoder = msgspec.msgpack.Decoder(_File)
+        # Where no process can be started, this one does it all.
+        with suppress(OSError, BrokenExecutor), system.workers(len(new)) as work:
+            contents = (b"" if self._tree.is_link(path) else self.content(path) for path in new)
+            for path, encoded in zip(new, work(_encoded, new, contents), strict=True):
+                if encoded:
+                    self._files[path], self._unsaved = decoder.decode(encoded), True
+
     def present(self, path: str) -> Parsed | None:
         """What a file in the work tree holds, or None if it is gone."""
         blob = self._tree.files.get(path)
-        key, parsed = self._files.get(path, (None, None))
+        key, parsed = self._files.get(path, _UNKNOWN)
         if blob is None or blob == key:
             return None if blob is None else parsed
         if path in layout.ROOTS or self._tree.is_link(path):
@@ -53,7 +80,7 @@ class Shelf:
 
     def past(self, path: str, blob: str) -> Record | None:
         """The record that a blob from the history holds."""
-        key, parsed = self._files.get(path, (None, None))
+        key, parsed = self._files.get(path, _UNKNOWN)
         if parsed and key == blob:
             return _record(parsed)
         if (path, blob) not in self._past:
@@ -94,6 +121,13 @@ def parse(path: str, content: bytes) -> Parsed:
     from haft.records.read import read  # With a warm cache, no parser is imported.
 
     return read(path, content)
+
+
+def _encoded(path: str, content: bytes) -> bytes | None:
+    """A worker's result. This form crosses between processes much faster than a pickle."""
+    with suppress(UnicodeEncodeError):
+        return msgspec.msgpack.encode((blob_id(as_text(content)), parse(path, content))) if content else None
+    return None
 
 
 def _record(parsed: Parsed) -> Record | None:

@@ -24,8 +24,9 @@ class Succession:
 
     def file_decision(self, decision: Decision, *, remove: bool) -> set[str]:
         """Returns the other decisions whose successors may have changed."""
-        self._replacing.file(decision.supersedes, decision, remove=remove)
-        self._followed.file(decision.superseded_by, decision, remove=remove)
+        if decision.supersedes or decision.superseded_by:
+            self._replacing.file(decision.supersedes, decision, remove=remove)
+            self._followed.file(decision.superseded_by, decision, remove=remove)
         affected = set(decision.supersedes)
         if layout.is_adr(decision.path) and (alias := adr_folders.alias(decision.path)):
             self._aliased.file([alias], decision, remove=remove)
@@ -37,8 +38,7 @@ class Succession:
             self._replaced_by.file([refresh.by], refresh, remove=remove)
 
     def with_predecessors(self, names: set[str]) -> set[str]:
-        is_in_use = self._replacing or self._replaced_by or self._followed
-        return graph.reach(names, self._predecessors) if is_in_use else names
+        return graph.reach(names, self._predecessors) if self._is_in_use() else names
 
     def successors(self, name: str) -> list[str]:
         named = self._named_successors(name)
@@ -49,7 +49,12 @@ class Succession:
         named = self._named_successors(name)
         return bool(named) and name in graph.reach(named, self._named_successors)
 
+    def _is_in_use(self) -> bool:
+        return bool(self._replacing or self._replaced_by or self._followed)
+
     def _named_successors(self, name: str) -> list[str]:
+        if not self._is_in_use():
+            return []
         named = {decision.id for decision in self._replacing.get(name, ())}
         for successor in self._decisions[name].superseded_by if name in self._decisions else ():
             # A number that two ADRs share names neither.
