@@ -8,10 +8,14 @@ from typing import NamedTuple
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
+from haft.records.model import RecordError
+
 _PLACEHOLDER = re.compile(r"\{[^{}]*\}|\.\.\.|\u2026|[-\u2013\u2014?]+|(?:tbd|todo)\.?", re.IGNORECASE)
 _LABELS = {"score", "position", "key evidence", "decision type", "framed question", "date", "confidence"}
 _NOTHING = {"none", "n a", "na", "nothing", "unknown", "not applicable", "none yet"}
 _LONGEST_LINE = 4000
+_MOST_CELLS = 50_000
+_BELOW_HEAD = re.compile(r"[-:>\s]*+\|[-:|\s]*+")
 
 
 class Line(NamedTuple):
@@ -72,6 +76,8 @@ def filled(text: str) -> str:
 
 class Document:
     def __init__(self, text: str) -> None:
+        """Raises RecordError."""
+        _refuse_vast_tables(text)
         self.sections = [Section(Line(1, ""), "", 0, [], [])]
         tokens = iter(_parser().parse(text))
         for token in tokens:
@@ -117,6 +123,18 @@ def labelled(lines: Iterable[Line], *labels: str) -> Line | None:
                 return Line(number, filled(value))
             is_next = True
     return None
+
+
+def _refuse_vast_tables(text: str) -> None:
+    """The parser fills up short rows, so a small file can have millions of cells."""
+    columns = cells = 0
+    for number, line in enumerate(text.split("\n"), 1):
+        if not line.strip(" \t"):
+            columns = 0
+        elif _BELOW_HEAD.fullmatch(line):
+            columns = max(columns, sum("-" in cell for cell in line.split("|")))
+        if (cells := cells + columns) > _MOST_CELLS:
+            raise RecordError(number, f"the tables have more than {_MOST_CELLS:,} cells")
 
 
 @cache

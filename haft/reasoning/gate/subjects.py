@@ -3,6 +3,7 @@
 import os
 import re
 from decimal import Decimal
+from functools import partial
 
 from blake3 import blake3
 
@@ -38,12 +39,11 @@ def find(workspace: Workspace, directory: str, given: str) -> Subject:
         if len(content) > _LARGEST:
             raise RecordError(1, "the gate reads at most 256 KiB")
         body = take_apart(content)[1]
+        verdict = Verdict(body, partial(_score, workspace, Knowledge(workspace)))
     # A file elsewhere is known by a hash, since the result is committed and its path is this machine's.
     target = path if not os.path.isabs(path) else f"{os.path.basename(path)} {blake3(os.fsencode(path)).hexdigest(4)}"
     heading = first_heading(prose(body)).removeprefix("Verdict: ")
     title = decision.title if decision else heading or os.path.basename(path)
-    knowledge = Knowledge(workspace)
-    verdict = Verdict(body, lambda text: _score(workspace, knowledge, text))
     return Subject(decision.id if decision else target, title, path, body, digest(body), verdict)
 
 
