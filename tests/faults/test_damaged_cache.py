@@ -13,10 +13,8 @@ DAMAGE = {
     "truncated": lambda content: content[: len(content) // 2],
     "emptied": lambda _: b"",
     "garbage": lambda content: random.Random(0).randbytes(len(content)),
-    # The last bit of a digit leaves a digit, so that all still decodes.
-    "flipped": lambda content: (
-        content[:_HEAD] + content[_HEAD:].translate(bytes.maketrans(b"0123456789", b"1032547698"))
-    ),
+    # The last bit of a digit leaves a digit, so that all still decodes. JSON allows no leading 0.
+    "flipped": lambda content: content[:_HEAD] + content[_HEAD:].translate(bytes.maketrans(b"23456789", b"32547698")),
 }
 CODE = "# A comment that is longer than any seal\nFIRST = 2\n\n\n\nSECOND = 2\n"
 

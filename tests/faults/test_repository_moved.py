@@ -17,7 +17,8 @@ def test_moved_and_moved_back(sandbox, drifted, daemon):
 
 
 def test_swapped_for_another(sandbox, drifted, daemon):
-    clone = drifted.clone("clone")
+    clone = Repo(sandbox, shutil.copytree(drifted.path, sandbox.directory / "copy"))
+    clone.git("checkout", "src/cache.py")
     assert (errors(drifted), errors(clone)) == (CACHE, [])
     drifted.path.rename(sandbox.directory / "aside")
     clone.path.rename(drifted.path)
