@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from tests.format1.frozen import files
 from tests.fuzz import readers
 from tests.fuzz.corpus import CORPUS, inflate, mutate
 from tests.fuzz.test_limits import capped
@@ -62,3 +63,8 @@ def inflated(seed):
         readers.reading(path, large)
         if path in DECISIONS and chance.random() < 0.3:
             readers.merging(path, large, with_line(chance, large, b"novel1"), with_line(chance, large, b"novel2"))
+
+
+def test_no_command_breaks_on_a_damaged_file(seed, sandbox):
+    repo = sandbox.repo(files=files("repo") | CORPUS)
+    repo.run(sys.executable, "-m", "tests.fuzz.commands", str(seed), "30", env={"PYTHONPATH": str(PROJECT)})
