@@ -15,6 +15,7 @@ _Sides = tuple[Part | None, Part | None, Part | None]
 _LISTS = frozenset({"affected_files", "depends_on", "related", "evidence", "supersedes", "tags", "targets"})
 _WORDS = frozenset({"id", "title", "claim"})
 _RANKS = {"superseded": 3, "deprecated": 2, "implemented": 1}
+_RANKS |= dict.fromkeys(("", "active", "draft", "stale", "refresh_due", "addressed"), 0)
 
 
 def merge_header(base: str, ours: str, theirs: str, within: str = "") -> str:
@@ -129,7 +130,9 @@ def _winner(name: str, sides: list[Part]) -> Part | None:
     if name in _WORDS or not all(isinstance(part.value, str) for part in sides):
         return None
     if name == "status":
-        return max(sides, key=lambda part: (_RANKS.get(str(part.value).lower(), 0), part.text))
+        if any(str(part.value).lower() not in _RANKS for part in sides):
+            return None
+        return max(sides, key=lambda part: (_RANKS[str(part.value).lower()], part.text))
     if name == "version" and all(str(part.value).isdecimal() for part in sides):
         return max(sides, key=lambda part: (len(part.value), part.value))
     with suppress(ValueError):

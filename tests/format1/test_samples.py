@@ -149,6 +149,10 @@ def test_a_build_host_has_its_results_and_tells_nobody_twice(sandbox, shop):
     assert [each["path"] for each in shown["findings"] if each["kind"] == "modified"] == ["lib/new.txt"] * 2
     shop.write("lib/new.txt", "Drift\n")
     shop.write("db/1/up.sql", "SELECT 2;\n")
+    # What expires in time would crowd the notice.
+    for path in files("repo"):
+        if re.match(r"\.haft/(evidence|refresh|decisions)/(?!.*reviewed)", path):
+            (shop.path / path).unlink()
     shop.commit()
     shop.git("config", "--global", f"url.{shop.path.as_uri()}.insteadOf", URL)
     program(sandbox, "notify-send", f'echo "$@" > {sandbox.directory}/notice')

@@ -65,6 +65,11 @@ def test_a_merge_that_would_cut_off_a_binding_is_a_conflict():
     assert merge_record(PATH, base, base.replace(b"- b", b"## Notes\n- b"), base + b"- d\n").conflicts
 
 
+def test_a_status_that_haft_does_not_know_is_not_outranked():
+    sides = (b"---\nstatus: %b\n---\n" % status for status in (b"active", b"on hold", b"implemented"))
+    assert merge_record(PATH, *sides).conflicts == ("status",)
+
+
 def test_settings_merge_the_same_way_round():
     base = b"decision_days = 1\n#\n#\nrecall = true\n"
     ours, theirs = base.replace(b"1", b"2"), base.replace(b"true", b"maybe")
