@@ -12,7 +12,7 @@ from haft import system, writes
 from haft.drift.bindings import scope
 from haft.drift.kept import keep
 from haft.errors import CallerNeeded, HaftError
-from haft.git.position import Position, position
+from haft.git.position import Position, is_being_changed, position
 from haft.git.worktree import WorkTree
 from haft.records.model import Entry
 
@@ -26,10 +26,11 @@ class LocalBaselines:
         self._stamp: tuple[int, ...] = ()
         self._names: set[str] = set()
         self._position: Position = ()
+        self._now = 0
 
-    def begin(self) -> None:
+    def begin(self, now: int) -> None:
         """Call this before the files are looked at. A snapshot outlasts the run, so none may be of two commits."""
-        self._position = position(self._tree.repo)
+        self._position, self._now = position(self._tree.repo), now
 
     def refresh(self) -> bool:
         """Look at the branch and the cache again. Returns whether either has changed."""
@@ -54,7 +55,7 @@ class LocalBaselines:
         snapshots = _load(file)
         if any(binding not in snapshots for binding in bindings):
             taken = {binding: self._take(binding) for binding in bindings if binding not in snapshots}
-            if position(self._tree.repo) != self._position:
+            if is_being_changed(self._tree.repo, self._now) or position(self._tree.repo) != self._position:
                 if not self._tree.may_filter:
                     raise CallerNeeded
                 raise HaftError("git changed the work tree while haft was reading it", "Run the command again")

@@ -94,7 +94,7 @@ class Workspace:
 
     def refresh(self, now: int, touched: Collection[str] | None = None, *, rehash: bool = False) -> None:
         """Catch up with the paths that had events, or with everything. `rehash` trusts neither index nor cache."""
-        self.provisional.local.begin()
+        self.provisional.local.begin(now)
         if self._tracker:
             unsettled = self._tracker.update(touched)
         else:

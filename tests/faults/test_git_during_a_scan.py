@@ -99,6 +99,7 @@ def test_a_checkout_that_is_halfway_is_waited_for(sandbox, forked, either_host):
             held.unlink()
         switch.result()
     assert [each["id"] for each in json.loads(answer.result().stdout)["decisions"]] == ["d", "e"]
+    assert not (forked.path / ".git/haft/local").exists(), "a baseline was taken of the half-changed files"
 
 
 def test_a_lock_that_a_commit_holds_or_that_was_left_behind_is_not(forked, shim):
