@@ -22,7 +22,7 @@ from haft.records.model import (
     Baseline,
     Config,
     Record,
-    RecordError,
+    naming,
 )
 from haft.records.read import read
 from haft.workspace.engine import Workspace
@@ -103,10 +103,8 @@ class Plan:
             folder = record.path.partition("/")[0]
             raise HaftError(f"{record.path} is not checked out", f"Run `git sparse-checkout add {folder}`")
         old = self.workspace.tree.on_disk(record.path, 2 << 20)
-        try:
+        with naming(record.path, "Make this change by hand"):
             return self._add(record.path, change(old), old)
-        except RecordError as error:
-            raise HaftError(f"{record.path}:{error.line}: {error.cause}", "Make this change by hand") from None
 
     def write(self, path: str, content: bytes | None, old: bytes | None = None) -> None:
         """Plan a change to a file that is no record. None is a file that is not there."""

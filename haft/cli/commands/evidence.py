@@ -13,7 +13,7 @@ from haft.cli.terminal import clip
 from haft.errors import HaftError
 from haft.records import junit
 from haft.records.junit import Outcome
-from haft.records.model import RecordError
+from haft.records.model import naming
 from haft.report.wording import count
 from haft.workspace import deciding, measuring
 from haft.workspace.measuring import Observation
@@ -94,10 +94,11 @@ def import_reports(session: Session, reports: tuple[str, ...]) -> Answer:
     results = junit.Results()
     for report in reports:
         try:
-            with open(os.path.join(session.directory, report), "rb") as file:
+            with (
+                open(os.path.join(session.directory, report), "rb") as file,
+                naming(report, "Check that the test run finished"),
+            ):
                 results.read(file.read(junit.LARGEST + 1))
-        except RecordError as error:
-            raise HaftError(f"{report}:{error.line}: {error.cause}", "Check that the test run finished") from None
         except (FileNotFoundError, IsADirectoryError):
             raise HaftError(f"{report} is not a file", "Name the XML that the test run wrote") from None
     plan = recording.start(session)
