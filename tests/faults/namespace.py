@@ -44,7 +44,7 @@ class Namespace:
 
     def make_read_only(self, directory):
         """The test can still write there, as another container could."""
-        self.run("mount", "--bind", "-o", "ro", directory, directory)
+        self.run("mount", "--rbind", "-o", "ro", directory, directory)
 
     def limit(self, name, value):
         """These files hold the limits of the namespace that opens them."""

@@ -70,3 +70,8 @@ def test_of_two_installations_the_newer_gets_the_daemon(sandbox, drifted, versio
     running(sandbox)
     assert exchange(sandbox, wire.RUN, version) == [verdict]
     eventually(lambda: sandbox.daemon_status()["running"] == (verdict == wire.DIRECT))
+
+
+def test_no_system_service_is_written_for_an_installation_that_it_could_not_see(sandbox, installed, namespace):
+    namespace.make_read_only("/etc")
+    assert "which the service cannot see" in sandbox.top.haft("daemon", "install", "--system", status=2).stderr
