@@ -13,6 +13,7 @@ from apscheduler.schedulers.background import BackgroundScheduler
 
 from haft import system
 from haft.daemon.checkout import Checkout
+from haft.daemon.triggers import every
 from haft.drift import kept
 from haft.errors import CallerNeeded, HaftError
 from haft.git.repository import settings_source
@@ -36,7 +37,7 @@ class Checkouts:
         self._hurry = ThreadPoolExecutor(2)
         # By default APScheduler drops a run that is over a second late, as every run is after a suspend.
         self.scheduler = BackgroundScheduler(timezone=UTC, job_defaults={"misfire_grace_time": None, "coalesce": True})
-        self.scheduler.add_job(self._rescan, "interval", seconds=rescan_seconds)
+        self.scheduler.add_job(self._rescan, every(rescan_seconds))
         self._clock_offset = clock() - time.monotonic()
 
     def mind_the_clock(self) -> None:

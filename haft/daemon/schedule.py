@@ -8,8 +8,9 @@ from datetime import UTC, datetime
 
 from apscheduler.jobstores.base import JobLookupError
 from apscheduler.schedulers.background import BackgroundScheduler
-from apscheduler.triggers.base import BaseTrigger
 
+from haft.daemon.triggers import FromNow, every
+from haft.records.dates import DAY
 from haft.repos.fleet import Fleet
 from haft.repos.registry import Registry
 from haft.repos.schedule import Schedule
@@ -24,15 +25,6 @@ _APART = 0.05
 _FIRST_RETRY, _LAST_RETRY = 4.0, 900.0
 
 
-class _Trigger(BaseTrigger):  # type: ignore[misc]  # APScheduler has no types.
-    def __init__(self, schedule: Schedule) -> None:
-        self._schedule = schedule
-
-    def get_next_fire_time(self, _: datetime | None, now: datetime) -> datetime:
-        """Counting from now makes one run of all that were missed."""
-        return datetime.fromtimestamp(self._schedule.after(now.timestamp()), UTC)
-
-
 class Scheduled:
     def __init__(self, scheduler: BackgroundScheduler, env: dict[str, str], clock: Callable[[], int]) -> None:
         self._scheduler = scheduler
@@ -42,8 +34,8 @@ class Scheduled:
         self._schedules: dict[str, Schedule] = {}
         self._retries: dict[str, tuple[float, float]] = {}
         """For each repository with a notice unsent, when to try next and how long to wait after that."""
-        scheduler.add_job(self._tick, "interval", seconds=_TICK, next_run_time=datetime.now(UTC))
-        scheduler.add_job(self._daily, "interval", days=1)
+        scheduler.add_job(self._tick, every(_TICK), next_run_time=datetime.now(UTC))
+        scheduler.add_job(self._daily, every(DAY))
 
     def is_in_use(self) -> bool:
         return bool(self._schedules)
@@ -80,7 +72,7 @@ class Scheduled:
             first = (start := start + _APART) if self._is_due(key) else schedules[key].after(time.time())
             when = datetime.fromtimestamp(first, UTC)
             self._scheduler.add_job(
-                self._run, _Trigger(schedules[key]), [key], id=key, next_run_time=when, replace_existing=True
+                self._run, FromNow(schedules[key].after), [key], id=key, next_run_time=when, replace_existing=True
             )
         if changed or len(old) != len(schedules):
             log.info("scanning %d repositories", len(schedules))

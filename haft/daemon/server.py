@@ -14,6 +14,7 @@ from haft import system, wire
 from haft.daemon.answering import Answerer
 from haft.daemon.checkouts import Checkouts
 from haft.daemon.service import Manager
+from haft.daemon.triggers import every
 
 log = logging.getLogger(__name__)
 
@@ -55,7 +56,7 @@ class Server:
         for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
             signal.signal(number, signal.default_int_handler)
         with self._manager.listener or self._listen() as listener:
-            self._checkouts.scheduler.add_job(self._leave_if_unwanted, "interval", seconds=_HOUSEKEEPING)
+            self._checkouts.scheduler.add_job(self._leave_if_unwanted, every(_HOUSEKEEPING))
             try:
                 self._checkouts.scheduler.start()
                 log.info("haft %s is listening on %s", self._answerer.build, listener.getsockname())

@@ -7,7 +7,7 @@ from glob import glob
 import pytest
 
 from haft.records import dates
-from tests.daemon.clients import ask, errors, log, truth
+from tests.daemon.clients import OFF, ask, errors, log, truth
 from tests.repos.test_scheduled import rows
 from tests.sandbox import eventually, evidence, record
 
@@ -29,6 +29,8 @@ def set_clock(sandbox):
         "FAKETIME_DONT_FAKE_MONOTONIC": "1",
         "FAKETIME_DISABLE_SHM": "1",
         "NO_FAKE_STAT": "1",
+        # It would shift the timed waits by which Python's threads take turns.
+        "FAKETIME_FORCE_MONOTONIC_FIX": "0",
     }
     return set_to
 
@@ -42,7 +44,7 @@ def daemon(sandbox, set_clock):
         process = subprocess.Popen([sandbox.scripts / "haft", "daemon", "run"], env=sandbox.env, stderr=output)
     eventually(lambda: sandbox.daemon_status()["running"])
     yield process
-    process.terminate()
+    process.kill()
     process.wait()
 
 
@@ -71,6 +73,14 @@ def test_the_daemon_wakes_at_a_deadline_and_the_next_commit_is_told_once(sandbox
     eventually(lambda: all(kind in log(sandbox) for kind in ("evidence_expired", "claim_overdue")))
     assert [line.split()[1] for line in due.commit().splitlines()] == ["OVERDUE", "EXPIRED"]
     assert due.commit() == ""
+
+
+def test_the_runs_of_a_century_are_not_gone_through(sandbox, due, set_clock, daemon):
+    """Nothing connects, so the schedule meets the jump before the daemon has looked at the clock."""
+    due.haft("repos", "add", ".", "--cron", "@yearly", env=OFF)
+    eventually(lambda: rows(sandbox)[0]["last_scan"])
+    set_clock("2140-01-01T12:00:00Z")
+    eventually(lambda: rows(sandbox)[0]["last_scan"] > "2140")
 
 
 def test_scheduled_scans_follow_it_both_ways(sandbox, due, set_clock, daemon):
