@@ -7,11 +7,12 @@ from haft import system
 from haft.cli.failure import failure
 from haft.cli.main import run
 from haft.errors import HaftError
-from haft.git.position import Positions, position, undisturbed
+from haft.git.position import Positions, undisturbed
 from haft.git.repository import Repository
 from haft.wire import Reply, Request
 from haft.workspace.engine import Workspace
 from haft.workspace.host import lock_file
+from haft.workspace.position import position
 
 
 class _DirectHost:

@@ -11,11 +11,12 @@ from haft.daemon.surroundings import Surroundings
 from haft.daemon.watcher import Watcher, open_watcher
 from haft.errors import CallerNeeded
 from haft.git import cache
-from haft.git.position import Position, position
+from haft.git.position import Position
 from haft.records import layout
 from haft.trust.findings import TIMED, Finding
 from haft.trust.lifecycle import NEVER
 from haft.workspace.engine import Workspace
+from haft.workspace.position import position
 
 log = logging.getLogger(__name__)
 

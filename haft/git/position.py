@@ -4,14 +4,15 @@ What was read may then be partly of one commit and partly of another, and has to
 """
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from typing import Protocol, TypeVar
 
 from haft.errors import HaftError
 from haft.git.repository import Repository
 
 T = TypeVar("T")
-Position = tuple[object, ...]
+Position = tuple[tuple[str, object], ...]
 
 _MOST_TRIES = 20
 _PAUSE = 0.02
@@ -19,15 +20,17 @@ _LONGEST_CHANGE = 10.0
 """Seconds after which a lock is taken for one that a killed git has left."""
 
 
-def position(repo: Repository) -> Position:
-    """Git replaces each of these files to change it. Asking for HEAD's commit would need pygit2."""
-    files = [os.path.join(repo.git_dir, "HEAD"), os.path.join(repo.git_dir, "index")]
-    try:
+def position(repo: Repository, folders: Iterable[str] = ()) -> Position:
+    """Git replaces each of these files to change it. Asking for HEAD's commit would need pygit2.
+
+    A file that comes to one of `folders`, or leaves it, also counts as a move.
+    """
+    paths = [os.path.join(repo.git_dir, "HEAD"), os.path.join(repo.git_dir, "index")]
+    paths += [os.path.join(repo.root, folder) for folder in folders]
+    with suppress(OSError):
         if branch := repo.branch():
-            files.append(os.path.join(repo.common_dir, branch))
-    except OSError:
-        return ()
-    return tuple(map(_stamp, files))
+            paths.append(os.path.join(repo.common_dir, branch))
+    return tuple((path, _stamp(path)) for path in paths)
 
 
 def _stamp(file: str) -> object:
@@ -78,7 +81,7 @@ class Positions:
                 break
             has_waited = True
             clock.sleep(_PAUSE)
-        return has_waited or any(position(repo) != at for repo, at in self._noted)
+        return has_waited or any(_stamp(path) != stamp for _, at in self._noted for path, stamp in at)
 
 
 def undisturbed(read: Callable[[Positions], T], clock: Clock) -> T:

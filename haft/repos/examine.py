@@ -8,7 +8,7 @@ import msgspec
 from haft import build
 from haft.errors import CallerNeeded, HaftError
 from haft.git import log
-from haft.git.position import Positions, position, undisturbed
+from haft.git.position import Positions, undisturbed
 from haft.git.repository import Repository, find_root, is_bare
 from haft.records import layout
 from haft.report import summary
@@ -16,6 +16,7 @@ from haft.repos.store import Governing, Result
 from haft.trust.findings import Kind
 from haft.workspace import explain
 from haft.workspace.engine import Workspace
+from haft.workspace.position import position
 
 
 class Examination(msgspec.Struct, frozen=True, tag=True):

@@ -1,4 +1,5 @@
 import fcntl
+import shutil
 import sys
 import termios
 from concurrent.futures import ThreadPoolExecutor
@@ -37,6 +38,12 @@ def test_fifty_readers_and_writers_at_once(sandbox, drifted, daemon):
     assert sorted(drifted.decision("cache")["bindings"]) == sorted(["src/cache.py", *files])
     assert ask(drifted, "check", "--json") == truth(drifted, "check", "--json")
     assert "Traceback" not in log(sandbox)
+
+
+def test_a_reader_never_sees_the_second_of_a_writers_files_without_the_first(drifted, shim):
+    shutil.rmtree(drifted.path / ".git/haft")
+    shim.after("--others", f"haft -C {drifted.path} bind cache src/retry.py")
+    assert (drifted.drift(), shim.has_acted) == (CACHE, True)
 
 
 def test_more_idle_clients_than_there_is_room_for(sandbox, drifted, daemon):
