@@ -81,7 +81,7 @@ def adr_id(path: str, *, with_folder: bool = False) -> str:
 
 def slug(title: str) -> str:
     letters = unicodedata.normalize("NFKD", title).encode("ascii", "ignore").decode().lower()
-    words = re.sub(r"[^a-z0-9]+", "-", letters).strip("-")
+    words = re.sub(r"[^a-z0-9]+", "-", letters.replace("'", "")).strip("-")
     return (words[:41].rpartition("-")[0] or words[:40]) if len(words) > 40 else words
 
 

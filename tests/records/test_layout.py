@@ -5,6 +5,7 @@ from itertools import combinations
 from haft.git.merging import merge_lines
 from haft.records import splice
 from haft.records.compose import compose
+from haft.records.layout import slug
 from haft.records.read import read
 
 FIELDS = {"id": "d", "kind": "DecisionRecord", "title": "T", "owner": "a@example.com", "created_at": "2027-01-02"}
@@ -44,3 +45,7 @@ def test_additions_to_one_list_go_in_order_and_so_seldom_meet():
 def test_a_key_added_by_hand_outranks_the_empty_one():
     for text in (BASE.replace(b"id: d", b"tags: [db]\nid: d"), BASE.replace(b"claims:", b"claims:\ntags: [db]")):
         assert read(".haft/d.md", splice.add_to_list(text, "tags", ["more"])).content.tags == ("db", "more")
+
+
+def test_an_apostrophe_splits_no_word_of_an_id():
+    assert slug("A header's values") == slug("A header\N{RIGHT SINGLE QUOTATION MARK}s values") == "a-headers-values"
