@@ -59,7 +59,7 @@ class Report:
             due.add(heappop(self._deadlines)[1])
         fresh = {
             name: (not is_earlier and self._still_own(name)) or assess(self._cases[name], now)
-            for name in due
+            for name in sorted(due)
             if name in self._cases
         }
         # Drift alone changes no score, so it is not passed on to the decisions that depend on this one.
@@ -73,7 +73,7 @@ class Report:
             self._remove(name)
             self._upstream.pop(name, None)
         rescored = graph.reach(rescored, self.dependencies.dependents) & self._cases.keys()
-        owns = {name: fresh.get(name) or self.standings[name].own for name in rescored | fresh.keys()}
+        owns = {name: fresh.get(name) or self.standings[name].own for name in (*fresh, *rescored - fresh.keys())}
         for component in graph.components(rescored, self.dependencies.of):
             self._score(component, owns)
         for name, own in owns.items():

@@ -50,7 +50,7 @@ class Assessor:
             self.reassess(moved if moved <= self.cases.keys() else self.provisional_sources)
         if self._provisional.local.refresh():
             self.reassess(name for name, source in self.provisional_sources.items() if source is Source.LOCAL)
-        for name in list(self._to_assess):
+        for name in sorted(self._to_assess):
             self._assess(name)
             self._to_assess.remove(name)
             self._to_recheck.pop(name, None)

@@ -162,7 +162,8 @@ class Workspace:
         edited, added_or_removed = tree.edited, tree.added_or_removed
         tree.edited, tree.added_or_removed = set(), set()
         changed = edited | added_or_removed if edited else added_or_removed
-        stored = [path for path in changed if path[0] == "." and layout.is_stored(path)]
+        # In this order the records lie in memory as they are used, which is much faster than a set's.
+        stored = sorted(path for path in changed if path[0] == "." and layout.is_stored(path))
         if self.comparisons:
             for path in changed:
                 self._assessor.recheck(self.index.above(path), path, came_or_went=path in added_or_removed)
