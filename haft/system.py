@@ -181,14 +181,34 @@ def workers(jobs: int) -> "AbstractContextManager[Callable[..., Iterable[Any]]]"
 
     @contextmanager
     def pool() -> "Iterator[Callable[..., Iterable[Any]]]":
+        import signal
         from concurrent.futures import ProcessPoolExecutor
         from functools import partial
         from multiprocessing import get_context
 
-        with ProcessPoolExecutor(min(os.cpu_count() or 1, 8), get_context("fork")) as executor:
+        with ProcessPoolExecutor(min(os.cpu_count() or 1, 8), get_context("fork"), _end_with_parent) as executor:
+            # The first job starts them all. They inherit this mask, so Ctrl-C is for this process alone.
+            mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+            try:
+                executor.submit(int)
+            finally:
+                signal.pthread_sigmask(signal.SIG_SETMASK, mask)
             yield partial(executor.map, chunksize=20)
 
     return pool()
+
+
+def _end_with_parent() -> None:
+    """A worker whose parent is killed would wait for ever, with the parent's lock and its output still open."""
+    import threading
+    from multiprocessing import parent_process
+
+    def wait() -> None:
+        if parent := parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=wait, daemon=True).start()
 
 
 def release_memory() -> None:
