@@ -125,6 +125,15 @@ class Comparison:
     def merged(self, key: str) -> list[str] | None:
         return self._verdicts.merge(self.decision.id, key) if len(self.entries.get(key, ())) > 1 else None
 
+    def recorded_blobs(self, key: str) -> set[str]:
+        """Every version of a subject that has been its baseline."""
+        return {entry.blob for entry in self._verdicts.recorded(self.decision.id, key).values() if entry.blob}
+
+    def accepted_lines(self, key: str) -> list[str] | None:
+        """The hashes of a subject's lines as its reviews have them, if it has any."""
+        is_reviewed = any(entry.lines for entry in self.entries.get(key, ()))
+        return self._verdicts.merge(self.decision.id, key) if is_reviewed else None
+
     def judge(self, key: str, version: Version | None) -> Drift | None:
         entries = self.entries_for(key)
         if (

@@ -1,14 +1,16 @@
 """The commits that caused a drift."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import islice
+from itertools import islice, takewhile
 from typing import NamedTuple
 
+from haft.drift import lines
 from haft.drift.compare import Comparison
 from haft.drift.contents import Contents
 from haft.drift.subjects import path_of, split
 from haft.git import log
-from haft.git.content import stored
+from haft.git.content import Version, stored
 from haft.git.log import Commit, Edit
 from haft.records.model import Entry
 
@@ -69,27 +71,62 @@ class Culprits:
 
     def _answer(self, question: Question, comparison: Comparison, edits: Sequence[Edit]) -> tuple[Commit, ...]:
         path, symbol = split(question.key)
-        baselines, edits = question.baselines, edits[:_MOST_SEARCHED]
-
-        def is_clean(blob: str) -> bool:
-            drift = comparison.judge(question.key, stored(blob))
-            return not drift or not drift.is_error
+        edits = edits[:_MOST_SEARCHED]
+        later = self._since_baseline(question, comparison, edits)
+        if later is None:
+            later = self._unaccepted(question, comparison, edits) if edits else []
 
         def is_material(edit: Edit) -> bool:
             return not self._contents.mean_the_same(path, symbol, stored(edit.old), stored(edit.new))
 
-        end = next(
-            (n + (edit.new not in baselines) for n, edit in enumerate(edits) if baselines & _reached(edit)), None
-        )
-        if end is None or len(baselines) > 1:
-            # What was accepted may never have been committed as it was: a formatter ran, or branches were merged.
-            end = next((n for n, edit in enumerate(edits) if is_clean(edit.new)), end)
-        later = [edit for edit in edits if edit.time >= question.since] if end is None else edits[:end]
         # A merge is named only if the change was made in it.
         for among in ([edit for edit in later if not edit.is_merge], later):
             if named := list(islice((edit for edit in among if question.is_cosmetic or is_material(edit)), MOST)):
                 return tuple(edit.commit for edit in named)
         return ()
+
+    def _since_baseline(self, question: Question, comparison: Comparison, edits: Sequence[Edit]) -> list[Edit] | None:
+        """The edits that the newest commit with the baseline's content lacks, or None if there is no such commit."""
+        baselines, objects = question.baselines, self._tree.repo.objects
+
+        def is_clean(blob: str) -> bool:
+            drift = comparison.judge(question.key, stored(blob))
+            return not drift or not drift.is_error
+
+        last = next((edit for edit in edits if baselines & _reached(edit)), None)
+        is_included = last is not None and last.new not in baselines
+        # A formatter may have run over what was accepted, or branches that each have a review were merged.
+        if (last is None or len(baselines) > 1) and (clean := next((e for e in edits if is_clean(e.new)), None)):
+            last, is_included = clean, False
+        if last is None:
+            return None
+        newer = list(edits[: edits.index(last) + is_included])
+        if not any(edit.is_merge for edit in newer):
+            return newer
+        known = objects.parents(last.commit.id) if is_included else [last.commit.id]
+        known += [edit.commit.id for edit in edits if edit.new in baselines]
+        unknown = set(objects.walk(self._tree.head(), *known))
+        return [edit for edit in edits if edit.commit.id in unknown]
+
+    def _unaccepted(self, question: Question, comparison: Comparison, edits: Sequence[Edit]) -> list[Edit]:
+        """For a baseline that was never committed as it was, or has been rebased since."""
+        accepted, earlier = comparison.accepted_lines(question.key), comparison.recorded_blobs(question.key)
+        return [
+            edit
+            for edit in takewhile(lambda edit: edit.new not in earlier, edits)
+            if edit.time >= question.since and not (accepted and self._leads_to(accepted, question.key, edit))
+        ]
+
+    def _leads_to(self, accepted: Sequence[str], key: str, edit: Edit) -> bool:
+        """Whether each line that an edit added is among the accepted ones, and none that it removed."""
+        path, symbol = split(key)
+        old, new = (
+            Counter(lines.hash_lines(self._contents.text(path, Version(blob), symbol) if blob else b""))
+            for blob in (edit.old, edit.new)
+        )
+        goal = Counter(accepted)
+        is_added = all(goal[line] >= new[line] for line in new - old)
+        return old != new and is_added and all(goal[line] <= new[line] for line in old - new)
 
 
 def _reached(edit: Edit) -> set[str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 
 from haft.drift.contents import Contents
 from haft.drift.likeness import ALIKE, EMPTY, Lines, Neighbours, Newcomers
@@ -14,6 +14,7 @@ from haft.syntax.languages import language_of
 
 _MOST_HOPS = 8
 _COMMITS_SEARCHED = 20
+_LONGEST_BRANCH = 100
 _STEPS_KEPT = 8
 
 
@@ -30,7 +31,8 @@ class _Step:
 
     @cached_property
     def added(self) -> Newcomers:
-        return Newcomers(self._contents, {path: new for path, new in self.changed.items() if not self.before(path)})
+        added = {path: new for path, new in self.changed.items() if not self.before(path)}
+        return Newcomers(self._contents, added, partial(self._contents.tree.repo.objects.files, self._parent))
 
     @cached_property
     def sources(self) -> Neighbours:
@@ -91,7 +93,8 @@ class Moves:
             for _ in range(_MOST_HOPS):
                 self._find_deletions([path])
                 if deletion := self._departures.get((path, "")):
-                    last, found = Version(deletion.old), self._renamed_in(deletion, path)
+                    last = Version(deletion.old)
+                    found = self._renamed_in(deletion.commit.id, path, last)
                 else:
                     last = stored(self._in_head(path)) or last
                     found = self._not_committed().added.likest(path, last)
@@ -99,7 +102,7 @@ class Moves:
                     break
                 if deletion and (found, "") not in self._departures and not self._in_head(found):
                     # What moved along with it has likely moved on with it, and one walk finds them all.
-                    self._find_deletions(self._step(deletion).changed)
+                    self._find_deletions(self._step(deletion.commit.id).changed)
                 path = found
             if found in self._tree.files:
                 return found
@@ -122,7 +125,7 @@ class Moves:
             if self._has(path, committed := self._in_head(path), symbol):
                 return self._arrived(path, symbol, Version(committed), self._not_committed())
             if edit := self._removal(path, symbol):
-                return self._arrived(path, symbol, Version(edit.old), self._step(edit))
+                return self._arrived(path, symbol, Version(edit.old), self._step(edit.commit.id))
         return None
 
     def _removal(self, path: str, symbol: str) -> log.Edit | None:
@@ -149,13 +152,30 @@ class Moves:
     def _has(self, path: str, blob: str, symbol: str) -> bool:
         return bool(blob) and self._contents.shape(path, Version(blob)).find(symbol) is not None
 
-    def _renamed_in(self, deletion: log.Edit, path: str) -> str | None:
-        if (key := (deletion.commit.id, path)) not in self._renames:
-            self._renames[key] = self._step(deletion).added.likest(path, Version(deletion.old))
-        return self._renames[key]
+    def _renamed_in(self, commit: str, path: str, old: Version) -> str | None:
+        if (commit, path) not in self._renames:
+            found = self._step(commit).added.likest(path, old)
+            for branch in self._tree.repo.objects.parents(commit)[1:]:
+                found = found or self._renamed_on(branch, path)
+            self._renames[commit, path] = found
+        return self._renames[commit, path]
 
-    def _step(self, edit: log.Edit) -> _Step:
-        objects, commit = self._tree.repo.objects, edit.commit.id
+    def _renamed_on(self, tip: str, path: str) -> str | None:
+        """A branch may have moved a file and then rewritten it, so that its merge alone shows no likeness."""
+        objects, line = self._tree.repo.objects, [tip]
+        while not (blob := objects.file(line[-1], path)):
+            if len(line) > _LONGEST_BRANCH or not (parents := objects.parents(line[-1])):
+                return None
+            line.append(parents[0])
+        place: str | None = path
+        for commit in reversed(line[:-1]):
+            if place and not objects.file(commit, place):
+                place = self._step(commit).added.likest(place, Version(blob))
+            blob = objects.file(commit, place) if place else ""
+        return None if place == path else place
+
+    def _step(self, commit: str) -> _Step:
+        objects = self._tree.repo.objects
         if commit not in self._steps:
             if len(self._steps) == _STEPS_KEPT:
                 del self._steps[next(iter(self._steps))]

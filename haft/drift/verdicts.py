@@ -1,5 +1,7 @@
 """Judges and merges once for all the decisions that share some entries. A thousand may bind one file."""
 
+from functools import lru_cache
+
 from blake3 import blake3
 
 from haft.drift.contents import Contents
@@ -15,12 +17,13 @@ class Verdicts:
     def __init__(self, contents: Contents, ledger: Ledger) -> None:
         self.tree = contents.tree
         self._contents = contents
-        self._ledger = ledger
+        self._by_subject = lru_cache(8)(ledger.by_subject)
         self._judged: dict[tuple[str, tuple[Entry, ...], Version | None], Drift | None] = {}
 
     def forget(self) -> None:
         """A verdict also depends on which blobs this clone has, so none is kept for long."""
         self._judged.clear()
+        self._by_subject.cache_clear()
 
     def judge(
         self, key: str, entries: tuple[Entry, ...], now: Version | None, merged: list[str] | None
@@ -31,9 +34,13 @@ class Verdicts:
             self._judged[question] = judge(self._contents, key, entries, now)
         return self._judged[question]
 
+    def recorded(self, decision: str, key: str) -> dict[str, Entry]:
+        """All of a decision's entries for a subject, by the id of their file."""
+        return self._by_subject(decision).get(key, {})
+
     def merge(self, decision: str, key: str) -> list[str] | None:
         """The merge of a decision's current entries for a subject, as hashes of lines."""
-        entries = self._ledger.by_subject(decision)[key]
+        entries = self.recorded(decision, key)
         name = "merges/" + blake3(repr(sorted(entries.items())).encode()).hexdigest(16)
         if (known := cache.load(self.tree.repo, name, tuple[list[str] | None])) is None:
             lineage = Lineage(entries)

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from haft.drift.bindings import literal, scope
+from haft.drift.bindings import Scope, literal, scope
 from haft.drift.compare import Comparison
 from haft.drift.subjects import path_of, spelled, split, subject
 from haft.git.paths import lineage, parent
@@ -30,11 +30,23 @@ def rebind(workspace: Workspace, comparison: Comparison, moves: Mapping[str, str
         elif uncovered and meaning.glob:
             replaced[binding] = [binding, *uncovered]
         elif uncovered:
-            places = _as_directories(workspace, uncovered)
+            earlier = _left_earlier(comparison, meaning)
+            places = _as_directories(workspace, [*uncovered, *earlier])
+            replaced |= {file: [] for file in earlier if file not in places}
+            places = [place for place in places if place not in earlier]
             is_emptied = all(key in own for key in comparison.covered if meaning.covers(key))
             is_split_up = is_emptied and all(place.endswith("/") for place in places)
             replaced[binding] = places if is_split_up else [binding, *places]
     return {old: new for old, new in replaced.items() if list(map(literal, new)) != [literal(old)]}
+
+
+def _left_earlier(comparison: Comparison, directory: Scope) -> list[str]:
+    """The files that are bound by name since a review followed them out of a directory."""
+    return [
+        binding
+        for binding in comparison.decision.bindings
+        if any(each.moved_from and directory.covers(each.moved_from[0]) for each in comparison.entries.get(binding, ()))
+    ]
 
 
 def _as_directories(workspace: Workspace, files: Sequence[str]) -> list[str]:

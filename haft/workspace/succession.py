@@ -16,6 +16,8 @@ class Succession:
         self._refreshes = refreshes
         self._replacing = Filing[Decision]()
         """For an id, the decisions that say they supersede it."""
+        self._claimants = Filing[Decision]()
+        """The same by their own id, which two may share."""
         self._replaced_by = Filing[Refresh]()
         """For a decision, the refresh records in which it is the successor."""
         self._followed = Filing[Decision]()
@@ -26,6 +28,7 @@ class Succession:
         """Returns the other decisions whose successors may have changed."""
         if decision.supersedes or decision.superseded_by:
             self._replacing.file(decision.supersedes, decision, remove=remove)
+            self._claimants.file([decision.id], decision, remove=remove)
             self._followed.file(decision.superseded_by, decision, remove=remove)
         affected = set(decision.supersedes)
         if layout.is_adr(decision.path) and (alias := adr_folders.alias(decision.path)):
@@ -71,7 +74,7 @@ class Succession:
         for refresh in self._replaced_by.get(name, ()):
             yield from refresh.targets
         yield from (each.id for each in self._followed.get(name, ()))
-        if decision := self._decisions.get(name):
-            yield from decision.supersedes
-            if self._aliased:
-                yield from (each.id for each in self._followed.get(adr_folders.alias(decision.path), ()))
+        for claimant in self._claimants.get(name, ()):
+            yield from claimant.supersedes
+        if self._aliased and (decision := self._decisions.get(name)):
+            yield from (each.id for each in self._followed.get(adr_folders.alias(decision.path), ()))

@@ -94,6 +94,7 @@ def test_narrowing_goes_by_the_title_and_the_first_commit_and_hides_no_missing_f
         repo.commit()
     repo.git("rm", "-q", "lib/old.py")
     repo.commit()
-    repo.haft("adopt", "--apply")
+    assert "would leave 1 finding out" in repo.haft("adopt").stdout
+    assert repo.json("adopt", "--apply")["released_drift"] == 1
     assert sorted(repo.decision(name)["bindings"]) == ["lib/old.py", "lib/quotes.py#round_cents"]
     assert repo.drift() == [("file_missing", "lib/old.py")]

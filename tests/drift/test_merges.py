@@ -69,10 +69,43 @@ def test_a_review_of_a_move_merges_with_a_review_at_the_old_place(repo):
     assert repo.drift() == []
 
 
-def test_accepted_commits_are_not_blamed_and_an_edit_in_a_merge_is(repo):
-    def blamed():
-        return [commit["subject"] for found in repo.json("diff")["findings"] for commit in found["commits"]]
+def blamed(repo):
+    return sorted(commit["subject"] for found in repo.json("diff")["findings"] for commit in found["commits"])
 
+
+@pytest.mark.parametrize("joining", [["merge", "-m", "Join", "one"], ["rebase", "one"], ["cherry-pick", "one"]])
+@pytest.mark.parametrize("is_accepted", [True, False])
+def test_an_edit_beside_a_branch_is_blamed_however_they_are_joined(repo, joining, is_accepted):
+    repo.write(FILE, CODE)
+    repo.decide("Steps", FILE)
+    repo.commit()
+    repo.git("switch", "-qc", "one")
+    repo.edit(FILE, "step(1)", "other(1)")
+    if is_accepted:
+        repo.haft("accept", FILE, "--reason", "Fine")
+    repo.commit("Other")
+    repo.git("switch", "-q", "main")
+    repo.edit(FILE, "step(9)", "pass")
+    repo.commit("Sneak")
+    repo.git(*joining)
+    assert blamed(repo) == (["Sneak"] if is_accepted else ["Other", "Sneak"])
+
+
+def test_a_commit_that_was_accepted_along_with_an_uncommitted_edit_is_not_blamed(repo):
+    repo.write(FILE, CODE)
+    repo.decide("Steps", FILE)
+    repo.commit()
+    repo.edit(FILE, "step(1)", "first(1)")
+    repo.commit("First")
+    repo.edit(FILE, "step(2)", "second(2)")
+    repo.haft("accept", FILE, "--reason", "Fine")
+    repo.edit(FILE, "step(3)", "third(3)")
+    assert blamed(repo) == []
+    repo.commit("The rest")
+    assert blamed(repo) == ["The rest"]
+
+
+def test_accepted_commits_are_not_blamed_and_an_edit_in_a_merge_is(repo):
     repo.write(FILE, CODE)
     repo.decide("Steps", FILE)
     repo.commit()
@@ -81,7 +114,7 @@ def test_accepted_commits_are_not_blamed_and_an_edit_in_a_merge_is(repo):
     repo.git("merge", "-q", "-m", "Join", "one")
     repo.write(FILE, repo.read(FILE).replace("step(5)", "pass"))
     repo.commit("Sneak")
-    assert blamed() == ["Sneak"]
+    assert blamed(repo) == ["Sneak"]
     repo.git("reset", "-q", "--soft", "HEAD~")
     repo.git("commit", "-q", "--amend", "--no-edit")
-    assert blamed() == ["Join"]
+    assert blamed(repo) == ["Join"]

@@ -140,6 +140,45 @@ def test_a_directory_binding_follows_its_files(repo):
     assert (repo.decision(name)["bindings"], repo.drift()) == (["ports/", "db/**/*.sql"], [])
 
 
+@pytest.mark.parametrize("is_committed", [False, True])
+@pytest.mark.parametrize("twin", ["", "DEBUG = True\n"])
+def test_a_file_with_a_twin_goes_where_its_siblings_went(repo, twin, is_committed):
+    repo.write_all({"api/conf.py": twin, "api/serve.py": CODE, "web/conf.py": twin, "web/page.py": "PAGE = 1\n"})
+    name = repo.decide("The API", "api/")
+    repo.commit()
+    repo.write("svc/README", "")
+    repo.git("mv", "api", "svc/server")
+    repo.git("mv", "web", "svc/client")
+    if is_committed:
+        repo.commit()
+    repo.haft("accept", name, "--reason", "Moved")
+    assert repo.decision(name)["bindings"] == ["svc/server/"]
+
+
+def test_a_directory_is_followed_though_its_files_are_accepted_one_by_one(repo):
+    repo.write_all({"old/a.py": CODE, "old/b.py": "B = 1\n"})
+    name = repo.decide("Folder", "old/")
+    repo.commit()
+    repo.git("mv", "old", "new")
+    for path in ("old/a.py", "old/b.py"):
+        repo.haft("accept", path, "--reason", "Moved")
+    assert (repo.decision(name)["bindings"], repo.drift()) == (["new/"], [])
+
+
+def test_a_move_is_known_after_its_branch_has_rewritten_the_file_and_is_merged(repo):
+    repo.write(FILE, CODE)
+    repo.decide("Prices", FILE)
+    repo.commit()
+    repo.git("switch", "-qc", "topic")
+    repo.git("mv", FILE, "moved.py")
+    repo.commit()
+    repo.write("moved.py", "NOTHING = 'alike'\n")
+    repo.commit()
+    repo.git("switch", "-q", "main")
+    repo.git("merge", "-q", "--no-ff", "-m", "Join", "topic")
+    assert seen(repo, "moved_to") == [("file_missing", "moved.py")]
+
+
 def test_many_files_that_moved_in_two_steps_are_followed_as_directories(repo):
     repo.write_all({f"big/part{n % 3}/file{n}.py": f"def step():\n    return {n}\n" for n in range(300)})
     name = repo.decide("Steps", "big/")

@@ -204,3 +204,10 @@ def test_decay_follows_claims_and_dependencies():
     records.at("2030-01-01")
     course = [(dates.day(time), link.score) for time, link in courses(records.report)["d1"]]
     assert course == [("2030-01-01", 100), ("2030-02-01", 99), ("2030-03-23", 49), ("2030-04-02", 10)]
+
+
+def test_a_successor_that_gets_a_deprecated_twin_no_longer_retires_the_old():
+    records = Records({"d1": decision(), ".haft/decisions/z.md": decision("id: new\nsupersedes: d1\n")})
+    assert records.at()["d1"].state == "superseded"
+    records.put(".haft/decisions/a.md", "---\nid: new\nstatus: deprecated\n---\n")
+    assert records.at()["d1"].state != "superseded"

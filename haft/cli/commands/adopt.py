@@ -11,9 +11,11 @@ from haft.cli import advice, findings_text, recording
 from haft.cli.command import command
 from haft.cli.session import Answer, Session
 from haft.cli.terminal import Terminal, clip
+from haft.drift.subjects import path_of
 from haft.records.model import Decision
 from haft.report.wording import count
 from haft.workspace import deciding
+from haft.workspace.engine import Workspace
 
 _NARROWED = "`haft adopt` narrowed it, as the bindings alerted on most commits"
 
@@ -42,8 +44,15 @@ def adopt(session: Session, parts: tuple[str, ...], applies: bool, show_all: boo
             decision, own = workspace.catalog.decisions[names[at]], by_decision[names[at]]
             new = [each.binding for each in own if each.binding not in decision.bindings]
             deciding.rebind(plan, decision, new, own[0].replaces, _NARROWED)
-    data = {**msgspec.to_builtins(found), "applied": applies}
+    released = sum(_released(workspace, own) for own in by_decision.values())
+    data = {**msgspec.to_builtins(found), "applied": applies, "released_drift": released}
     lines = list(_lines(terminal, found, by_decision, workspace.catalog.decisions, show_all or not terminal.is_present))
+    if released:
+        verb = "left" if applies else "would leave"
+        lines += [
+            "",
+            f"Of today's drift, narrowing {verb} {count(released, 'finding')} out: their files are no longer bound",
+        ]
     if not workspace.cases:
         return Answer(lambda: data, lambda: findings_text.no_decisions(terminal))
     if applies and by_decision:
@@ -56,6 +65,16 @@ def adopt(session: Session, parts: tuple[str, ...], applies: bool, show_all: boo
         return recording.finish(session, plan, data, lines)
     step = ("Take them:", "haft adopt [ID]... --apply") if by_decision else ("By hand:", "haft bind ID PATH")
     return recording.finish(session, plan, data, lines, step)
+
+
+def _released(workspace: Workspace, own: Sequence[Proposal]) -> int:
+    """How many of a decision's drifted files its proposals no longer reach."""
+    if not own[0].replaces or not (comparison := workspace.comparisons.get(own[0].decision)):
+        return 0
+    bindings = {*comparison.decision.bindings, *(each.binding for each in own)}.difference(own[0].replaces)
+    scopes = [comparison.scope(binding) for binding in bindings]
+    drifted = (path_of(key) for key, drift in comparison.drift.items() if drift.is_error)
+    return sum(not any(each.covers(path) for each in scopes) for path in drifted)
 
 
 def _lines(
