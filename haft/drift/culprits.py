@@ -10,6 +10,7 @@ from haft.drift.compare import Comparison
 from haft.drift.contents import Contents
 from haft.drift.subjects import path_of, split
 from haft.git import log
+from haft.git.ancestry import Ancestry
 from haft.git.content import Version, stored
 from haft.git.log import Commit, Edit
 from haft.records.model import Entry
@@ -46,14 +47,16 @@ class Culprits:
         head = self._tree.head()
         # Git simplifies the history by all the paths together, so only the very same questions have the same answers.
         if self._last[0] != head or self._last[1].keys() != questions.keys():
-            edits = self._edits(head, questions) if head else {}
-            answers = {
-                each: self._answer(each, questions[each], edits.get(path_of(each.key), [])) for each in questions
-            }
+            recent = self._edits(head, questions) if head else log.Recent({}, "")
+            commits = (edit.commit.id for own in recent.edits.values() for edit in own[:_MOST_SEARCHED])
+            ancestry, answers = Ancestry(self._tree.repo, head, recent.before, commits), {}
+            for question, comparison in questions.items():
+                edits = recent.edits.get(path_of(question.key), [])[:_MOST_SEARCHED]
+                answers[question] = self._answer(question, comparison, edits, ancestry)
             self._last = head, answers
         return self._last[1]
 
-    def _edits(self, head: str, questions: Iterable[Question]) -> dict[str, list[Edit]]:
+    def _edits(self, head: str, questions: Iterable[Question]) -> log.Recent:
         """Each file's edits, the newest first, at least as far back as its baselines."""
         repo, sought = self._tree.repo, dict[str, set[str]]()
         for question in questions:
@@ -67,12 +70,15 @@ class Culprits:
 
         found = log.recent_edits(repo, head, list(sought), is_enough, with_branches=True)
         # The boundary of a shallow clone seems to add every file.
-        return {path: [each for each in own if not repo.objects.is_cut(each.commit.id)] for path, own in found.items()}
+        for own in found.edits.values():
+            own[:] = [each for each in own if not repo.objects.is_cut(each.commit.id)]
+        return found
 
-    def _answer(self, question: Question, comparison: Comparison, edits: Sequence[Edit]) -> tuple[Commit, ...]:
+    def _answer(
+        self, question: Question, comparison: Comparison, edits: Sequence[Edit], ancestry: Ancestry
+    ) -> tuple[Commit, ...]:
         path, symbol = split(question.key)
-        edits = edits[:_MOST_SEARCHED]
-        later = self._since_baseline(question, comparison, edits)
+        later = self._since_baseline(question, comparison, edits, ancestry)
         if later is None:
             later = self._unaccepted(question, comparison, edits) if edits else []
 
@@ -85,7 +91,9 @@ class Culprits:
                 return tuple(edit.commit for edit in named)
         return ()
 
-    def _since_baseline(self, question: Question, comparison: Comparison, edits: Sequence[Edit]) -> list[Edit] | None:
+    def _since_baseline(
+        self, question: Question, comparison: Comparison, edits: Sequence[Edit], ancestry: Ancestry
+    ) -> list[Edit] | None:
         """The edits that the newest commit with the baseline's content lacks, or None if there is no such commit."""
         baselines, objects = question.baselines, self._tree.repo.objects
 
@@ -105,8 +113,7 @@ class Culprits:
             return newer
         known = objects.parents(last.commit.id) if is_included else [last.commit.id]
         known += [edit.commit.id for edit in edits if edit.new in baselines]
-        unknown = set(objects.walk(self._tree.head(), *known))
-        return [edit for edit in edits if edit.commit.id in unknown]
+        return [edit for edit in edits if not ancestry.has(known, edit.commit.id)]
 
     def _unaccepted(self, question: Question, comparison: Comparison, edits: Sequence[Edit]) -> list[Edit]:
         """For a baseline that was never committed as it was, or has been rebased since."""

@@ -133,7 +133,7 @@ class Moves:
             return len(edits) == _COMMITS_SEARCHED or self._has(path, edits[-1].old, symbol)
 
         if self._head and (path, symbol) not in self._departures:
-            edits = log.recent_edits(self._tree.repo, self._head, [path], is_enough)[path]
+            edits = log.recent_edits(self._tree.repo, self._head, [path], is_enough).edits[path]
             self._departures[path, symbol] = edits[-1] if edits and self._has(path, edits[-1].old, symbol) else None
         return self._departures.get((path, symbol))
 
@@ -196,5 +196,5 @@ class Moves:
     def _find_deletions(self, paths: Iterable[str]) -> None:
         new = [path for path in paths if self._head and (path, "") not in self._departures and not self._in_head(path)]
         if new:
-            found = log.recent_edits(self._tree.repo, self._head, new, lambda *_: True)
+            found = log.recent_edits(self._tree.repo, self._head, new, lambda *_: True).edits
             self._departures |= {(path, ""): edits[0] if edits else None for path, edits in found.items()}

@@ -50,6 +50,12 @@ class Step(Struct, frozen=True, gc=False):
     """The old blob and the new one of each file."""
 
 
+class Recent(Struct, frozen=True):
+    edits: dict[str, list[Edit]]
+    before: str
+    """The commit at which the search ended, or "" if it went to the start of the history."""
+
+
 def main_line(repo: Repository, head: str) -> list[Step]:
     """The first parents of a commit, the newest first."""
     options = ("--first-parent", _AS_ONE_EDIT, "-z", "--format=%H%x00%ct%x00%aN%x00%B")
@@ -78,7 +84,7 @@ def recent_edits(
     is_enough: Callable[[str, Sequence[Edit]], bool],
     *,
     with_branches: bool = False,
-) -> dict[str, list[Edit]]:
+) -> Recent:
     """The edits to each path along the first parents, read no further back than until it has enough.
 
     `with_branches` adds the commits that the merges in that stretch brought, each after its merge.
@@ -94,11 +100,11 @@ def recent_edits(
             if not wanting:
                 oldest = edit.commit.id
                 break
-    if not with_branches or not any(edit.is_merge for own in found.values() for edit in own):
-        return found
-    # To put the commits in this order, git walks all that it is given before it prints any.
-    before = repo.objects.parents(oldest)[:1] if oldest else []
-    return edits(repo, f"{before[0]}..{head}" if before else head, paths, "--topo-order", _AS_ONE_EDIT)
+    before = next(iter(repo.objects.parents(oldest)), "") if oldest else ""
+    if with_branches and any(edit.is_merge for own in found.values() for edit in own):
+        # To put the commits in this order, git walks all that it is given before it prints any.
+        found = edits(repo, f"{before}..{head}" if before else head, paths, "--topo-order", _AS_ONE_EDIT)
+    return Recent(found, before)
 
 
 def _walk(

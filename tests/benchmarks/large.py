@@ -45,7 +45,6 @@ TOOLS = {
 class Bench:
     def __init__(self, repo):
         self.repo, self.sandbox, self.edits = repo, repo.sandbox, itertools.count()
-        self.sandbox.env["HAFT_DAEMON"] = "off"
         time.sleep(1.1)
         repo.git("status")
         live = [each for each in repo.json("list")["decisions"] if each["state"] in {"active", "stale"}]
@@ -116,6 +115,7 @@ class Bench:
         status = dict(line.split(":") for line in Path(f"/proc/{pid}/status").read_text().splitlines())
         found["the daemon, after all that", "MB"] = int(status["VmRSS"].split()[0]) / 1024
         self.repo.haft("daemon", "stop")
+        self.sandbox.env["HAFT_DAEMON"] = "off"
         self.repo.write(self.given["path"], self.original)
         for line, said in self.refusals.items():
             print(f"`{line}` is left out, as it was refused: {said}")

@@ -5,7 +5,6 @@ that was edited. The peers come from PyPI.
 """
 
 import json
-import re
 import shutil
 import statistics
 import sys
@@ -31,6 +30,18 @@ def item_validator(item):
 """
 
 
+# Its command line acknowledges one document at a time, and checks them all for each.
+_ACKNOWLEDGE = """from pathlib import Path
+from staledocs import cli, engine
+
+root = Path.cwd()
+config = cli._load_config(root)
+resolved = cli._resolve(root, config)
+for pair in resolved.pairs:
+    engine.ack_pair(root, pair, note="Read", cfg=config, repo_files=resolved.source_files)
+"""
+
+
 def files_of(number):
     return [fixture.source_path(number, file) for file in range(fixture.FILES_EACH)]
 
@@ -48,9 +59,7 @@ def staledocs(repo: Repo, size, program):
     repo.write(".staledocs.yaml", json.dumps({**settings, "pairs": pairs}))
     repo.commit()
     repo.run(program, "ack", "--config", "-m", "Start")
-    pending = repo.run(program, "ack", "--all", status=3).stdout
-    for doc, token in re.findall(r"staledocs ack (\S+) --confirm (\w+)", pending):
-        repo.run(program, "ack", doc, "--confirm", token, "-m", f"Read {doc}")
+    repo.run(program.with_name("python"), "-c", _ACKNOWLEDGE)
     return [program, "check", "--json"]
 
 
