@@ -5,13 +5,13 @@ grow. A bound file is edited before every run, so no remembered answer is used. 
 """
 
 import itertools
-import os
 import shutil
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 from tests.benchmarks import lopsided
@@ -40,6 +40,10 @@ TOOLS = {
     "haft_accept": {"targets": ["{path}"], "reason": "Fine"},
     "haft_measure": {"id": "{id}", "verdict": "accepted", "note": "It works"},
 }
+
+
+# A process starts with the peak of the one that forked it, so a small one has to do that.
+_PEAK = "import os, sys; print(os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)[2].ru_maxrss)"
 
 
 class Bench:
@@ -75,17 +79,20 @@ class Bench:
         if changed:
             self.repo.haft("check", status=None)
 
-    def command(self, line):
-        """Returns the peak of its memory, in MB."""
+    def command(self, line, *before):
         words = [self.sandbox.scripts / "haft", *(word.format(**self.given) for word in line.split())]
-        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
-        with subprocess.Popen(words, cwd=self.repo.path, env=self.sandbox.env, **quiet) as process:
-            said = process.stderr.read()
-            _, status, usage = os.wait4(process.pid, 0)
-        assert b"Traceback" not in said, said
-        if os.waitstatus_to_exitcode(status) not in {0, 1}:
-            self.refusals[line] = said.decode().strip()
-        return usage.ru_maxrss / 1024
+        done = subprocess.run(
+            [*before, *words], cwd=self.repo.path, env=self.sandbox.env, capture_output=True, check=False
+        )
+        assert b"Traceback" not in done.stderr, done.stderr
+        if done.returncode not in {0, 1}:
+            self.refusals[line] = done.stderr.decode().strip()
+        return done
+
+    def megabytes(self, line):
+        peak = int(self.command(line, sys.executable, "-S", "-c", _PEAK).stdout.split()[-1]) / 1024
+        self.undo()
+        return peak
 
     def measure(self):
         """Milliseconds, or megabytes, by command and way of asking."""
@@ -96,13 +103,12 @@ class Bench:
 
         found = {("check, no cache", "direct"): 1000 * self.timed(cold)}
         for line in COMMANDS:
-            peaks = []
-            found[line, "direct"] = 1000 * self.timed(lambda: peaks.append(self.command(line)))  # noqa: B023
-            found[line, "MB"] = max(peaks)
+            found[line, "direct"] = 1000 * self.timed(partial(self.command, line))
+            found[line, "MB"] = self.megabytes(line)
         pid = self.sandbox.use_daemon()
         self.command("status")
         for line in COMMANDS:
-            found[line, "daemon"] = 1000 * self.timed(lambda: self.command(line))  # noqa: B023
+            found[line, "daemon"] = 1000 * self.timed(partial(self.command, line))
         with agent(self.repo) as call:
             for tool, arguments in TOOLS.items():
                 given = {
@@ -111,7 +117,7 @@ class Bench:
                     else value.format(**self.given)
                     for key, value in arguments.items()
                 }
-                found[tool, "daemon"] = 1000 * self.timed(lambda: call(tool, given))  # noqa: B023
+                found[tool, "daemon"] = 1000 * self.timed(partial(call, tool, given))
         status = dict(line.split(":") for line in Path(f"/proc/{pid}/status").read_text().splitlines())
         found["the daemon, after all that", "MB"] = int(status["VmRSS"].split()[0]) / 1024
         self.repo.haft("daemon", "stop")
