@@ -211,10 +211,10 @@ def test_a_change_of_gits_configuration_reloads_only_if_it_can_matter(sandbox, r
     repo.decide("Source", "src/")
     repo.write_all({"src/new.log": "", "../ignore": "*.log"})
     assert "From first" in ask(repo, "why", "src/cache.py")
-    surveys = shim.count("diff-files")
+    surveys = shim.count(f"{repo.path} diff-files")
     repo.git("config", "branch.main.remote", "second")
     assert "From second" in ask(repo, "why", "src/cache.py")
     assert errors(repo) == [("added", "src/new.log")]
-    assert shim.count("diff-files") == surveys > 0
+    assert shim.count(f"{repo.path} diff-files") == surveys > 0
     repo.git("config", "core.excludesFile", str(sandbox.directory / "ignore"))
     assert errors(repo) == []
