@@ -90,7 +90,8 @@ class History:
         clone = repo.clone(f"{repo.path.name}-clone", "--depth=1")
         self.judge(clone)
         for each in (repo, clone):
-            shutil.rmtree(each.path)
+            # This only frees the disk, and the daemon may still be adding to its cache.
+            shutil.rmtree(each.path, ignore_errors=True)
         return self.counts
 
     def judge(self, clone):
