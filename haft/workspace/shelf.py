@@ -10,6 +10,7 @@ from msgspec.structs import force_setattr
 from haft import system
 from haft.git import cache
 from haft.git.content import as_text, blob_id
+from haft.git.survey import UNREAD
 from haft.git.worktree import WorkTree
 from haft.records import layout
 from haft.records.model import SIZE_LIMIT, Baseline, Config, Decision, Parsed, Problem, Record
@@ -32,7 +33,12 @@ class Shelf:
     def read_ahead(self, paths: Collection[str]) -> None:
         """Parse on every core, if many of these files are new. What is left undone here, `present` does."""
         files = self._tree.files
-        new = [path for path in paths if path in files and files[path] != self._files.get(path, _UNKNOWN)[0]]
+        # A known file that git has no blob id for is likely unchanged, and `present` tells that by its hash.
+        new = [
+            path
+            for path in paths
+            if path in files and (path not in self._files or files[path] not in {UNREAD, self._files[path][0]})
+        ]
         if len(new) < _WORTH_WORKERS:
             return
         from concurrent.futures import BrokenExecutor
