@@ -3,12 +3,15 @@
 import posixpath
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
+from haft.adopt.citations import Citations, symbol_at
 from haft.adopt.replay import Replay
+from haft.adopt.roles import is_aside, is_test
 from haft.adopt.words import words
+from haft.git.log import Step
 from haft.git.paths import lineage, parent
 from haft.records.model import Decision
 from haft.syntax.languages import language_of
@@ -16,19 +19,23 @@ from haft.trust.modules import is_source
 from haft.workspace import queries
 from haft.workspace.engine import Workspace
 
+ENOUGH = 2.0
+"""The weight of clues that a proposal needs."""
+MOST_EACH = 4
+CITES = "it cites the decision"
+
 _PATH = re.compile(r"(?<![\w:/.@-])(?:\.{0,2}/)*+\.?[\w@-][\w.@/-]*+")
 _WEB_LINK = re.compile(r"https?://\S+?/(?:blob|tree)/[^/\s]+/")
 _LISTING = re.compile(r"(?i)affected.files")
 _IDENTIFIER = re.compile(
     r"(?<![\w/-])(?:[a-z]+[A-Z]\w+|[A-Z][a-z\d]+[A-Z]\w+|[A-Za-z]+_\w+)(?![\w/-])|(?<=[`.])[A-Za-z]\w{3,}(?=[`(])"
 )
-_TEST = re.compile(r"(?:^|/)(?:tests?|spec|__tests__|testdata|fixtures)/|(?:^|/)test_|[._-](?:test|spec)\.")
-_PAPER = re.compile(
-    r"(?i)\.(?:md|rst|txt|adoc|png|jpe?g|svg|gif|pdf|lock|sum)$|-lock\."
-    r"|(?:^|/)(?:license|\.gitignore|\.adr-dir|\.log4brains\.yml)$"
-    r"|^docs?/"
+_NOT_CHOSEN = re.compile(
+    r"(?ims)^\*\*(?:rejected alternatives|counterargument)\b.*?(?=^\*\*|^#|\Z)"
+    r"|^(#+) (?:(?:considered|rejected|other) (?:options|alternatives)|alternatives|pros and cons)\b"
+    r".*?(?=^(?!\1#)#+ |\Z)"
 )
-_MANUAL = re.compile(r"(?i)(?:^|/)(?:readme|changelog|docs?/)")
+_ADDED_LATER = re.compile(r"(?ms)^## (?:Impact Measurement|Waiver) \(.*")
 _DEFINED = re.compile(
     rb"(?m)^[ \t]{0,4}(?:[\w*&<>\[\]:,]+ |\([^()\n]*\) ){0,5}"
     rb"[*&]?(\w+)(?=\s?[(=:<{]| struct| interface| extends| implements|$)"
@@ -55,6 +62,13 @@ def weight_of(clues: Iterable[Clue]) -> float:
     return sum(clue.weight for clue in clues)
 
 
+def foremost(found: Mapping[str, list[Clue]], margin: float) -> list[str]:
+    """Those with clues enough that are within a margin of the best, the best first."""
+    weights = {name: weight_of(clues) for name, clues in found.items()}
+    least = max(ENOUGH, max(weights.values(), default=0) - margin)
+    return sorted((name for name in found if weights[name] >= least), key=lambda name: (-weights[name], name))
+
+
 def reason_of(clues: Iterable[Clue]) -> str:
     return "; ".join(dict.fromkeys(clue.reason for clue in sorted(clues, reverse=True)[:2] if clue.reason))
 
@@ -62,6 +76,7 @@ def reason_of(clues: Iterable[Clue]) -> str:
 class Clues:
     def __init__(self, workspace: Workspace, replay: Replay) -> None:
         self._workspace, self._replay, self._files = workspace, replay, workspace.tree.files
+        self._citations = Citations(workspace, replay)
         self._definitions: dict[str, list[str]] = {}
 
     def paths(self, decision: Decision, text: str) -> dict[str, list[Clue]]:
@@ -69,6 +84,7 @@ class Clues:
         found: dict[str, list[Clue]] = {}
         for path, clue in (
             *self._named(decision, text),
+            *self._citing(decision),
             *self._committed(decision),
             *self._defining(text),
             *self._titled(decision),
@@ -98,12 +114,30 @@ class Clues:
         # A method says more than the class that holds it.
         return [name for name in named if not any(other.startswith(f"{name}.") for other in named)]
 
-    def text_of(self, decision: Decision) -> str:
-        """Without the line that lists its bindings, which would name every one of them."""
-        lines = queries.body(self._workspace, decision).splitlines()
+    def citing_symbols(self, decision: Decision, path: str) -> set[str]:
+        version, contents = self._workspace.tree.version(path), self._workspace.contents
+        if not version or not (lines := self._citations.lines(decision).get(path)):
+            return set()
+        shape, text = contents.shape(path, version), contents.text(path, version) or b""
+        return {symbol_at(line, shape, text) for line in lines} - {""}
+
+    def text_of(self, decision: Decision, *, as_decided: bool = False) -> str:
+        """Without the options that lost, and the line that lists its bindings, which would name every one of them.
+
+        `as_decided` also leaves out the measurements and waivers that the Go haft appends.
+        """
+        body = _NOT_CHOSEN.sub("", queries.body(self._workspace, decision))
+        lines = (_ADDED_LATER.sub("", body) if as_decided else body).splitlines()
         if decision.bindings:
             lines = [line for line in lines if not (_LISTING.search(line) and decision.bindings[0] in line)]
         return _WEB_LINK.sub(" ", "\n".join([decision.title, *lines]))
+
+    def is_telling(self, step: Step) -> bool:
+        """A commit that brings many decisions says little about any one of them."""
+        return self._company(step) <= 3
+
+    def _company(self, step: Step) -> int:
+        return max(sum(path in self._decision_paths and not old for path, (old, _) in step.changes.items()), 1)
 
     def _named(self, decision: Decision, text: str) -> Iterator[tuple[str, Clue]]:
         times: Counter[str] = Counter()
@@ -120,20 +154,19 @@ class Clues:
             elif self._folders[path] <= _WIDEST_FOLDER:
                 yield f"{path}/", Clue(weight - 0.3, "the text names it")
 
+    def _citing(self, decision: Decision) -> Iterator[tuple[str, Clue]]:
+        citing = [path for path in self._citations.lines(decision) if path in self._files]
+        return ((path, Clue(1.3 + _rarity(len(citing)), CITES)) for path in citing)
+
     def _committed(self, decision: Decision) -> Iterator[tuple[str, Clue]]:
         steps, origin = self._replay.steps, self._replay.origin(decision)
-        number = re.match(r"0*(\d{1,4})-", decision.id)
-        keys = [decision.id, *([f"adr {number.group(1)}"] if number else [])]
-        mentions = [at for key in keys for at in self._mentions.get(key.lower(), ())][-_MOST_MENTIONS:]
+        mentions = self._citations.commits(decision)[-_MOST_MENTIONS:]
         seen = set()
         for at in dict.fromkeys([*([] if origin is None else [origin]), *mentions]):
             code = [path for path in steps[at].changes if path in self._files and self._replay.is_code(path)]
-            # A commit that brings many decisions says little about any one of them.
-            company = max(
-                sum(path in self._decision_paths and not old for path, (old, _) in steps[at].changes.items()), 1
-            )
-            if len(code) <= _LARGEST_COMMIT and company <= 3:
-                weight = next(weight for most, weight in _BY_COMMIT_SIZE.items() if len(code) <= most) / company**0.5
+            if len(code) <= _LARGEST_COMMIT and self.is_telling(steps[at]):
+                weight = next(weight for most, weight in _BY_COMMIT_SIZE.items() if len(code) <= most)
+                weight /= self._company(steps[at]) ** 0.5
                 deed = "added" if at == origin else "mentions"
                 reason = f"it changed in {steps[at].commit.id[:7]}, which {deed} the decision"
                 for path in code:
@@ -174,17 +207,6 @@ class Clues:
         return {decision.path for decision in self._workspace.catalog.decisions.values()}
 
     @cached_property
-    def _mentions(self) -> dict[str, list[int]]:
-        """The commits whose message has a decision's id, or an ADR's number."""
-        found: dict[str, list[int]] = {}
-        for at, step in enumerate(self._replay.steps):
-            message = step.message.lower()
-            keys = {f"adr {number}" for number in re.findall(r"\badr[-_ #/]*0*(\d{1,4})\b", message)}
-            for key in keys.union(re.findall(r"\w+-[\w-]*\w", message)):
-                found.setdefault(key, []).append(at)
-        return found
-
-    @cached_property
     def _folders(self) -> Counter[str]:
         return Counter(above for path in self._files for above in lineage(parent(path)) if above)
 
@@ -205,20 +227,6 @@ class Clues:
         code = list(filter(self._replay.is_code, self._files))
         counts = Counter(word for path in code for word in words(path))
         return {word for word, number in counts.items() if number > max(len(code) // 8, 5)}
-
-
-def is_aside(path: str) -> bool:
-    """Tests, docs and lock files go along with a decision, and are seldom what it is about."""
-    return bool(_TEST.search(path) or _PAPER.search(path))
-
-
-def is_test(path: str) -> bool:
-    return bool(_TEST.search(path))
-
-
-def is_manual(path: str) -> bool:
-    """Unlike Markdown among the code, which may be the product itself."""
-    return bool(_MANUAL.search(path))
 
 
 def _rarity(named: int) -> float:

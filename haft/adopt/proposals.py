@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
-from haft.adopt.clues import Candidate, Clues, reason_of, weight_of
+from haft.adopt.clues import MOST_EACH, Candidate, Clues, foremost, reason_of
 from haft.adopt.narrowing import Narrowing
 from haft.adopt.replay import Replay, is_noisy
 from haft.drift.bindings import literal
@@ -15,8 +15,6 @@ from haft.records.model import Decision
 from haft.workspace.engine import Workspace
 from haft.workspace.plan import Progress
 
-_ENOUGH = 2.0
-_MOST_EACH = 4
 _COMMITS_NAMED = 5
 _LEAST_ALERTS = 2
 """A binding that has alerted less often is left alone, however noisy the repository is."""
@@ -107,14 +105,14 @@ def _first_bindings(workspace: Workspace, clues: Clues, replay: Replay, decision
     text = clues.text_of(decision)
     weighed = clues.paths(decision, text)
     chosen: list[str] = []
-    for path in sorted(weighed, key=lambda path: (-weight_of(weighed[path]), path)):
-        if len(chosen) == _MOST_EACH or weight_of(weighed[path]) < _ENOUGH:
+    for path in foremost(weighed, 2.5):
+        if len(chosen) == MOST_EACH:
             return
         if any(is_within(literal(path), each) or is_within(each, literal(path)) for each in chosen):
             continue
         chosen.append(literal(path))
         is_wide = path.rpartition("/")[2] not in text or replay.trial(decision, [path]).is_noisy
-        if symbols := clues.symbols(path, text)[:_MOST_EACH] if is_wide and path in workspace.tree.files else []:
+        if symbols := clues.symbols(path, text)[:MOST_EACH] if is_wide and path in workspace.tree.files else []:
             yield from (Candidate(f"{path}#{symbol}", "the text names it", []) for symbol in symbols)
         else:
             yield Candidate(path, reason_of(weighed[path]), [])

@@ -2,8 +2,13 @@
 
 import re
 
-_WORD = re.compile(r"[A-Z][a-z]{3,}|[a-z]{4,}|[A-Z]{3,}(?![a-z])")
+_WORD = re.compile(r"[A-Z][a-z]{2,}|[a-z]{3,}|[A-Z]{3,}(?![a-z])")
+_PLURAL = re.compile(r"(?<!s)s$")
+_EMPTY = frozenset(
+    {"add", "all", "and", "any", "are", "but", "for", "not", "now", "one", "own", "per", "the", "use", "via"}
+    | {"cmd", "get", "has", "lib", "new", "set", "src", "tsx"}
+)
 
 
 def words(text: str) -> set[str]:
-    return {word.lower().removesuffix("s") for word in _WORD.findall(text)}
+    return {_PLURAL.sub("", word) for word in map(str.lower, _WORD.findall(text)) if word not in _EMPTY}

@@ -1,6 +1,7 @@
 """Where a repository is, and how it is configured."""
 
 import os
+import re
 from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -161,6 +162,12 @@ class Repository:
         options = ("--cached", "--raw", "-z", "--no-abbrev", "--no-renames", "--no-relative", "--diff-filter=AMT")
         words = self.git.with_index(self._env).start("diff", *options, *pathspecs(places)).words()
         return {path: about.split()[3] for about, path in zip(words[::2], words[1::2], strict=True)}
+
+    def grep(self, pattern: str) -> list[tuple[str, int, str]]:
+        """The path, line and text of each word in the tracked files that an extended pattern matches, in any case."""
+        options = ("-I", "-z", "-n", "-o", "-i", "-w", "-E", "--no-column", "--no-color", "--no-recurse-submodules")
+        found = self.git.start("grep", *options, "-e", pattern).output(allow=1)
+        return [(path, int(line), match) for path, line, match in re.findall(r"([^\0]+)\0(\d+)\0(.*)\n", found)]
 
     def set_config(self, key: str, value: str) -> None:
         self.git.run("config", "--local", "--replace-all", key, value)

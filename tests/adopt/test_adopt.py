@@ -98,3 +98,40 @@ def test_narrowing_goes_by_the_title_and_the_first_commit_and_hides_no_missing_f
     assert repo.json("adopt", "--apply")["released_drift"] == 1
     assert sorted(repo.decision(name)["bindings"]) == ["lib/old.py", "lib/quotes.py#round_cents"]
     assert repo.drift() == [("file_missing", "lib/old.py")]
+
+
+def test_code_that_cites_a_decision_is_proposed_and_what_a_rejected_option_names_is_not(repo):
+    options = (
+        "## Considered Options\n\n### Cache it\n\nIn `src/cache.py`, all of src/cache.py.\n\n## Outcome\n\nNo cache."
+    )
+    edit(repo, "docs/adr/0012-money.md", f"# Integers\n\n{options}\n")
+    repo.write_all({"lib/money.py": "CENTS = 100  # ADR-012\n", "lib/other.py": "N = 1  # ADR-120, padr-12\n"})
+    repo.commit()
+    assert proposed(repo) == [("0012-money", "lib/money.py", 1)]
+
+
+def test_narrowing_finds_the_symbol_that_a_citation_stands_above_or_in(repo):
+    edit(repo, "lib/quotes.py", "")
+    name = repo.decide("A rule", "lib/")
+    repo.commit()
+    code = "class Q:\n    def a(self):\n        return {0}\n\n    # {1}\n    def b(self): ...\n\n    def c(self):\n"
+    code += "        return 0  # {1}\n    def d(self):\n        return {0}\n"
+    edit(repo, "lib/quotes.py", *(code.format(number, name) for number in range(6)))
+    assert [each[1] for each in proposed(repo)] == ["lib/quotes.py#Q.b", "lib/quotes.py#Q.c"]
+
+
+def test_the_title_decides_whether_tests_stay_and_whether_the_manifest_is_enough(repo):
+    repo.write_all({"go.mod": "module shop\n", "app/a.go": "", "app/b.go": "", "log/c.go": "", "tests/t.txt": ""})
+    repo.commit()
+    built = repo.decide("One static Go binary", "app/", "log/")
+    repo.decide("Go runtime errors are reported", "log/")
+    repo.decide("Testing standards", "tests/", "go.mod")
+    repo.commit()
+    for number in range(6):
+        code = f"package shop\nconst N = {number}\n"
+        repo.write_all({"app/a.go": code, "log/c.go": code, "tests/t.txt": code})
+        repo.commit()
+    found = repo.json("adopt")["proposals"]
+    assert [(each["decision"], each["binding"], each["replaces"]) for each in found] == [
+        (built, "go.mod", ["app/", "log/"])
+    ]

@@ -38,12 +38,13 @@ def adopt(session: Session, parts: tuple[str, ...], applies: bool, show_all: boo
     )
     found = propose(workspace, chosen, recording.progress(session, "Trying bindings"))
     by_decision = {name: list(own) for name, own in groupby(found.proposals, lambda each: each.decision)}
-    names = list(by_decision)
+    names, made = list(by_decision), 0
     if applies:
         for at in recording.progress(session, "Binding")(range(len(names))):
             decision, own = workspace.catalog.decisions[names[at]], by_decision[names[at]]
             new = [each.binding for each in own if each.binding not in decision.bindings]
             deciding.rebind(plan, decision, new, own[0].replaces, _NARROWED)
+            made += len(new)
     released = sum(_released(workspace, own) for own in by_decision.values())
     data = {**msgspec.to_builtins(found), "applied": applies, "released_drift": released}
     lines = list(_lines(terminal, found, by_decision, workspace.catalog.decisions, show_all or not terminal.is_present))
@@ -56,7 +57,7 @@ def adopt(session: Session, parts: tuple[str, ...], applies: bool, show_all: boo
     if not workspace.cases:
         return Answer(lambda: data, lambda: findings_text.no_decisions(terminal))
     if applies and by_decision:
-        lines += ["", f"Made {count(len(found.proposals), 'binding')}"]
+        lines += ["", f"Made {count(made, 'binding')}"]
         lines += [
             f"  Not implemented yet, so not watched until: haft baseline {advice.handle(name)}"
             for name in names

@@ -1,0 +1,77 @@
+"""Where commit messages and code refer to a decision: by its id, or by its number, as in `ADR-12`."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+
+from haft.adopt.replay import Replay
+from haft.drift.contents import Shape
+from haft.git.paths import parent
+from haft.records.model import Decision
+from haft.workspace.engine import Workspace
+
+_ID = re.compile(r"\w+-[\w-]*\w")
+_NUMBERED = re.compile(r"\b([a-z]+)[-_ #/]*0*(\d{1,4})\b")
+_SERIES = re.compile(r"([a-z]*)-?0*(\d+)(?:-|$)")
+
+
+class Citations:
+    def __init__(self, workspace: Workspace, replay: Replay) -> None:
+        self._workspace, self._replay = workspace, replay
+
+    def commits(self, decision: Decision) -> list[int]:
+        """Their positions in the replay."""
+        return [at for key in _keys_of(decision) for at in self._in_messages.get(key, ())]
+
+    def lines(self, decision: Decision) -> dict[str, set[int]]:
+        """By file, as it is now."""
+        found: dict[str, set[int]] = {}
+        for path, line in (place for key in _keys_of(decision) for place in self._in_files.get(key, ())):
+            found.setdefault(path, set()).add(line)
+        return found
+
+    @cached_property
+    def _in_messages(self) -> dict[str, list[int]]:
+        found: dict[str, list[int]] = {}
+        for at, step in enumerate(self._replay.steps):
+            for key in _keys_in(step.message):
+                found.setdefault(key, []).append(at)
+        return found
+
+    @cached_property
+    def _in_files(self) -> dict[str, list[tuple[str, int]]]:
+        series = {name for decision in self._workspace.catalog.decisions.values() for name in _series(decision)[0]}
+        found: dict[str, list[tuple[str, int]]] = {}
+        pattern = f"({'|'.join(sorted(series))})[-_ #/]*[0-9][-_a-z0-9]*"
+        for path, line, match in self._workspace.repo.grep(pattern) if series else ():
+            for key in _keys_in(match) if self._replay.is_code(path) else ():
+                found.setdefault(key, []).append((path, line))
+        return found
+
+
+def symbol_at(line: int, shape: Shape, text: bytes) -> str:
+    """The symbol that a comment stands straight above, or else the innermost one that it is in."""
+    spans = sorted((*span, name) for name, part in shape.symbols.items() for span in part.spans)
+    inside = [(last, name) for first, last, name in spans if first <= line <= last][-1:]
+    for first, _, name in [span for span in spans if span[0] > line][:1]:
+        if all(first <= last for last, _ in inside) and all(map(bytes.strip, text.split(b"\n")[line:first])):
+            return name
+    return inside[0][1] if inside else ""
+
+
+def _series(decision: Decision) -> tuple[set[str], str]:
+    """The words that may stand before a decision's number, and that number."""
+    if not (found := _SERIES.match(decision.id.lower())):
+        return set(), ""
+    folder = re.findall("[a-z]+$", parent(decision.path).lower())
+    return {found[1]} if found[1] else {"adr", *folder}, found[2]
+
+
+def _keys_of(decision: Decision) -> Iterator[str]:
+    series, number = _series(decision)
+    yield decision.id.lower()
+    yield from (f"{name} {number}" for name in sorted(series))
+
+
+def _keys_in(text: str) -> set[str]:
+    return {*_ID.findall(text := text.lower()), *map(" ".join, _NUMBERED.findall(text))}
