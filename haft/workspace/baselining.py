@@ -112,7 +112,7 @@ class Baselining:
             if keys_by_decision:
                 present = {
                     name: _with_origins(own, moves.get(name, {}))
-                    for name, own in self._present(keys_by_decision).items()
+                    for name, own in self._present(keys_by_decision, are_judged=not baselined).items()
                 }
                 self._write(present, Action.REVIEW, reason, baselined=baselined)
         for name, own in moves.items():
@@ -138,10 +138,11 @@ class Baselining:
         scopes = [scope(binding, within) for binding in bindings]
         return {subject(path, meaning.symbol) for meaning in scopes for path in meaning.select(within)}
 
-    def _present(self, subjects: Mapping[str, Collection[str]]) -> _Planned:
+    def _present(self, subjects: Mapping[str, Collection[str]], *, are_judged: bool = False) -> _Planned:
         tree = self._workspace.tree
         versions: dict[str, Version] = {}
-        for batch in self._plan.batches(sorted({path_of(key) for keys in subjects.values() for key in keys})):
+        paths = sorted({path_of(key) for keys in subjects.values() for key in keys})
+        for batch in self._plan.batches(paths, are_judged=are_judged):
             versions |= tree.storable(batch)
         keep(tree, versions)
 

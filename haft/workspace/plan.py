@@ -42,6 +42,7 @@ _KINDS = {
 }
 _BATCH = 200
 _MOST_FILES_IN_DAEMON = 200
+_MOST_JUDGED_IN_DAEMON = 2000
 
 
 class Plan:
@@ -62,9 +63,13 @@ class Plan:
     def email(self) -> str:
         return self.author.rpartition("<")[2].rstrip(">")
 
-    def batches(self, files: Sequence[T]) -> Iterable[Sequence[T]]:
-        """Files to hash or parse. Long work belongs in the caller's process, where it can show its progress."""
-        if len(files) > _MOST_FILES_IN_DAEMON and not self.workspace.tree.may_filter:
+    def batches(self, files: Sequence[T], *, are_judged: bool = False) -> Iterable[Sequence[T]]:
+        """Files to hash or parse. Long work belongs in the caller's process, where it can show its progress.
+
+        Files that `are_judged` have been parsed already, which is most of the work.
+        """
+        most = _MOST_JUDGED_IN_DAEMON if are_judged else _MOST_FILES_IN_DAEMON
+        if len(files) > most and not self.workspace.tree.may_filter:
             raise CallerNeeded
         return (files[start : start + _BATCH] for start in self._progress(range(0, len(files), _BATCH)))
 

@@ -16,32 +16,13 @@ from pathlib import Path
 
 from tests.benchmarks import lopsided
 from tests.benchmarks.agent import agent
+from tests.benchmarks.errands import BEFORE, COMMANDS, TOOLS, filled, prepare
 from tests.benchmarks.install import build_wheel, install
 from tests.sandbox import Repo, Sandbox
 
 ROUNDS = 3
 MOST_GROWTH = 12
-COMMANDS = [
-    *("status", "check", "check --json", "check --since HEAD", "check --ref HEAD", "check --format sarif", "scan"),
-    *("list", "show {id}", "why {path}", "diff", "diff {path}", "recall about", "report --output {scratch}/page.html"),
-    *("score --all", "decay", "stale", "blindspots", "coverage", "adopt", "doctor", "hooks run post-commit"),
-    *("decide More --file {path} --implemented", "bind {id} elsewhere/", "unbind {id} {binding} --reason Gone"),
-    *("baseline --all", "accept {path} --reason Fine", "accept --all --reason Fine", "measure {id} --verdict accepted"),
-    *("claim {id} Fast --verify-after 2099-01-01", "tag {id} hot", "deprecate {id} --reason Gone", "audit {id}"),
-    *("note Small", "frame Slow", "reopen {id} --reason Slow"),
-]
-TOOLS = {
-    "haft_status": {},
-    "haft_check": {},
-    "haft_why": {"paths": ["{path}"]},
-    "haft_show": {"id": "{id}"},
-    "haft_diff": {},
-    "haft_recall": {"text": "about"},
-    "haft_accept": {"targets": ["{path}"], "reason": "Fine"},
-    "haft_measure": {"id": "{id}", "verdict": "accepted", "note": "It works"},
-}
-
-
+_WRITTEN = (".haft", ".fpf", ".quint", ".forgeplan", ".eidolons")
 # A process starts with the peak of the one that forked it, so a small one has to do that.
 _PEAK = "import os, sys; print(os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)[2].ru_maxrss)"
 
@@ -49,27 +30,28 @@ _PEAK = "import os, sys; print(os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:]
 class Bench:
     def __init__(self, repo):
         self.repo, self.sandbox, self.edits = repo, repo.sandbox, itertools.count()
+        self.given, self.refusals = prepare(repo), {}
+        self.original = repo.read(self.given["path"])
         time.sleep(1.1)
         repo.git("status")
-        live = [each for each in repo.json("list")["decisions"] if each["state"] in {"active", "stale"}]
-        bound = ((each["id"], binding) for each in live for binding in each["bindings"] if binding[0] != ".")
-        name, binding, path = next((*pair, path) for pair in bound for path in repo.git("ls-files", pair[1]).split())
-        self.given = {"id": name, "binding": binding, "path": path, "scratch": self.sandbox.directory}
-        self.refusals = {}
-        self.original = repo.read(path)
 
-    def timed(self, run):
+    def timed(self, run, before=()):
         times = []
         for _ in range(ROUNDS):
-            self.repo.write(self.given["path"], f"{self.original}LIMIT = {next(self.edits)}\n")
+            self.get_ready(before)
             start = time.perf_counter()
             run()
             times.append(time.perf_counter() - start)
             self.undo()
-        return statistics.median(times)
+        return 1000 * statistics.median(times)
+
+    def get_ready(self, before):
+        for line in before:
+            self.repo.haft(*filled(line.split(), self.given), status=None)
+        self.repo.write(self.given["path"], f"{self.original}LIMIT = {next(self.edits)}\n")
 
     def undo(self):
-        places = [name for name in (".haft", ".fpf", ".quint", ".forgeplan") if (self.repo.path / name).exists()]
+        places = [name for name in _WRITTEN if (self.repo.path / name).exists()]
         changed = self.repo.git("--no-optional-locks", "status", "--porcelain", "-z", "-uall", "--", *places)
         for entry in changed.split("\0")[:-1]:
             if entry.startswith("??"):
@@ -80,7 +62,7 @@ class Bench:
             self.repo.haft("check", status=None)
 
     def command(self, line, *before):
-        words = [self.sandbox.scripts / "haft", *(word.format(**self.given) for word in line.split())]
+        words = [self.sandbox.scripts / "haft", *filled(line.split(), self.given)]
         done = subprocess.run(
             [*before, *words], cwd=self.repo.path, env=self.sandbox.env, capture_output=True, check=False
         )
@@ -90,6 +72,7 @@ class Bench:
         return done
 
     def megabytes(self, line):
+        self.get_ready(BEFORE.get(line, ()))
         peak = int(self.command(line, sys.executable, "-S", "-c", _PEAK).stdout.split()[-1]) / 1024
         self.undo()
         return peak
@@ -101,23 +84,17 @@ class Bench:
             shutil.rmtree(self.repo.path / ".git/haft")
             self.command("check")
 
-        found = {("check, no cache", "direct"): 1000 * self.timed(cold)}
+        found = {("check, no cache", "direct"): self.timed(cold)}
         for line in COMMANDS:
-            found[line, "direct"] = 1000 * self.timed(partial(self.command, line))
+            found[line, "direct"] = self.timed(partial(self.command, line), BEFORE.get(line, ()))
             found[line, "MB"] = self.megabytes(line)
         pid = self.sandbox.use_daemon()
         self.command("status")
         for line in COMMANDS:
-            found[line, "daemon"] = 1000 * self.timed(partial(self.command, line))
+            found[line, "daemon"] = self.timed(partial(self.command, line), BEFORE.get(line, ()))
         with agent(self.repo) as call:
             for tool, arguments in TOOLS.items():
-                given = {
-                    key: [each.format(**self.given) for each in value]
-                    if isinstance(value, list)
-                    else value.format(**self.given)
-                    for key, value in arguments.items()
-                }
-                found[tool, "daemon"] = 1000 * self.timed(partial(call, tool, given))
+                found[tool, "daemon"] = self.timed(partial(call, tool, filled(arguments, self.given)))
         status = dict(line.split(":") for line in Path(f"/proc/{pid}/status").read_text().splitlines())
         found["the daemon, after all that", "MB"] = int(status["VmRSS"].split()[0]) / 1024
         self.repo.haft("daemon", "stop")
@@ -129,8 +106,9 @@ class Bench:
 
 
 def measured(repo):
-    figures = Bench(repo).measure()
+    figures = (bench := Bench(repo)).measure()
     shutil.rmtree(repo.path)
+    shutil.rmtree(bench.given["remote"])
     return figures
 
 
