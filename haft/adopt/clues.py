@@ -32,8 +32,8 @@ _IDENTIFIER = re.compile(
 )
 _NOT_CHOSEN = re.compile(
     r"(?ims)^\*\*(?:rejected alternatives|counterargument)\b.*?(?=^\*\*|^#|\Z)"
-    r"|^(#+) (?:(?:considered|rejected|other) (?:options|alternatives)|alternatives|pros and cons)\b"
-    r".*?(?=^(?!\1#)#+ |\Z)"
+    r"|^(#+) (?:(?:considered|rejected|other) (?:options|alternatives|variants)|alternatives|pros and cons"
+    r"|strongest counter-argument)\b.*?(?=^(?!\1#)#+ |\Z)"
 )
 _ADDED_LATER = re.compile(r"(?ms)^## (?:Impact Measurement|Waiver) \(.*")
 _DEFINED = re.compile(

@@ -9,7 +9,7 @@ from msgspec import Struct
 from haft.records import dates
 from haft.records.layout import short_id
 from haft.report import summary
-from haft.report.wording import count, what
+from haft.report.wording import count
 from haft.trust import evidence, score
 from haft.trust.case import State
 from haft.trust.findings import DRIFT, Finding
@@ -71,7 +71,7 @@ def _attention(workspace: Workspace, _: Report, found: list[Finding]) -> Iterato
         if first.kind in DRIFT:
             yield Row(key, tone, (label, first.path, title), [["diff", first.path], *views], owner, first.path)
         else:
-            cells = (label, title, what(first)) if title else (label, what(first), "")
+            cells = (label, title, summary.what(first)) if title else (label, summary.what(first), "")
             yield Row(key, tone, cells, views or [["check"]], owner, "", first.evidence or "", first.claim or "")
 
 

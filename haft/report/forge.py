@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from haft.records.model import Decision
-from haft.report.wording import describe, inert, what, whose
+from haft.report.summary import describe, what, whose
+from haft.report.wording import inert
 from haft.trust.findings import Finding, Severity
 
 _MOST_ROWS = 100

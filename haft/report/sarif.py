@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 from haft import __version__
 from haft.records.model import Decision
-from haft.report.wording import describe
+from haft.report.summary import describe
 from haft.trust.findings import Finding, Kind, Severity
 
 

@@ -1,11 +1,14 @@
 """Findings in a word, a line or a few numbers."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from haft.report.wording import count
+from haft.records.layout import short_id
+from haft.records.model import Decision
+from haft.report.wording import count, inert, one_line
 from haft.trust.findings import Finding, Kind, Severity
 from haft.trust.report import Report
 
+_MOST_SYMBOLS = 10
 LABELS = {
     Kind.MODIFIED: "MODIFIED",
     Kind.FILE_MISSING: "FILE MISSING",
@@ -28,6 +31,22 @@ LABELS = {
 
 def label(finding: Finding) -> str:
     return "cosmetic" if finding.change == "cosmetic" else LABELS[finding.kind]
+
+
+def what(finding: Finding) -> str:
+    if not finding.symbols:
+        return inert(finding.message)
+    more = ", ..." if len(finding.symbols) > _MOST_SYMBOLS else ""
+    return inert(f"{finding.message} ({', '.join(finding.symbols[:_MOST_SYMBOLS])}{more})")
+
+
+def whose(finding: Finding, decisions: Mapping[str, Decision]) -> str:
+    decision = decisions.get(finding.decision or "")
+    return inert(f"{one_line(decision.title)} ({short_id(decision.id)})") if decision else ""
+
+
+def describe(finding: Finding, decisions: Mapping[str, Decision]) -> str:
+    return ": ".join(filter(None, (whose(finding, decisions), what(finding))))
 
 
 def headline(found: Sequence[Finding], live: int) -> str:

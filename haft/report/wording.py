@@ -1,16 +1,10 @@
-"""A finding as one line of plain text."""
+"""Makes users' text safe to show, and puts numbers into words."""
 
 import re
-from collections.abc import Mapping
-
-from haft.records.layout import short_id
-from haft.records.model import Decision
-from haft.trust.findings import Finding
 
 # Controls, line and paragraph separators, changes of direction, and the bytes of a name that is not UTF-8.
 _UNSAFE = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _MARKUP = re.compile(r"[\\`*\[\]<>|~&]|(?<![^\W_])_|_(?![^\W_])|^[#+-]")
-_MOST_SYMBOLS = 10
 
 
 def inert(text: str) -> str:
@@ -29,19 +23,3 @@ def as_markdown(text: str) -> str:
 
 def count(number: int, noun: str, plural: str = "") -> str:
     return f"{number} {noun if number == 1 else plural or noun + 's'}"
-
-
-def what(finding: Finding) -> str:
-    if not finding.symbols:
-        return inert(finding.message)
-    more = ", ..." if len(finding.symbols) > _MOST_SYMBOLS else ""
-    return inert(f"{finding.message} ({', '.join(finding.symbols[:_MOST_SYMBOLS])}{more})")
-
-
-def whose(finding: Finding, decisions: Mapping[str, Decision]) -> str:
-    decision = decisions.get(finding.decision or "")
-    return inert(f"{one_line(decision.title)} ({short_id(decision.id)})") if decision else ""
-
-
-def describe(finding: Finding, decisions: Mapping[str, Decision]) -> str:
-    return ": ".join(filter(None, (whose(finding, decisions), what(finding))))

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from haft.records.layout import short_id
 from haft.report import summary
-from haft.report.wording import count, inert, what
+from haft.report.wording import count, inert, one_line
 from haft.repos.store import Heard, Result, Status
 from haft.trust.findings import TIMED, Finding, Severity
 
@@ -33,7 +33,7 @@ class Message(NamedTuple):
 
 def plain(text: str, *, is_path: bool = False) -> str:
     """A repository's text, such that no chat service pings anyone for it or formats it."""
-    text = inert(" ".join(text.split()))
+    text = inert(one_line(text))
     text = text if len(text) <= _LONGEST_PIECE else text[: _LONGEST_PIECE - 43] + "..." + text[-40:]
     text = _ACTIVE.sub(lambda found: found[0].replace("@", "\uff20") + _APART, text).translate(_LOOKALIKES)
     return text if is_path else _EMPHASIS.sub("\uff3f", text)
@@ -89,8 +89,7 @@ def _events(result: Result, heard: Heard) -> Iterator[str]:
 def _key(finding: Finding) -> str:
     """Where it is, then what is wrong there. A date counts, so that what falls due again is told again."""
     kind, *place = finding.identity()
-    date = finding.message.rpartition(" ")[2] if finding.kind in TIMED else ""
-    return f"{blake3(repr(place).encode()).hexdigest(8)} {kind} {date} {finding.decision or ''}"
+    return f"{blake3(repr(place).encode()).hexdigest(8)} {kind} {finding.day} {finding.decision or ''}"
 
 
 def _new_lines(found: Sequence[Finding], result: Result) -> list[str]:
@@ -103,7 +102,7 @@ def _new_lines(found: Sequence[Finding], result: Result) -> list[str]:
 def _line(group: Sequence[Finding], result: Result) -> str:
     first = group[0]
     label = summary.LABELS[first.kind]
-    cause = plain(what(first), is_path=first.kind not in TIMED and not first.evidence and not first.claim)
+    cause = plain(summary.what(first), is_path=first.kind not in TIMED and not first.evidence and not first.claim)
     if not (governing := result.decisions.get(first.decision or "")):
         return f"{label} {cause}"
     more = f" and {len(group) - 1} more" if len(group) > 1 else ""

@@ -147,8 +147,8 @@ def _timed(workspace: Workspace) -> list[Finding]:
 
 
 def _key(finding: Finding) -> str:
-    """The message has the date, so what falls due again after a waiver is told again."""
-    return f"{finding.kind} {finding.decision} {finding.evidence or finding.claim} {finding.message.rpartition(' ')[2]}"
+    """With the date in it, what falls due again after a waiver is told again."""
+    return f"{finding.kind} {finding.decision} {finding.evidence or finding.claim} {finding.day}"
 
 
 def _touched(workspace: Workspace, paths: set[str]) -> dict[tuple[str, str], list[str]]:

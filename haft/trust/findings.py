@@ -66,6 +66,11 @@ class Finding(Struct, frozen=True, gc=False, omit_defaults=True):
         """Whether it is drift that someone has to look at."""
         return self.kind in DRIFT and self.severity is Severity.ERROR
 
+    @property
+    def day(self) -> str:
+        """When it expires or falls due, if it does. The message of such a finding ends with that."""
+        return self.message.rpartition(" ")[2] if self.kind in TIMED else ""
+
     def identity(self) -> tuple[object, ...]:
         """Its kind, then its place: what stays the same when a record is renamed, or lines are added above a fault."""
         if self.kind is Kind.INVALID_RECORD:

@@ -24,8 +24,10 @@ class Adrs:
         self._signposts: set[str] = set()
         """The paths that decide which the folders are: the files that name some, and where a link could stand."""
         self.paths: set[str] = set()
-        self.notices: dict[str, Parsed] = {}
+        self._notices: dict[str, Parsed] = {}
         """For a link or a file whose folder is not read, the reason."""
+        self._links: set[str] = set()
+        """The links that stand where an ADR would."""
 
     def holds(self, path: str) -> bool:
         """Whether a file at this path would be one."""
@@ -43,33 +45,47 @@ class Adrs:
         """Returns the paths that are ADRs and have changed, or have ceased to be ones, and those of changed notices."""
         tree, noted = self._tree, set[str]()
         if not self._prefixes or any(name in changed for name in self._signposts):
-            prefixes, reads_root, notices = self._prefixes, self._reads_root, self.notices
+            prefixes, reads_root, notices = self._prefixes, self._reads_root, self._notices
             self._find_folders(configured)
-            noted = {*notices, *self.notices}
+            noted = {*notices, *self._notices}
             if prefixes and (prefixes, reads_root) != (self._prefixes, self._reads_root):
-                changed = [*self.paths, *tree.files]
+                changed = [*self.paths, *self._links, *tree.files]
         # The last letter rules out most files at once.
-        touched = {path for path in changed if path[-1] in "dnDN" and (path in self.paths or self.holds(path))}
+        touched = {
+            path
+            for path in changed
+            if path[-1] in "dnDN" and (path in self.paths or path in self._links or self.holds(path))
+        }
         self.paths -= touched
-        self.paths.update(
-            path for path in touched if path in tree.files and self.holds(path) and not tree.is_link(path)
-        )
+        self._links -= touched
+        for path in touched:
+            if path in tree.files and self.holds(path):
+                (self._links if tree.is_link(path) else self.paths).add(path)
         return touched | noted
 
+    def notice(self, path: str) -> Parsed | None:
+        """Why the ADRs that a path leads to are not read, if that is so."""
+        if path in self._links and not self.holds(self._target(path)):
+            return Parsed(None, (Problem(1, "haft does not follow a link to a file; put the ADR itself here"),))
+        return self._notices.get(path)
+
+    def _target(self, link: str) -> str:
+        return posixpath.normpath(posixpath.join(parent(link), os.fsdecode(self._read(link))))
+
     def _find_folders(self, configured: Collection[str]) -> None:
-        self._signposts, self.notices = set(adr_folders.POINTERS), {}
+        self._signposts, self._notices = set(adr_folders.POINTERS), {}
         for pointer in adr_folders.FOREIGN_POINTERS:
             try:
                 decode(self._read(pointer))
             except RecordError as error:
-                self.notices[pointer] = Parsed(None, (Problem(error.line, error.cause),))
+                self._notices[pointer] = Parsed(None, (Problem(error.line, error.cause),))
         found = []
         for named, pointer in adr_folders.named(self._read, configured).items():
             folder, link = self._follow_links(named)
             if not adr_folders.is_outside(folder):
                 found.append(folder)
             elif not layout.is_reserved(link or pointer):  # The reader of such a file gives the notice itself.
-                self.notices[link or pointer] = Parsed(None, (Problem(1, adr_folders.why_unread(named)),))
+                self._notices[link or pointer] = Parsed(None, (Problem(1, adr_folders.why_unread(named)),))
         self._reads_root = "." in found
         self._prefixes = tuple(f"{each}/" for each in dict.fromkeys(found) if adr_folders.is_searched(each))
 
@@ -82,8 +98,7 @@ class Adrs:
             link = next((each for each in places if each in tree.files and tree.is_link(each)), None)
             if link is None:
                 break
-            target = posixpath.join(parent(link), os.fsdecode(self._read(link)))
-            folder, first = posixpath.normpath(target + folder.removeprefix(link)), first or link
+            folder, first = posixpath.normpath(self._target(link) + folder.removeprefix(link)), first or link
         return folder, first
 
     def _read(self, path: str) -> bytes:

@@ -177,7 +177,7 @@ class Workspace:
         adrs = self.adrs.take(changed, self.catalog.config.adr_dirs)
         for path in adrs:
             affected |= self.catalog.put(
-                path, self.shelf.present(path) if path in self.adrs.paths else self.adrs.notices.get(path)
+                path, self.shelf.present(path) if path in self.adrs.paths else self.adrs.notice(path)
             )
         if stored or adrs or added_or_removed or (edited and self.moves.is_in_use):
             self.memo.clear()

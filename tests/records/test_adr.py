@@ -200,3 +200,14 @@ def test_a_folder_outside_the_repository_is_pointed_out(repo):
     assert (listed(repo), found) == ([], [(".adr-dir", "notice", True), ("adr", "notice", True)])
     (repo.path / "adr").unlink()
     assert [each["path"] for each in repo.findings()] == [".adr-dir"]
+
+
+@pytest.mark.usefixtures("either_host")
+def test_a_linked_file_is_pointed_out_unless_it_leads_to_an_adr(repo):
+    repo.write_all({"adr/0001-a.md": "# A\n", "design/b.md": "# B\n"})
+    (repo.path / "adr/latest.md").symlink_to("0001-a.md")
+    (repo.path / "adr/0002-b.md").symlink_to("../design/b.md")
+    found = [(each["path"], each["severity"]) for each in repo.findings()]
+    assert (listed(repo), found) == (["0001-a"], [("adr/0002-b.md", "notice")])
+    (repo.path / "design/b.md").rename(repo.path / "adr/0002-b.md")
+    assert (listed(repo), repo.findings()) == (["0001-a", "0002-b"], [])

@@ -6,7 +6,6 @@ import msgspec
 
 from haft.records import dates
 from haft.report import summary
-from haft.report.wording import what
 from haft.trust.findings import DRIFT, Finding
 from haft.trust.lifecycle import Standing
 from haft.trust.report import Report
@@ -85,7 +84,7 @@ def _finding(finding: Finding, decisions: list[str]) -> dict[str, object]:
         "label": summary.label(finding),
         "severity": finding.severity,
         "path": f"{finding.path}#{finding.symbol}" if finding.symbol else finding.path,
-        "message": what(finding),
+        "message": summary.what(finding),
         "decisions": decisions,
     }
 
