@@ -86,8 +86,12 @@ class Objects:
     def descends(self, commit: str, ancestor: str) -> bool:
         return commit == ancestor or self._repo.descendant_of(commit, ancestor)
 
-    def merge_base(self, one: str, other: str) -> str:
-        return str(self._repo.merge_base(one, other) or "")
+    def merge_base(self, one: str, *others: str) -> str:
+        """A commit that they all have."""
+        for other in others:
+            if not (one := str(self._repo.merge_base(one, other) or "")):
+                break
+        return one
 
     def walk(self, tip: str, *known: str, in_order: bool = False) -> Iterator[str]:
         """The commits that `tip` reaches and no known one does. `in_order` puts parents first."""

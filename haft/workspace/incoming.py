@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -33,10 +34,19 @@ class Arrival(Struct, frozen=True):
 
 
 class _Branch(Struct, frozen=True):
-    """The records that a branch has changed since it left some commit: each one's old blob, new blob and content."""
+    """The records that a branch has changed since it left another: each one's old blob, new blob and content."""
 
+    other: str
     fork: str
     files: dict[str, tuple[str, str, Parsed]]
+
+
+class _Offer(NamedTuple):
+    label: str
+    tip: str
+    branch: _Branch
+    decisions: dict[str, Decision]
+    """Those that are not here as the branch has them, by path."""
 
 
 class Incoming:
@@ -71,10 +81,21 @@ class Incoming:
         return self._version
 
     def _find(self, remote: Remote, now: int) -> dict[str, Arrival]:
-        head, team = self._tree.head(), remote.tips.get(remote.team, "")
+        team, offers = remote.tips.get(remote.team, ""), self._offers(remote, now)
         found: dict[str, Arrival] = {}
         sources: dict[str, str] = {}
-        self._used = {}
+        for offer in self._unseen(offers):
+            for arrival in self._arrivals_of(offer, now):
+                # Of two branches that have a decision, the one that builds on the other has it newer.
+                known = sources.setdefault(decision := arrival.standing.case.decision.id, offer.tip)
+                if known == offer.tip or (known != team and self._repo.objects.descends(offer.tip, known)):
+                    found[decision], sources[decision] = arrival, offer.tip
+        return found
+
+    def _offers(self, remote: Remote, now: int) -> list[_Offer]:
+        """The team's first, then those of the recent branches."""
+        head, team = self._tree.head(), remote.tips.get(remote.team, "")
+        offers, self._used = [], {}
         for name in sorted(remote.tips, key=lambda name: (name != remote.team, name)):
             # A partial clone may lack the records. Sync fetches the team's.
             with suppress(MissingObject):
@@ -83,15 +104,31 @@ class Incoming:
                 if now <= last and tip != head and (is_team or tip != team):
                     self._hold_until(last)
                     branch = self._branch(tip, head if is_team else team or head)
-                    for arrival in self._arrivals_of(remote.label(name), branch, now, only_new=not is_team):
-                        # Of two branches that have a decision, the one that builds on the other has it newer.
-                        known = sources.setdefault(decision := arrival.standing.case.decision.id, tip)
-                        if known == tip or (known != team and self._repo.objects.descends(tip, known)):
-                            found[decision], sources[decision] = arrival, tip
+                    if decisions := self._lacking(branch, only_new=not is_team):
+                        offers.append(_Offer(remote.label(name), tip, branch, decisions))
         if self._known is not None and self._used != self._known:
             self._known = self._used
             cache.save(self._repo, _CACHE, self._used)
-        return found
+        return offers
+
+    def _unseen(self, offers: list[_Offer]) -> Iterator[_Offer]:
+        """A version that this branch once had, and has since edited or deleted, is no news."""
+        head, objects = self._tree.head(), self._repo.objects
+        behind = [offer for offer in offers if offer.branch.fork not in {"", head}]
+        past: dict[str, list[log.Edit]] = {}
+        if head and behind:
+            base = objects.merge_base(*{offer.branch.fork for offer in behind})
+            paths = {path for offer in behind for path in offer.decisions}
+            past = log.edits(self._repo, f"{base}..{head}" if base else head, paths)
+
+        def was_here(path: str, branch: _Branch) -> bool:
+            commits = (edit.commit.id for edit in past.get(path, ()) if edit.new == branch.files[path][1])
+            return bool(branch.fork) and not all(objects.descends(branch.fork, commit) for commit in commits)
+
+        for offer in offers:
+            yield offer._replace(
+                decisions={path: each for path, each in offer.decisions.items() if not was_here(path, offer.branch)}
+            )
 
     def _hold_until(self, last: int) -> None:
         self._valid = range(self._valid.start, min(self._valid.stop, last + 1))
@@ -99,51 +136,45 @@ class Incoming:
     def _branch(self, tip: str, other: str) -> _Branch:
         if self._known is None:
             self._known = cache.load(self._repo, _CACHE, dict[str, _Branch]) or {}
-        objects, key = self._repo.objects, f"{tip} {other}"
-        if not (branch := self._known.get(key)):
+        objects, branch = self._repo.objects, self._known.get(tip)
+        if not branch or branch.other != other:
             fork = other and objects.merge_base(tip, other)
-            branch = next((each for at, each in self._known.items() if at.startswith(tip) and each.fork == fork), None)
-            changes = (
-                change for root in (*layout.ROOTS, *self._adrs.folders) for change in objects.changes(fork, tip, root)
-            )
-            branch = branch or _Branch(
-                fork,
-                {
-                    path: (old, new, parse(path, objects.blob(new)))
-                    for path, old, new in (changes if fork or not other else ())
-                    if new and (self._adrs.holds(path) or (layout.is_shared(path) and layout.is_stored(path)))
-                },
-            )
-        self._used[key] = branch
+            if branch and branch.fork == fork:
+                branch = _Branch(other, fork, branch.files)
+            else:
+                branch = _Branch(other, fork, self._changed(fork, tip) if fork or not other else {})
+        self._used[tip] = branch
         return branch
 
-    def _arrivals_of(self, label: str, branch: _Branch, now: int, *, only_new: bool) -> Iterator[Arrival]:
-        decisions = {
+    def _changed(self, fork: str, tip: str) -> dict[str, tuple[str, str, Parsed]]:
+        objects = self._repo.objects
+        return {
+            path: (old, new, parse(path, objects.blob(new)))
+            for root in (*layout.ROOTS, *self._adrs.folders)
+            for path, old, new in objects.changes(fork, tip, root)
+            if new and (self._adrs.holds(path) or (layout.is_shared(path) and layout.is_stored(path)))
+        }
+
+    def _lacking(self, branch: _Branch, *, only_new: bool) -> dict[str, Decision]:
+        return {
             path: parsed.content
             for path, (old, new, parsed) in branch.files.items()
             if isinstance(parsed.content, Decision)
             and not (only_new and (old or parsed.content.id in self._cases))
             and not self._is_here(path, new)
         }
-        if not decisions:
-            return
-        # A version that this branch once had, and has since edited or deleted, is no news.
-        head = self._tree.head()
-        past = log.edits(self._repo, f"{branch.fork}..{head}", decisions) if branch.fork not in {"", head} else {}
-        theirs = Catalog()
-        for path, (_, _, parsed) in branch.files.items():
+
+    def _arrivals_of(self, offer: _Offer, now: int) -> Iterator[Arrival]:
+        theirs, files = Catalog(), offer.branch.files
+        for path, (_, _, parsed) in files.items():
             theirs.put(path, parsed)
-        cases = {
-            decision.id: theirs.case(decision)
-            for path, decision in decisions.items()
-            if all(edit.new != branch.files[path][1] for edit in past.get(path, ()))
-        }
+        cases = {decision.id: theirs.case(decision) for decision in offer.decisions.values()}
         needed = graph.reach(cases, lambda name: _dependencies(cases.get(name) or self._cases.get(name)))
         report = Report({name: self._cases[name] for name in needed & self._cases.keys()} | cases, {})
         report.update(needed, now)
         self._hold_until(report.until)
         for name, case in sorted(cases.items()):
-            yield Arrival(label, branch.files[case.decision.path][1], name not in self._cases, report.standings[name])
+            yield Arrival(offer.label, files[case.decision.path][1], name not in self._cases, report.standings[name])
 
     def _is_here(self, path: str, blob: str) -> bool:
         here = self._tree.version(path)

@@ -85,6 +85,7 @@ def prepare(repo):
     repo.write("handed.md", text := (PROJECT / "tests/reasoning/verdict.md").read_text())
     repo.write(given["verdict"], text)
     given["envelope"] = run("emit handed.md")["envelope"]
+    repo.git("checkout", "-qB", "main")
     repo.commit("Add the records")
 
     remote = given["remote"]
@@ -94,5 +95,5 @@ def prepare(repo):
     repo.git("config", "remote.origin.url", remote)
     repo.git("config", "remote.origin.fetch", "+refs/heads/*:refs/remotes/origin/*")
     repo.git("push", "-qfu", "origin", "HEAD")
-    repo.git("-C", remote, "symbolic-ref", "HEAD", repo.git("symbolic-ref", "HEAD").strip())
+    repo.git("-C", remote, "symbolic-ref", "HEAD", "refs/heads/main")
     return given

@@ -60,14 +60,16 @@ def moved(sandbox, name, size):
 
 
 def branches(sandbox, name, size):
-    """That many branches on the remote, each with a decision of its own."""
+    """That many branches on the remote, each with a decision of its own. Every tenth starts from a newer commit."""
     repo = recorded(sandbox.repo(name, {"src/main.py": source(0)} | decisions([["src/main.py"]])))
-    head, stream = repo.head(), []
+    stream = [f"reset refs/heads/main\nfrom {repo.head()}\n"]
     for number in range(size):
-        text = record(f"topic{number}", "src/main.py")
-        stream.append(_commit(f"refs/remotes/origin/topic{number}", int(time.time())) + f"from {head}\n")
-        stream.append(_file(f".haft/decisions/topic{number}.md", text))
+        if number % 10 == 0:
+            stream.append(_commit("refs/heads/main", int(time.time())) + _file("notes.txt", str(number)))
+        stream.append(_commit(f"refs/remotes/origin/topic{number}", int(time.time())) + "from refs/heads/main\n")
+        stream.append(_file(f".haft/decisions/topic{number}.md", record(f"topic{number}", "src/main.py")))
     _import(repo, stream)
+    repo.git("reset", "-q", "--hard")
     repo.git("remote", "add", "origin", repo.path)
     repo.git("update-ref", "refs/remotes/origin/main", "HEAD")
     repo.git("pack-refs", "--all")

@@ -204,7 +204,7 @@ def test_a_folder_outside_the_repository_is_pointed_out(repo):
 
 @pytest.mark.usefixtures("either_host")
 def test_a_linked_file_is_pointed_out_unless_it_leads_to_an_adr(repo):
-    repo.write_all({"adr/0001-a.md": "# A\n", "design/b.md": "# B\n"})
+    repo.write_all({"adr/0001-a.md": NYGARD.format("Proposed"), "design/b.md": NYGARD.format("Proposed")})
     (repo.path / "adr/latest.md").symlink_to("0001-a.md")
     (repo.path / "adr/0002-b.md").symlink_to("../design/b.md")
     found = [(each["path"], each["severity"]) for each in repo.findings()]
