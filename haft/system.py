@@ -171,12 +171,18 @@ def desktop_notice(title: str, body: str) -> "list[str]":
     return ["notify-send", "--app-name=haft", "--", title, body]
 
 
-def workers(jobs: int) -> "AbstractContextManager[Callable[..., Iterable[Any]]]":
-    """A `map` that uses every core, where there are enough jobs and forking is safe."""
+def can_share(jobs: int) -> bool:
+    """Whether there are enough jobs for more processes, and forking is safe."""
     import threading
+
+    return jobs >= 100 and sys.platform == "linux" and threading.active_count() == 1
+
+
+def workers(jobs: int) -> "AbstractContextManager[Callable[..., Iterable[Any]]]":
+    """A `map` that uses every core, if it `can_share`."""
     from contextlib import contextmanager, nullcontext
 
-    if jobs < 200 or sys.platform != "linux" or threading.active_count() > 1:
+    if not can_share(jobs):
         return nullcontext(map)
 
     @contextmanager
@@ -193,7 +199,7 @@ def workers(jobs: int) -> "AbstractContextManager[Callable[..., Iterable[Any]]]"
                 executor.submit(int)
             finally:
                 signal.pthread_sigmask(signal.SIG_SETMASK, mask)
-            yield partial(executor.map, chunksize=20)
+            yield partial(executor.map, chunksize=min(jobs // 50, 20))
 
     return pool()
 

@@ -1,8 +1,12 @@
 """The text and the syntax of a file's versions. A version is parsed once, and remembered by its blob id."""
 
+from collections.abc import Iterable
+from contextlib import suppress
+
 from blake3 import blake3
 from msgspec import Struct
 
+from haft import system
 from haft.drift import kept
 from haft.git import cache
 from haft.git.content import Version, as_text, blob_id
@@ -10,6 +14,7 @@ from haft.git.worktree import WorkTree
 from haft.syntax.languages import LARGEST, language_of
 
 _IN_MEMORY = 32
+_AT_ONCE = 200
 
 
 class Part(Struct, frozen=True, gc=False, array_like=True):
@@ -67,6 +72,8 @@ def _name(path: str, blob: str) -> str:
 class Contents:
     def __init__(self, tree: WorkTree) -> None:
         self.tree = tree
+        self.parsed = 0
+        """How many versions have had to be parsed, one at a time."""
         self._shapes: dict[str, Shape] = {}
 
     def text(self, path: str, version: Version, symbol: str = "") -> bytes | None:
@@ -83,9 +90,25 @@ class Contents:
         if (shape := self.known_shape(path, version.blob)) is None:
             if (text := self.text(path, version)) is None:
                 return OPAQUE
+            self.parsed += 1
             cache.save(self.tree.repo, _name(path, version.blob), shape := shape_of(path, text))
             self._hold(_name(path, version.blob), shape)
         return shape
+
+    def read_ahead(self, files: Iterable[tuple[str, str]]) -> None:
+        """Parse some paths' blobs on every core, and into the cache. What is left undone here, `shape` does."""
+        repo = self.tree.repo
+        new = [file for file in files if language_of(file[0]) and cache.lacks(repo, _name(*file))]
+        if not system.can_share(len(new)):
+            return
+        from concurrent.futures import BrokenExecutor
+
+        with suppress(OSError, BrokenExecutor), system.workers(len(new)) as work:
+            for start in range(0, len(new), _AT_ONCE):
+                texts = {file: self.text(file[0], Version(file[1])) for file in new[start : start + _AT_ONCE]}
+                texts = {file: text for file, text in texts.items() if text is not None}
+                for file, shape in zip(texts, work(shape_of, [path for path, _ in texts], texts.values()), strict=True):
+                    cache.save(repo, _name(*file), shape)
 
     def known_shape(self, path: str, blob: str) -> Shape | None:
         """None if it would take parsing."""

@@ -1,12 +1,12 @@
 """The commits that caused a drift."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice, takewhile
 from typing import NamedTuple
 
 from haft.drift import lines
-from haft.drift.compare import Comparison
+from haft.drift.compare import Comparison, Source
 from haft.drift.contents import Contents
 from haft.drift.subjects import path_of, split
 from haft.git import log
@@ -49,11 +49,13 @@ class Culprits:
         if self._last[0] != head or self._last[1].keys() != questions.keys():
             recent = self._edits(head, questions) if head else log.Recent({}, "")
             commits = (edit.commit.id for own in recent.edits.values() for edit in own[:_MOST_SEARCHED])
-            ancestry, answers = Ancestry(self._tree.repo, head, recent.before, commits), {}
+            ancestry, later = Ancestry(self._tree.repo, head, recent.before, commits), {}
             for question, comparison in questions.items():
                 edits = recent.edits.get(path_of(question.key), [])[:_MOST_SEARCHED]
-                answers[question] = self._answer(question, comparison, edits, ancestry)
-            self._last = head, answers
+                found = self._since_baseline(question, comparison, edits, ancestry) if edits else []
+                later[question] = self._unaccepted(question, comparison, edits) if found is None else found
+            self._contents.read_ahead({file for each in later.items() for file in _compared(*each)})
+            self._last = head, {question: self._answer(question, edits) for question, edits in later.items()}
         return self._last[1]
 
     def _edits(self, head: str, questions: Iterable[Question]) -> log.Recent:
@@ -74,13 +76,8 @@ class Culprits:
             own[:] = [each for each in own if not repo.objects.is_cut(each.commit.id)]
         return found
 
-    def _answer(
-        self, question: Question, comparison: Comparison, edits: Sequence[Edit], ancestry: Ancestry
-    ) -> tuple[Commit, ...]:
+    def _answer(self, question: Question, later: Sequence[Edit]) -> tuple[Commit, ...]:
         path, symbol = split(question.key)
-        later = self._since_baseline(question, comparison, edits, ancestry)
-        if later is None:
-            later = self._unaccepted(question, comparison, edits) if edits else []
 
         def is_material(edit: Edit) -> bool:
             return not self._contents.mean_the_same(path, symbol, stored(edit.old), stored(edit.new))
@@ -104,7 +101,8 @@ class Culprits:
         last = next((edit for edit in edits if baselines & _reached(edit)), None)
         is_included = last is not None and last.new not in baselines
         # A formatter may have run over what was accepted, or branches that each have a review were merged.
-        if (last is None or len(baselines) > 1) and (clean := next((e for e in edits if is_clean(e.new)), None)):
+        may_differ = comparison.source is not Source.HISTORY and (last is None or len(baselines) > 1)
+        if may_differ and (clean := next((e for e in edits if is_clean(e.new)), None)):
             last, is_included = clean, False
         if last is None:
             return None
@@ -134,6 +132,13 @@ class Culprits:
         goal = Counter(accepted)
         is_added = all(goal[line] >= new[line] for line in new - old)
         return old != new and is_added and all(goal[line] <= new[line] for line in old - new)
+
+
+def _compared(question: Question, later: Sequence[Edit]) -> Iterator[tuple[str, str]]:
+    """The versions that the answer is sure to need parsed."""
+    for edit in () if question.is_cosmetic else islice((edit for edit in later if not edit.is_merge), MOST):
+        if edit.old and edit.new:
+            yield from ((path_of(question.key), blob) for blob in (edit.old, edit.new))
 
 
 def _reached(edit: Edit) -> set[str]:

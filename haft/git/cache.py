@@ -30,6 +30,11 @@ def load(repo: Repository, name: str, kind: type[T]) -> T | None:
     return None
 
 
+def lacks(repo: Repository, name: str) -> bool:
+    """Whether a file is not there, and could be saved."""
+    return not os.path.exists(os.path.join(repo.cache_dir, name)) and os.access(repo.cache_dir, os.W_OK)
+
+
 def save(repo: Repository, name: str, value: object) -> bool:
     """Returns whether the value could be encoded."""
     if (stored := encode(value)) is not None and os.path.isdir(repo.cache_dir):

@@ -1,6 +1,6 @@
 """Keeps each decision's case current: what its records say, and how its code compares with its baseline."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import partial
 
 from msgspec.structs import replace
@@ -13,10 +13,14 @@ from haft.trust.case import Case
 from haft.workspace.catalog import Catalog
 from haft.workspace.provisional import Provisional, is_unbound_adr
 
+_PARSED_ALONE = 10
+"""With this many versions parsed, it pays to look for the rest. Most runs have fewer, and are spared that search."""
+
 
 class Assessor:
     def __init__(self, catalog: Catalog, contents: Contents, provisional: Provisional) -> None:
         self._catalog = catalog
+        self._contents = contents
         self._provisional = provisional
         self._verdicts = Verdicts(contents, catalog.ledger)
         self.cases: dict[str, Case] = {}
@@ -50,7 +54,11 @@ class Assessor:
             self.reassess(moved if moved <= self.cases.keys() else self.provisional_sources)
         if self._provisional.local.refresh():
             self.reassess(name for name, source in self.provisional_sources.items() if source is Source.LOCAL)
+        has_read_ahead = not self._contents.tree.may_filter
         for name in sorted(self._to_assess):
+            if self._contents.parsed > _PARSED_ALONE and not has_read_ahead:
+                self._contents.read_ahead({file for each in self._to_assess for file in self._suspects(each)})
+                has_read_ahead = True
             self._assess(name)
             self._to_assess.remove(name)
             self._to_recheck.pop(name, None)
@@ -60,6 +68,16 @@ class Assessor:
         # A set keeps its size when it is emptied.
         changed, self._changed, self._to_assess = self._changed, set(), set()
         return changed
+
+    def _suspects(self, name: str) -> Iterator[tuple[str, str]]:
+        """Both versions of each file that differs from a decision's baseline."""
+        decision, files = self._catalog.decisions.get(name), self._contents.tree.files
+        if decision and not (case := self._catalog.case(decision)).retired and case.implemented:
+            is_recorded = case.baseline is Source.RECORDED
+            entries = self._catalog.ledger.current(name) if is_recorded else self._provisional.baseline(decision)[1]
+            for entry in (entry for own in entries.values() for entry in own):
+                if entry.blob and (blob := files.get(entry.path)) and blob != entry.blob:
+                    yield from ((entry.path, entry.blob), (entry.path, blob))
 
     def _recheck(self, name: str, paths: set[str]) -> None:
         if comparison := self.comparisons.get(name):

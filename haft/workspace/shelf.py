@@ -39,7 +39,7 @@ class Shelf:
             for path in paths
             if path in files and (path not in self._files or files[path] not in {UNREAD, self._files[path][0]})
         ]
-        if len(new) < _WORTH_WORKERS:
+        if len(new) < _WORTH_WORKERS or not system.can_share(len(new)):
             return
         from concurrent.futures import BrokenExecutor
 
