@@ -6,13 +6,15 @@ from functools import cached_property
 
 from haft.adopt.replay import Replay
 from haft.drift.contents import Shape
-from haft.git.paths import parent
+from haft.git.paths import lineage, parent
+from haft.records import layout
 from haft.records.model import Decision
 from haft.workspace.engine import Workspace
 
 _ID = re.compile(r"\w+-[\w-]*\w")
 _NUMBERED = re.compile(r"\b([a-z]+)[-_ #/]*0*(\d{1,4})\b")
-_SERIES = re.compile(r"([a-z]*)-?0*(\d+)(?:-|$)")
+_SERIES = re.compile(r"(?:([a-z]+)[-_])?0*(\d+)(?:[-_. ]|$)")
+_DATED = re.compile(r"(?:[a-z]+-)?(?:19|20)\d\d-?[01]\d-?[0-3]\d")
 
 
 class Citations:
@@ -21,13 +23,25 @@ class Citations:
 
     def commits(self, decision: Decision) -> list[int]:
         """Their positions in the replay."""
-        return [at for key in _keys_of(decision) for at in self._in_messages.get(key, ())]
+        keys = (key for key in _keys_of(decision) if len(self._bearers[key]) == 1)
+        return [at for key in keys for at in self._in_messages.get(key, ())]
 
     def lines(self, decision: Decision) -> dict[str, set[int]]:
-        """By file, as it is now."""
+        """By file, as it is now. A number that several decisions have stands for the one that lies nearest."""
         found: dict[str, set[int]] = {}
-        for path, line in (place for key in _keys_of(decision) for place in self._in_files.get(key, ())):
-            found.setdefault(path, set()).add(line)
+        for key in _keys_of(decision):
+            others = [each for each in self._bearers[key] if each != decision.path]
+            for path, line in self._in_files.get(key, ()):
+                if all(_nearness(path, decision.path) > _nearness(path, other) for other in others):
+                    found.setdefault(path, set()).add(line)
+        return found
+
+    @cached_property
+    def _bearers(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for decision in self._workspace.catalog.decisions.values():
+            for key in _keys_of(decision):
+                found.setdefault(key, []).append(decision.path)
         return found
 
     @cached_property
@@ -40,9 +54,9 @@ class Citations:
 
     @cached_property
     def _in_files(self) -> dict[str, list[tuple[str, int]]]:
-        series = {name for decision in self._workspace.catalog.decisions.values() for name in _series(decision)[0]}
+        series = {name for decision in self._workspace.catalog.decisions.values() for name in _series(decision)}
         found: dict[str, list[tuple[str, int]]] = {}
-        pattern = f"({'|'.join(sorted(series))})[-_ #/]*[0-9][-_a-z0-9]*"
+        pattern = f"({'|'.join(sorted(series))})([-_ #]*[0-9]|/)[-_a-z0-9]*"
         for path, line, match in self._workspace.repo.grep(pattern) if series else ():
             for key in _keys_in(match) if self._replay.is_code(path) else ():
                 found.setdefault(key, []).append((path, line))
@@ -59,18 +73,26 @@ def symbol_at(line: int, shape: Shape, text: bytes) -> str:
     return inside[0][1] if inside else ""
 
 
-def _series(decision: Decision) -> tuple[set[str], str]:
-    """The words that may stand before a decision's number, and that number."""
-    if not (found := _SERIES.match(decision.id.lower())):
-        return set(), ""
-    folder = re.findall("[a-z]+$", parent(decision.path).lower())
-    return {found[1]} if found[1] else {"adr", *folder}, found[2]
+def _name(decision: Decision) -> str:
+    """An ADR is cited by its file's name, also where its id has the folder in it."""
+    return (layout.adr_id(decision.path) if layout.is_adr(decision.path) else decision.id).lower()
+
+
+def _series(decision: Decision) -> set[str]:
+    """The words that may stand before a decision's number or name."""
+    if (found := _SERIES.match(_name(decision))) and found[1]:
+        return {found[1]}
+    return {"adr", *re.findall("[a-z]+$", parent(decision.path).lower())}
 
 
 def _keys_of(decision: Decision) -> Iterator[str]:
-    series, number = _series(decision)
-    yield decision.id.lower()
-    yield from (f"{name} {number}" for name in sorted(series))
+    yield (name := _name(decision))
+    if (found := _SERIES.match(name)) and not _DATED.match(name):
+        yield from (f"{series} {found[2]}" for series in sorted(_series(decision)))
+
+
+def _nearness(one: str, other: str) -> int:
+    return len(set(lineage(one)).intersection(lineage(other)))
 
 
 def _keys_in(text: str) -> set[str]:

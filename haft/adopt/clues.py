@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 from haft.adopt.citations import Citations, symbol_at
 from haft.adopt.replay import Replay
-from haft.adopt.roles import is_aside, is_test
+from haft.adopt.roles import is_aside, is_inline_test, is_test
 from haft.adopt.words import words
+from haft.drift.bindings import is_storable
 from haft.git.log import Step
 from haft.git.paths import lineage, parent
 from haft.records.model import Decision
@@ -89,7 +90,7 @@ class Clues:
             *self._defining(text),
             *self._titled(decision),
         ):
-            if self._replay.is_code(path) and self._replay.is_code(path + "x.md"):
+            if is_storable(path) and self._replay.is_code(path) and self._replay.is_code(path + "x.md"):
                 found.setdefault(path, []).append(clue)
         title = self.telling_words(decision.title)
         for path, clues in found.items():
@@ -110,7 +111,7 @@ class Clues:
         version = self._workspace.tree.version(path)
         names = set(_IDENTIFIER.findall(text))
         defined = self._workspace.contents.shape(path, version).symbols if version and names else {}
-        named = [name for name in defined if name.rpartition(".")[2] in names]
+        named = [name for name in defined if name.rpartition(".")[2] in names and not is_inline_test(name)]
         # A method says more than the class that holds it.
         return [name for name in named if not any(other.startswith(f"{name}.") for other in named)]
 

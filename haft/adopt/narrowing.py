@@ -8,13 +8,15 @@ from collections.abc import Mapping, Sequence
 
 from haft.adopt.clues import CITES, ENOUGH, MOST_EACH, Candidate, Clue, Clues, foremost, reason_of, weight_of
 from haft.adopt.replay import Replay
-from haft.adopt.roles import is_aside, is_manual, is_test, manifests
+from haft.adopt.roles import is_aside, is_inline_test, is_manual, is_test, manifests
 from haft.adopt.words import words
-from haft.drift.bindings import scope
+from haft.drift.bindings import is_storable, scope
 from haft.drift.contents import OPAQUE, Shape
+from haft.drift.glob import is_pattern
 from haft.drift.judge import changed_symbols
 from haft.git.content import stored
 from haft.git.paths import parent
+from haft.records.layout import is_adr
 from haft.records.model import Decision
 from haft.workspace.engine import Workspace
 
@@ -30,7 +32,6 @@ class Narrowing:
         self._workspace, self._clues, self._decision = workspace, clues, decision
         self._text = clues.text_of(decision, as_decided=True)
         self._title = clues.telling_words(decision.title)
-        self._is_about_tests = bool(words(decision.title) & {"test", "testing"})
         self._paths = clues.paths(decision, self._text)
         origin = replay.origin(decision)
         self._origin = None if origin is None else replay.steps[origin]
@@ -41,14 +42,20 @@ class Narrowing:
 
     def of(self, loud: Sequence[str]) -> list[Candidate]:
         """What could take the place of some bindings. One that has no clue under it goes if the rest have one."""
-        # To drop a binding whose files are gone would hide that they are.
-        narrowable = [each for each in loud if self._files[each] and not (is_test(each) and self._is_about_tests)]
-        chosen = {binding: self._best(binding) for binding in narrowable}
+        chosen = {binding: self._best(binding) for binding in loud if self._may_go(binding)}
         going = [each for each, best in chosen.items() if each not in best and (best or not self._is_titled(each))]
         new = {narrow: clues for binding in going for narrow, clues in chosen[binding].items()}
         named = (binding for binding, files in self._files.items() if binding not in going and files == {binding})
         found = new or _foremost({path: self._file_clues(path) for path in named})
         return [Candidate(binding, reason_of(clues), going) for binding, clues in found.items()] if going else []
+
+    def _may_go(self, binding: str) -> bool:
+        """To drop a binding whose files are gone would hide that they are. A rule holds for files yet to be written."""
+        adr = self._workspace.catalog.as_written(self._decision.id) if is_adr(self._decision.path) else None
+        is_rule = is_pattern(binding.rstrip("*/")) and self._files[binding] != {binding}
+        is_rule = is_rule or (adr is not None and binding in adr.bindings)
+        is_on_tests = is_test(binding) and bool(words(self._decision.title) & {"test", "testing"})
+        return bool(self._files[binding]) and not is_rule and not is_on_tests
 
     def _is_titled(self, binding: str) -> bool:
         """Whether the title has the name of the folder that is bound, or that holds the file."""
@@ -61,8 +68,12 @@ class Narrowing:
         if len(files) > 1 and (found := self._manifests()):
             return found
         likely = files if len(files) == 1 else files & {*self._paths, *self._came_with}
+        likely = set(filter(is_storable, likely))
         read = sorted(likely, key=lambda path: (-weight_of(self._file_clues(path)), path))[:_MOST_FILES_READ]
-        found = _foremost({narrow: clues for path in read for narrow, clues in self._within(path).items()})
+        within = {narrow: clues for path in read for narrow, clues in self._within(path).items()}
+        # A file's clues add up to more than a symbol's can, so each is compared only with its like.
+        found = _foremost({narrow: clues for narrow, clues in within.items() if narrow not in files})
+        found |= {path: clues for path, clues in _foremost(within).items() if path in files}
         # A file that a person named stays, unless it only tests or describes the code.
         return found or ({binding: []} if files == {binding} and not (is_test(binding) or is_manual(binding)) else {})
 
@@ -71,8 +82,9 @@ class Narrowing:
         if is_test(path) or (is_manual(path) and not words(path) & words(self._decision.title)):
             return {}
         symbols = {} if is_aside(path) else self._symbol_clues(path)
-        # Where most of a file has clues enough, a few symbols may still have more.
-        for least in (ENOUGH, ENOUGH + 1):
+        # It takes more to overrule a person who named the file. Where most of one has clues enough, a few symbols may
+        # still have more.
+        for least in (ENOUGH + 1,) if path in self._decision.bindings else (ENOUGH, ENOUGH + 1):
             telling = {f"{path}#{name}": clues for name, clues in symbols.items() if weight_of(clues) >= least}
             if 0 < len(telling) <= max(MOST_EACH, len(symbols) // 2):
                 return telling
@@ -110,7 +122,7 @@ class Narrowing:
                 found[name].append(
                     Clue(weight, f"it was written in {self._origin.commit.id[:7]}, which added the decision")
                 )
-        return found
+        return {name: clues for name, clues in found.items() if not is_inline_test(name)}
 
     def _manifests(self) -> _Found:
         bound = set[str]().union(*self._files.values())

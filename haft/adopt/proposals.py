@@ -63,11 +63,16 @@ class _Noise:
             if "#" not in binding and (trial.is_noisy or (is_too_much and len(trial.alerts) >= _LEAST_ALERTS))
         ]
 
-    def rebind(self, decision: Decision, proposals: Sequence[Proposal]) -> None:
-        gone = {binding for each in proposals for binding in each.replaces}
-        bindings = {*decision.bindings, *(each.binding for each in proposals)} - gone
-        self._by_commit -= Counter(self.alerts[decision.id])
-        self._by_commit.update(step.commit.id for step in self._replay.trial(decision, bindings).alerts)
+    def rebind(self, decision: Decision, proposals: Sequence[Proposal]) -> bool:
+        """Count on some proposals, unless they would be no quieter. Returns whether they are."""
+        old = set(proposals[0].replaces)
+        new = {each.binding for each in proposals}.difference(decision.bindings)
+        before, after = (self._replay.trial(decision, each).alerts for each in (old, new))
+        if is_quieter := len(after) < len(before):
+            self._by_commit -= Counter(self.alerts[decision.id])
+            alerts = self._replay.trial(decision, {*decision.bindings, *new} - old).alerts
+            self._by_commit.update(step.commit.id for step in alerts)
+        return is_quieter
 
 
 def propose(workspace: Workspace, chosen: Sequence[Decision], progress: Progress) -> Adoption:
@@ -90,12 +95,12 @@ def propose(workspace: Workspace, chosen: Sequence[Decision], progress: Progress
             trial = replay.trial(decision, [binding])
             commits = [step.commit for step in trial.alerts[:_COMMITS_NAMED]]
             proposal = Proposal(decision.id, binding, len(trial.alerts), trial.commits, commits, reason, replaces)
-            (found.dropped if trial.is_noisy else kept).append(proposal)
-        if not kept:
+            # To leave out a part of a narrower set would be to choose the rest for changing seldom.
+            (found.dropped if trial.is_noisy and not replaces else kept).append(proposal)
+        if not kept or (decision.bindings and not noise.rebind(decision, kept)):
             found.unmatched.append(decision.id)
-        elif decision.bindings:
-            noise.rebind(decision, kept)
-        found.proposals.extend(kept)
+        else:
+            found.proposals.extend(kept)
     found.proposals.sort(key=lambda each: each.decision)
     found.unmatched.sort()
     return found

@@ -42,6 +42,9 @@ class Replay:
         if workspace.repo.objects.shallow:
             raise HaftError("this clone is shallow, so its history cannot be replayed", "Run `git fetch --unshallow`")
         head = workspace.tree.head()
+        if head and workspace.repo.lacks_history(head):
+            cause = "this partial clone lacks old files, so its history cannot be replayed"
+            raise HaftError(cause, "Run `git fetch --refetch --no-filter`, or use a full clone")
         self.steps = log.main_line(workspace.repo, head) if head else []
         """The newest first. A merge has all that its branch did."""
         self._edits: dict[str, list[int]] = {}

@@ -23,6 +23,10 @@ def is_test(path: str) -> bool:
     return bool(_TEST.search(path))
 
 
+def is_inline_test(symbol: str) -> bool:
+    return bool(re.match(r"tests?(?:$|[._])", symbol))
+
+
 def is_manual(path: str) -> bool:
     """Unlike Markdown among the code, which may be the product itself."""
     return bool(_MANUAL.search(path))

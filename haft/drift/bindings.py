@@ -34,6 +34,11 @@ def literal(binding: str) -> str:
     return "" if binding in {".", "./"} else binding.rstrip("/")
 
 
+def is_storable(binding: str) -> bool:
+    """Whether a record's header can hold it."""
+    return binding == binding.strip() and binding.isprintable()
+
+
 def scope(binding: str, *listers: Lister) -> Scope:
     """What a binding means among some files. If one of them has that very name, the name wins."""
     path = literal(binding)

@@ -1,6 +1,6 @@
 """One decision's baseline against the code."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from enum import StrEnum
 from functools import cached_property
 
@@ -147,6 +147,15 @@ class Comparison:
 
     def scope(self, binding: str) -> Scope:
         return scope(binding, self._tree.within, self._baseline_within)
+
+    def drift_outside(self, bindings: Iterable[str]) -> list[str]:
+        """The drifted subjects that would not be reported with only these bindings."""
+        scopes = [self.scope(binding) for binding in bindings]
+        return sorted(
+            key
+            for key, drift in self.drift.items()
+            if drift.is_error and not any(s.covers(path_of(key)) and s.symbol == split(key)[1] for s in scopes)
+        )
 
     def bindings_of(self, path: str) -> Iterator[tuple[str, str]]:
         """Each subject in a file that is covered, with the narrowest binding that covers it."""

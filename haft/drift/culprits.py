@@ -116,22 +116,22 @@ class Culprits:
     def _unaccepted(self, question: Question, comparison: Comparison, edits: Sequence[Edit]) -> list[Edit]:
         """For a baseline that was never committed as it was, or has been rebased since."""
         accepted, earlier = comparison.accepted_lines(question.key), comparison.recorded_blobs(question.key)
-        return [
-            edit
-            for edit in takewhile(lambda edit: edit.new not in earlier, edits)
-            if edit.time >= question.since and not (accepted and self._leads_to(accepted, question.key, edit))
-        ]
+        later = [edit for edit in takewhile(lambda edit: edit.new not in earlier, edits) if edit.time >= question.since]
+        if not accepted or not later:
+            return later
+        goal, present = Counter(accepted), self._lines(question.key, edits[0].new)
 
-    def _leads_to(self, accepted: Sequence[str], key: str, edit: Edit) -> bool:
-        """Whether each line that an edit added is among the accepted ones, and none that it removed."""
+        def is_accepted(edit: Edit) -> bool:
+            """Each line that it added is among the accepted ones or is gone again, and none that it removed is."""
+            old, new = self._lines(question.key, edit.old), self._lines(question.key, edit.new)
+            is_added = all(goal[line] >= min(new[line], present[line]) for line in new - old)
+            return old != new and is_added and all(goal[line] <= new[line] for line in old - new)
+
+        return [edit for edit in later if not is_accepted(edit)]
+
+    def _lines(self, key: str, blob: str) -> Counter[str]:
         path, symbol = split(key)
-        old, new = (
-            Counter(lines.hash_lines(self._contents.text(path, Version(blob), symbol) if blob else b""))
-            for blob in (edit.old, edit.new)
-        )
-        goal = Counter(accepted)
-        is_added = all(goal[line] >= new[line] for line in new - old)
-        return old != new and is_added and all(goal[line] <= new[line] for line in old - new)
+        return Counter(lines.hash_lines(self._contents.text(path, Version(blob), symbol) if blob else b""))
 
 
 def _compared(question: Question, later: Sequence[Edit]) -> Iterator[tuple[str, str]]:

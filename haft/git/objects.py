@@ -157,6 +157,10 @@ class Objects:
     def file(self, commit: str, path: str) -> str:
         return self._find(commit, path)[0]
 
+    def is_link(self, commit: str, path: str) -> bool:
+        folder, _, name = path.rpartition("/")
+        return self._tree(self._find(commit, folder)[1]).get(os.fsencode(name), [b""])[0] == b"120000"
+
     def files(self, commit: str, path: str) -> dict[str, str]:
         """The blob (for a submodule, the commit) of each file at or below a path."""
         return {name: blob for name, _, blob in self.changes("", commit, path)}

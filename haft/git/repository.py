@@ -100,6 +100,15 @@ class Repository:
     def is_sparse(self) -> bool:
         return self.is_on("core.sparsecheckout")
 
+    @property
+    def is_partial(self) -> bool:
+        return any(key.endswith((".promisor", ".partialclone")) for key in self.config)
+
+    def lacks_history(self, head: str) -> bool:
+        """Whether a partial clone is without any object of a commit or its first parents."""
+        listing = ("rev-list", "--objects", "--quiet", "--missing=print", "--first-parent", head)
+        return self.is_partial and bool(self.git.run(*listing))
+
     def all_values(self, key: str) -> list[str]:
         return [value for name, _, value in self._pairs if name == key]
 
@@ -142,12 +151,10 @@ class Repository:
 
         Returns whether the clone is partial.
         """
-        if is_partial := not self.is_unattended and any(
-            key.endswith((".promisor", ".partialclone")) for key in self.config
-        ):
+        if may_fetch := self.is_partial and not self.is_unattended:
             limit = pathspecs(paths if len(paths) <= 1000 else [""])
             Git(self.root, self._env, online=True).run("diff-tree", "-r", "--numstat", _EMPTY_TREE, commit, *limit)
-        return is_partial
+        return may_fetch
 
     def commit_named(self, ref: str) -> str:
         check = self.git.start("rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
@@ -166,7 +173,9 @@ class Repository:
     def grep(self, pattern: str) -> list[tuple[str, int, str]]:
         """The path, line and text of each word in the tracked files that an extended pattern matches, in any case."""
         options = ("-I", "-z", "-n", "-o", "-i", "-w", "-E", "--no-column", "--no-color", "--no-recurse-submodules")
-        found = self.git.start("grep", *options, "-e", pattern).output(allow=1)
+        found = self.git.start("grep", *options, *(["--cached"] if self.is_sparse else []), "-e", pattern).output(
+            allow=1
+        )
         return [(path, int(line), match) for path, line, match in re.findall(r"([^\0]+)\0(\d+)\0(.*)\n", found)]
 
     def set_config(self, key: str, value: str) -> None:

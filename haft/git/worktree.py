@@ -210,7 +210,18 @@ class WorkTree:
         with open(file, "rb", buffering=0) as opened:
             return opened.read(limit) if status.st_size > limit else opened.readall()
 
+    def read(self, path: str, limit: int) -> bytes:
+        """As `on_disk`, also for a file that a sparse checkout leaves out."""
+        try:
+            return self.on_disk(path, limit)
+        except FileNotFoundError:
+            if not self.repo.is_sparse:
+                raise
+            return self.content(path, limit)
+
     def is_link(self, path: str) -> bool:
+        if self.repo.is_sparse and not os.path.lexists(self._on_disk(path)):
+            return self.repo.objects.is_link(self.head(), path)
         return os.path.islink(self._on_disk(path))
 
     def _on_disk(self, path: str) -> str:

@@ -36,6 +36,11 @@ class Adrs:
         return (is_in_root or path.startswith(self._prefixes)) and adr_folders.may_be_record(path)
 
     @property
+    def places(self) -> tuple[str, ...]:
+        """Where another commit may have some."""
+        return ("",) if self._reads_root else tuple(prefix[:-1] for prefix in self._prefixes)
+
+    @property
     def folders(self) -> tuple[str, ...]:
         """Those that have any. An ADR in the root stands for itself, so that nobody searches the whole tree."""
         used = (prefix[:-1] for prefix in self._prefixes if any(path.startswith(prefix) for path in self.paths))
@@ -61,11 +66,11 @@ class Adrs:
         for path in touched:
             if path in tree.files and self.holds(path):
                 (self._links if tree.is_link(path) else self.paths).add(path)
-        return touched | noted
+        return touched | noted | self._links if touched else noted
 
     def notice(self, path: str) -> Parsed | None:
         """Why the ADRs that a path leads to are not read, if that is so."""
-        if path in self._links and not self.holds(self._target(path)):
+        if path in self._links and self._target(path) not in self.paths:
             return Parsed(None, (Problem(1, "haft does not follow a link to a file; put the ADR itself here"),))
         return self._notices.get(path)
 
@@ -104,5 +109,5 @@ class Adrs:
     def _read(self, path: str) -> bytes:
         if path in self._tree.files:
             with suppress(OSError, MissingObject):
-                return self._tree.on_disk(path, _LONGEST_POINTER)
+                return self._tree.read(path, _LONGEST_POINTER)
         return b""

@@ -70,12 +70,7 @@ class Baselining:
         comparison = self._workspace.comparisons.get(decision.id)
         if not comparison:
             return False
-        scopes = [comparison.scope(binding) for binding in remaining]
-        drifted = sorted(
-            key
-            for key, drift in comparison.drift.items()
-            if drift.is_error and not any(s.covers(path_of(key)) and s.symbol == split(key)[1] for s in scopes)
-        )
+        drifted = comparison.drift_outside(remaining)
         if not reason and (drifted or not comparison.is_known):
             cause = (
                 f"{spelled(drifted[0])} has drifted"

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from haft.drift.bindings import literal, scope
+from haft.drift.bindings import is_storable, literal, scope
 from haft.errors import HaftError
 from haft.git.paths import lineage, parent
 from haft.records import dates, layout, splice
@@ -25,7 +25,7 @@ def binding_from(workspace: Workspace, directory: str, given: str) -> str:
     path = repository_path(root, directory, given)
     if layout.is_reserved(path) or ".git" in path.split("/"):
         raise HaftError(f"{given} is not code: no binding reaches records or git's own files", "Name a source file")
-    if path != path.strip() or not path.isprintable():
+    if not is_storable(path):
         raise HaftError(f'the name "{given}" cannot be stored in a header', "Bind its directory, or use a glob")
     workspace.settle(workspace.report.at)
     meaning = scope(path, workspace.tree.within)

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
+from blake3 import blake3
 from msgspec import Struct
 
 from haft.git import cache, log, remotes
@@ -59,6 +60,8 @@ class Incoming:
         self._arrivals: dict[str, Arrival] = {}
         self._known: dict[str, _Branch] | None = None
         self._used: dict[str, _Branch] = {}
+        self._setting = ""
+        """Stands for all else that a `_Branch` depends on."""
 
     def touch(self) -> None:
         """The records here have changed."""
@@ -72,7 +75,7 @@ class Incoming:
         """A number that changes whenever the answer does. Refs have no events, so this looks at them."""
         if not (name := remotes.remote_name(self._repo)):
             return 0
-        stamp = name, self._tree.head(), remotes.stamp(self._repo, name)
+        stamp = name, self._tree.head(), remotes.stamp(self._repo, name), self._adrs.places
         if stamp != self._stamp or now not in self._valid:
             self._stamp, self._valid = stamp, range(now, NEVER)
             arrivals = self._find(Remote(self._repo, name, self._catalog.config.sync_team_branch), now)
@@ -96,6 +99,7 @@ class Incoming:
         """The team's first, then those of the recent branches."""
         head, team = self._tree.head(), remote.tips.get(remote.team, "")
         offers, self._used = [], {}
+        self._setting = blake3(repr((self._adrs.places, sorted(self._repo.objects.shallow))).encode()).hexdigest(8)
         for name in sorted(remote.tips, key=lambda name: (name != remote.team, name)):
             # A partial clone may lack the records. Sync fetches the team's.
             with suppress(MissingObject):
@@ -136,21 +140,22 @@ class Incoming:
     def _branch(self, tip: str, other: str) -> _Branch:
         if self._known is None:
             self._known = cache.load(self._repo, _CACHE, dict[str, _Branch]) or {}
-        objects, branch = self._repo.objects, self._known.get(tip)
+        objects, key = self._repo.objects, tip + self._setting
+        branch = self._known.get(key)
         if not branch or branch.other != other:
             fork = other and objects.merge_base(tip, other)
             if branch and branch.fork == fork:
                 branch = _Branch(other, fork, branch.files)
             else:
                 branch = _Branch(other, fork, self._changed(fork, tip) if fork or not other else {})
-        self._used[tip] = branch
+        self._used[key] = branch
         return branch
 
     def _changed(self, fork: str, tip: str) -> dict[str, tuple[str, str, Parsed]]:
         objects = self._repo.objects
         return {
             path: (old, new, parse(path, objects.blob(new)))
-            for root in (*layout.ROOTS, *self._adrs.folders)
+            for root in (*layout.ROOTS, *self._adrs.places)
             for path, old, new in objects.changes(fork, tip, root)
             if new and (self._adrs.holds(path) or (layout.is_shared(path) and layout.is_stored(path)))
         }

@@ -77,12 +77,7 @@ class Shelf:
         return self._files[path][0]
 
     def content(self, path: str) -> bytes:
-        try:
-            return self._tree.on_disk(path, SIZE_LIMIT + 1)
-        except FileNotFoundError:
-            if not self._tree.repo.is_sparse:
-                raise
-            return self._tree.content(path, SIZE_LIMIT + 1)
+        return self._tree.read(path, SIZE_LIMIT + 1)
 
     def past(self, path: str, blob: str) -> Record | None:
         """The record that a blob from the history holds."""

@@ -1,3 +1,5 @@
+import pytest
+
 CODE = "def get_quote():\n    return {}\n\n\ndef put_quote():\n    return {}\n"
 
 
@@ -42,7 +44,7 @@ def test_a_noisy_proposal_is_dropped_and_a_noisy_binding_narrowed(repo):
     wide = repo.json("decide", "Wide", "--file", "lib/", "--implemented", "--reason", "Only `get_quote` may read")["id"]
     repo.commit()
     edit(repo, "lib/quotes.py", *(CODE.format(1, number) for number in range(2, 8)))
-    found = repo.json("adopt", "--apply")
+    found = repo.json("adopt", "--apply", "--reason", "It is elsewhere")
     assert [(each["binding"], each["alerts"]) for each in found["dropped"]] == [("lib/quotes.py", 6)]
     assert (repo.decision(wide)["bindings"], repo.drift()) == (["lib/quotes.py#get_quote"], [])
 
@@ -52,7 +54,7 @@ def test_narrowing_keeps_the_drift_of_what_stays_bound(repo):
     repo.haft("decide", "Wide", "--file", "lib/", "--implemented", "--reason", "Only `get_quote` may read")
     repo.commit()
     edit(repo, "lib/quotes.py", *(CODE.format(2, number) for number in range(2, 8)))
-    assert [each[1:] for each in proposed(repo, "--apply")] == [("lib/quotes.py#get_quote", 1)]
+    assert [each[1:] for each in proposed(repo, "--apply", "--reason", "Too wide")] == [("lib/quotes.py#get_quote", 1)]
     assert [path for _, path in repo.drift()] == ["lib/quotes.py"]
 
 
@@ -94,8 +96,11 @@ def test_narrowing_goes_by_the_title_and_the_first_commit_and_hides_no_missing_f
         repo.commit()
     repo.git("rm", "-q", "lib/old.py")
     repo.commit()
-    assert "would leave 1 finding out" in repo.haft("adopt").stdout
-    assert repo.json("adopt", "--apply")["released_drift"] == 1
+    before = repo.snapshot()
+    assert "narrowing 1 decision would hide 2 findings" in repo.haft("adopt").stdout
+    assert (repo.json("adopt", "--apply")["held"], repo.snapshot()) == ([name], before)
+    repo.haft("accept", "lib/quotes.py", "tests/test_quotes.py", "--reason", "Fine")
+    assert repo.json("adopt", "--apply")["held"] == []
     assert sorted(repo.decision(name)["bindings"]) == ["lib/old.py", "lib/quotes.py#round_cents"]
     assert repo.drift() == [("file_missing", "lib/old.py")]
 
@@ -135,3 +140,53 @@ def test_the_title_decides_whether_tests_stay_and_whether_the_manifest_is_enough
     assert [(each["decision"], each["binding"], each["replaces"]) for each in found] == [
         (built, "go.mod", ["app/", "log/"])
     ]
+
+
+@pytest.mark.parametrize(
+    ("adrs", "line", "cited"),
+    [
+        (["docs/adr/s3-names.md"], "upload to s3", []),
+        (["docs/adr/2020-01-01-a.md", "docs/adr/2020-02-01-b.md"], "docs/adr/2020-02-01-b.md", ["2020-02-01-b"]),
+        (["docs/adr/use-postgres.md"], "see docs/adr/use-postgres.md", ["use-postgres"]),
+        (["web/adr/0001-a.md", "shop/adr/0001-a.md"], "ADR #1", ["web-adr-0001-a"]),
+    ],
+)
+def test_a_citation_names_one_decision(repo, adrs, line, cited):
+    repo.write_all({"web/app.py": f"# {line}\n", ".haft/config.toml": 'adr_dirs = ["web/adr", "shop/adr"]\n'})
+    repo.commit()
+    for path in adrs:
+        edit(repo, path, "# A rule\n")
+    assert [each[:2] for each in proposed(repo)] == [(name, "web/app.py") for name in cited]
+
+
+def test_a_name_that_cannot_be_bound_is_not_proposed(repo):
+    repo.write_all({"lib/lat\udce9.py": "# ADR-3\n", "lib/end.py ": "# ADR-3\n", "lib/good.py": "# ADR-3\n"})
+    repo.commit()
+    edit(repo, "docs/adr/0003-a.md", "# A rule\n")
+    assert proposed(repo, "--apply") == [("0003-a", "lib/good.py", 0)]
+
+
+def test_a_sparse_clone_has_the_same_proposals_and_a_partial_one_is_refused(repo):
+    edit(repo, "lib/money.py", "# ADR-3\n")
+    edit(repo, "docs/adr/0003-a.md", "# A rule\n")
+    edit(repo, "lib/money.py", "# See ADR-3\n")
+    repo.git("config", "uploadpack.allowFilter", "true")
+    partial = repo.clone("partial", "--filter=blob:none")
+    assert "--refetch" in partial.refuses("adopt")
+    partial.git("fetch", "-q", "--refetch", "--no-filter")
+    partial.git("sparse-checkout", "set", "docs")
+    assert proposed(partial) == proposed(repo) == [("0003-a", "lib/money.py", 0)]
+
+
+def test_a_rule_for_a_kind_of_file_stays_and_a_busy_symbol_is_not_left_out(repo):
+    tests = "mod tests {\n    fn test_get_quote() {}\n}\n"
+    repo.write_all({"lib/quotes.py": CODE.format(1, 1), "lib/a.py": "", "lib/b.rs": tests})
+    repo.commit()
+    reason = "In lib/quotes.py `get_quote` and `put_quote` do it, and in lib/b.rs `test_get_quote` shows how"
+    for binding in ("lib/**/*.py", "lib/"):
+        name = repo.json("decide", "A rule", "--file", binding, "--implemented", "--reason", reason)["id"]
+    repo.commit()
+    edit(repo, "lib/quotes.py", *(CODE.format(1, number) for number in range(2, 8)))
+    edit(repo, "lib/a.py", "N = 1\n")
+    found = {each[:2] for each in proposed(repo)}
+    assert found == {(name, f"lib/{each}") for each in ("quotes.py#get_quote", "quotes.py#put_quote", "b.rs")}

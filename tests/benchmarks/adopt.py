@@ -66,7 +66,7 @@ def narrowed(repo):
     live = (case.decision for case in opened(repo).cases.values())
     old = {each.id: set(each.bindings) for each in live}
     before = alerting(lambda each: each.bindings)
-    repo.haft("adopt", "--apply")
+    repo.haft("adopt", "--apply", "--reason", "To replay them")
     new = alerting(lambda each: set(each.bindings) - old[each.id])
     return f"{before}, and then {alerting(lambda each: each.bindings)}; the new bindings alone {new}"
 

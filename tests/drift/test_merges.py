@@ -118,3 +118,15 @@ def test_accepted_commits_are_not_blamed_and_an_edit_in_a_merge_is(repo):
     repo.git("reset", "-q", "--soft", "HEAD~")
     repo.git("commit", "-q", "--amend", "--no-edit")
     assert blamed(repo) == ["Join"]
+
+
+def test_a_commit_that_the_accepted_version_had_overwritten_is_not_blamed(repo):
+    repo.decide("Cache", "src/cache.py")
+    repo.commit()
+    repo.write("src/cache.py", "LIMIT = 10\n")
+    repo.commit("Before")
+    repo.write("src/cache.py", "LIMIT = 20\n")
+    repo.haft("accept", "src/cache.py", "--reason", "Fine")
+    repo.write("src/cache.py", "LIMIT = 30\n")
+    repo.commit("After")
+    assert [commit["subject"] for found in repo.json("diff")["findings"] for commit in found["commits"]] == ["After"]

@@ -211,3 +211,17 @@ def test_a_linked_file_is_pointed_out_unless_it_leads_to_an_adr(repo):
     assert (listed(repo), found) == (["0001-a"], [("adr/0002-b.md", "notice")])
     (repo.path / "design/b.md").rename(repo.path / "adr/0002-b.md")
     assert (listed(repo), repo.findings()) == (["0001-a", "0002-b"], [])
+
+
+@pytest.mark.usefixtures("either_host")
+def test_a_sparse_checkout_reads_the_links_and_pointers_that_it_leaves_out(repo):
+    text = NYGARD.format("Proposed")
+    repo.write_all({"real/0001-a.md": text, "log/0002-b.md": text, ".adr-dir": "log\n", "docs/index.md": ""})
+    (repo.path / "docs/adr").symlink_to("../real")
+    (repo.path / "log/latest.md").symlink_to("0002-b.md")
+    (repo.path / "log/0003-gone.md").symlink_to("0003-nowhere.md")
+    repo.commit()
+    whole = listed(repo), [each["path"] for each in repo.findings()]
+    repo.git("sparse-checkout", "set", "--no-cone", "/src/")
+    sparse = listed(repo), [each["path"] for each in repo.findings()]
+    assert sparse == whole == (["0001-a", "0002-b"], ["log/0003-gone.md"])

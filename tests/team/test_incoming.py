@@ -58,3 +58,25 @@ def test_ones_own_older_version_is_not_incoming(team):
     one.haft("sync", "--push", "--branch", "main")
     one.haft("tag", made["id"], "later")
     assert incoming(one) == {}
+
+
+def test_the_first_adr_is_incoming_too(team):
+    _, one, two = team
+    one.write("docs/adr/0001-cache.md", "# Cache\n")
+    one.commit()
+    one.git("push", "-q")
+    two.git("fetch", "-q")
+    assert incoming(two) == {"0001-cache": "origin/main"}
+
+
+def test_a_deepened_clone_sees_what_its_boundary_hid(team):
+    remote, one, _ = team
+    shallow = remote.clone("shallow", "--depth=1")
+    name = one.decide("Cache", "src/cache.py")
+    one.commit()
+    one.commit()
+    one.git("push", "-q")
+    shallow.git("fetch", "-q", "--depth=1")
+    assert incoming(shallow) == {}
+    shallow.git("fetch", "-q", "--unshallow")
+    assert incoming(shallow) == {name: "origin/main"}

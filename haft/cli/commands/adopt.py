@@ -8,10 +8,9 @@ import msgspec
 
 from haft.adopt.proposals import Adoption, Proposal, propose
 from haft.cli import advice, findings_text, recording
-from haft.cli.command import command
+from haft.cli.command import Text, command
 from haft.cli.session import Answer, Session
 from haft.cli.terminal import Terminal, clip
-from haft.drift.subjects import path_of
 from haft.records.model import Decision
 from haft.report.wording import count
 from haft.workspace import deciding
@@ -23,8 +22,11 @@ _NARROWED = "`haft adopt` narrowed it, as the bindings alerted on most commits"
 @command("adopt", "haft adopt\nhaft adopt 0012 0017 --apply")
 @click.argument("parts", nargs=-1, metavar="[ID]...")
 @click.option("--apply", "applies", is_flag=True, help="Bind them, with today's code as their baseline.")
+@click.option(
+    "--reason", type=Text(), help="Why drifted files may be unbound. Without it, their decisions stay as they are."
+)
 @click.option("--all", "show_all", is_flag=True, help="List everything, not only what fits one screen.")
-def adopt(session: Session, parts: tuple[str, ...], applies: bool, show_all: bool) -> Answer:
+def adopt(session: Session, parts: tuple[str, ...], applies: bool, reason: str | None, show_all: bool) -> Answer:
     """Propose bindings for decisions that have none, and narrower ones where they alert on most commits.
 
     Each is replayed over the history, to show what has changed since the decision.
@@ -38,22 +40,24 @@ def adopt(session: Session, parts: tuple[str, ...], applies: bool, show_all: boo
     )
     found = propose(workspace, chosen, recording.progress(session, "Trying bindings"))
     by_decision = {name: list(own) for name, own in groupby(found.proposals, lambda each: each.decision)}
-    names, made = list(by_decision), 0
+    released = {name: number for name, own in by_decision.items() if (number := _released(workspace, own))}
+    held = [] if reason else sorted(released)
+    names, made = [name for name in by_decision if name not in held], 0
     if applies:
         for at in recording.progress(session, "Binding")(range(len(names))):
             decision, own = workspace.catalog.decisions[names[at]], by_decision[names[at]]
             new = [each.binding for each in own if each.binding not in decision.bindings]
-            deciding.rebind(plan, decision, new, own[0].replaces, _NARROWED)
+            deciding.rebind(plan, decision, new, own[0].replaces, reason or _NARROWED)
             made += len(new)
-    released = sum(_released(workspace, own) for own in by_decision.values())
-    data = {**msgspec.to_builtins(found), "applied": applies, "released_drift": released}
+    data = {**msgspec.to_builtins(found), "applied": applies, "held": held, "released_drift": sum(released.values())}
     lines = list(_lines(terminal, found, by_decision, workspace.catalog.decisions, show_all or not terminal.is_present))
     if released:
-        verb = "left" if applies else "would leave"
-        lines += [
-            "",
-            f"Of today's drift, narrowing {verb} {count(released, 'finding')} out: their files are no longer bound",
-        ]
+        hidden = f"{count(sum(released.values()), 'finding')} of today's drift"
+        if held:
+            lines += ["", f"Held back: narrowing {count(len(held), 'decision')} would hide {hidden}."]
+            lines.append('Review that first, or say why it may go, with --reason "..."')
+        else:
+            lines += ["", f"Narrowing {'took' if applies else 'would take'} {hidden} out of the bindings"]
     if not workspace.cases:
         return Answer(lambda: data, lambda: findings_text.no_decisions(terminal))
     if applies and by_decision:
@@ -69,13 +73,11 @@ def adopt(session: Session, parts: tuple[str, ...], applies: bool, show_all: boo
 
 
 def _released(workspace: Workspace, own: Sequence[Proposal]) -> int:
-    """How many of a decision's drifted files its proposals no longer reach."""
+    """How many of a decision's drift findings its proposals no longer reach. An unknown baseline counts as one."""
     if not own[0].replaces or not (comparison := workspace.comparisons.get(own[0].decision)):
         return 0
     bindings = {*comparison.decision.bindings, *(each.binding for each in own)}.difference(own[0].replaces)
-    scopes = [comparison.scope(binding) for binding in bindings]
-    drifted = (path_of(key) for key, drift in comparison.drift.items() if drift.is_error)
-    return sum(not any(each.covers(path) for each in scopes) for path in drifted)
+    return len(comparison.drift_outside(bindings)) if comparison.is_known else 1
 
 
 def _lines(
