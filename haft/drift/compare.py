@@ -129,6 +129,9 @@ class Comparison:
         """Every version of a subject that has been its baseline."""
         return {entry.blob for entry in self._verdicts.recorded(self.decision.id, key).values() if entry.blob}
 
+    def recorded_at(self, key: str) -> int:
+        return self._verdicts.recorded_at(self.decision.id, key)
+
     def accepted_lines(self, key: str) -> list[str] | None:
         """The hashes of a subject's lines as its reviews have them, if it has any."""
         is_reviewed = any(entry.lines for entry in self.entries.get(key, ()))

@@ -121,10 +121,16 @@ class Culprits:
             return later
         goal, present = Counter(accepted), self._lines(question.key, edits[0].new)
 
+        reviewed = comparison.recorded_at(question.key)
+
         def is_accepted(edit: Edit) -> bool:
-            """Each line that it added is among the accepted ones or is gone again, and none that it removed is."""
+            """Each line that it added is among the accepted ones, and none that it removed.
+
+            Before the review, a line may also have been added and then overwritten.
+            """
             old, new = self._lines(question.key, edit.old), self._lines(question.key, edit.new)
-            is_added = all(goal[line] >= min(new[line], present[line]) for line in new - old)
+            lasting = new & present if edit.time <= reviewed else new
+            is_added = all(goal[line] >= lasting[line] for line in new - old)
             return old != new and is_added and all(goal[line] <= new[line] for line in old - new)
 
         return [edit for edit in later if not is_accepted(edit)]

@@ -17,6 +17,7 @@ class Verdicts:
     def __init__(self, contents: Contents, ledger: Ledger) -> None:
         self.tree = contents.tree
         self._contents = contents
+        self._ledger = ledger
         self._by_subject = lru_cache(8)(ledger.by_subject)
         self._judged: dict[tuple[str, tuple[Entry, ...], Version | None], Drift | None] = {}
 
@@ -37,6 +38,11 @@ class Verdicts:
     def recorded(self, decision: str, key: str) -> dict[str, Entry]:
         """All of a decision's entries for a subject, by the id of their file."""
         return self._by_subject(decision).get(key, {})
+
+    def recorded_at(self, decision: str, key: str) -> int:
+        """When the last of those was written."""
+        files = self.recorded(decision, key)
+        return max((file.created_at or 0 for file, _ in self._ledger.files(decision) if file.id in files), default=0)
 
     def merge(self, decision: str, key: str) -> list[str] | None:
         """The merge of a decision's current entries for a subject, as hashes of lines."""

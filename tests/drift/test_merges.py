@@ -128,5 +128,7 @@ def test_a_commit_that_the_accepted_version_had_overwritten_is_not_blamed(repo):
     repo.write("src/cache.py", "LIMIT = 20\n")
     repo.haft("accept", "src/cache.py", "--reason", "Fine")
     repo.write("src/cache.py", "LIMIT = 30\n")
-    repo.commit("After")
+    repo.commit("After", env={"GIT_COMMITTER_DATE": "2099-01-01T00:00:00Z"})
+    repo.write("src/cache.py", "LIMIT=30\n")
+    repo.commit("Reformat")
     assert [commit["subject"] for found in repo.json("diff")["findings"] for commit in found["commits"]] == ["After"]
