@@ -171,6 +171,14 @@ def desktop_notice(title: str, body: str) -> "list[str]":
     return ["notify-send", "--app-name=haft", "--", title, body]
 
 
+def wait_out(since: float, seconds: float) -> None:
+    """Return once a file's time stamp is that old. One from the future is not waited for."""
+    import time
+
+    if 0 <= (age := time.time() - since) < seconds:
+        time.sleep(seconds - age)
+
+
 def can_share(jobs: int) -> bool:
     """Whether there are enough jobs for more processes, and forking is safe."""
     import threading

@@ -12,7 +12,7 @@ from haft import system, writes
 from haft.drift.bindings import scope
 from haft.drift.kept import keep
 from haft.errors import CallerNeeded, HaftError
-from haft.git.position import Position, is_being_changed, position
+from haft.git.position import Position, is_being_changed, let_head_follow, position
 from haft.git.worktree import WorkTree
 from haft.records.model import Entry
 
@@ -55,6 +55,7 @@ class LocalBaselines:
         snapshots = _load(file)
         if any(binding not in snapshots for binding in bindings):
             taken = {binding: self._take(binding) for binding in bindings if binding not in snapshots}
+            let_head_follow(self._tree.repo)
             if is_being_changed(self._tree.repo, self._now) or position(self._tree.repo) != self._position:
                 if not self._tree.may_filter:
                     raise CallerNeeded

@@ -8,14 +8,16 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import Protocol, TypeVar
 
+from haft import system
 from haft.errors import HaftError
 from haft.git.repository import Repository
 
 T = TypeVar("T")
-Position = tuple[tuple[str, object], ...]
+Position = tuple[tuple[str, tuple[int, int, int] | None], ...]
 
 _MOST_TRIES = 20
 _PAUSE = 0.02
+_UNTIL_HEAD = 0.5
 _LONGEST_CHANGE = 10.0
 """Seconds after which a lock is taken for one that a killed git has left."""
 
@@ -33,7 +35,7 @@ def position(repo: Repository, folders: Iterable[str] = ()) -> Position:
     return tuple((path, _stamp(path)) for path in paths)
 
 
-def _stamp(file: str) -> object:
+def _stamp(file: str) -> tuple[int, int, int] | None:
     try:
         status = os.stat(file)
     except (OSError, ValueError):
@@ -59,6 +61,17 @@ class Clock(Protocol):
     def time(self) -> float: ...
 
     def sleep(self, seconds: float, /) -> None: ...
+
+
+def let_head_follow(repo: Repository) -> None:
+    """Wait a moment if the index has only just been written. A switch moves HEAD after that, with no lock between."""
+    files = {path: stamp[-1] / 1e9 for path, stamp in position(repo) if stamp}
+    index = os.path.join(repo.git_dir, "index")
+    written = files.pop(index, 0)
+    with suppress(OSError):
+        written = os.stat(f"{index}.lock").st_ctime
+    if written > max(files.values(), default=0):
+        system.wait_out(written, _UNTIL_HEAD)
 
 
 class Positions:

@@ -5,6 +5,9 @@ from concurrent.futures import ThreadPoolExecutor, wait
 
 import pytest
 
+from haft.errors import HaftError
+from haft.git.repository import Repository
+from haft.workspace.engine import Workspace
 from tests.daemon.clients import OFF, ask, truth
 from tests.repos.test_scans import scan
 from tests.sandbox import eventually, record
@@ -81,6 +84,16 @@ def test_no_local_baseline_is_taken_of_a_mix(forked, shim):
     shim.after("check-attr", in_repository(forked, ACTIONS["switch"]))
     answer = forked.haft(*SCAN, status=1).stdout
     assert (shim.has_acted, answer) == (True, truth(forked, *SCAN))
+
+
+def test_no_local_baseline_is_taken_before_head_has_followed_the_index(forked, monkeypatch):
+    time.sleep(0.05)  # For the kernel's clock to tick since HEAD was written.
+    forked.git("read-tree", "-um", "other")
+    workspace = Workspace(Repository(str(forked.path), forked.sandbox.env))
+    monkeypatch.setattr("haft.system.wait_out", lambda *_: forked.git("symbolic-ref", "HEAD", "refs/heads/other"))
+    with pytest.raises(HaftError, match="git changed the work tree"):
+        workspace.refresh(0)
+    assert not (forked.path / ".git/haft/local").exists()
 
 
 def test_a_checkout_that_is_halfway_is_waited_for(sandbox, forked, either_host):
