@@ -26,8 +26,8 @@ class Adrs:
         self.paths: set[str] = set()
         self._notices: dict[str, Parsed] = {}
         """For a link or a file whose folder is not read, the reason."""
-        self._links: set[str] = set()
-        """The links that stand where an ADR would."""
+        self._links: dict[str, str] = {}
+        """The links in the folders, each with the place that it leads to."""
 
     def holds(self, path: str) -> bool:
         """Whether a file at this path would be one."""
@@ -54,25 +54,31 @@ class Adrs:
             self._find_folders(configured)
             noted = {*notices, *self._notices}
             if prefixes and (prefixes, reads_root) != (self._prefixes, self._reads_root):
-                changed = [*self.paths, *self._links, *tree.files]
-        # The last letter rules out most files at once.
-        touched = {
-            path
-            for path in changed
-            if path[-1] in "dnDN" and (path in self.paths or path in self._links or self.holds(path))
-        }
+                noted.update(self.paths, self._links)
+                changed, self.paths, self._links = tree.files, set(), {}
+        near = [path for path in changed if path.startswith(self._prefixes) or (self._reads_root and self.holds(path))]
+        links = {path: self._target(path) for path in near if path in tree.files and tree.is_link(path)}
+        touched = {path for path in near if path in links or path in self._links or self.holds(path)}
         self.paths -= touched
-        self._links -= touched
-        for path in touched:
-            if path in tree.files and self.holds(path):
-                (self._links if tree.is_link(path) else self.paths).add(path)
-        return touched | noted | self._links if touched else noted
+        self.paths.update(path for path in touched if path in tree.files and path not in links)
+        self._links = {path: target for path, target in self._links.items() if path not in touched} | links
+        if (targets := tuple(self._links.values())) and (touched or any(path.startswith(targets) for path in changed)):
+            noted.update(self._links)
+        return touched | noted
 
     def notice(self, path: str) -> Parsed | None:
         """Why the ADRs that a path leads to are not read, if that is so."""
-        if path in self._links and self._target(path) not in self.paths:
-            return Parsed(None, (Problem(1, "haft does not follow a link to a file; put the ADR itself here"),))
+        if path in self._links and self._hides_any(path, self._links[path]):
+            return Parsed(None, (Problem(1, "haft does not follow this link; put what it leads to in its place"),))
         return self._notices.get(path)
+
+    def _hides_any(self, link: str, target: str) -> bool:
+        if self.holds(link):
+            return target not in self.paths
+        if adr_folders.is_outside(target):
+            return not posixpath.splitext(link)[1]  # What is there is never looked at, so the name has to tell.
+        behind = self._tree.within(target)
+        return any(each not in self.paths and self.holds(link + each.removeprefix(target)) for each in behind)
 
     def _target(self, link: str) -> str:
         return posixpath.normpath(posixpath.join(parent(link), os.fsdecode(self._read(link))))

@@ -214,6 +214,24 @@ def test_a_linked_file_is_pointed_out_unless_it_leads_to_an_adr(repo):
 
 
 @pytest.mark.usefixtures("either_host")
+def test_a_linked_subfolder_is_pointed_out_while_it_has_unread_adrs(repo):
+    text = NYGARD.format("Proposed")
+    repo.write_all({"adr/2027/0001-a.md": text, "cache/README.md": text, "team/README.md": "", "art/a.png": ""})
+    inside = {"latest": "2027", "0002-cache": "../cache", "team": "../team", "art": "../art", "a.png": "../art/a.png"}
+    for name, target in (inside | {"shared": "../../shared", "b.png": "../../b.png"}).items():
+        (repo.path / "adr" / name).symlink_to(target)
+
+    def noticed():
+        return sorted(each["path"].removeprefix("adr/") for each in repo.findings())
+
+    assert noticed() == ["0002-cache", "shared"]
+    repo.write("team/0003-c.md", text)
+    assert (listed(repo), noticed()) == (["0001-a"], ["0002-cache", "shared", "team"])
+    repo.write(".haft/config.toml", 'adr_dirs = ["adr/team"]\n')
+    assert (listed(repo), noticed()) == (["0001-a", "0003-c"], ["0002-cache", "shared"])
+
+
+@pytest.mark.usefixtures("either_host")
 def test_a_sparse_checkout_reads_the_links_and_pointers_that_it_leaves_out(repo):
     text = NYGARD.format("Proposed")
     repo.write_all({"real/0001-a.md": text, "log/0002-b.md": text, ".adr-dir": "log\n", "docs/index.md": ""})
