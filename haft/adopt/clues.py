@@ -111,7 +111,9 @@ class Clues:
         version = self._workspace.tree.version(path)
         names = set(_IDENTIFIER.findall(text))
         defined = self._workspace.contents.shape(path, version).symbols if version and names else {}
-        named = [name for name in defined if name.rpartition(".")[2] in names and not is_inline_test(name)]
+        named = _singled_out(
+            [name for name in defined if name.rpartition(".")[2] in names and not is_inline_test(name)], text
+        )
         # A method says more than the class that holds it.
         return [name for name in named if not any(other.startswith(f"{name}.") for other in named)]
 
@@ -172,6 +174,8 @@ class Clues:
                 reason = f"it changed in {steps[at].commit.id[:7]}, which {deed} the decision"
                 for path in code:
                     yield path, Clue(weight / 3 if path in seen else weight, reason)
+                    if at == origin and not steps[at].changes[path][0] and not is_aside(path):
+                        yield path, Clue(weight / 2, "")  # It was created along with the decision.
                 seen.update(code)
 
     def _defining(self, text: str) -> Iterator[tuple[str, Clue]]:
@@ -200,8 +204,8 @@ class Clues:
             version = self._workspace.tree.version(path)
             content = version and self._workspace.contents.text(path, version)
             if version and content and not wanted.isdisjoint(_DEFINED.findall(content)):
-                for name in {each.rpartition(".")[2] for each in self._workspace.contents.shape(path, version).symbols}:
-                    self._definitions.setdefault(name, []).append(path)
+                for name in self._workspace.contents.shape(path, version).symbols:
+                    self._definitions.setdefault(name.rpartition(".")[2], []).append(path)
 
     @cached_property
     def _decision_paths(self) -> set[str]:
@@ -228,6 +232,13 @@ class Clues:
         code = list(filter(self._replay.is_code, self._files))
         counts = Counter(word for path in code for word in words(path))
         return {word for word, number in counts.items() if number > max(len(code) // 8, 5)}
+
+
+def _singled_out(symbols: list[str], text: str) -> list[str]:
+    """A member that several classes have is named only together with its class."""
+    times = Counter(name.rpartition(".")[2] for name in symbols)
+    said = set(re.findall(r"\w+", text)) if len(times) < len(symbols) else set()
+    return [name for name in symbols if times[name.rpartition(".")[2]] == 1 or said.issuperset(name.split(".")[-2:])]
 
 
 def _rarity(named: int) -> float:

@@ -38,6 +38,21 @@ def test_the_commits_that_add_or_mention_a_decision_lead_to_its_code(repo):
     assert proposed(repo) == [("0001-one", "lib/retry.py", 0), ("0002-two", "lib/money.py", 1)]
 
 
+def test_a_member_of_several_classes_is_a_clue_only_with_its_class(repo):
+    edit(repo, "lib/models.py", "".join(f"class {name}:\n    def cache_key(self): ...\n" for name in ("Quote", "Bill")))
+    edit(repo, "docs/adr/1-any.md", "# A rule\n\nAll have a `cache_key`.\n")
+    edit(repo, "docs/adr/2-one.md", "# A rule\n\nSee `Quote.cache_key` in lib/models.py.\n")
+    assert proposed(repo, "1-any") == []
+    edit(repo, "lib/models.py", *(repo.read("lib/models.py") + f"N = {number}\n" for number in range(6)))
+    assert proposed(repo) == [("2-one", "lib/models.py#Quote.cache_key", 0)]
+
+
+def test_a_file_that_is_created_with_a_decision_says_more_than_one_that_is_edited(repo):
+    repo.write_all(dict.fromkeys(("src/cache.py", "src/retry.py", "lib/money.py", "tests/test_money.py"), "N = 1\n"))
+    edit(repo, "docs/adr/1-one.md", "# A rule\n")
+    assert proposed(repo) == [("1-one", "lib/money.py", 0)]
+
+
 def test_a_noisy_proposal_is_dropped_and_a_noisy_binding_narrowed(repo):
     edit(repo, "lib/quotes.py", CODE.format(1, 1))
     edit(repo, "docs/adr/1-all.md", "# All\n\nSee lib/quotes.py\n")
