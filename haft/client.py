@@ -78,7 +78,7 @@ def _deliver(reply: wire.Reply) -> int:
     return reply.status
 
 
-def _print(stream: "TextIO | None", content: bytes) -> str:
+def _print(stream: TextIO | None, content: bytes) -> str:
     """Returns why that failed, if it did. A reader that has had enough is no failure."""
     try:
         if stream:

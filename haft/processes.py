@@ -13,7 +13,7 @@ from typing import NamedTuple
 _GRACE = 2.0
 _LONGEST_COMPLAINT = 1 << 16
 
-_running: dict["subprocess.Popen[bytes]", bool] = {}
+_running: dict[subprocess.Popen[bytes], bool] = {}
 stopping = threading.Event()
 
 
@@ -73,7 +73,7 @@ def stop_all() -> None:
             process.wait(_GRACE)
 
 
-def _end(process: "subprocess.Popen[bytes]") -> None:
+def _end(process: subprocess.Popen[bytes]) -> None:
     """Ask first, so that git removes its lock files."""
     for is_forced in (False, True):
         if process.returncode is not None:

@@ -25,23 +25,23 @@ _LOCAL_FILE_SYSTEMS = (
 _LONGEST_SOCKET_PATH = 107 if sys.platform == "linux" else 103
 
 
-def home(env: "Mapping[str, str]") -> str:
+def home(env: Mapping[str, str]) -> str:
     return env.get("HOME") or os.path.expanduser("~")
 
 
-def state_directory(env: "Mapping[str, str]") -> str:
+def state_directory(env: Mapping[str, str]) -> str:
     return env.get("XDG_STATE_HOME") or os.path.join(home(env), ".local/state")
 
 
-def config_directory(env: "Mapping[str, str]") -> str:
+def config_directory(env: Mapping[str, str]) -> str:
     return env.get("XDG_CONFIG_HOME") or os.path.join(home(env), ".config")
 
 
-def is_daemon_off(env: "dict[str, str]") -> bool:
+def is_daemon_off(env: dict[str, str]) -> bool:
     return not HAS_DAEMON or env.get("HAFT_DAEMON", "").lower() == "off"
 
 
-def daemon_directory(env: "dict[str, str]") -> str:
+def daemon_directory(env: dict[str, str]) -> str:
     """Where this user's daemon keeps its socket, lock and log."""
     directory = os.path.abspath(os.path.join(env.get("XDG_RUNTIME_DIR") or state_directory(env), "haft"))
     if len(os.fsencode(f"{directory}/{SOCKET_NAME}")) <= _LONGEST_SOCKET_PATH:
@@ -102,7 +102,7 @@ class Locked:
         unlock(self._descriptor)
 
 
-def peer_is_this_user(descriptor: int, *, or_in_group: "int | None" = None) -> bool:
+def peer_is_this_user(descriptor: int, *, or_in_group: int | None = None) -> bool:
     """Whether the other end of a connected Unix socket runs as this user, or else in some group."""
     import socket
     import struct
@@ -118,7 +118,7 @@ def peer_is_this_user(descriptor: int, *, or_in_group: "int | None" = None) -> b
     return bool(uid == os.getuid()) or (or_in_group is not None and (or_in_group in groups or uid == 0))
 
 
-def group_id(name: str) -> "int | None":
+def group_id(name: str) -> int | None:
     import grp
 
     try:
@@ -163,7 +163,7 @@ def watches_in_use() -> int:
     return used
 
 
-def desktop_notice(title: str, body: str) -> "list[str]":
+def desktop_notice(title: str, body: str) -> list[str]:
     """The command that shows a notice. The texts are its arguments, never part of a script."""
     if sys.platform == "darwin":
         script = ("on run a", "display notification (item 2 of a) with title (item 1 of a)", "end run")
@@ -186,7 +186,7 @@ def can_share(jobs: int) -> bool:
     return jobs >= 100 and sys.platform == "linux" and threading.active_count() == 1
 
 
-def workers(jobs: int) -> "AbstractContextManager[Callable[..., Iterable[Any]]]":
+def workers(jobs: int) -> AbstractContextManager[Callable[..., Iterable[Any]]]:
     """A `map` that uses every core, if it `can_share`."""
     from contextlib import contextmanager, nullcontext
 
@@ -194,7 +194,7 @@ def workers(jobs: int) -> "AbstractContextManager[Callable[..., Iterable[Any]]]"
         return nullcontext(map)
 
     @contextmanager
-    def pool() -> "Iterator[Callable[..., Iterable[Any]]]":
+    def pool() -> Iterator[Callable[..., Iterable[Any]]]:
         import signal
         from concurrent.futures import ProcessPoolExecutor
         from functools import partial
@@ -241,12 +241,12 @@ def share_one_heap() -> None:
         configure(_M_ARENA_MAX, 1)
 
 
-def own_command(*arguments: str) -> "list[str]":
+def own_command(*arguments: str) -> list[str]:
     """The command line that runs this installation. `-P` keeps the current directory off the import path."""
     return [sys.executable, "-P", "-m", "haft", *arguments]
 
 
-def spawn_detached(command: "list[str]", env: "dict[str, str]", log: str, descriptor: int) -> int:
+def spawn_detached(command: list[str], env: dict[str, str], log: str, descriptor: int) -> int:
     """Start a process that outlives this one and shares only `descriptor` with it. Returns its pid."""
     import subprocess
 

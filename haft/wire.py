@@ -40,7 +40,7 @@ class Request:
     __slots__ = ("arguments", "columns", "directory", "env", "locked", "rows")
 
     def __init__(
-        self, arguments: "list[str]", directory: str, env: "dict[str, str]", columns: int = 0, rows: int = 0
+        self, arguments: list[str], directory: str, env: dict[str, str], columns: int = 0, rows: int = 0
     ) -> None:
         self.arguments = arguments
         self.directory = directory
@@ -51,7 +51,7 @@ class Request:
         self.locked = ""
         """The lock file that the caller holds."""
 
-    def encode(self) -> "list[bytes]":
+    def encode(self) -> list[bytes]:
         """The daemon gets only the variables that git and the output depend on."""
         env = [
             f"{name}={value}"
@@ -62,7 +62,7 @@ class Request:
         return [os.fsencode(field) for field in fields]
 
     @classmethod
-    def decode(cls, fields: "list[bytes]") -> "Request":
+    def decode(cls, fields: list[bytes]) -> Request:
         if len(fields) < 5:
             raise Malformed("the request is incomplete")
         if any(b"\0" in field for field in fields[4:]):
@@ -88,7 +88,7 @@ class Reply:
         self.memos: list[Write] = []
         """Cache files that note what the user has now been told."""
 
-    def encode(self) -> "list[bytes]":
+    def encode(self) -> list[bytes]:
         fields = [b"%d" % self.status, self.out, self.err]
         for write in self.writes:
             kind = b"new" if write.old is None else b"remove" if write.new is None else b"edit"
@@ -98,7 +98,7 @@ class Reply:
         return fields
 
     @classmethod
-    def decode(cls, fields: "list[bytes]") -> "Reply":
+    def decode(cls, fields: list[bytes]) -> Reply:
         if len(fields) % 4 != 3:
             raise Malformed("the reply is incomplete")
         reply = cls(_number(fields[0], 255), fields[1], fields[2])
@@ -113,7 +113,7 @@ class Reply:
         return reply
 
 
-def lock_named(fields: "list[bytes]") -> str:
+def lock_named(fields: list[bytes]) -> str:
     """The file that a LOCK response asks the caller to lock."""
     if len(fields) != 1:
         raise Malformed("no lock is named")
@@ -132,12 +132,12 @@ def _path(field: bytes) -> str:
     return os.fsdecode(field)
 
 
-def pack(fields: "list[bytes]") -> bytes:
+def pack(fields: list[bytes]) -> bytes:
     body = b"".join([len(field).to_bytes(4) + field for field in fields])
     return len(body).to_bytes(4) + body
 
 
-def receive(connection: _socket.socket, limit: int, seconds: float) -> "list[bytes]":
+def receive(connection: _socket.socket, limit: int, seconds: float) -> list[bytes]:
     """The next message that is not a heartbeat. It has a field at least.
 
     The socket's timeout is for each wait, and `seconds` for them all.
@@ -153,7 +153,7 @@ def receive(connection: _socket.socket, limit: int, seconds: float) -> "list[byt
     return _unpack(_read(connection, size, deadline))
 
 
-def _unpack(body: bytes) -> "list[bytes]":
+def _unpack(body: bytes) -> list[bytes]:
     fields: list[bytes] = []
     start = 0
     while start < len(body):
@@ -181,19 +181,19 @@ def _read(connection: _socket.socket, size: int, deadline: float) -> bytes:
     return bytes(received)
 
 
-def run(request: Request) -> "list[bytes]":
+def run(request: Request) -> list[bytes]:
     """Have the user's daemon run a command line. Raises OSError if it gives no answer."""
     return ask(system.daemon_directory(request.env), [RUN, build().encode(), *request.encode()])
 
 
-def ask(directory: str, fields: "list[bytes]") -> "list[bytes]":
+def ask(directory: str, fields: list[bytes]) -> list[bytes]:
     """Put one request to the daemon that lives in `directory`. Raises OSError if it gives no answer."""
     if not system.is_private(directory):
         raise PermissionError(f"{directory} is open to other users")
     return exchange(f"{directory}/{system.SOCKET_NAME}", fields, SILENCE)
 
 
-def exchange(path: str, fields: "list[bytes]", silence: float) -> "list[bytes]":
+def exchange(path: str, fields: list[bytes], silence: float) -> list[bytes]:
     connection = _socket.socket(_socket.AF_UNIX, _socket.SOCK_STREAM)
     try:
         connection.settimeout(silence)

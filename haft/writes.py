@@ -10,22 +10,22 @@ class Write:
 
     __slots__ = ("new", "old", "path")
 
-    def __init__(self, path: str, new: "bytes | None", old: "bytes | None" = None) -> None:
+    def __init__(self, path: str, new: bytes | None, old: bytes | None = None) -> None:
         self.path = path
         self.new = new
         self.old = old
 
 
-def read(path: str) -> "bytes | None":
+def read(path: str) -> bytes | None:
     """A file's bytes, or None if there is no such file."""
     try:
         with open(path, "rb") as file:
             return file.read()
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         return None
 
 
-def apply(writes: "list[Write]") -> None:
+def apply(writes: list[Write]) -> None:
     """Carry out writes in order, under the repository's lock.
 
     All the content is on the disk before any file changes, so a full disk changes none.
@@ -71,7 +71,7 @@ def _sweep(folder: str) -> None:
         os.unlink(_scratch(folder, number))
 
 
-def replace(path: str, content: "bytes | bytearray", *, mode: "int | None" = None, durable: bool = False) -> None:
+def replace(path: str, content: bytes | bytearray, *, mode: int | None = None, durable: bool = False) -> None:
     """Give a file new content in one step."""
     scratch = f"{path}.{os.urandom(4).hex()}.tmp"
     try:
@@ -82,7 +82,7 @@ def replace(path: str, content: "bytes | bytearray", *, mode: "int | None" = Non
             os.unlink(scratch)
 
 
-def _stage(scratch: str, path: str, content: "bytes | bytearray", mode: "int | None", *, durable: bool) -> None:
+def _stage(scratch: str, path: str, content: bytes | bytearray, mode: int | None, *, durable: bool) -> None:
     """Write what is to become `path`. An error names that, since the scratch file means nothing to a user."""
     # A private file must not be readable even while it is being written.
     initial = 0o666 if mode is None else 0o600
@@ -100,7 +100,7 @@ def _stage(scratch: str, path: str, content: "bytes | bytearray", mode: "int | N
         raise
 
 
-def remember(path: str, content: "bytes | bytearray") -> bool:
+def remember(path: str, content: bytes | bytearray) -> bool:
     """Write a cache file, and say whether that worked: a read-only or full disk only costs time."""
     try:
         replace(path, content)

@@ -20,7 +20,7 @@ from haft.records.layout import is_adr
 from haft.records.model import Decision
 from haft.workspace.engine import Workspace
 
-_Found = dict[str, list[Clue]]
+type _Found = dict[str, list[Clue]]
 
 _MOST_FILES_READ = 100
 

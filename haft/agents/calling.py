@@ -10,7 +10,7 @@ from haft import processes, system, wire
 from haft.errors import HaftError
 from haft.git.repository import find_root
 
-Option = str | int | float | bool | None | Sequence[str | Sequence[str]]
+type Option = str | int | float | bool | Sequence[str | Sequence[str]] | None
 
 _SECONDS = 600
 

@@ -10,7 +10,7 @@ from haft.agents.calling import Caller
 from haft.agents.paging import page, page_of_diffs, short
 from haft.errors import HaftError
 
-Data = dict[str, Any]
+type Data = dict[str, Any]
 Id = Annotated[str, Field(description="An id, or any part of one that is unique")]
 Offset = Annotated[int, Field(ge=0, description="The `next_offset` of the page before")]
 Date = Annotated[str | None, Field(description="YYYY-MM-DD")]

@@ -183,7 +183,7 @@ class Board(App[None]):
         for width in widths:
             table.add_column("", width=width)
         for row in sheet.rows:
-            table.add_row(*map(_cell, row.cells, widths, (row.tone, "", "dim")))
+            table.add_row(*map(_cell, row.cells, widths, (row.tone, "", "dim"), strict=False))
         if sheet.has_more:
             table.add_row(Text(), Text("... and more: press / to search", "dim"), Text())
         keys = [row.key for row in sheet.rows]

@@ -20,7 +20,7 @@ from haft.workspace.host import Host, lock_file
 
 log = logging.getLogger(__name__)
 
-Runner = Callable[[wire.Request, Host], wire.Reply]
+type Runner = Callable[[wire.Request, Host], wire.Reply]
 
 
 class Answerer:
@@ -61,7 +61,7 @@ class Answerer:
             reply = undisturbed(lambda positions: self._try(request, positions), time)
         except LockNeeded as needed:
             return [wire.LOCK, os.fsencode(needed.path)]
-        except (CallerNeeded, HaftError):
+        except CallerNeeded, HaftError:
             return [wire.DIRECT]
         except Exception:
             log.exception("a command failed, and is left to the client")

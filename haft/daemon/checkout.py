@@ -24,7 +24,7 @@ log = logging.getLogger(__name__)
 class Checkout:
     """Hold `lock` for every call, and for as long as the workspace is in use."""
 
-    def __init__(self, root: str, env: dict[str, str], on_activity: Callable[["Checkout", str], None]) -> None:
+    def __init__(self, root: str, env: dict[str, str], on_activity: Callable[[Checkout, str], None]) -> None:
         self.root = root
         self.lock = threading.Lock()
         self.last_used = time.monotonic()

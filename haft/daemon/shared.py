@@ -7,7 +7,6 @@ import stat
 import threading
 import time
 from contextlib import suppress
-from typing import TypeVar
 
 import msgspec
 
@@ -19,7 +18,6 @@ from haft.repos.views import Detail, Listing
 
 log = logging.getLogger(__name__)
 
-T = TypeVar("T", Listing, Detail)
 
 _LIST, _SHOW, _REFUSED = b"list", b"show", b"refused"
 _LONGEST_REQUEST = 8192
@@ -90,7 +88,7 @@ def read_detail(path: str, source: str, ref: str | None) -> Detail:
     return _ask(path, [_SHOW, *(os.fsencode(each) for each in (source, ref) if each is not None)], Detail)
 
 
-def _ask(path: str, request: list[bytes], kind: type[T]) -> T:
+def _ask[T: (Listing, Detail)](path: str, request: list[bytes], kind: type[T]) -> T:
     try:
         match wire.exchange(path, request, _SECONDS):
             case [wire.DONE, text]:

@@ -10,7 +10,7 @@ from haft.drift.glob import Glob, is_pattern
 from haft.git.paths import is_within
 from haft.records.layout import is_reserved
 
-Lister = Callable[[str], Iterable[str]]
+type Lister = Callable[[str], Iterable[str]]
 """Gives the files at or below a path."""
 
 

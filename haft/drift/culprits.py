@@ -34,7 +34,7 @@ class Question(NamedTuple):
         return {entry.blob for entry in self.entries} or {""}
 
 
-_Answers = dict[Question, tuple[Commit, ...]]
+type _Answers = dict[Question, tuple[Commit, ...]]
 
 
 class Culprits:

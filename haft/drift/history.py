@@ -18,10 +18,10 @@ from haft.records.model import Annex, Decision, Entry, Evidence, Record
 if TYPE_CHECKING:
     from haft.git.objects import Objects
 
-Reader = Callable[[str, str], Record | None]
+type Reader = Callable[[str, str], Record | None]
 """Gives the record that a blob holds when it is at a path."""
 
-_Fact = tuple[str, str]
+type _Fact = tuple[str, str]
 """That a decision is implemented and has a binding: its newest measurement section, if any, and the binding."""
 
 
@@ -42,7 +42,7 @@ class Chronicle(Struct):
 class History:
     """Raises MissingObject if a partial clone lacks the history's trees."""
 
-    def __init__(self, objects: "Objects", read: Reader, chronicle: Chronicle, adr_folders: tuple[str, ...]) -> None:
+    def __init__(self, objects: Objects, read: Reader, chronicle: Chronicle, adr_folders: tuple[str, ...]) -> None:
         self._objects = objects
         self._read = read
         usable = (

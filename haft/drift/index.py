@@ -24,11 +24,11 @@ class BindingIndex:
         for root in _roots(bindings):
             self._decisions[root] = self._entry(root) + alone
 
-    def above(self, path: str) -> "frozenset[str]":
+    def above(self, path: str) -> frozenset[str]:
         """The decisions with a binding rooted at this path or at a directory above it."""
         return frozenset(decision for place in lineage(path) for decision in self._decisions.get(place, ()))
 
-    def near(self, path: str) -> "frozenset[str]":
+    def near(self, path: str) -> frozenset[str]:
         """Those, and the decisions with a binding rooted below it."""
         found, pending = [*self.above(path)], [path]
         while pending:

@@ -9,7 +9,7 @@ from haft.drift.subjects import split, subject, subject_of
 from haft.records.model import Baseline, Entry
 from haft.trust import graph
 
-Entries = dict[str, tuple[Entry, ...]]
+type Entries = dict[str, tuple[Entry, ...]]
 """For each subject, its current entries. There are several only where branches that each reviewed it have met."""
 
 

@@ -21,7 +21,7 @@ _SURELY_ALIKE = 0.75
 """With its name and this much of its text, no other file is looked at."""
 _MOST_COMPARED = 100
 
-Lister = Callable[[str], Mapping[str, str]]
+type Lister = Callable[[str], Mapping[str, str]]
 
 
 class Lines(NamedTuple):
@@ -31,11 +31,11 @@ class Lines(NamedTuple):
     size: int
 
     @classmethod
-    def of(cls, text: bytes | None) -> "Lines":
+    def of(cls, text: bytes | None) -> Lines:
         lines = [line.strip() for line in (text or b"").split(b"\n")]
         return cls(Counter(lines), sum(map(len, lines)))
 
-    def likeness(self, other: "Lines") -> float:
+    def likeness(self, other: Lines) -> float:
         """The share of the longer text that is in lines which both have."""
         shared = self.counts.keys() & other.counts.keys()
         size = sum(len(line) * min(self.counts[line], other.counts[line]) for line in shared)
@@ -43,7 +43,7 @@ class Lines(NamedTuple):
 
 
 def _shared_start(one: Sequence[str], other: Sequence[str]) -> int:
-    return sum(takewhile(bool, map(operator.eq, one, other)))
+    return sum(takewhile(bool, map(operator.eq, one, other, strict=False)))
 
 
 class Neighbours:

@@ -2,15 +2,12 @@
 
 import os
 from contextlib import suppress
-from typing import TypeVar
 
 import msgspec
 from blake3 import blake3
 
 from haft import build, writes
 from haft.git.repository import Repository
-
-T = TypeVar("T")
 
 _BUILD = build().encode()
 _SEAL_SIZE = 16
@@ -22,7 +19,7 @@ def enable(repo: Repository) -> None:
         os.mkdir(repo.cache_dir)
 
 
-def load(repo: Repository, name: str, kind: type[T]) -> T | None:
+def load[T](repo: Repository, name: str, kind: type[T]) -> T | None:
     with suppress(OSError, msgspec.DecodeError):
         stored = memoryview(writes.read(os.path.join(repo.cache_dir, name)) or b"")
         if stored[:_SEAL_SIZE] == _seal(name, stored[_SEAL_SIZE:]):

@@ -109,7 +109,7 @@ def recent_edits(
 
 def _walk(
     repo: Repository, revisions: str, paths: Collection[str], options: Sequence[str]
-) -> Generator[tuple[str, Edit], None, None]:
+) -> Generator[tuple[str, Edit]]:
     if not (wanted := set(paths)):
         return
     # Git holds every file that changed against every pathspec, so many files are asked for by their directories.

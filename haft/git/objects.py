@@ -23,7 +23,7 @@ _DIRECTORY_MODES = (b"40000", b"040000")
 _NOBODY = "haft@invalid"
 _CACHED_TREE_ENTRIES = 60_000
 
-_Tree = dict[bytes, tuple[bytes, bytes, bytes]]
+type _Tree = dict[bytes, tuple[bytes, bytes, bytes]]
 
 
 class Objects:

@@ -6,14 +6,13 @@ What was read may then be partly of one commit and partly of another, and has to
 import os
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 from haft import system
 from haft.errors import HaftError
 from haft.git.repository import Repository
 
-T = TypeVar("T")
-Position = tuple[tuple[str, tuple[int, int, int] | None], ...]
+type Position = tuple[tuple[str, tuple[int, int, int] | None], ...]
 
 _MOST_TRIES = 20
 _PAUSE = 0.02
@@ -38,7 +37,7 @@ def position(repo: Repository, folders: Iterable[str] = ()) -> Position:
 def _stamp(file: str) -> tuple[int, int, int] | None:
     try:
         status = os.stat(file)
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return None
     return status.st_ino, status.st_size, status.st_ctime_ns
 
@@ -97,7 +96,7 @@ class Positions:
         return has_waited or any(_stamp(path) != stamp for _, at in self._noted for path, stamp in at)
 
 
-def undisturbed(read: Callable[[Positions], T], clock: Clock) -> T:
+def undisturbed[T](read: Callable[[Positions], T], clock: Clock) -> T:
     """Read until the work trees that `read` notes have stood still. An error from a disturbed try means nothing."""
     for _ in range(_MOST_TRIES):
         positions = Positions()

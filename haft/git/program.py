@@ -39,13 +39,13 @@ class Git:
             count += 1
         self.env["GIT_CONFIG_COUNT"] = str(count)
 
-    def with_index(self, env: Mapping[str, str]) -> "Git":
+    def with_index(self, env: Mapping[str, str]) -> Git:
         """For a hook, which git tells of the index that is being committed."""
         other = copy(self)
         other.env = self.env | {name: env[name] for name in ("GIT_INDEX_FILE",) if name in env}
         return other
 
-    def start(self, *arguments: str) -> "Running":
+    def start(self, *arguments: str) -> Running:
         """Start a command, so that several can run at once."""
         try:
             process = subprocess.Popen(
@@ -64,7 +64,7 @@ class Git:
 
 
 class Running:
-    def __init__(self, process: "subprocess.Popen[bytes]", name: str) -> None:
+    def __init__(self, process: subprocess.Popen[bytes], name: str) -> None:
         self._process = process
         self._name = name
 
@@ -80,7 +80,7 @@ class Running:
             )
         return os.fsdecode(out)
 
-    def stream(self) -> Generator[str, None, None]:
+    def stream(self) -> Generator[str]:
         """As `words`, but while the command runs. Closing the generator ends the command."""
         assert self._process.stdout
         rest = b""

@@ -70,7 +70,7 @@ def stamp(repo: Repository, name: str) -> list[object]:
                     found.append(entry.inode())
                     if entry.is_dir():
                         pending.append(entry.path)
-        except (FileNotFoundError, NotADirectoryError):
+        except FileNotFoundError, NotADirectoryError:
             continue
     return found
 

@@ -90,7 +90,7 @@ class Repository:
                 )
 
     @cached_property
-    def objects(self) -> "Objects":
+    def objects(self) -> Objects:
         # Importing pygit2 takes as long as a whole check, and many checks need no object.
         from haft.git.objects import Objects
 

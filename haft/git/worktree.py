@@ -149,7 +149,7 @@ class WorkTree:
         if path not in self._read:
             try:
                 self._read[path] = self._convert(path) if self._is_converted(path) else self._hash_on_disk(path)
-            except (FileNotFoundError, NotADirectoryError):
+            except FileNotFoundError, NotADirectoryError:
                 return None
             except OSError:
                 return UNREADABLE

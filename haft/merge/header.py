@@ -10,7 +10,7 @@ from haft.merge.threeway import changed, is_contested
 from haft.records import dates
 from haft.records.compose import scalar
 
-_Sides = tuple[Part | None, Part | None, Part | None]
+type _Sides = tuple[Part | None, Part | None, Part | None]
 
 _LISTS = frozenset({"affected_files", "depends_on", "related", "evidence", "supersedes", "tags", "targets"})
 _WORDS = frozenset({"id", "title", "claim"})

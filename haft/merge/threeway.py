@@ -2,11 +2,9 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from haft.git.merging import line_edits
-
-T = TypeVar("T")
 
 MARKER = re.compile(r"^(?:<{7} ours \((.*)\)|={7}|>{7} theirs)$", re.MULTILINE)
 # Blank lines belong to the line below them. On their own they would match each other anywhere.
@@ -25,11 +23,11 @@ class _Edit(NamedTuple):
     side: int
 
 
-def is_contested(base: T, ours: T, theirs: T) -> bool:
+def is_contested[T](base: T, ours: T, theirs: T) -> bool:
     return base != ours != theirs != base
 
 
-def changed(base: T, ours: T, theirs: T) -> T:
+def changed[T](base: T, ours: T, theirs: T) -> T:
     """What holds, where that is not contested."""
     return theirs if ours == base else ours
 
@@ -67,7 +65,7 @@ def order(base: Sequence[str], ours: Sequence[str], theirs: Sequence[str]) -> li
     return merged
 
 
-def renamed(base: dict[str, T], side: dict[str, T], likeness: Callable[[T, T], float]) -> dict[str, T]:
+def renamed[T](base: dict[str, T], side: dict[str, T], likeness: Callable[[T, T], float]) -> dict[str, T]:
     """Give an entry whose key was reworded its old key, so that it meets the other side's edits.
 
     It is the one most like the old entry, or else the only one that stands where that stood.

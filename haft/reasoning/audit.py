@@ -42,7 +42,7 @@ class Answer(StrEnum):
     NOT_REVIEWED = "not reviewed"
 
 
-Answers = Mapping[str, tuple[Answer, str]]
+type Answers = Mapping[str, tuple[Answer, str]]
 """By bias, a reviewer's answer and its note."""
 
 

@@ -50,7 +50,7 @@ class Problem:
         self._parts = [part for part in self._all if not catalog.is_deprecated(part.record.id)]
 
     @classmethod
-    def named(cls, workspace: Workspace, part: str) -> "Problem":
+    def named(cls, workspace: Workspace, part: str) -> Problem:
         catalog = workspace.catalog
         problems = {name for name, each in catalog.documents.items() if each.kind == PROBLEM}
         record = catalog.documents[catalog.resolve_among(part, problems, "problem")]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from haft.errors import HaftError
 from haft.report.wording import as_markdown, one_line
 
-Scores = dict[str, dict[str, Decimal]]
+type Scores = dict[str, dict[str, Decimal]]
 """For each variant, its score on each criterion."""
 
 

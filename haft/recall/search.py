@@ -95,7 +95,7 @@ class _Search:
                     private = Index(None)
                     private.update(key, stamp, entries(workspace))
                     return private
-        except (HaftError, OSError):
+        except HaftError, OSError:
             if root == self._here:
                 raise
             shared.forget(key)

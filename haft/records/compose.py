@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 
 from haft.records.header import Header, quote
 
-Item = str | dict[str, str]
-Field = str | int | Sequence[Item]
+type Item = str | dict[str, str]
+type Field = str | int | Sequence[Item]
 
 BINDINGS = "affected_files"
 _LISTS = (BINDINGS, "depends_on", "related", "tags", "claims")

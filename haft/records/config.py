@@ -61,7 +61,7 @@ def _checked(key: str, value: object, default: object, line: int) -> Any:
     if default is None:
         try:
             return {"true": 0, "false": None}[text.lower()] if text.isalpha() else dates.parse(text)
-        except (KeyError, ValueError):
+        except KeyError, ValueError:
             raise RecordError(line, f"{key} should be true, false, or a date such as 2027-01-02") from None
     if isinstance(default, bool):
         if text.lower() not in {"true", "false"}:

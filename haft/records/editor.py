@@ -17,7 +17,7 @@ from haft.records.text import decode
 _LINE_END = re.compile(r"\r\n|\r|\n")
 _TABS = re.compile(r"\t*")
 
-Span = tuple[int, int]
+type Span = tuple[int, int]
 
 
 class Edit(NamedTuple):

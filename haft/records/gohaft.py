@@ -37,7 +37,7 @@ def with_structured_data(header: Header, body: str) -> Header:
         fields = _fields(data)
     except json.JSONDecodeError as error:
         raise RecordError(line + error.lineno - 1, f"the structured data is not JSON ({error.msg})") from None
-    except (ValueError, AttributeError, TypeError, RecursionError):
+    except ValueError, AttributeError, TypeError, RecursionError:
         raise RecordError(line, "the structured data is not as the Go haft writes it") from None
     return Header(header.fields | fields, header.source, header.lines | dict.fromkeys(fields, line))
 

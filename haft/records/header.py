@@ -4,7 +4,6 @@ import json
 import re
 from collections.abc import Collection
 from functools import lru_cache
-from typing import TypeAlias
 
 import yaml
 from msgspec import Struct
@@ -13,7 +12,7 @@ from haft.records import dates
 from haft.records.markdown import header_span, line_at
 from haft.records.model import SIZE_LIMIT, Problem, RecordError
 
-Node: TypeAlias = "str | list[Node] | dict[str, Node]"
+type Node = str | list[Node] | dict[str, Node]
 
 _DEEPEST = 32
 _MOST_KEYS = 1000

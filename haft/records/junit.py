@@ -154,7 +154,7 @@ def _cases(content: bytes) -> list[_Case]:
         parser.Parse(content, True)
     except expat.ExpatError as error:
         raise RecordError(error.lineno, f"the report is not XML ({expat.ErrorString(error.code)})") from None
-    except (LookupError, ValueError):
+    except LookupError, ValueError:
         raise RecordError(1, "the report's encoding cannot be read; have it written as UTF-8") from None
     return cases
 

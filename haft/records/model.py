@@ -271,7 +271,7 @@ class Problem(Value, frozen=True):
     fatal: bool = False
 
 
-Record = Decision | Annex | Evidence | Refresh | Gate | Document
+Record = Decision | Annex | Evidence | Refresh | Gate | Document  # Not a `type` statement: `isinstance` takes it.
 
 
 class Parsed(Value, frozen=True):

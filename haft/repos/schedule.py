@@ -41,7 +41,7 @@ class Cron(NamedTuple):
         return next(run for run in runs if run > time)
 
 
-Schedule = Every | Cron
+type Schedule = Every | Cron
 
 
 def duration(text: str) -> int:

@@ -81,7 +81,7 @@ class Settings(msgspec.Struct, frozen=True):
 
         try:
             return ZoneInfo(self.timezone) if self.timezone else get_localzone()
-        except (LookupError, ValueError, OSError):
+        except LookupError, ValueError, OSError:
             raise ValueError(
                 f'"{self.timezone[:40]}" is no known time zone; set timezone = "UTC" or the like'
             ) from None

@@ -5,7 +5,6 @@ import re
 import shutil
 import stat
 from contextlib import suppress
-from typing import TypeVar
 
 import msgspec
 from blake3 import blake3
@@ -16,8 +15,6 @@ from haft import writes
 from haft.errors import HaftError
 from haft.records.model import FORMAT
 from haft.trust.findings import Finding
-
-T = TypeVar("T", bound=Struct)
 
 UNSTORED = "its results cannot be stored"
 _SEAL = re.compile(rb'\{"seal":"(\w+)",')
@@ -91,7 +88,7 @@ class Store:
     def lock_file(self, work: str) -> str:
         return os.path.join(self.directory, f"{work}.lock")
 
-    def read(self, kind: type[T]) -> T:
+    def read[T: Struct](self, kind: type[T]) -> T:
         """A file that is missing or damaged reads as if nothing had happened yet."""
         return self._decode(self._file(kind), kind)
 
@@ -122,7 +119,7 @@ class Store:
     def remove(self) -> None:
         shutil.rmtree(self.directory, ignore_errors=True)
 
-    def _decode(self, file: str, kind: type[T]) -> T:
+    def _decode[T: Struct](self, file: str, kind: type[T]) -> T:
         with suppress(OSError, msgspec.DecodeError, UnicodeDecodeError):
             content = writes.read(file) or b""
             if not (sealed := _SEAL.match(content)) or sealed[1] == _seal(content[sealed.end() :]):

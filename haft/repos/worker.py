@@ -12,7 +12,7 @@ from haft.git.content import MissingObject
 from haft.repos.deliver import Announcement, Delivery, deliver
 from haft.repos.examine import Examination, examine
 
-Job = Examination | Delivery | Announcement
+type Job = Examination | Delivery | Announcement
 
 
 def call(job: Job, env: dict[str, str], seconds: float) -> bytes:

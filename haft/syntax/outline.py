@@ -25,7 +25,7 @@ def outline(language: str, content: bytes) -> Outline | None:
             try:
                 walk.items([root], root, 0)
                 return Outline(fingerprint(prefix, walk.tokens), symbols(prefix, walk, root))
-            except (TooDeep, RecursionError):  # The second, only if the caller had used up half the stack.
+            except TooDeep, RecursionError:  # The second, only if the caller had used up half the stack.
                 return None
     return None
 

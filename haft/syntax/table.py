@@ -3,27 +3,25 @@
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from tree_sitter import Node
-
-T = TypeVar("T")
 
 
 class Embedded(NamedTuple):
     """Code that the grammar leaves as loose tokens, to be parsed by itself."""
 
     source: bytes
-    otherwise: "Sequence[Item]"
+    otherwise: Sequence[Item]
 
 
-Item = Node | bytes | Embedded
+type Item = Node | bytes | Embedded
 """A node to walk, or a finished token."""
 
-Rule = Callable[[Node, Node], Sequence[Item] | None]
+type Rule = Callable[[Node, Node], Sequence[Item] | None]
 """Given a node and its parent, what to hash in the node's place. None hashes it as it stands."""
 
-Definer = Callable[[Node], Iterable[tuple[str, Node | None]]]
+type Definer = Callable[[Node], Iterable[tuple[str, Node | None]]]
 """The names that a node defines, each with the node that holds its members."""
 
 
@@ -62,7 +60,7 @@ def kinds(names: str) -> frozenset[str]:
     return frozenset(names.split())
 
 
-def each(names: str, value: T) -> dict[str, T]:
+def each[T](names: str, value: T) -> dict[str, T]:
     return dict.fromkeys(names.split(), value)
 
 

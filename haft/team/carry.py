@@ -13,7 +13,7 @@ from haft.records.read import read
 
 _MOST_VERSIONS = 40
 
-_Version = tuple[str, str]
+type _Version = tuple[str, str]
 """A commit, and the blob that it has at some path."""
 
 

@@ -3,7 +3,6 @@
 import json
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import TypeVar
 
 import msgspec
 
@@ -21,8 +20,7 @@ from haft.trust.findings import TIMED, Finding
 from haft.workspace import explain
 from haft.workspace.engine import Workspace
 
-T = TypeVar("T")
-_Told = dict[str, dict[str, str]]
+type _Told = dict[str, dict[str, str]]
 """For a decision and binding, the paths that were told of, each with the baseline that it had drifted from."""
 
 _RECORDS, _TIMED, _NEWS, _ARRIVED = "uncommitted", "timed", "news", "arrived"
@@ -122,11 +120,11 @@ class _Memory:
         self._file = os.path.join(repo.common_dir, "haft", "told.json")
         try:
             self.told = msgspec.convert(json.loads(writes.read(self._file) or b"{}"), _Told)
-        except (OSError, ValueError, msgspec.ValidationError):
+        except OSError, ValueError, msgspec.ValidationError:
             self.told = {}
         self._before = dict(self.told)
 
-    def unheard(self, topic: str, items: list[T], key: Callable[[T], str]) -> list[T]:
+    def unheard[T](self, topic: str, items: list[T], key: Callable[[T], str]) -> list[T]:
         """Those that were not told yet. From now on they count as told."""
         heard = self.told.get(topic, {})
         if new := [item for item in items if key(item) not in heard]:

@@ -10,7 +10,7 @@ from haft.trust.lifecycle import Standing
 from haft.trust.report import Report
 from haft.trust.score import Link
 
-Course = list[tuple[int, Link]]
+type Course = list[tuple[int, Link]]
 """From each of these times on, the weakest link. The first is the present one."""
 
 # An overdue claim loses a point a day. These are the days on which it starts to, enters each band, and stops.

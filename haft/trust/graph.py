@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator
 
-Edges = Callable[[str], Iterable[str]]
+type Edges = Callable[[str], Iterable[str]]
 
 
 def reach(starts: Iterable[str], edges: Edges) -> set[str]:

@@ -21,7 +21,7 @@ from haft.workspace import explain, following
 from haft.workspace.plan import Plan
 from haft.workspace.provisional import is_unbound_adr
 
-_Planned = Mapping[str, Sequence[Entry]]
+type _Planned = Mapping[str, Sequence[Entry]]
 
 
 class Baselining:

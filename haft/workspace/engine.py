@@ -74,7 +74,7 @@ class Workspace:
         self._head: tuple[str, tuple[int, ...]] = ("", ())
 
     @classmethod
-    def of_commit(cls, repo: Repository, commit: str, now: int) -> "Workspace":
+    def of_commit(cls, repo: Repository, commit: str, now: int) -> Workspace:
         workspace = cls(repo, commit=commit)
         workspace.refresh(now)
         # Without its content, a changed file counts as material. A partial clone can get it.

@@ -3,16 +3,13 @@
 from bisect import insort
 from collections.abc import Iterable
 from operator import attrgetter
-from typing import TypeVar
 
 from haft.records.model import Record
-
-R = TypeVar("R", bound=Record)
 
 _BY_PATH = attrgetter("path")
 
 
-class Filing(dict[str, list[R]]):
+class Filing[R: Record](dict[str, list[R]]):
     """Each list is in the order of the paths, and none is empty."""
 
     def file(self, keys: Iterable[str], record: R, *, remove: bool) -> None:

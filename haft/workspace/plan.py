@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
-from typing import TypeVar
 
 from haft import writes
 from haft.errors import CallerNeeded, HaftError
@@ -28,8 +27,7 @@ from haft.records.read import read
 from haft.workspace.engine import Workspace
 from haft.writes import Write
 
-T = TypeVar("T")
-Progress = Callable[[range], Iterable[int]]
+type Progress = Callable[[range], Iterable[int]]
 
 _KINDS = {
     layout.DECISIONS: DECISION,
@@ -63,7 +61,7 @@ class Plan:
     def email(self) -> str:
         return self.author.rpartition("<")[2].rstrip(">")
 
-    def batches(self, files: Sequence[T], *, are_judged: bool = False) -> Iterable[Sequence[T]]:
+    def batches[T](self, files: Sequence[T], *, are_judged: bool = False) -> Iterable[Sequence[T]]:
         """Files to hash or parse. Long work belongs in the caller's process, where it can show its progress.
 
         Files that `are_judged` have been parsed already, which is most of the work.

@@ -11,7 +11,7 @@ from haft.workspace.deciding import live_decision
 from haft.workspace.engine import Workspace
 from haft.workspace.plan import Plan
 
-Target = Decision | Evidence
+type Target = Decision | Evidence
 
 _MOST_TARGETS = 4000
 

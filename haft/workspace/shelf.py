@@ -18,7 +18,7 @@ from haft.records.model import SIZE_LIMIT, Baseline, Config, Decision, Parsed, P
 _CACHE = "records"
 _WORTH_WORKERS = 1500
 
-_File = tuple[str, Parsed]
+type _File = tuple[str, Parsed]
 _UNKNOWN = (None, None)
 
 

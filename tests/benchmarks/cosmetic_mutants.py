@@ -183,7 +183,7 @@ def python_meaning(source: bytes) -> str | None:
     try:
         with warnings.catch_warnings(action="ignore"):
             tree = ast.parse(source, type_comments=False)
-    except (SyntaxError, ValueError):
+    except SyntaxError, ValueError:
         return None
     for node in ast.walk(tree):
         if isinstance(node, ast.Constant):

@@ -62,7 +62,7 @@ def agent_hook(session: Session, given: str) -> Answer | Reply:
         session.change_directory(folder)
         workspace = session.workspace()
         path = queries.repository_path(workspace.repo.root, folder, file)
-    except (msgspec.DecodeError, ValueError, HaftError, OSError):
+    except msgspec.DecodeError, ValueError, HaftError, OSError:
         return Reply(0)
     if not path:
         return Reply(0)

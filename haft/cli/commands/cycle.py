@@ -133,7 +133,7 @@ def compare(session: Session, part: str, criteria: tuple[str, ...], given: tuple
         fate = f"beaten by {clip(beaten[name], 30)}" if name in beaten else terminal.paint("on the front", "green")
         rows.append([clip(name, 30), *(str(row[each.name]) for each in problem.criteria), fate])
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+    lines = ["  ".join(map(str.ljust, row, widths, strict=False)).rstrip() for row in rows]
     table = {name: {on: float(value) for on, value in row.items()} for name, row in scores.items()}
     data = {
         **recording.identity(records),

@@ -99,7 +99,7 @@ def import_reports(session: Session, reports: tuple[str, ...]) -> Answer:
                 naming(report, "Check that the test run finished"),
             ):
                 results.read(file.read(junit.LARGEST + 1))
-        except (FileNotFoundError, IsADirectoryError):
+        except FileNotFoundError, IsADirectoryError:
             raise HaftError(f"{report} is not a file", "Name the XML that the test run wrote") from None
     plan = recording.start(session)
     checked = measuring.check_claims(plan, results)

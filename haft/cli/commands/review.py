@@ -100,7 +100,7 @@ class _Walk:
             click.echo(f"\n{self._terminal.paint(_MENU, 'cyan')} ", nl=False)
             try:
                 key = click.getchar().lower()
-            except (EOFError, KeyboardInterrupt):
+            except EOFError, KeyboardInterrupt:
                 raise click.Abort from None
             click.echo(inert(key[:1]))
             if key == "q":

@@ -35,7 +35,7 @@ _RELIABILITIES = {"h": "H", "high": "H", "m": "M", "med": "M", "medium": "M", "l
 _COMPOSITE = re.compile(r"(?:composite|total|overall|confidence)(?: confidence| score)*")
 _NUMBER = re.compile(r"([-\u2212]?\d{1,9}(?:[.,]\d{1,9})?)\s*(?:%|/\s*100)?(?:\s.*)?")
 
-Scorer = Callable[[str], Decimal | None]
+type Scorer = Callable[[str], Decimal | None]
 """Gives the score of the evidence record that a text names, if it names one."""
 
 

@@ -67,7 +67,7 @@ def settle(repo: Repository, git: Porcelain) -> None:
 def _decode(repo: Repository, stored: bytes) -> _Journal:
     try:
         journal = msgspec.json.decode(stored, type=_Journal)
-    except (msgspec.DecodeError, UnicodeDecodeError):
+    except msgspec.DecodeError, UnicodeDecodeError:
         cause = f"{_file(repo)}, the journal of a sync that was cut short, cannot be read"
         raise HaftError(cause, "See with `git status` that your records are as you want them, then delete it") from None
     if journal.format > FORMAT:
