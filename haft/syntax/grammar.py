@@ -4,7 +4,7 @@ import math
 from functools import cache
 from importlib import import_module
 
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Language, Node, Parser, Range
 
 from haft.syntax.rules import mark
 from haft.syntax.table import Rule, Table
@@ -57,17 +57,42 @@ class Grammar:
         """By the parent's number, then the child's."""
 
     def parse(self, source: bytes) -> Node | None:
-        """The root of a tree with no error in it. Each call has its own parser, so threads share nothing."""
+        """The root of a tree with no error in it."""
+        for stand_in in self.table.stand_ins(source):
+            if root := self._parse_as(source, stand_in):
+                return root
+        return None
+
+    def _parse_as(self, source: bytes, stand_in: bytes) -> Node | None:
+        """The tree of the stand-in, whose nodes give the text of the source."""
+        # Each call has its own parser, so threads share nothing.
         parser = Parser(self._language)
-        if len(source) < _COUNTED_FROM:
+        if len(source) < _COUNTED_FROM and stand_in == source:
             root = parser.parse(source).root_node
             return None if root.has_error else root
-        budget = _Budget(source)
+        if stand_in != source:
+            parser.included_ranges = _ranges(source, stand_in)
+        budget = _Budget(stand_in)
         try:
             root = parser.parse(budget.read, progress_callback=budget.is_spent).root_node
         except ValueError:  # It was stopped.
             return None
-        return None if budget.close() or root.has_error else root
+        was_cut_short = budget.close(source)
+        return None if was_cut_short or root.has_error else root
+
+
+def _ranges(source: bytes, stand_in: bytes) -> list[Range]:
+    """The whole text, cut after each line end that the stand-in hides, so that nodes have the rows of the source."""
+    ranges = []
+    start, start_row = 0, 0
+    row, line_start = 0, 0
+    while (end := source.find(b"\n", line_start)) >= 0:
+        row, line_start = row + 1, end + 1
+        if stand_in[end] != source[end]:
+            ranges.append(Range((start_row, 0), (row, 0), start, line_start))
+            start, start_row = line_start, row
+    ranges.append(Range((start_row, 0), (row, len(source) - line_start), start, len(source)))
+    return ranges
 
 
 class _Budget:
@@ -75,7 +100,7 @@ class _Budget:
 
     def __init__(self, source: bytes) -> None:
         self._source = source
-        self._reports = len(source) * _REPORTS_A_BYTE
+        self._reports = max(len(source), _COUNTED_FROM) * _REPORTS_A_BYTE
         self._reads: float = _READS
 
     def read(self, at: int, _: object) -> bytes:
@@ -86,10 +111,12 @@ class _Budget:
         self._reports -= 1
         return has_error or self._reports < 0
 
-    def close(self) -> bool:
-        """Whether the source was cut short. Nodes go on reading their text through `read`, which is now free."""
-        cut, self._reads = self._reads < 0, math.inf
-        return cut
+    def close(self, source: bytes) -> bool:
+        """Whether the parser's input was cut short. From now on nodes read their text from `source`, at no cost."""
+        was_cut_short = self._reads < 0
+        self._source = source
+        self._reads = math.inf
+        return was_cut_short
 
 
 @cache

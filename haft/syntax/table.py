@@ -54,6 +54,9 @@ class Table:
     """Finds a directive that goes on through the comments after it."""
     unreadable: Callable[[bytes], bool] | None = None
     """Whether the compiler would read these bytes otherwise than the grammar does."""
+    stand_ins: Callable[[bytes], Iterable[bytes]] = lambda source: (source,)
+    """The texts to give the parser, in order, until one parses. Each is as long as the source, with syntax that the
+    grammar lacks spelled as syntax that it has. Only the tree's shape comes from it: all text is the source's."""
 
 
 def kinds(names: str) -> frozenset[str]:

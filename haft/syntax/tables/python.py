@@ -9,6 +9,7 @@ from tree_sitter import Node
 from haft.syntax import literals, rules
 from haft.syntax.rules import code, count, shaped, text, without
 from haft.syntax.table import Item, Table, directives, each, kinds
+from haft.syntax.tables.python_stand_ins import stand_ins
 
 _LETTERS, _JOINS = b"\\'\"abfnrtv", {b"\n": b""}
 # An unknown escape is a backslash and a character, except that \N names a character.
@@ -111,6 +112,16 @@ def _arguments(node: Node, parent: Node) -> Sequence[Item] | None:
     return inside if inside and inside[0].type == "generator_expression" else None
 
 
+def _import(node: Node, parent: Node) -> list[Item] | None:
+    """In a lazy import, the grammar's first keyword lies where the source has `lazy`."""
+    if not text(node).startswith(b"lazy"):
+        return None
+    keyword, *rest = without(node, "(", ")")
+    if node.type != "import_statement":
+        rest = [child for child in rest if child.type != ","]
+    return shaped(node.type, [b"lazy", keyword.type.encode(), *rest])
+
+
 def _parentheses_matter(inner: Node, node: Node, parent: Node) -> bool:
     if inner.type == parent.type == "binary_operator":
         # The grammar ranks ^ above &, and Python below.
@@ -151,6 +162,7 @@ PYTHON = Table(
     ),
     passage=re.compile(rb"# /// \w"),
     unreadable=_unreadable,
+    stand_ins=stand_ins,
     optional=each("module block", ";")
     | each("argument_list parameters lambda_parameters list set dictionary subscript type_parameter", ",")
     | each("list_pattern dict_pattern class_pattern", ",")
@@ -160,6 +172,7 @@ PYTHON = Table(
     | each("module block", _body)
     | each("tuple expression_list pattern_list tuple_pattern", _tuple)
     | each("subscript type_parameter", _subscript)
+    | each("import_statement import_from_statement future_import_statement", _import)
     | each("integer float", literals.number(any_radix=True))
     | {
         "format_specifier": rules.exact,
