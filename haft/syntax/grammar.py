@@ -1,15 +1,15 @@
 """A language's table, joined to its parser and indexed by the grammar's numbers for its nodes."""
 
 import math
+from collections.abc import Iterator
 from functools import cache
 from importlib import import_module
 
 from tree_sitter import Language, Node, Parser, Range
 
+from haft.syntax.languages import LANGUAGES
 from haft.syntax.rules import mark
 from haft.syntax.table import Rule, Table
-
-_MODULES = {"typescript": "javascript", "tsx": "javascript", "cpp": "c"}
 
 # What the walk does with a node. Any other node has no entry, and is hashed as it stands.
 SKIP, COMMENT, SPECIAL = 1, 2, 3
@@ -119,7 +119,18 @@ class _Budget:
         return was_cut_short
 
 
-@cache
+def candidates(language: str) -> Iterator[Grammar]:
+    """The grammars to try for a language. Each is loaded only when it is reached."""
+    return map(_load_table, LANGUAGES[language].tables)
+
+
 def load(language: str) -> Grammar:
-    module = import_module(f"haft.syntax.tables.{_MODULES.get(language, language)}")
-    return Grammar(getattr(module, language.upper()))
+    """The first grammar to try for a language."""
+    return next(candidates(language))
+
+
+@cache
+def _load_table(table: str) -> Grammar:
+    module_name, _, table_name = table.partition(".")
+    module = import_module(f"haft.syntax.tables.{module_name}")
+    return Grammar(getattr(module, table_name))

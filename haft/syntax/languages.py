@@ -1,4 +1,6 @@
-"""Which files have a syntax tree. Importing this loads no parser."""
+"""The registry of languages. Importing this loads no parser and no table."""
+
+from typing import NamedTuple
 
 LARGEST = 1 << 20
 """A file of more bytes than this is not parsed."""
@@ -6,22 +8,31 @@ LARGEST = 1 << 20
 # Raise this when a change to the walk or to a table changes any fingerprint.
 _ALGORITHM = 1
 
-# The series that pyproject.toml holds each grammar to, and the endings of its files.
-_LANGUAGES = {
-    "python": ("0.25", "py pyi pyw"),
-    "javascript": ("0.25", "js jsx mjs cjs"),
-    "typescript": ("0.23", "ts mts cts"),
-    "tsx": ("0.23", "tsx"),
-    "go": ("0.25", "go"),
-    "rust": ("0.24", "rs"),
-    "java": ("0.23", "java"),
-    "c": ("0.24", "c"),
-    "cpp": ("0.23", "cc cpp cxx c++ hh hpp hxx h++ C H"),
-    "header": ("0.24+0.23", "h"),
-    "csharp": ("0.25", "cs"),
-    "ruby": ("0.23", "rb rake gemspec"),
+
+class Language(NamedTuple):
+    series: str
+    """The series that pyproject.toml holds the grammar to."""
+    endings: str
+    tables: tuple[str, ...]
+    """Each as `module.NAME` in haft.syntax.tables, in the order in which they are tried."""
+
+
+LANGUAGES = {
+    "python": Language("0.25", "py pyi pyw", ("python.PYTHON",)),
+    "javascript": Language("0.25", "js jsx mjs cjs", ("javascript.JAVASCRIPT",)),
+    "typescript": Language("0.23", "ts mts cts", ("javascript.TYPESCRIPT",)),
+    "tsx": Language("0.23", "tsx", ("javascript.TSX",)),
+    "go": Language("0.25", "go", ("go.GO",)),
+    "rust": Language("0.24", "rs", ("rust.RUST",)),
+    "java": Language("0.23", "java", ("java.JAVA",)),
+    "c": Language("0.24", "c", ("c.C",)),
+    "cpp": Language("0.23", "cc cpp cxx c++ hh hpp hxx h++ C H", ("c.CPP",)),
+    # C++ goes first: C's grammar accepts `class A {}` and `namespace a {}`, as functions.
+    "header": Language("0.24+0.23", "h", ("c.CPP", "c.C")),
+    "csharp": Language("0.25", "cs", ("csharp.CSHARP",)),
+    "ruby": Language("0.23", "rb rake gemspec", ("ruby.RUBY",)),
 }
-_BY_ENDING = {ending: language for language, (_, endings) in _LANGUAGES.items() for ending in endings.split()}
+_BY_ENDING = {ending: name for name, language in LANGUAGES.items() for ending in language.endings.split()}
 
 
 def language_of(path: str) -> str | None:
@@ -32,4 +43,4 @@ def language_of(path: str) -> str | None:
 
 def version(language: str) -> str:
     """What stands before the colon in this language's fingerprints. Those of two versions cannot be compared."""
-    return f"{_ALGORITHM}-{language}-{_LANGUAGES[language][0]}"
+    return f"{_ALGORITHM}-{language}-{LANGUAGES[language].series}"

@@ -1,14 +1,10 @@
 """A file's fingerprint and symbols."""
 
 from haft.syntax import grammar
-from haft.syntax.languages import LARGEST, version
+from haft.syntax.languages import LANGUAGES, LARGEST, version
 from haft.syntax.model import Outline
 from haft.syntax.symbols import fingerprint, symbols
 from haft.syntax.walk import TooDeep, Walk
-
-_GRAMMARS = ("python", "javascript", "typescript", "tsx", "go", "rust", "java", "c", "cpp", "csharp", "ruby")
-# C++ goes first: C's grammar accepts `class A {}` and `namespace a {}`, as functions.
-_TRIED = {"header": ("cpp", "c")}
 
 
 def outline(language: str, content: bytes) -> Outline | None:
@@ -16,8 +12,7 @@ def outline(language: str, content: bytes) -> Outline | None:
     # Some compilers end a line at a lone CR where the grammars do not, so code could hide in a comment.
     if len(content) > LARGEST or b"\0" in content or b"\r" in content:
         return None
-    for name in _TRIED.get(language, (language,)):
-        loaded = grammar.load(name)
+    for loaded in grammar.candidates(language):
         if loaded.table.unreadable and loaded.table.unreadable(content):
             return None
         if root := loaded.parse(content):
@@ -32,5 +27,5 @@ def outline(language: str, content: bytes) -> Outline | None:
 
 def preload() -> None:
     """Imports every grammar, so that no later call waits for one."""
-    for name in _GRAMMARS:
-        grammar.load(name)
+    for language in LANGUAGES:
+        list(grammar.candidates(language))

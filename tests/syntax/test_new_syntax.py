@@ -32,3 +32,47 @@ def test_lazy_is_still_a_name():
         "from lazy  import a\nraise (lazy) from b\n"
     )
     assert fingerprint("from . lazy import a\n") == fingerprint("from .lazy import a\n")
+
+
+# Each is followed by a change of meaning.
+PYTHON = [
+    ("def g[T = int](): pass", "def g[T: int](): pass"),
+    ("def g[T = int](): pass", "def g[T, int](): pass"),
+    (
+        "class A[T: (a, b) = a, *U = *tuple[int], **P = [int]]: pass",
+        "class A[T: (a, b) = a, *U = -tuple[int], **P = [int]]: pass",
+    ),
+    ("type A[T = int, *U = *V] = T", "type A[T = int, *U = V] = T"),
+    ("a = {**d for d in e}", "a = {d for d in e}"),
+    ("a = {**d for d in e}", "a = {*d for d in e}"),
+    ("a = {**(d or {}) async for d in e}", "a = {(d or {}) async for d in e}"),
+    ("a = [*x for x in y]", "a = [x for x in y]"),
+    ("a = [*(x or z) for x in y]", "a = [-(x or z) for x in y]"),
+    ("f(*[x] for x in y)", "f(-[x] for x in y)"),
+    ("a = *[1], 2", "a = -[1], 2"),
+    ("a = (1), *[2]", "a = (1), [2]"),
+    ("a[*(b or c)]", "a[b or c]"),
+    ("def g(*a: *(b or c)): pass", "def g(*a: b or c): pass"),
+    ('a = t"{b!r:>{c}}"', 'a = f"{b!r:>{c}}"'),
+    ('a = f"{b:=^10}"', 'a = f"{b:>^10}"'),
+    ("try: pass\nexcept A, B: pass", "try: pass\nexcept A as B: pass"),
+    ("try: pass\nexcept* A, B,: pass", "try: pass\nexcept A, B,: pass"),
+    ("match a:\n case +1 | {+2: b}: pass", "match a:\n case -1 | {+2: b}: pass"),
+    ("if a:\n    é = (b +  # c\n\nd)\n    e", "if a:\n    é = (b +  # c\n\nd)\ne"),
+]
+
+
+@pytest.mark.parametrize(("source", "changed"), PYTHON)
+def test_python_parses(source, changed):
+    rest = "\ndef last():\n    return [*a], 'é'\n"
+    found = outline("python", f"'é'; {{}}\n{source}{rest}".encode())
+    first_line = source.count("\n") + 3
+    assert found.symbols["last"].spans == ((first_line, first_line + 1),)
+    assert found.symbols["last"].fingerprint == outline("python", rest.encode()).symbols["last"].fingerprint
+    assert fingerprint(source) == fingerprint(f"# Why.\n{source.replace(' = ', '  =  ')}\n")
+    assert fingerprint(source) != fingerprint(changed)
+
+
+def test_pythons_warnings_are_not_ours(recwarn):
+    assert fingerprint("def f[T = int](): return '\\d', 1if a else 2")
+    assert not recwarn
