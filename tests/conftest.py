@@ -1,16 +1,42 @@
 import shutil
 import tempfile
+from contextlib import closing
 
 import pytest
 
-from tests.sandbox import Sandbox
+from tests.forks.client import Forks
+from tests.sandbox import PROJECT, Sandbox
+
+# The tests of the client, the hooks, installation and faults. How a process starts is part of what they test.
+REAL_STARTS = (
+    "tests/daemon/test_lifecycle.py",
+    "tests/daemon/test_protocol.py",
+    "tests/daemon/test_systemd.py",
+    "tests/faults",
+    "tests/team/test_hook_managers.py",
+    "tests/team/test_hooks.py",
+    "tests/test_installed.py",
+)
+
+
+def pytest_addoption(parser):
+    parser.addoption("--real-starts", action="store_true", help="Start every haft command anew, in place of forking.")
+
+
+@pytest.fixture(scope="session")
+def forks():
+    with closing(Forks()) as made:
+        yield made
 
 
 @pytest.fixture
-def sandbox():
+def sandbox(request, forks):
+    is_listed = any(request.path.is_relative_to(PROJECT / path) for path in REAL_STARTS)
+    if is_listed or request.config.getoption("--real-starts"):
+        forks = None
     # pytest's own directories are too deep for a socket's path.
     directory = tempfile.mkdtemp(prefix="haft-")
-    made = Sandbox(directory)
+    made = Sandbox(directory, forks=forks)
     yield made
     made.close()
     shutil.rmtree(directory)

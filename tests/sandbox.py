@@ -14,9 +14,13 @@ DRIFT = {"modified", "file_missing", "symbol_missing", "added"}
 
 
 class Sandbox:
-    """A HOME, a git identity and a place for a daemon's socket. The daemon is off until `use_daemon`."""
+    """A HOME, a git identity and a place for a daemon's socket. The daemon is off until `use_daemon`.
 
-    def __init__(self, directory, scripts=None):
+    With `forks`, a haft command runs in a fork wherever that does what a real start would.
+    """
+
+    def __init__(self, directory, scripts=None, forks=None):
+        self.forks = forks
         self.directory = Path(directory).resolve()
         self.scripts = Path(scripts or Path(sys.executable).parent)
         self.home = self.directory / "home"
@@ -83,16 +87,20 @@ class Repo:
 
     def run(self, *words, status=0, env=None, cwd="", **options):
         merged = {name: value for name, value in (self.sandbox.env | (env or {})).items() if value is not None}
-        done = subprocess.run(
-            words,
-            cwd=self.path / cwd,
-            env=merged,
-            capture_output=True,
-            text=True,
-            errors="surrogateescape",
-            check=False,
-            **options,
-        )
+        done = None
+        if self.sandbox.forks and not options:
+            done = self.sandbox.forks.run(words, self.path / cwd, merged)
+        if done is None:
+            done = subprocess.run(
+                words,
+                cwd=self.path / cwd,
+                env=merged,
+                capture_output=True,
+                text=True,
+                errors="surrogateescape",
+                check=False,
+                **options,
+            )
         assert status in {None, done.returncode}, f"{words}: exit {done.returncode}\n{done.stdout}{done.stderr}"
         return done
 
