@@ -6,13 +6,15 @@ that path imports more than `os` and `_socket`.
 
 import os
 import sys
+lazy import gc
+lazy from typing import TextIO
 
-from haft import system, wire, writes
+from haft import wire, writes
 from haft.errors import HaftError
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import TextIO
+from haft.system import places
+lazy from haft.cli.direct import run_directly
+lazy from haft.cli.failure import failure
+lazy from haft.system.locks import lock
 
 
 def main() -> None:
@@ -35,27 +37,25 @@ def _answer() -> wire.Reply:
     request = wire.Request(
         [*sys.argv[1:], *(["--", *given] if given else [])], directory, dict(os.environ), columns, rows
     )
-    if system.is_daemon_off(request.env):
+    if places.is_daemon_off(request.env):
         return _run_here(request, start_daemon=False)
     try:
-        verdict, *fields = wire.run(request)
-        if verdict == wire.LOCK:
-            system.lock(lock := wire.lock_named(fields))
-            request.locked = lock
-            verdict, *fields = wire.run(request)
-        if verdict == wire.DONE:
+        verb, *fields = wire.run(request)
+        if verb == wire.LOCK:
+            request.locked = wire.lock_named(fields)
+            lock(request.locked)
+            verb, *fields = wire.run(request)
+        if verb == wire.DONE:
             return wire.Reply.decode(fields)
-        is_vacant = verdict == wire.REPLACED
+        is_vacant = verb == wire.REPLACED
     except OSError as error:
         is_vacant = isinstance(error, FileNotFoundError | ConnectionError)
     return _run_here(request, start_daemon=is_vacant and "CI" not in request.env)
 
 
 def _run_here(request: wire.Request, *, start_daemon: bool) -> wire.Reply:
-    import gc
 
     gc.disable()  # The process is short, and collecting would only revisit the records.
-    from haft.cli.direct import run_directly
 
     return run_directly(request, start_daemon=start_daemon)
 
@@ -64,8 +64,6 @@ def _deliver(reply: wire.Reply) -> int:
     try:
         writes.apply(reply.writes)
     except (HaftError, OSError) as error:
-        from haft.cli.failure import failure
-
         reply = failure(error, sys.argv[1:])
     if cause := _print(sys.stdout, reply.out):
         saved = " The command's files were written." if reply.writes else ""

@@ -84,3 +84,26 @@ def _end(process: subprocess.Popen[bytes]) -> None:
             else:
                 os.killpg(process.pid, signal.SIGKILL if is_forced else signal.SIGTERM)
             process.wait(_GRACE)
+
+
+def own_command(*arguments: str) -> list[str]:
+    """The command line that runs this installation. `-P` keeps the current directory off the import path."""
+    return [sys.executable, "-P", "-m", "haft", *arguments]
+
+
+def spawn_detached(command: list[str], env: dict[str, str], log: str, descriptor: int) -> int:
+    """Start a process that outlives this one and shares only `descriptor` with it. Returns its pid."""
+
+    with open(log, "ab") as output:
+        process = subprocess.Popen(
+            command,
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=output,
+            pass_fds=[descriptor],
+            cwd="/",
+            env=env,
+            start_new_session=True,
+        )
+    process.returncode = 0  # Nobody waits for it.
+    return process.pid

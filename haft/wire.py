@@ -8,7 +8,8 @@ import _socket
 import os
 import time
 
-from haft import build, system
+from haft import build
+from haft.system import places
 from haft.writes import Write
 
 # A request is its verb and the client's build, then the verb's own fields. That much never changes,
@@ -183,14 +184,14 @@ def _read(connection: _socket.socket, size: int, deadline: float) -> bytes:
 
 def run(request: Request) -> list[bytes]:
     """Have the user's daemon run a command line. Raises OSError if it gives no answer."""
-    return ask(system.daemon_directory(request.env), [RUN, build().encode(), *request.encode()])
+    return ask(places.daemon_directory(request.env), [RUN, build().encode(), *request.encode()])
 
 
 def ask(directory: str, fields: list[bytes]) -> list[bytes]:
     """Put one request to the daemon that lives in `directory`. Raises OSError if it gives no answer."""
-    if not system.is_private(directory):
+    if not places.is_private(directory):
         raise PermissionError(f"{directory} is open to other users")
-    return exchange(f"{directory}/{system.SOCKET_NAME}", fields, SILENCE)
+    return exchange(f"{directory}/{places.SOCKET_NAME}", fields, SILENCE)
 
 
 def exchange(path: str, fields: list[bytes], silence: float) -> list[bytes]:

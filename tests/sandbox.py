@@ -71,7 +71,7 @@ class Sandbox:
 
     @property
     def daemon_directory(self):
-        from haft.system import daemon_directory
+        from haft.system.places import daemon_directory
 
         return Path(daemon_directory(self.env))
 

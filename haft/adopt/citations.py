@@ -6,10 +6,10 @@ from functools import cached_property
 
 from haft.adopt.replay import Replay
 from haft.drift.contents import Shape
-from haft.git.paths import lineage, parent
+from haft.engine.workspace import Workspace
+from haft.git.paths import parent, self_and_parents
 from haft.records import layout
 from haft.records.model import Decision
-from haft.workspace.engine import Workspace
 
 _ID = re.compile(r"\w+-[\w-]*\w")
 _NUMBERED = re.compile(r"\b([a-z]+)[-_ #/]*0*(\d{1,4})\b")
@@ -92,7 +92,7 @@ def _keys_of(decision: Decision) -> Iterator[str]:
 
 
 def _nearness(one: str, other: str) -> int:
-    return len(set(lineage(one)).intersection(lineage(other)))
+    return len(set(self_and_parents(one)).intersection(self_and_parents(other)))
 
 
 def _keys_in(text: str) -> set[str]:

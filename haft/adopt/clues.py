@@ -12,13 +12,13 @@ from haft.adopt.replay import Replay
 from haft.adopt.roles import is_aside, is_inline_test, is_test
 from haft.adopt.words import words
 from haft.drift.bindings import is_storable
+from haft.engine.workspace import Workspace
 from haft.git.log import Step
-from haft.git.paths import lineage, parent
+from haft.git.paths import parent, self_and_parents
+from haft.queries import record_text
 from haft.records.model import Decision
 from haft.syntax.languages import language_of
 from haft.trust.modules import is_source
-from haft.workspace import queries
-from haft.workspace.engine import Workspace
 
 ENOUGH = 2.0
 """The weight of clues that a proposal needs."""
@@ -129,7 +129,7 @@ class Clues:
 
         `as_decided` also leaves out the measurements and waivers that the Go haft appends.
         """
-        body = _NOT_CHOSEN.sub("", queries.body(self._workspace, decision))
+        body = _NOT_CHOSEN.sub("", record_text.body(self._workspace, decision))
         lines = (_ADDED_LATER.sub("", body) if as_decided else body).splitlines()
         if decision.bindings:
             lines = [line for line in lines if not (_LISTING.search(line) and decision.bindings[0] in line)]
@@ -213,7 +213,7 @@ class Clues:
 
     @cached_property
     def _folders(self) -> Counter[str]:
-        return Counter(above for path in self._files for above in lineage(parent(path)) if above)
+        return Counter(above for path in self._files for above in self_and_parents(parent(path)) if above)
 
     @cached_property
     def _folder_words(self) -> dict[str, set[str]]:

@@ -10,15 +10,14 @@ from haft.adopt.clues import CITES, ENOUGH, MOST_EACH, Candidate, Clue, Clues, f
 from haft.adopt.replay import Replay
 from haft.adopt.roles import is_aside, is_inline_test, is_manual, is_test, manifests
 from haft.adopt.words import words
-from haft.drift.bindings import is_storable, scope
+from haft.drift.bindings import covered_files, is_storable, parse, spell
 from haft.drift.contents import OPAQUE, Shape
-from haft.drift.glob import is_pattern
 from haft.drift.judge import changed_symbols
+from haft.engine.workspace import Workspace
 from haft.git.content import stored
 from haft.git.paths import parent
 from haft.records.layout import is_adr
 from haft.records.model import Decision
-from haft.workspace.engine import Workspace
 
 type _Found = dict[str, list[Clue]]
 
@@ -38,7 +37,7 @@ class Narrowing:
         self._came_with = self._origin.changes if self._origin else {}
         self._came_alone = self._origin and clues.is_telling(self._origin)
         within = workspace.tree.within
-        self._files = {binding: set(scope(binding, within).select(within)) for binding in decision.bindings}
+        self._files = {binding: set(covered_files(binding, within)) for binding in decision.bindings}
 
     def of(self, loud: Sequence[str]) -> list[Candidate]:
         """What could take the place of some bindings. One that has no clue under it goes if the rest have one."""
@@ -52,14 +51,14 @@ class Narrowing:
     def _may_go(self, binding: str) -> bool:
         """To drop a binding whose files are gone would hide that they are. A rule holds for files yet to be written."""
         adr = self._workspace.catalog.as_written(self._decision.id) if is_adr(self._decision.path) else None
-        is_rule = is_pattern(binding.rstrip("*/")) and self._files[binding] != {binding}
+        is_rule = parse(binding).is_selective and self._files[binding] != {binding}
         is_rule = is_rule or (adr is not None and binding in adr.bindings)
         is_on_tests = is_test(binding) and bool(words(self._decision.title) & {"test", "testing"})
         return bool(self._files[binding]) and not is_rule and not is_on_tests
 
     def _is_titled(self, binding: str) -> bool:
         """Whether the title has the name of the folder that is bound, or that holds the file."""
-        folder = parent(binding) if self._files[binding] == {binding} else scope(binding).root
+        folder = parent(binding) if self._files[binding] == {binding} else parse(binding).root
         name = words(folder.rpartition("/")[2])
         return bool(name) and name <= words(self._decision.title) and not is_test(binding)
 
@@ -85,7 +84,7 @@ class Narrowing:
         # It takes more to overrule a person who named the file. Where most of one has clues enough, a few symbols may
         # still have more.
         for least in (ENOUGH + 1,) if path in self._decision.bindings else (ENOUGH, ENOUGH + 1):
-            telling = {f"{path}#{name}": clues for name, clues in symbols.items() if weight_of(clues) >= least}
+            telling = {spell(path, name): clues for name, clues in symbols.items() if weight_of(clues) >= least}
             if 0 < len(telling) <= max(MOST_EACH, len(symbols) // 2):
                 return telling
         return {path: self._file_clues(path)}

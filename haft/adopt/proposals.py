@@ -5,15 +5,15 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
+from haft.actions.plan import Progress
 from haft.adopt.clues import MOST_EACH, Candidate, Clues, foremost, reason_of
 from haft.adopt.narrowing import Narrowing
 from haft.adopt.replay import Replay, is_noisy
-from haft.drift.bindings import literal
+from haft.drift.bindings import Form, parse, spell
+from haft.engine.workspace import Workspace
 from haft.git.log import Commit
 from haft.git.paths import is_within
 from haft.records.model import Decision
-from haft.workspace.engine import Workspace
-from haft.workspace.plan import Progress
 
 _COMMITS_NAMED = 5
 _LEAST_ALERTS = 2
@@ -60,7 +60,8 @@ class _Noise:
         return [
             binding
             for binding, trial in trials.items()
-            if "#" not in binding and (trial.is_noisy or (is_too_much and len(trial.alerts) >= _LEAST_ALERTS))
+            if parse(binding).form is not Form.SYMBOL
+            and (trial.is_noisy or (is_too_much and len(trial.alerts) >= _LEAST_ALERTS))
         ]
 
     def rebind(self, decision: Decision, proposals: Sequence[Proposal]) -> bool:
@@ -113,11 +114,11 @@ def _first_bindings(workspace: Workspace, clues: Clues, replay: Replay, decision
     for path in foremost(weighed, 2.5):
         if len(chosen) == MOST_EACH:
             return
-        if any(is_within(literal(path), each) or is_within(each, literal(path)) for each in chosen):
+        if any(is_within(parse(path).name, each) or is_within(each, parse(path).name) for each in chosen):
             continue
-        chosen.append(literal(path))
+        chosen.append(parse(path).name)
         is_wide = path.rpartition("/")[2] not in text or replay.trial(decision, [path]).is_noisy
         if symbols := clues.symbols(path, text)[:MOST_EACH] if is_wide and path in workspace.tree.files else []:
-            yield from (Candidate(f"{path}#{symbol}", "the text names it", []) for symbol in symbols)
+            yield from (Candidate(spell(path, symbol), "the text names it", []) for symbol in symbols)
         else:
             yield Candidate(path, reason_of(weighed[path]), [])

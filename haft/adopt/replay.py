@@ -6,7 +6,8 @@ from functools import cache
 from itertools import takewhile
 from typing import NamedTuple
 
-from haft.drift.bindings import scope
+from haft.drift.bindings import parse
+from haft.engine.workspace import Workspace
 from haft.errors import HaftError
 from haft.git import log
 from haft.git.content import stored
@@ -15,7 +16,6 @@ from haft.git.paths import SortedPaths
 from haft.records import dates, layout
 from haft.records.model import Decision
 from haft.syntax.languages import language_of
-from haft.workspace.engine import Workspace
 
 _MOST_PARSED = 60
 """Of each file's edits, so many of the newest are told apart as cosmetic. The older ones all count."""
@@ -79,7 +79,7 @@ class Replay:
         if decision.created_at and layout.is_adr(decision.path):
             while since + 1 < len(self.steps) and self.steps[since].time > decision.created_at + dates.DAY:
                 since += 1
-        for meaning in (scope(binding, self._within) for binding in bindings):
+        for meaning in (parse(binding).among(self._within) for binding in bindings):
             for path in meaning.select(self._within):
                 alerts.update(
                     at

@@ -6,9 +6,10 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
-from haft import processes, system, wire
+from haft import processes, wire
 from haft.errors import HaftError
 from haft.git.repository import find_root
+from haft.system import places
 
 type Option = str | int | float | bool | Sequence[str | Sequence[str]] | None
 
@@ -46,7 +47,7 @@ class Caller:
 
     def _through_daemon(self, words: list[str], columns: int = 0) -> tuple[bytes, str] | None:
         """Only what reads. What writes has a process of its own, which holds the lock and does the writing."""
-        if not system.is_daemon_off(self._env):
+        if not places.is_daemon_off(self._env):
             request = wire.Request(words, self._directory, self._env | {"NO_COLOR": "1"}, columns)
             with suppress(OSError):
                 verdict, *fields = wire.run(request)
@@ -56,7 +57,7 @@ class Caller:
 
     def _in_new_process(self, words: list[str]) -> tuple[bytes, str]:
         try:
-            done = processes.run(system.own_command(*words), self._env, _SECONDS, may_finish=True)
+            done = processes.run(processes.own_command(*words), self._env, _SECONDS, may_finish=True)
         except OSError as error:
             raise HaftError(f"the command cannot be started: {error.strerror}", "Try shorter texts") from None
         return done.out, done.err

@@ -6,7 +6,10 @@ import shutil
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from haft import system
+lazy import anyio
+lazy from mcp import Client, StdioServerParameters, stdio_client
+
+from haft.system import places
 
 _PREFIXES = ("", "crystalium.", "crystalium_")
 
@@ -24,8 +27,8 @@ def persist(
     if not command or not shutil.which(command[0], path=env.get("PATH")):
         return Outcome("skipped", f"{command[0]} is not installed" if command else None)
     try:
-        import anyio
-        from mcp import Client, StdioServerParameters, stdio_client
+        # Started in the repository, a command such as `python -m x` would run the repository's code.
+        server = StdioServerParameters(command=command[0], args=list(command[1:]), env=dict(env), cwd=places.home(env))
     except ImportError:
         return Outcome("failed", "it needs haft's extra `mcp`")
     logging.getLogger("mcp").addHandler(logging.NullHandler())
@@ -33,8 +36,6 @@ def persist(
 
     async def converse() -> None:
         nonlocal outcome
-        # Started in the repository, a command such as `python -m x` would run the repository's code.
-        server = StdioServerParameters(command=command[0], args=list(command[1:]), env=dict(env), cwd=system.home(env))
         with open(os.devnull, "w") as quiet, anyio.move_on_after(seconds):
             async with Client(stdio_client(server, quiet), mode="legacy") as client:
                 offered = {tool.name for tool in (await client.list_tools()).tools}

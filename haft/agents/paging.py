@@ -4,6 +4,8 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from haft.wording import and_more
+
 _ITEMS = 20
 _CHARACTERS = 6000
 _PART = re.compile(r".{1,2000}(?:\n|\Z)|.{2000}", re.DOTALL)
@@ -36,7 +38,7 @@ def short(value: Any) -> Any:
         return {key: short(inner) for key, inner in value.items() if inner is not None}
     if isinstance(value, list):
         kept = [short(inner) for inner in value[:_ITEMS]]
-        return [*kept, f"and {len(value) - _ITEMS} more"] if len(value) > _ITEMS else kept
+        return [*kept, and_more(len(value) - _ITEMS)] if len(value) > _ITEMS else kept
     if isinstance(value, str):
         # MCP cannot carry a file name that is not UTF-8.
         text = value[:_CHARACTERS].encode(errors="replace").decode()

@@ -16,7 +16,7 @@ from haft.agents.paging import short
 from haft.agents.prompts import Prompts
 from haft.agents.tools import Reading, Writing
 from haft.errors import HaftError
-from haft.report.wording import inert
+from haft.wording import inert
 
 _INSTRUCTIONS = (
     "haft keeps this repository's engineering decisions. Call haft_why before you edit a file, and haft_check "

@@ -7,10 +7,10 @@ from collections.abc import Callable
 from typing import Any
 
 from haft import writes
+from haft.actions.plan import Plan
 from haft.errors import HaftError
 from haft.records.model import RecordError
 from haft.records.text import decode, load_toml
-from haft.workspace.plan import Plan
 
 AGENTS = ("claude", "codex")
 

@@ -17,7 +17,7 @@ from haft.agents.calling import Caller
 from haft.board.form import Form
 from haft.board.rows import TABS, Row, Sheet
 from haft.errors import HaftError
-from haft.report.wording import inert, one_line
+from haft.wording import inert, one_line
 
 _MOST_LINES = 2000
 _NOTHING = {"attention": "Nothing needs attention.", "problems": "No problem is open."}

@@ -13,7 +13,7 @@ from textual.screen import ModalScreen
 from textual.widgets import Input, Label
 
 from haft.errors import HaftError
-from haft.report.wording import inert
+from haft.wording import inert
 
 
 class Form(ModalScreen[bool]):

@@ -6,17 +6,19 @@ from itertools import islice
 
 from msgspec import Struct
 
+from haft.engine.workspace import Workspace
+from haft.findings.finding import Finding
+from haft.findings.kinds import DRIFT
+from haft.queries import explain
+from haft.queries.coverage import Coverage
+from haft.queries.problems import open_problems
 from haft.records import dates
 from haft.records.layout import short_id
 from haft.report import summary
-from haft.report.wording import count
 from haft.trust import evidence, score
 from haft.trust.case import State
-from haft.trust.findings import DRIFT, Finding
 from haft.trust.report import Report
-from haft.workspace import explain
-from haft.workspace.engine import Workspace
-from haft.workspace.problems import open_problems
+from haft.wording import count
 
 _MOST = 200
 
@@ -49,7 +51,7 @@ def sheet(workspace: Workspace, report: Report, tab: str, query: str) -> Sheet:
         if all(word in " ".join((row.key, *row.cells)).casefold() for word in words)
     )
     first = list(islice(rows, _MOST + 1))
-    headline = summary.headline(found, report.live) if report.standings or found else "No decisions yet"
+    headline = summary.headline(found, report.live) if report.assessments or found else "No decisions yet"
     return Sheet(os.path.basename(workspace.repo.root), headline, first[:_MOST], len(first) > _MOST)
 
 
@@ -79,11 +81,11 @@ def _decisions(_: Workspace, report: Report, __: list[Finding]) -> Iterator[Row]
     tones = {State.STALE: "red", State.ACTIVE: "green"}
     for state in dict.fromkeys((State.STALE, State.PENDING, *State)):
         for name in sorted(report.by_state[state]):
-            standing = report.standings[name]
-            r_eff = "   -" if standing.own.link.is_blind else score.decimal(standing.r_eff)
-            cells = state.value, standing.case.decision.title, f"{r_eff}  {short_id(name)}"
+            assessment = report.assessments[name]
+            r_eff = "   -" if assessment.own.link.is_blind else score.decimal(assessment.r_eff)
+            cells = state.value, assessment.case.decision.title, f"{r_eff}  {short_id(name)}"
             views, drifted = [["show", name]], ""
-            if any(each.is_drift for each in standing.findings):
+            if any(each.is_drift for each in assessment.findings):
                 views, drifted = [*views, ["diff", name]], name
             yield Row(name, tones.get(state, ""), cells, views, name, drifted)
 
@@ -95,7 +97,7 @@ def _problems(workspace: Workspace, _: Report, __: list[Finding]) -> Iterator[Ro
 
 def _evidence(_: Workspace, report: Report, __: list[Finding]) -> Iterator[Row]:
     """What counts towards a live decision, the first to expire at the top."""
-    live = (each for each in report.standings.values() if not each.case.retired)
+    live = (each for each in report.assessments.values() if not each.case.retired)
     items = {item.id: (item, each.case.decision.id) for each in live for item in each.own.counted}
     for item, owner in sorted(items.values(), key=lambda pair: (pair[0].valid_until or 1 << 62, pair[0].id)):
         is_expired, worth = evidence.is_expired(item, report.at), evidence.score(item, report.at)
@@ -111,7 +113,7 @@ def _evidence(_: Workspace, report: Report, __: list[Finding]) -> Iterator[Row]:
 
 def _coverage(workspace: Workspace, report: Report, _: list[Finding]) -> Iterator[Row]:
     tones = {"blind": "red", "partial": "yellow", "governed": "green"}
-    for each in workspace.coverage.modules(report):
+    for each in workspace.view(Coverage).modules(report):
         remark = (
             count(each.decisions, "decision") if each.decisions else count(each.recent_commits or 0, "recent commit")
         )

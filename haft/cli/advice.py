@@ -5,12 +5,12 @@ from collections.abc import Sequence
 
 from haft.cli.terminal import Terminal
 from haft.drift.subjects import found_in, spelled
+from haft.findings.finding import Finding
+from haft.findings.kinds import DRIFT, Kind, Severity
 from haft.records.layout import short_id
-from haft.report.wording import inert
-from haft.trust.findings import DRIFT, Finding, Kind, Severity
+from haft.wording import inert
 
 FIRST_STEP = ("Record one:", 'haft decide "Why it is so" --file PATH --implemented')
-FETCH = "git fetch --unshallow"
 _PATHS_IN_COMMAND = 60
 _FEW = 3
 
@@ -50,37 +50,14 @@ def next_steps(terminal: Terminal, found: Sequence[Finding]) -> list[tuple[str, 
 
 def actions(terminal: Terminal, finding: Finding) -> list[str]:
     """The commands that are open for a finding, the likeliest first."""
-    path, decision, why = terminal.words([finding.path]), handle(finding.decision or ""), '--reason "..."'
-    retire = [f"haft supersede {decision} --by ID {why}", f"haft deprecate {decision} {why}"]
-    match finding.kind:
-        case Kind.MODIFIED | Kind.ADDED | Kind.FILE_MISSING | Kind.SYMBOL_MISSING:
-            return [f"haft diff {path}", f"haft accept {path} {why}"]
-        case Kind.UNMATCHED_BINDING:
-            return [f"haft unbind {decision} {terminal.words([binding_of(finding)])}"]
-        case Kind.BASELINE_UNKNOWN:
-            return [
-                FETCH,
-                "git log -p -- .haft .quint .forgeplan >/dev/null  # in a partial clone",
-                f"haft accept {decision} {why}",
-            ]
-        case Kind.BASELINE_PROVISIONAL:
-            return ["haft baseline --all"]
-        case Kind.INVALID_RECORD:
-            return [f"$EDITOR {path}"]
-        case Kind.DECISION_EXPIRED | Kind.DECISION_EXPIRING:
-            return [f"haft renew {decision} {why}", f"haft waive {decision} --until DATE {why}", *retire]
-        case Kind.EVIDENCE_EXPIRED | Kind.EVIDENCE_EXPIRING:
-            item = handle(finding.evidence or "")
-            return [f"haft renew {item} --verdict VERDICT", f"haft waive {item} --until DATE {why}"]
-        case Kind.CLAIM_OVERDUE:
-            claim = f"{decision} --claim {shlex.quote(inert(finding.claim or ''))}"
-            return [f"haft measure {claim} --verdict VERDICT", f"haft waive {claim} --until DATE {why}"]
-        case Kind.LOW_TRUST:
-            return [f"haft score {decision}", f"haft reopen {decision} {why}", *retire]
-        case Kind.GATE_MISSING:
-            return [f"haft gate {decision} --draft", f"haft gate --template >> {path}"]
-        case Kind.BLIND_SPOT:
-            return [f"haft measure {decision} --verdict VERDICT"]
+    words = {
+        "path": terminal.words([finding.path]),
+        "binding": terminal.words([binding_of(finding)]),
+        "decision": handle(finding.decision or ""),
+        "evidence": handle(finding.evidence or ""),
+        "claim": shlex.quote(inert(finding.claim or "")),
+    }
+    return [command.format_map(words) for command in finding.kind.row.commands]
 
 
 def binding_of(finding: Finding) -> str:

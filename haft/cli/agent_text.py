@@ -2,39 +2,43 @@
 
 from collections.abc import Iterator
 
-from haft.cli import advice, findings_text, standing_text
+from haft.cli import advice, decision_text, findings_text
 from haft.cli.terminal import Terminal, clip
+from haft.drift.bindings import parse
+from haft.engine.workspace import Workspace
+from haft.queries import record_text, why
+from haft.queries.incoming import Incoming
 from haft.records.markdown import gist
-from haft.report.wording import count
-from haft.workspace import queries
-from haft.workspace.engine import Workspace
+from haft.wording import and_more, count
 
 _DECISIONS_NAMED = 4
 
 
 def governing(terminal: Terminal, workspace: Workspace, path: str) -> Iterator[str]:
-    arrivals = workspace.incoming.at(workspace.report.at)
-    found = queries.governing(workspace, path, [arrival.standing.case for arrival in arrivals.values()])
+    arrivals = workspace.view(Incoming).at(workspace.report.at)
+    found = why.governing(workspace, path, [arrival.assessment.case for arrival in arrivals.values()])
     if found:
         yield f"haft: {terminal.path(path)} is governed by {count(len(found), 'decision')}. Say if you break one."
     for decision, bindings in found[:_DECISIONS_NAMED]:
         line = f"- {findings_text.name(decision, 100)}"
-        if symbol := bindings[0].partition("#")[2]:
+        if symbol := parse(bindings[0]).among(workspace.tree.within).symbol:
             line += f" [{clip(symbol, 40)}]"
         if arrival := arrivals.get(decision.id):
-            line += f" [{standing_text.origin(arrival)}]"
-        if reason := clip(gist(queries.body(workspace, decision, arrival)), 160):
+            line += f" [{decision_text.origin(arrival)}]"
+        if reason := clip(gist(record_text.body(workspace, decision, arrival)), 160):
             line += f": {reason}"
         if decision.reversal_conditions:
             line += f" Undo it if: {clip(decision.reversal_conditions[0], 120)}"
         yield line
     if len(found) > _DECISIONS_NAMED:
-        yield f"- and {len(found) - _DECISIONS_NAMED} more: haft why {terminal.words([path])} --all"
+        yield f"- {and_more(len(found) - _DECISIONS_NAMED)}: haft why {terminal.words([path])} --all"
 
 
 def drifted(terminal: Terminal, workspace: Workspace, path: str) -> Iterator[str]:
-    cases = (workspace.cases[name] for name in sorted(workspace.index.above(path)))
-    if owners := [case.decision for case in cases if any(each.is_drift and each.path == path for each in case.drift)]:
+    cases = (workspace.cases[name] for name in sorted(workspace.catalog.index.above(path)))
+    if owners := [
+        case.decision for case in cases if any(each.is_drift and each.path == path for each in case.findings)
+    ]:
         yield f"haft: {terminal.path(path)} now differs from the baseline of {count(len(owners), 'decision')}."
         yield from findings_text.owner_lines(terminal, owners, _DECISIONS_NAMED, "- ")
         yield f"When you are done, read `haft diff`. Only if they still hold: {advice.accept_command(terminal, [path])}"

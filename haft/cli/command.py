@@ -9,8 +9,10 @@ import click
 
 from haft.cli.session import Answer, Session
 from haft.errors import HaftError
+from haft.queries.incoming import Incoming
 from haft.records import dates
 from haft.wire import Reply
+lazy from haft.cli.completing import offers
 
 
 class Command(click.Command):
@@ -107,11 +109,9 @@ def view(
                 terminal.rows,
                 terminal.is_present,
                 terminal.colour,
-                reads_refs and workspace.incoming.version(workspace.report.at if at is None else at),
+                reads_refs and workspace.view(Incoming).version(workspace.report.at if at is None else at),
             )
             memo = workspace.memo if reads_code else workspace.record_memo
-            if len(memo) >= _REPLIES_KEPT and key not in memo:
-                memo.clear()
             return memo.of(key, lambda: session.reply(function(session, workspace, workspace.report_at(at), **options)))
 
         return command(name, example, hidden=hidden)(remembering)
@@ -119,14 +119,10 @@ def view(
     return decorate
 
 
-_REPLIES_KEPT = 16
-
-
 class _Word(click.types.StringParamType):
     """How the help spells a parameter, such as ID or PATH, also says what a shell offers for it."""
 
     def shell_complete(self, ctx: click.Context, param: click.Parameter, incomplete: str) -> list[Any]:
-        from haft.cli.completing import offers
 
         metavar = {"DIR": "PATH", "FILE": "PATH"}.get(param.metavar or "", param.metavar or "")
         return offers(ctx.obj, "PROBLEM" if "--problem" in param.opts else metavar, incomplete)

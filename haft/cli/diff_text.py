@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from haft.cli import findings_text
 from haft.cli.terminal import Terminal, inert_lines
-from haft.trust.findings import Finding
+from haft.findings.finding import Finding
+from haft.findings.kinds import Kind
 
 _COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
@@ -18,4 +19,4 @@ def hunk_lines(terminal: Terminal, hunks: str, note: str) -> Iterator[str]:
 
 def is_whole_file(finding: Finding) -> bool:
     """Whether its diff is a file's worth of plus or minus signs."""
-    return not (finding.change or finding.moved_to or finding.symbol)
+    return not (finding.kind is Kind.MODIFIED or finding.drift.moved_to or finding.symbol)

@@ -3,16 +3,17 @@
 import time
 from contextlib import AbstractContextManager, nullcontext, suppress
 
-from haft import system
 from haft.cli.failure import failure
 from haft.cli.main import run
+from haft.engine.host import lock_file
+from haft.engine.position import position
+from haft.engine.workspace import Workspace
 from haft.errors import HaftError
 from haft.git.position import Positions, undisturbed
 from haft.git.repository import Repository
+from haft.system import locks
 from haft.wire import Reply, Request
-from haft.workspace.engine import Workspace
-from haft.workspace.host import lock_file
-from haft.workspace.position import position
+lazy from haft.daemon.control import spawn
 
 
 class _DirectHost:
@@ -35,7 +36,7 @@ class _DirectHost:
         repo = Repository(root, self._request.env)
         # The lock may be held already, at the daemon's request or from an earlier try.
         if writing and self._request.locked != lock_file(repo):
-            system.lock(lock_file(repo))
+            locks.lock(lock_file(repo))
             self._request.locked = lock_file(repo)
         self._positions.note(repo, position(repo))
         self.opened = Workspace(repo)
@@ -66,8 +67,6 @@ def run_directly(request: Request, *, start_daemon: bool) -> Reply:
     if workspace:
         workspace.save()
         if start_daemon:
-            from haft.daemon.control import spawn
-
             with suppress(HaftError, OSError):
                 spawn(request.env, "--on-demand", "--load", workspace.repo.root)
     return reply

@@ -9,8 +9,8 @@ import click
 
 from haft.errors import HaftError
 from haft.git.content import MissingObject
-from haft.report.wording import inert
 from haft.wire import Reply
+from haft.wording import inert
 
 
 def failure(error: Exception, arguments: Sequence[str]) -> Reply:

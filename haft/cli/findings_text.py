@@ -4,25 +4,14 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from haft.cli.advice import FIRST_STEP, actions, binding_of
 from haft.cli.terminal import Terminal, clip
+from haft.findings.details import Drifted, Fault, Unmatched
+from haft.findings.finding import Finding
+from haft.findings.kinds import DRIFT, Kind, Severity
 from haft.records.layout import short_id
 from haft.records.model import Decision, Record
 from haft.report import summary
-from haft.report.summary import LABELS
-from haft.report.wording import inert
-from haft.trust.findings import DRIFT, Finding, Kind, Severity
+from haft.wording import and_more, inert, with_more
 
-_FOLDED = {
-    Kind.BASELINE_UNKNOWN: ("{} decisions have their baseline in history that this clone lacks", "haft check --all"),
-    Kind.DECISION_EXPIRED: ("{} decisions are past their date", "haft stale"),
-    Kind.EVIDENCE_EXPIRED: ("{} items of evidence are past their date", "haft stale"),
-    Kind.DECISION_EXPIRING: ("{} decisions expire within 30 days", "haft check --all"),
-    Kind.EVIDENCE_EXPIRING: ("{} items of evidence expire within 30 days", "haft decay"),
-    Kind.CLAIM_OVERDUE: ("{} claims are due", "haft check --all"),
-    Kind.LOW_TRUST: ("{} decisions score under 0.5", "haft score --all"),
-    Kind.BLIND_SPOT: ("{} implemented decisions have no evidence", "haft blindspots"),
-    Kind.GATE_MISSING: ("{} decisions have not passed the gate", "haft check --all"),
-}
-"""The kinds that are about a decision. More than a few of one kind are one line, with the command that lists them."""
 INDENT = " " * 16
 DECISIONS_NAMED = 3
 _COMMITS_NAMED = 2
@@ -40,7 +29,7 @@ def name(record: Record, width: int) -> str:
 
 def names(decisions: Sequence[Record], width: int) -> str:
     """Some decisions on one line."""
-    more = f" and {len(decisions) - 1} more" if len(decisions) > 1 else ""
+    more = with_more("", len(decisions) - 1)
     return name(decisions[0], width - len(more)) + more
 
 
@@ -71,7 +60,7 @@ def listing(
     lines: list[str] = []
     for shown, group in enumerate(groups):
         entry = list(block(terminal, group, decisions, named=None if rows is None else DECISIONS_NAMED))
-        if with_actions and (len(group) == 1 or group[0].kind not in _FOLDED):
+        if with_actions and (len(group) == 1 or not group[0].kind.row.folding):
             entry += [INDENT + terminal.paint(action, "cyan") for action in actions(terminal, group[0])]
         if rows is not None and len(lines) + len(entry) > rows - (shown < len(groups) - 1):
             lines.append("  " + terminal.more(len(groups) - shown, f"haft {'scan' if with_actions else command} --all"))
@@ -84,29 +73,28 @@ def about_decision(terminal: Terminal, finding: Finding, decision: Decision | No
     """A finding on one line, with its decision unless that is plain from the context."""
     width = terminal.columns - len(INDENT) - 1
     who = f"{name(decision, max(width - len(finding.message) - 2, 36))}: " if decision else ""
-    # The end of a message has the date, so a long one gives way in the middle.
+    # A long message is cut in the middle, since its end usually has the date.
     message, room = " ".join(finding.message.split()), max(width - len(who), 60)
     message = message if len(message) <= room else f"{message[: room - 35]}...{message[-32:]}"
-    return row(terminal, LABELS[finding.kind], who + inert(message), is_error=finding.severity is Severity.ERROR)
+    return row(terminal, finding.kind.row.label, who + inert(message), is_error=finding.severity is Severity.ERROR)
 
 
 def _groups(found: Sequence[Finding], *, fold: bool) -> Iterator[list[Finding]]:
     """Findings are sorted by path, so those of one file are together."""
     alike: dict[Kind, list[Finding]] = {}
     for finding in found:
-        if finding.kind in _FOLDED:
+        if finding.kind.row.folding:
             alike.setdefault(finding.kind, []).append(finding)
     for group in alike.values():
         yield from [group] if fold and len(group) > DECISIONS_NAMED else ([finding] for finding in group)
-    rest = [finding for finding in found if finding.kind not in _FOLDED]
-    cosmetic = [finding for finding in rest if finding.change == "cosmetic"]
+    rest = [finding for finding in found if not finding.kind.row.folding]
+    cosmetic = [finding for finding in rest if finding.drift.is_cosmetic]
     if fold and len({finding.path for finding in cosmetic}) > DECISIONS_NAMED:
         yield cosmetic
-        rest = [finding for finding in rest if finding.change != "cosmetic"]
+        rest = [finding for finding in rest if not finding.drift.is_cosmetic]
     by_cause: dict[tuple[object, ...], list[Finding]] = {}
     for finding in rest:
-        line = None if finding.kind in DRIFT else finding.line
-        by_cause.setdefault((finding.severity, finding.kind, finding.path, finding.message, line), []).append(finding)
+        by_cause.setdefault(finding.group(), []).append(finding)
     yield from by_cause.values()
 
 
@@ -114,17 +102,18 @@ def block(
     terminal: Terminal, group: Sequence[Finding], decisions: Mapping[str, Decision], named: int | None
 ) -> Iterator[str]:
     first = group[0]
-    label, is_error = LABELS[first.kind], first.severity is Severity.ERROR
-    if first.kind in _FOLDED and len(group) > 1:
-        text, command = _FOLDED[first.kind]
+    label, is_error = first.kind.row.label, first.severity is Severity.ERROR
+    folding = first.kind.row.folding
+    if folding and len(group) > 1:
+        text, command = folding
         yield row(terminal, label, f"{text.format(len(group))}: {terminal.paint(command, 'cyan')}", is_error=is_error)
-    elif first.kind in _FOLDED:
+    elif folding:
         yield about_decision(terminal, first, decisions.get(first.decision or ""))
-    elif first.kind is Kind.INVALID_RECORD:
+    elif isinstance(first.details, Fault):
         yield row(terminal, label, f"{terminal.path(first.path)}:{first.line}", is_error=is_error)
-        yield INDENT + inert(first.message.removeprefix(f"{first.path}:{first.line}: "))
-    elif first.kind is Kind.BASELINE_PROVISIONAL:
-        yield row(terminal, label, first.message, is_error=is_error)
+        yield INDENT + inert(first.details.cause)
+    elif not isinstance(first.details, Drifted | Unmatched):
+        yield row(terminal, label, inert(first.message), is_error=is_error)
     elif first.path != group[-1].path:
         files = len({finding.path for finding in group})
         yield row(terminal, "cosmetic", f"{files} files changed only in comments or layout", is_error=False)
@@ -132,9 +121,9 @@ def block(
         yield code_row(terminal, group)
         owners = [decisions[each.decision] for each in group if each.decision and each.decision in decisions]
         yield from owner_lines(terminal, owners, named)
-        commits = list(dict.fromkeys(commit for finding in group for commit in finding.commits or ()))
+        commits = list(dict.fromkeys(commit for finding in group for commit in finding.drift.commits or ()))
         for number, commit in enumerate(commits[: named and _COMMITS_NAMED], 1):
-            more = f" (and {len(commits) - number} more)" if named and number == _COMMITS_NAMED < len(commits) else ""
+            more = f" ({and_more(len(commits) - number)})" if named and number == _COMMITS_NAMED < len(commits) else ""
             text = clip(f"{commit.author}: {commit.subject}", terminal.columns - len(INDENT) - len(more) - 9)
             yield f"{INDENT}{terminal.paint(commit.id[:7], 'yellow')} {text}{more}"
 
@@ -143,13 +132,13 @@ def code_row(terminal: Terminal, group: Sequence[Finding]) -> str:
     """One file or symbol, with what changed in it or where it went."""
     first, subject = group[0], terminal.path(binding_of(group[0]))
     remark = ""
-    if first.moved_to:
-        remark = f"moved to {terminal.path(first.moved_to)}" + (
-            f" as {inert(first.moved_as)}" if first.moved_as else ""
+    if first.drift.moved_to:
+        remark = f"moved to {terminal.path(first.drift.moved_to)}" + (
+            f" as {inert(first.drift.moved_as)}" if first.drift.moved_as else ""
         )
-    elif first.kind is Kind.UNMATCHED_BINDING:
-        remark = inert(first.message.removeprefix(binding_of(first)).strip())
-    elif symbols := list(dict.fromkeys(symbol for finding in group for symbol in finding.symbols)):
+    elif isinstance(first.details, Unmatched):
+        remark = first.details.reason
+    elif symbols := list(dict.fromkeys(symbol for finding in group for symbol in finding.drift.symbols)):
         remark = clip(", ".join(symbols), max(terminal.columns - len(INDENT) - len(subject) - 4, 24))
     label = summary.label(first)
     return row(terminal, label, f"{subject}   {remark}".rstrip(), is_error=first.severity is Severity.ERROR)

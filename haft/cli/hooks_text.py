@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 import msgspec
 
-from haft.report.wording import inert
 from haft.team.hooks import Hook, HookState, manual_line
+from haft.wording import inert
 
 
 def shape(found: Sequence[Hook]) -> dict[str, object]:

@@ -9,9 +9,10 @@ from haft.cli.command import Group, shared_options
 from haft.cli.commands import ALIASES, MODULES, SECTIONS
 from haft.cli.failure import failure
 from haft.cli.session import Answer, Session
+from haft.engine.host import Host
 from haft.errors import HaftError
 from haft.wire import Reply, Request
-from haft.workspace.host import Host
+lazy from haft.cli.completing import answer
 
 
 class _Root(Group):
@@ -68,8 +69,6 @@ def load(*modules: str) -> None:
 
 def run(request: Request, host: Host) -> Reply:
     if not request.arguments and "_HAFT_COMPLETE" in request.env:
-        from haft.cli.completing import answer
-
         return answer(root, Session(request, host))
     try:
         with root.make_context("haft", list(request.arguments), obj=Session(request, host)) as ctx:

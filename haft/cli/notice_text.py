@@ -4,12 +4,12 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from haft.cli import advice, findings_text
 from haft.cli.terminal import Terminal
+from haft.findings.finding import Finding
+from haft.findings.kinds import Kind
 from haft.records.model import Decision
-from haft.report import summary
-from haft.report.wording import count
 from haft.team.news import News
 from haft.team.notice import Notice
-from haft.trust.findings import Finding, Kind
+from haft.wording import count
 
 _MOST_LINES = 12
 _MOST_DUE = 3
@@ -75,8 +75,8 @@ def _block(terminal: Terminal, binding: str, found: list[Finding], decisions: li
         return
     # A directory or a glob takes one line.
     subject = terminal.path(found[0].path) if len(paths) == 1 else f"{terminal.path(binding)} ({len(paths)} files)"
-    if len(paths) == 1 and found[0].moved_to:
-        subject += f" moved to {terminal.path(found[0].moved_to)}"
+    if len(paths) == 1 and found[0].drift.moved_to:
+        subject += f" moved to {terminal.path(found[0].drift.moved_to)}"
     room = max(terminal.columns - len(findings_text.INDENT) - len(subject) - 4, 36)
-    label = summary.LABELS[kinds.pop() if len(kinds) == 1 else Kind.MODIFIED]
-    yield findings_text.row(terminal, label, f"{subject}   {findings_text.names(decisions, room)}")
+    kind = kinds.pop() if len(kinds) == 1 else Kind.MODIFIED
+    yield findings_text.row(terminal, kind.row.label, f"{subject}   {findings_text.names(decisions, room)}")

@@ -6,13 +6,13 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import click
 
+from haft.actions import measuring
+from haft.actions.measuring import Observation
+from haft.actions.plan import Plan, Progress
 from haft.cli import advice, findings_text
 from haft.cli.session import Answer, Session
-from haft.drift.bindings import scope
+from haft.drift.bindings import covered_files
 from haft.records.model import Baseline, Record, Verdict
-from haft.workspace import measuring
-from haft.workspace.measuring import Observation
-from haft.workspace.plan import Plan, Progress
 
 _STEPS_WORTH_A_BAR = 5
 _PATHS_NAMED = 4
@@ -65,7 +65,7 @@ def unmatched(session: Session, plan: Plan, bindings: Iterable[str]) -> list[str
     return [
         f"  {session.terminal.path(binding)} matches no file yet, or only ones that git ignores"
         for binding in bindings
-        if not scope(binding, within).select(within)
+        if not covered_files(binding, within)
     ]
 
 

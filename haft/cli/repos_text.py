@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from haft.cli import findings_text
 from haft.cli.terminal import Terminal, clip
+from haft.findings.kinds import Severity
 from haft.records.model import Decision, Status
 from haft.report import summary
-from haft.report.wording import count, inert
 from haft.repos.views import Detail, Listing, Row
-from haft.trust.findings import Severity
+from haft.wording import count, inert
 
 _ANY_WIDTH = 1 << 20
 

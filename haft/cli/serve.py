@@ -7,7 +7,7 @@ import time
 from importlib import import_module
 
 import haft
-from haft import processes, system
+from haft import processes
 from haft.cli import main
 from haft.cli.commands import MODULES
 from haft.daemon import control
@@ -19,6 +19,8 @@ from haft.daemon.service import Manager, start_logging
 from haft.daemon.shared import SharedSocket
 from haft.errors import HaftError
 from haft.syntax.outline import preload
+from haft.system import watches
+from haft.system.memory import share_one_heap
 
 
 def serve(
@@ -40,7 +42,7 @@ def serve(
             raise HaftError("a daemon is running already", "Stop it with `haft daemon stop`")
         control.sign(lock, os.getpid())
     start_logging(env)
-    system.share_one_heap()
+    share_one_heap()
     _import_everything()
     # Records hold no cycles, and a full collection would stall a reply while it visits them all.
     gc.freeze()
@@ -65,7 +67,7 @@ def serve(
 
 def _import_everything() -> None:
     """An upgrade replaces the files under a running daemon, which must not come to run a mix of two versions."""
-    unused = ("haft.__main__", "haft.agents", "haft.board", *(() if system.HAS_INOTIFY else ("haft.daemon.inotify",)))
+    unused = ("haft.__main__", "haft.agents", "haft.board", *(() if watches.HAS_INOTIFY else ("haft.daemon.inotify",)))
     for module in pkgutil.walk_packages(haft.__path__, "haft."):
         if not module.name.startswith(unused):
             import_module(module.name)

@@ -9,12 +9,12 @@ from typing import NamedTuple
 import msgspec
 
 from haft.cli.terminal import Terminal
+from haft.engine.host import Host
+from haft.engine.workspace import Workspace
 from haft.errors import CallerNeeded, HaftError
 from haft.git.repository import Repository, find_root
 from haft.recall import projects
 from haft.wire import Reply, Request
-from haft.workspace.engine import Workspace
-from haft.workspace.host import Host
 from haft.writes import Write
 
 

@@ -5,30 +5,31 @@ from typing import Any
 
 import msgspec
 
+from haft.engine.workspace import Workspace
+from haft.findings.finding import Finding
+from haft.findings.flat import flatten
+from haft.queries.incoming import Arrival
 from haft.records import dates
 from haft.records.model import Evidence
 from haft.report import summary
 from haft.team.news import News
 from haft.trust import evidence as scoring
-from haft.trust.findings import Finding
-from haft.trust.lifecycle import Standing
+from haft.trust.lifecycle import Assessment
 from haft.trust.report import Report
 from haft.trust.score import Link, claim_score, open_claims
-from haft.workspace.engine import Workspace
-from haft.workspace.incoming import Arrival
 
 
-def decision(standing: Standing, arrival: Arrival | None = None) -> dict[str, object]:
-    case = standing.case
+def decision(assessment: Assessment, arrival: Arrival | None = None) -> dict[str, object]:
+    case = assessment.case
     return {
         "id": case.decision.id,
         "title": case.decision.title,
         "path": case.decision.path,
-        "state": standing.state,
+        "state": assessment.state,
         "implemented": case.implemented,
-        "shipped": standing.own.shipped,
-        "r_eff": standing.weakest.score / 100,
-        "trust": standing.trust,
+        "shipped": assessment.own.shipped,
+        "r_eff": assessment.weakest.score / 100,
+        "trust": assessment.trust,
         "baseline": case.baseline,
         "bindings": case.decision.bindings,
         "valid_until": expiry(case.valid_until),
@@ -38,18 +39,18 @@ def decision(standing: Standing, arrival: Arrival | None = None) -> dict[str, ob
 
 
 def decisions(
-    workspace: Workspace, standings: Iterable[Standing], arrivals: Mapping[str, Arrival] = {}
+    workspace: Workspace, assessments: Iterable[Assessment], arrivals: Mapping[str, Arrival] = {}
 ) -> dict[str, object]:
     """A list of decisions. An edit changes few of them, so the daemon keeps the others' shapes."""
-    kept = workspace.record_memo.of(decisions, dict[str, tuple[Standing, object]])
+    kept = workspace.record_memo.of(decisions, dict[str, tuple[Assessment, object]])
     shaped: list[object] = []
-    for standing in standings:
-        name = standing.case.decision.id
+    for assessment in assessments:
+        name = assessment.case.decision.id
         if name in arrivals:
-            shaped.append({**decision(standing, arrivals[name]), "weakest_link": link(standing.weakest)})
+            shaped.append({**decision(assessment, arrivals[name]), "weakest_link": link(assessment.weakest)})
             continue
-        if name not in kept or kept[name][0] is not standing:
-            kept[name] = standing, _encoded({**decision(standing), "weakest_link": link(standing.weakest)})
+        if name not in kept or kept[name][0] is not assessment:
+            kept[name] = assessment, _encoded({**decision(assessment), "weakest_link": link(assessment.weakest)})
         shaped.append(kept[name][1])
     return {"decisions": shaped}
 
@@ -61,9 +62,9 @@ def _encoded(shape: dict[str, object]) -> object:
         return shape
 
 
-def breakdown(report: Report, standing: Standing) -> dict[str, object]:
+def breakdown(report: Report, assessment: Assessment) -> dict[str, object]:
     """A decision with all that goes into its score."""
-    case, counted = standing.case, standing.own.counted
+    case, counted = assessment.case, assessment.own.counted
     overdue = {
         claim.id: claim_score(due, report.at) / 100 for claim, due in open_claims(case, counted) if report.at > due
     }
@@ -79,12 +80,12 @@ def breakdown(report: Report, standing: Standing) -> dict[str, object]:
         for claim in case.claims
     ]
     return {
-        **decision(standing),
-        "weakest_link": link(standing.weakest),
+        **decision(assessment),
+        "weakest_link": link(assessment.weakest),
         "evidence": [evidence(item, counted, report.at) for item in case.evidence],
         "claims": claims,
         "depends_on": [
-            {"id": name, "r_eff": report.standings[name].r_eff / 100}
+            {"id": name, "r_eff": report.assessments[name].r_eff / 100}
             for name in report.dependencies.of(case.decision.id)
         ],
     }
@@ -124,7 +125,7 @@ def fate(item: Evidence, counted: Sequence[Evidence], now: int) -> str:
 
 
 def findings(found: Sequence[Finding]) -> Any:
-    return msgspec.to_builtins(found)
+    return msgspec.to_builtins(flatten(found))
 
 
 def overview(report: Report, found: Sequence[Finding]) -> dict[str, object]:

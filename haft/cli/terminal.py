@@ -6,8 +6,8 @@ from collections.abc import Iterable
 
 import click
 
-from haft.report.wording import inert
 from haft.wire import Request
+from haft.wording import cut_line, inert
 
 _PIPE_COLUMNS = 100
 _PIPE_ROWS = 40
@@ -64,7 +64,7 @@ class Terminal:
 
     def more(self, number: int, command: str) -> str:
         """What ends a list that was cut, with the command that gives all of it."""
-        return f"... and {number} more: {self.paint(command, 'cyan')}"
+        return cut_line(number, self.paint(command, "cyan"))
 
     def steps(self, *steps: tuple[str, str]) -> list[str]:
         """The lines that end an answer: what to run next, and why."""

@@ -8,20 +8,20 @@ from typing import NamedTuple
 from haft.cli import shapes
 from haft.records import dates
 from haft.records.layout import short_id
-from haft.records.model import Act, Baseline, Entry, Refresh
-from haft.report.wording import count
+from haft.records.model import Baseline, Entry, Refresh, RefreshAction
 from haft.trust import evidence
-from haft.trust.lifecycle import Standing
+from haft.trust.lifecycle import Assessment
 from haft.trust.score import open_claims
+from haft.wording import count
 
 _GO_SECTION = re.compile(r"^## (Waiver|Superseded|Deprecated) \(([^)\n]*)\)", re.MULTILINE)
 _PAST = {
-    Act.WAIVE: "waived",
-    Act.RENEW: "renewed",
-    Act.SUPERSEDE: "superseded",
-    Act.DEPRECATE: "deprecated",
-    Act.TAG: "tagged",
-    Act.UNBIND: "unbound",
+    RefreshAction.WAIVE: "waived",
+    RefreshAction.RENEW: "renewed",
+    RefreshAction.SUPERSEDE: "superseded",
+    RefreshAction.DEPRECATE: "deprecated",
+    RefreshAction.TAG: "tagged",
+    RefreshAction.UNBIND: "unbound",
 }
 
 
@@ -36,15 +36,15 @@ class Event(NamedTuple):
 
 
 def of_decision(
-    standing: Standing, baselines: Iterable[tuple[Baseline, tuple[Entry, ...]]], body: str, now: int
+    assessment: Assessment, baselines: Iterable[tuple[Baseline, tuple[Entry, ...]]], body: str, now: int
 ) -> list[Event]:
-    decided = Event(standing.case.decision.created_at, "decided", "decided")
-    return [decided, *sorted(_events(standing, baselines, body, now), key=lambda event: event.time or 0)]
+    decided = Event(assessment.case.decision.created_at, "decided", "decided")
+    return [decided, *sorted(_events(assessment, baselines, body, now), key=lambda event: event.time or 0)]
 
 
 def of_refresh(refresh: Refresh, about: str = "") -> Event:
     """`about` names the evidence that it was done to, if that is not plain from the context."""
-    words = [_PAST[refresh.act], about, refresh.claim, ", ".join(refresh.tags)]
+    words = [_PAST[refresh.action], about, refresh.claim, ", ".join(refresh.tags)]
     words += [
         f"until {dates.expiry(refresh.until)}" if refresh.until else "",
         refresh.by and f"by {short_id(refresh.by)}",
@@ -52,16 +52,16 @@ def of_refresh(refresh: Refresh, about: str = "") -> Event:
     words.append(refresh.owner and f"({refresh.owner})")
     return Event(
         refresh.created_at,
-        refresh.act,
+        refresh.action,
         " ".join(filter(None, words)) + (refresh.reason and f": {refresh.reason}"),
         refresh.id,
     )
 
 
 def _events(
-    standing: Standing, baselines: Iterable[tuple[Baseline, tuple[Entry, ...]]], body: str, now: int
+    assessment: Assessment, baselines: Iterable[tuple[Baseline, tuple[Entry, ...]]], body: str, now: int
 ) -> Iterator[Event]:
-    case, counted = standing.case, standing.own.counted
+    case, counted = assessment.case, assessment.own.counted
     for file, entries in baselines:
         what = entries[0].path if len(entries) == 1 else count(len(entries), "file")
         who = file.author and f" by {file.author.partition(' <')[0]}"

@@ -13,10 +13,10 @@ import msgspec
 from haft import build, wire
 from haft.daemon import control
 from haft.daemon.checkouts import Checkouts
+from haft.engine.host import Host, lock_file
+from haft.engine.workspace import Workspace
 from haft.errors import CallerNeeded, HaftError, LockNeeded
 from haft.git.position import Positions, undisturbed
-from haft.workspace.engine import Workspace
-from haft.workspace.host import Host, lock_file
 
 log = logging.getLogger(__name__)
 

@@ -5,18 +5,22 @@ import threading
 import time
 from collections.abc import Callable
 
-from haft import system
+from haft import cache
 from haft.daemon.events import Events
 from haft.daemon.surroundings import Surroundings
 from haft.daemon.watcher import Watcher, open_watcher
+from haft.engine.position import position
+from haft.engine.workspace import Workspace
 from haft.errors import CallerNeeded
-from haft.git import cache
+from haft.findings.finding import Finding
+from haft.findings.kinds import TIMED
 from haft.git.position import Position
+from haft.queries.coverage import Coverage
+from haft.queries.incoming import Incoming
+from haft.queries.uncommitted import Uncommitted
 from haft.records import layout
-from haft.trust.findings import TIMED, Finding
+from haft.system.memory import release_memory
 from haft.trust.lifecycle import NEVER
-from haft.workspace.engine import Workspace
-from haft.workspace.position import position
 
 log = logging.getLogger(__name__)
 
@@ -34,6 +38,8 @@ class Checkout:
         """The deadline for which a wake-up is scheduled."""
         self._on_activity = on_activity
         self.workspace: Workspace | None = None
+        self.is_bound: Callable[[str], bool] = _nothing_is_bound
+        """Whether a binding may cover a path. It can be called without the lock."""
         self._events: Events | None = None
         self._watcher: Watcher | None = None
         self._surroundings: Surroundings | None = None
@@ -48,8 +54,7 @@ class Checkout:
         Work that answers nobody needs no barrier, whose marker could get in the way of an `rm -r`.
         """
         try:
-            if self.workspace and self._surroundings:
-                self._look_around(self._surroundings, self.workspace)
+            new_settings = self._look_around()
             if self.workspace is None:
                 return self._load(clock, rehash, is_asked=barrier)
             self.position = position(self.workspace.repo)
@@ -61,7 +66,7 @@ class Checkout:
                 return self._load(clock, rehash, is_asked=barrier)
             now, report = clock(), self.workspace.report
             before = set(report.findings()) if now > report.until else None
-            self.workspace.refresh(now, None if rescan or rehash else touched, rehash=rehash)
+            self.workspace.refresh(now, None if rescan or rehash else touched, rehash=rehash, new_settings=new_settings)
             if before is not None:
                 self._log_due(set(report.findings()) - before)
         except CallerNeeded:
@@ -79,13 +84,14 @@ class Checkout:
     def unload(self) -> None:
         self._stop_watching()
         self.workspace = None
+        self.is_bound = _nothing_is_bound
 
     def _load(self, clock: Callable[[], int], rehash: bool, *, is_asked: bool) -> Workspace:
         self._surroundings = Surroundings(self.root, self.env)
         repo = self._surroundings.repo
         self.position = position(repo)
         if is_asked:
-            cache.enable(repo)
+            cache.enable(repo.cache_dir)
         try:
             self._events = Events(self.root, lambda saved: self._on_activity(self, saved))
             self._watcher = open_watcher(self.root, self._events)
@@ -93,12 +99,16 @@ class Checkout:
             self._give_up_watching(error)
         for directory in (".git", layout.HOME):
             self._watch(directory)
-        workspace = self.workspace = Workspace(repo, self._watch)
+        workspace = Workspace(repo, self._watch)
+        # The watcher's thread asks the index too, and must never be the one to build it.
+        self.is_bound = workspace.catalog.index.reaches
+        self.workspace = workspace
         workspace.refresh(clock(), rehash=rehash)
-        for step in (workspace.save, workspace.warm_up):
-            system.release_memory()
-            step()
-        system.release_memory()
+        release_memory()
+        workspace.save()
+        release_memory()
+        warm_up(workspace)
+        release_memory()
         return workspace
 
     def _watch(self, directory: str) -> None:
@@ -117,12 +127,27 @@ class Checkout:
             self._watcher.close()
         self._events = self._watcher = None
 
-    def _look_around(self, surroundings: Surroundings, workspace: Workspace) -> None:
+    def _look_around(self) -> bool:
+        """Returns whether git's settings have changed. If they change which files count, the workspace is unloaded."""
+        surroundings = self._surroundings
+        if not self.workspace or not surroundings:
+            return False
         if surroundings.is_replaced():
             self.unload()
-        elif changed := surroundings.changed_files():
-            if surroundings.take_in(changed):
-                workspace.memo.clear()
-                workspace.record_memo.clear()
-            else:
-                self.unload()
+            return False
+        changed = surroundings.changed_files()
+        if changed and not surroundings.take_in(changed):
+            self.unload()
+        return bool(changed)
+
+
+def _nothing_is_bound(_: str) -> bool:
+    return False
+
+
+def warm_up(workspace: Workspace) -> None:
+    """Build now what the next answers would otherwise wait for."""
+    workspace.tree.within(layout.HOME)
+    workspace.view(Uncommitted).paths()
+    workspace.view(Coverage).totals(workspace.report)
+    workspace.view(Incoming).at(workspace.report.at)

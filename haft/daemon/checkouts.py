@@ -11,12 +11,12 @@ from datetime import UTC, datetime, timedelta
 from apscheduler.jobstores.base import JobLookupError
 from apscheduler.schedulers.background import BackgroundScheduler
 
-from haft import system
-from haft.daemon.checkout import Checkout
+from haft.daemon.checkout import Checkout, warm_up
 from haft.daemon.triggers import every
-from haft.drift import kept
+from haft.drift import copies
 from haft.errors import CallerNeeded, HaftError
 from haft.git.repository import settings_source
+from haft.system.memory import release_memory
 from haft.trust.lifecycle import NEVER
 
 log = logging.getLogger(__name__)
@@ -83,12 +83,7 @@ class Checkouts:
         """Take in events before anyone asks, so that the next answer has little left to do."""
         checkout.last_event = time.monotonic()
         # Parsing a saved file takes about as long as starting a client, and the two can overlap.
-        if (
-            saved
-            and checkout not in self._hurried
-            and (workspace := checkout.workspace)
-            and workspace.index.reaches(saved)
-        ):
+        if saved and checkout not in self._hurried and checkout.is_bound(saved):
             self._hurried.add(checkout)
             self._hurry.submit(self._take_in_save, checkout)
         if checkout not in self._awaiting_calm:
@@ -99,7 +94,7 @@ class Checkouts:
         with checkout.lock:
             self._hurried.discard(checkout)
             if _is_at_rest(checkout):
-                self._refresh(checkout, warm_up=False)
+                self._refresh(checkout, is_hurried=True)
 
     def _after_calm(self, checkout: Checkout) -> None:
         when = datetime.now(UTC) + timedelta(seconds=_CALM_SECONDS)
@@ -113,7 +108,7 @@ class Checkouts:
         with checkout.lock:
             if _is_at_rest(checkout):
                 self._refresh(checkout)
-        system.release_memory()
+        release_memory()
 
     def _set_alarm(self, checkout: Checkout) -> None:
         """Wake when time next changes an answer, though no file does."""
@@ -138,7 +133,7 @@ class Checkouts:
             with checkout.lock:
                 if _is_at_rest(checkout):
                     self._refresh(checkout, rescan=True)
-        system.release_memory()
+        release_memory()
 
     def _evict(self) -> None:
         by_use = sorted(self._snapshot(), key=lambda checkout: checkout.last_used, reverse=True)
@@ -153,13 +148,13 @@ class Checkouts:
         with self._lock:
             return list(self._by_root.values())
 
-    def _refresh(self, checkout: Checkout, *, rescan: bool = False, warm_up: bool = True) -> None:
+    def _refresh(self, checkout: Checkout, *, rescan: bool = False, is_hurried: bool = False) -> None:
         try:
             workspace = checkout.current(self.clock, rescan=rescan, barrier=False)
-            if warm_up:
-                workspace.warm_up()
+            if not is_hurried:
+                warm_up(workspace)
             if rescan:
-                kept.prune(workspace.repo, self.clock())
+                copies.prune(workspace.repo, self.clock())
                 workspace.save()
         except CallerNeeded:
             pass

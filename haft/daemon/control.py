@@ -9,9 +9,10 @@ from contextlib import suppress
 
 import msgspec
 
-from haft import build, system, wire, writes
+from haft import build, processes, wire, writes
 from haft.errors import HaftError
 from haft.git.program import FOR_THE_NETWORK
+from haft.system import locks, places
 
 _LOCK_NAME = "daemon.lock"
 _KEPT = (*FOR_THE_NETWORK, "GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM")
@@ -32,11 +33,11 @@ class Status(msgspec.Struct, frozen=True):
 
 def prepare(env: dict[str, str]) -> str:
     """The daemon's directory, made if need be."""
-    if not system.HAS_DAEMON:
+    if not places.HAS_DAEMON:
         raise HaftError("the daemon runs on Linux and macOS only", "Every other command works without it")
-    directory = system.daemon_directory(env)
+    directory = places.daemon_directory(env)
     os.makedirs(directory, mode=0o700, exist_ok=True)
-    if not system.is_private(directory):
+    if not places.is_private(directory):
         raise HaftError(f"{directory} is not a directory that only you can enter", "Remove it, or `chmod 700` it")
     return directory
 
@@ -58,7 +59,7 @@ def is_listening(env: dict[str, str]) -> bool:
     """Whether a daemon holds the socket, or systemd does so for one."""
     with suppress(OSError), socket.socket(socket.AF_UNIX) as probe:
         probe.settimeout(wire.SILENCE)
-        probe.connect(os.path.join(prepare(env), system.SOCKET_NAME))
+        probe.connect(os.path.join(prepare(env), places.SOCKET_NAME))
         return True
     return False
 
@@ -66,7 +67,7 @@ def is_listening(env: dict[str, str]) -> bool:
 def claim(env: dict[str, str]) -> int | None:
     """Take the lock that makes a process this user's one daemon, or return None if it is taken."""
     try:
-        descriptor = system.lock(os.path.join(prepare(env), _LOCK_NAME), wait=False)
+        descriptor = locks.lock(os.path.join(prepare(env), _LOCK_NAME), wait=False)
     except BlockingIOError:
         return None
     os.ftruncate(descriptor, 0)
@@ -101,8 +102,8 @@ def spawn(env: dict[str, str], *options: str) -> bool:
             if os.path.getsize(log) > _LONGEST_LOG:
                 os.replace(log, log + ".1")
         clean = {name: value for name, value in env.items() if not name.startswith("GIT_") or name.startswith(_KEPT)}
-        command = system.own_command("daemon", "run", f"--lock={lock}", *options)
-        sign(lock, system.spawn_detached(command, clean, log, lock))
+        command = processes.own_command("daemon", "run", f"--lock={lock}", *options)
+        sign(lock, processes.spawn_detached(command, clean, log, lock))
     finally:
         os.close(lock)
     return True

@@ -10,11 +10,14 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from haft import system, wire
+from haft import wire
 from haft.daemon.answering import Answerer
 from haft.daemon.checkouts import Checkouts
 from haft.daemon.service import Manager
 from haft.daemon.triggers import every
+from haft.system import places
+from haft.system.memory import release_memory
+from haft.system.peers import peer_is_this_user
 
 log = logging.getLogger(__name__)
 
@@ -38,7 +41,7 @@ class Server:
         has_own_work: Callable[[], bool],
     ) -> None:
         """While `has_own_work` holds, a daemon that started on demand stays though nobody asks."""
-        self._socket_path = os.path.join(directory, system.SOCKET_NAME)
+        self._socket_path = os.path.join(directory, places.SOCKET_NAME)
         self._daemon_lock = lock
         self._answerer = answerer
         self._checkouts = checkouts
@@ -127,11 +130,11 @@ class Server:
             _leave("another haft is installed")
         elif response and sum(map(len, response)) > _LARGE_RESPONSE:
             del response
-            system.release_memory()
+            release_memory()
 
     def _response_for(self, connection: socket.socket) -> list[bytes]:
         try:
-            if not system.peer_is_this_user(connection.fileno()):
+            if not peer_is_this_user(connection.fileno()):
                 raise PermissionError("it is another user's")
             response = self._answerer.respond(wire.receive(connection, wire.LONGEST_REQUEST, _CLIENT_SECONDS))
             if response == [wire.REPLACED]:

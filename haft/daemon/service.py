@@ -5,7 +5,7 @@ import os
 import socket
 from contextlib import suppress
 
-from haft.report.wording import inert
+from haft.wording import inert
 
 _FIRST_DESCRIPTOR = 3
 _PRIORITIES = {logging.DEBUG: 7, logging.INFO: 6, logging.WARNING: 4, logging.ERROR: 3}

@@ -10,11 +10,12 @@ from contextlib import suppress
 
 import msgspec
 
-from haft import system, wire
+from haft import wire
 from haft.errors import HaftError
 from haft.repos import views
 from haft.repos.registry import Registry
 from haft.repos.views import Detail, Listing
+from haft.system.peers import group_id, peer_is_this_user
 
 log = logging.getLogger(__name__)
 
@@ -27,7 +28,7 @@ _SECONDS = 10.0
 
 class SharedSocket:
     def __init__(self, path: str, group: str, registry: Registry) -> None:
-        if (number := system.group_id(group)) is None:
+        if (number := group_id(group)) is None:
             raise HaftError(f'there is no group "{group}"', "Make it with `groupadd`")
         self._path, self._registry, self._group = path, registry, number
         self._room = threading.BoundedSemaphore(_MOST_CLIENTS)
@@ -62,7 +63,7 @@ class SharedSocket:
         try:
             with connection, suppress(OSError, ValueError):
                 connection.settimeout(_SECONDS)
-                if system.peer_is_this_user(connection.fileno(), or_in_group=self._group):
+                if peer_is_this_user(connection.fileno(), or_in_group=self._group):
                     connection.sendall(wire.pack(self._respond(wire.receive(connection, _LONGEST_REQUEST, _SECONDS))))
         finally:
             self._room.release()
@@ -93,7 +94,7 @@ def _ask[T: (Listing, Detail)](path: str, request: list[bytes], kind: type[T]) -
         match wire.exchange(path, request, _SECONDS):
             case [wire.DONE, text]:
                 return msgspec.json.decode(text, type=kind)
-            case [verdict, cause, hint] if verdict == _REFUSED:
+            case [verb, cause, hint] if verb == _REFUSED:
                 raise HaftError(cause.decode(), hint.decode())
         raise wire.Malformed("its response is unknown")
     except (OSError, msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:

@@ -3,7 +3,7 @@
 import os
 import re
 
-from haft import shipped, system, writes
+from haft import processes, shipped, writes
 from haft.errors import HaftError
 
 USER_UNITS = ("haft.service", "haft.socket")
@@ -18,7 +18,7 @@ def install(names: tuple[str, ...], directory: str, account: str, group: str) ->
     """Returns the files. Nothing is enabled or started."""
     if bad := [name for name in (account, group) if not _NAME.fullmatch(name)]:
         raise HaftError(f'"{bad[0]}" cannot be the name of a user or a group', "Use letters, digits, _ and -")
-    program, *arguments = system.own_command()
+    program, *arguments = processes.own_command()
     if not program.isprintable() or re.search(r"""["'\\]""", program):
         raise HaftError(f"systemd cannot start a program in {program}", "Install haft in a plainer path")
     command = " ".join([f'"{program.replace("%", "%%")}"', *arguments])
@@ -34,5 +34,5 @@ def install(names: tuple[str, ...], directory: str, account: str, group: str) ->
 
 def is_hidden_from_service() -> bool:
     """Whether the hardened service would be unable to see this installation."""
-    program = system.own_command()[0]
+    program = processes.own_command()[0]
     return any(path.startswith(_HIDDEN) for path in (program, os.path.realpath(program), __file__))

@@ -7,8 +7,9 @@ from typing import Protocol
 from watchdog import events as kinds
 from watchdog.observers import Observer
 
-from haft import system
 from haft.daemon.events import Events
+from haft.system import watches
+lazy from haft.daemon.inotify import InotifyWatcher
 
 # Unfiltered, haft's own reads would be events. A save by rename is a move, not a modification.
 _KINDS: list[type[kinds.FileSystemEvent]] = [
@@ -33,11 +34,9 @@ class Watcher(Protocol):
 
 def open_watcher(root: str, events: Events) -> Watcher:
     """Raises OSError if the work tree cannot be watched."""
-    if kind := system.lacks_events(root):
+    if kind := watches.lacks_events(root):
         raise OSError(f"on {kind}, files can change with no event")
-    if system.HAS_INOTIFY:
-        from haft.daemon.inotify import InotifyWatcher
-
+    if watches.HAS_INOTIFY:
         return InotifyWatcher(root, events)
     return RecursiveWatcher(root, events)
 

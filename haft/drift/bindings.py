@@ -1,6 +1,7 @@
-"""What a binding covers: a file, a directory, a glob or a symbol."""
+"""Reads the text of a binding. No other module takes that text apart."""
 
 from collections.abc import Callable, Iterable
+from enum import Enum, auto
 from functools import lru_cache
 from itertools import takewhile
 
@@ -13,13 +14,42 @@ from haft.records.layout import is_reserved
 type Lister = Callable[[str], Iterable[str]]
 """Gives the files at or below a path."""
 
+_MOST_REMEMBERED = 1 << 16
 
-class Scope(Struct, frozen=True):
-    """The files at or below `root` that match `glob`, or all of them. With `symbol`, just that part of one file."""
 
+class Form(Enum):
+    PATH = auto()
+    """A file, or all the files of a directory."""
+    GLOB = auto()
+    SYMBOL = auto()
+
+
+class Binding(Struct, frozen=True, gc=False):
+    """What a binding covers: the files at or below `root`, narrowed by a glob or to a symbol."""
+
+    form: Form
+    name: str
+    """Its text, taken as a path. A file can be called `a#b` or `[id].tsx`."""
     root: str
     glob: Glob | None = None
     symbol: str = ""
+
+    @property
+    def roots(self) -> tuple[str, ...]:
+        """The paths at or below which it may cover something, whatever files there are."""
+        return (self.root,) if self.form is Form.PATH else (self.name, self.root)
+
+    @property
+    def is_selective(self) -> bool:
+        """Whether it picks files by their names, as `src/*.sql` does and `src/**` does not."""
+        return is_pattern(self.name.rstrip("*/"))
+
+    def among(self, *listers: Lister) -> Binding:
+        """What it means where there are certain files. If one of them has its very name, it means that file."""
+        if self.form is Form.PATH:
+            return self
+        is_a_name = any(True for lister in listers for _ in lister(self.name))
+        return Binding(Form.PATH, self.name, self.name) if is_a_name else self
 
     def covers(self, path: str) -> bool:
         return is_within(path, self.root) and not is_reserved(path) and (not self.glob or self.glob.matches(path))
@@ -29,40 +59,40 @@ class Scope(Struct, frozen=True):
         return [path for path in lister(self.root) if not is_reserved(path) and (not glob or glob.matches(path))]
 
 
-def literal(binding: str) -> str:
-    """A binding taken as a path."""
-    return "" if binding in {".", "./"} else binding.rstrip("/")
+def parse(text: str) -> Binding:
+    """A binding as its text alone tells it. Use `among` where the files are known."""
+    if "#" in text or is_pattern(text):
+        return _parse_special(text)
+    path = _as_path(text)
+    return Binding(Form.PATH, path, path)
 
 
-def is_storable(binding: str) -> bool:
+def covered_files(text: str, lister: Lister) -> list[str]:
+    return parse(text).among(lister).select(lister)
+
+
+def spell(path: str, symbol: str = "") -> str:
+    """The text of the binding for a file, or for a symbol in it."""
+    return f"{path}#{symbol}" if symbol else path
+
+
+def is_storable(text: str) -> bool:
     """Whether a record's header can hold it."""
-    return binding == binding.strip() and binding.isprintable()
+    return text == text.strip() and text.isprintable()
 
 
-def scope(binding: str, *listers: Lister) -> Scope:
-    """What a binding means among some files. If one of them has that very name, the name wins."""
-    path = literal(binding)
-    if _is_plain(binding) or any(any(True for _ in lister(path)) for lister in listers):
-        return Scope(path)
-    return _interpreted(binding)
+def _as_path(text: str) -> str:
+    return "" if text in {".", "./"} else text.rstrip("/")
 
 
-def roots(binding: str) -> tuple[str, ...]:
-    """The paths at or below which a binding may cover something, whichever way it is read."""
-    path = literal(binding)
-    return (path,) if _is_plain(binding) else (path, _interpreted(binding).root)
-
-
-def _is_plain(binding: str) -> bool:
-    return "#" not in binding and not is_pattern(binding)
-
-
-@lru_cache(maxsize=4096)
-def _interpreted(binding: str) -> Scope:
-    file, mark, symbol = binding.rpartition("#")
-    if mark and file and symbol and "/" not in symbol and not is_pattern(symbol):
-        return Scope(file, symbol=symbol)
-    if not is_pattern(binding):
-        return Scope(literal(binding))
-    pattern = binding + "**" if binding.endswith("/") else binding
-    return Scope("/".join(takewhile(lambda part: not is_pattern(part), pattern.split("/"))), Glob(pattern))
+@lru_cache(maxsize=_MOST_REMEMBERED)
+def _parse_special(text: str) -> Binding:
+    name = _as_path(text)
+    file, _, symbol = text.rpartition("#")
+    if file and symbol and "/" not in symbol and not is_pattern(symbol):
+        return Binding(Form.SYMBOL, name, file, symbol=symbol)
+    if not is_pattern(text):
+        return Binding(Form.PATH, name, name)
+    pattern = text + "**" if text.endswith("/") else text
+    plain_parts = takewhile(lambda part: not is_pattern(part), pattern.split("/"))
+    return Binding(Form.GLOB, name, "/".join(plain_parts), Glob(pattern))

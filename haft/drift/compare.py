@@ -4,16 +4,18 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from enum import StrEnum
 from functools import cached_property
 
-from haft.drift.bindings import Scope, literal, roots, scope
+from haft.drift.bindings import Binding, parse
 from haft.drift.judge import Drift
+from haft.drift.judge_cache import JudgeCache
 from haft.drift.ledger import Entries
 from haft.drift.subjects import path_of, spelled, split, subject
-from haft.drift.verdicts import Verdicts
+from haft.findings.details import Drifted, NoMatch, Unmatched
+from haft.findings.finding import Finding
+from haft.findings.kinds import Kind
 from haft.git.content import Version
 from haft.git.paths import SortedPaths, is_within
 from haft.records.layout import is_reserved
 from haft.records.model import Decision, Entry
-from haft.trust.findings import Finding, Kind, Severity
 
 
 class Source(StrEnum):
@@ -32,25 +34,26 @@ _MESSAGES = {
     Kind.FILE_MISSING: "was in the baseline and is gone",
     Kind.SYMBOL_MISSING: "was in the baseline and is gone",
     Kind.ADDED: "is covered by a binding and is not in the baseline",
-    Kind.UNMATCHED_BINDING: "matches no symbol",
 }
 
 
 class Comparison:
-    """Its keys are subjects. It stays true if each file that changes is rechecked, and admitted if it came or went."""
+    """Its keys are subjects. Call `recheck` for each changed file, after `admit` if the file was added or removed."""
 
-    def __init__(self, decision: Decision, source: Source, entries: Callable[[], Entries], verdicts: Verdicts) -> None:
+    def __init__(
+        self, decision: Decision, source: Source, entries: Callable[[], Entries], judge_cache: JudgeCache
+    ) -> None:
         self.decision = decision
         self.source = source
         self._get_entries = entries
-        self._verdicts = verdicts
-        self._tree = verdicts.tree
+        self._judge_cache = judge_cache
+        self._tree = judge_cache.tree
         self.drift: dict[str, Drift] = {}
         self._plain: Sequence[str] = ()
         self._others: Collection[str] = ()
         self._symbols: dict[str, list[str]] = {}
         self._unmatched: list[str] = []
-        self._wide: dict[str, Scope] = {}
+        self._wide: dict[str, Binding] = {}
         """The directories and globs, which one file more or less cannot leave unmatched."""
         self.is_known = source is not Source.UNKNOWN
         if self.is_known:
@@ -70,7 +73,7 @@ class Comparison:
         self.entries, plain = entries, set(self._plain)
         self._others = others = set[str]()
         for binding in (each for each in self.decision.bindings if each not in plain):
-            meaning = self.scope(binding)
+            meaning = self.meaning(binding)
             then = meaning.select(self._baseline_within)
             paths = {*meaning.select(self._tree.within), *then}
             if len(then) > 1:
@@ -108,8 +111,8 @@ class Comparison:
 
     def admit(self, path: str) -> bool:
         """Take in a file that has come or gone, if that needs no fresh comparison. Returns whether it did."""
-        near = [each for each in self.decision.bindings if any(is_within(path, root) for root in roots(each))]
-        if any(self._wide.get(binding) != self.scope(binding) for binding in near):
+        near = [each for each in self.decision.bindings if any(is_within(path, root) for root in parse(each).roots)]
+        if any(self._wide.get(binding) != self.meaning(binding) for binding in near):
             return False
         if path in self._tree.files and any(self._wide[binding].covers(path) for binding in near):
             self.covered.add(path)
@@ -123,19 +126,19 @@ class Comparison:
         return self.entries.get(key) or self.entries.get(path_of(key), ())
 
     def merged(self, key: str) -> list[str] | None:
-        return self._verdicts.merge(self.decision.id, key) if len(self.entries.get(key, ())) > 1 else None
+        return self._judge_cache.merge(self.decision.id, key) if len(self.entries.get(key, ())) > 1 else None
 
     def recorded_blobs(self, key: str) -> set[str]:
         """Every version of a subject that has been its baseline."""
-        return {entry.blob for entry in self._verdicts.recorded(self.decision.id, key).values() if entry.blob}
+        return {entry.blob for entry in self._judge_cache.recorded(self.decision.id, key).values() if entry.blob}
 
     def recorded_at(self, key: str) -> int:
-        return self._verdicts.recorded_at(self.decision.id, key)
+        return self._judge_cache.recorded_at(self.decision.id, key)
 
     def accepted_lines(self, key: str) -> list[str] | None:
         """The hashes of a subject's lines as its reviews have them, if it has any."""
         is_reviewed = any(entry.lines for entry in self.entries.get(key, ()))
-        return self._verdicts.merge(self.decision.id, key) if is_reviewed else None
+        return self._judge_cache.merge(self.decision.id, key) if is_reviewed else None
 
     def judge(self, key: str, version: Version | None) -> Drift | None:
         entries = self.entries_for(key)
@@ -146,18 +149,18 @@ class Comparison:
             and (entries[0].fingerprint or "\0" not in key)
         ):
             return None
-        return self._verdicts.judge(key, entries, version, self.merged(key))
+        return self._judge_cache.judge(key, entries, version, self.merged(key))
 
-    def scope(self, binding: str) -> Scope:
-        return scope(binding, self._tree.within, self._baseline_within)
+    def meaning(self, binding: str) -> Binding:
+        return parse(binding).among(self._tree.within, self._baseline_within)
 
     def drift_outside(self, bindings: Iterable[str]) -> list[str]:
         """The drifted subjects that would not be reported with only these bindings."""
-        scopes = [self.scope(binding) for binding in bindings]
+        meanings = [self.meaning(binding) for binding in bindings]
         return sorted(
             key
             for key, drift in self.drift.items()
-            if drift.is_error and not any(s.covers(path_of(key)) and s.symbol == split(key)[1] for s in scopes)
+            if drift.is_error and not any(s.covers(path_of(key)) and s.symbol == split(key)[1] for s in meanings)
         )
 
     def bindings_of(self, path: str) -> Iterator[tuple[str, str]]:
@@ -166,7 +169,7 @@ class Comparison:
             if not is_reserved(path):
                 yield path, path
             return
-        covering = [(self.scope(binding), binding) for binding in self.decision.bindings]
+        covering = [(self.meaning(binding), binding) for binding in self.decision.bindings]
         covering = sorted((each for each in covering if each[0].covers(path)), key=lambda each: len(each[0].root))
         yield from {subject(path, meaning.symbol): binding for meaning, binding in covering}.items()
 
@@ -174,13 +177,11 @@ class Comparison:
         owner = self.decision.id
         if not self.is_known:
             message = "this clone lacks its baseline: git fetch --unshallow"
-            return [Finding(Kind.BASELINE_UNKNOWN, Severity.ERROR, owner, self.decision.path, message)]
+            return [Finding.of(Kind.BASELINE_UNKNOWN, owner, self.decision.path, message)]
         found = [as_finding(owner, key, drift) for key, drift in self.drift.items()]
         for binding in self._unmatched:
-            cause = (
-                "is among the records, where no binding reaches" if is_reserved(literal(binding)) else "matches no file"
-            )
-            found.append(Finding(Kind.UNMATCHED_BINDING, Severity.NOTICE, owner, binding, f"{binding} {cause}"))
+            reason = NoMatch.RESERVED if is_reserved(parse(binding).name) else NoMatch.FILE
+            found.append(Finding.of(Kind.UNMATCHED_BINDING, owner, binding, f"{binding} {reason}", Unmatched(reason)))
         return found
 
     def _check(self, key: str) -> None:
@@ -199,15 +200,10 @@ class Comparison:
 
 def as_finding(decision: str, key: str, drift: Drift) -> Finding:
     path, symbol = split(key)
+    if drift.kind is Kind.UNMATCHED_BINDING:
+        unmatched = Unmatched(NoMatch.SYMBOL, symbol)
+        return Finding.of(drift.kind, decision, path, f"{spelled(key)} {unmatched.reason}", unmatched)
     what = "has changed only in comments or layout" if drift.cosmetic else _MESSAGES[drift.kind]
-    return Finding(
-        drift.kind,
-        Severity.ERROR if drift.is_error else Severity.NOTICE,
-        decision,
-        path,
-        f"{spelled(key)} {what}",
-        line=drift.line,
-        change=("cosmetic" if drift.cosmetic else "material") if drift.kind is Kind.MODIFIED else None,
-        symbol=symbol or None,
-        symbols=drift.symbols,
-    )
+    details = Drifted(symbol or None, drift.cosmetic, drift.symbols)
+    finding = Finding.of(drift.kind, decision, path, f"{spelled(key)} {what}", details, drift.line)
+    return finding if drift.is_error else finding.as_notice()

@@ -2,16 +2,18 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
+lazy from concurrent.futures import BrokenExecutor
 
 from blake3 import blake3
 from msgspec import Struct
 
-from haft import system
-from haft.drift import kept
-from haft.git import cache
+from haft import cache
+from haft.drift import copies
 from haft.git.content import Version, as_text, blob_id
 from haft.git.worktree import WorkTree
 from haft.syntax.languages import LARGEST, language_of
+from haft.system.pool import can_share, workers
+lazy from haft.syntax.outline import outline
 
 _IN_MEMORY = 32
 _AT_ONCE = 200
@@ -48,7 +50,6 @@ OPAQUE = Shape()
 
 
 def shape_of(path: str, text: bytes | None) -> Shape:
-    from haft.syntax.outline import outline
 
     language = language_of(path)
     if not language or text is None or not (found := outline(language, text)):
@@ -91,31 +92,30 @@ class Contents:
             if (text := self.text(path, version)) is None:
                 return OPAQUE
             self.parsed += 1
-            cache.save(self.tree.repo, _name(path, version.blob), shape := shape_of(path, text))
+            cache.save(self.tree.repo.cache_dir, _name(path, version.blob), shape := shape_of(path, text))
             self._hold(_name(path, version.blob), shape)
         return shape
 
     def read_ahead(self, files: Iterable[tuple[str, str]]) -> None:
         """Parse some paths' blobs on every core, and into the cache. What is left undone here, `shape` does."""
         repo = self.tree.repo
-        new = [file for file in files if language_of(file[0]) and cache.lacks(repo, _name(*file))]
-        if not system.can_share(len(new)):
+        new = [file for file in files if language_of(file[0]) and cache.lacks(repo.cache_dir, _name(*file))]
+        if not can_share(len(new)):
             return
-        from concurrent.futures import BrokenExecutor
 
-        with suppress(OSError, BrokenExecutor), system.workers(len(new)) as work:
+        with suppress(OSError, BrokenExecutor), workers(len(new)) as work:
             for start in range(0, len(new), _AT_ONCE):
                 texts = {file: self.text(file[0], Version(file[1])) for file in new[start : start + _AT_ONCE]}
                 texts = {file: text for file, text in texts.items() if text is not None}
                 for file, shape in zip(texts, work(shape_of, [path for path, _ in texts], texts.values()), strict=True):
-                    cache.save(repo, _name(*file), shape)
+                    cache.save(repo.cache_dir, _name(*file), shape)
 
     def known_shape(self, path: str, blob: str) -> Shape | None:
         """None if it would take parsing."""
         if not language_of(path):
             return OPAQUE
         name = _name(path, blob)
-        if shape := self._shapes.pop(name, None) or cache.load(self.tree.repo, name, Shape):
+        if shape := self._shapes.pop(name, None) or cache.load(self.tree.repo.cache_dir, name, Shape):
             self._hold(name, shape)
         return shape
 
@@ -150,4 +150,4 @@ class Contents:
             # The file may have changed again since it was hashed, or git may store it converted.
             if blob_id(content) == version.blob:
                 return content
-        return kept.recall(self.tree.repo, version.blob)
+        return copies.recall(self.tree.repo, version.blob)

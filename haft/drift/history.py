@@ -2,11 +2,10 @@
 
 from collections.abc import Callable, Iterable
 from functools import cmp_to_key
-from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from haft.drift.bindings import scope
+from haft.drift.bindings import parse
 from haft.drift.ledger import Entries
 from haft.drift.subjects import subject_of
 from haft.git.content import MissingObject
@@ -14,9 +13,7 @@ from haft.git.paths import is_within
 from haft.records import layout
 from haft.records.adr_folders import may_be_record
 from haft.records.model import Annex, Decision, Entry, Evidence, Record
-
-if TYPE_CHECKING:
-    from haft.git.objects import Objects
+lazy from haft.git.objects import Objects
 
 type Reader = Callable[[str, str], Record | None]
 """Gives the record that a blob holds when it is at a path."""
@@ -25,7 +22,7 @@ type _Fact = tuple[str, str]
 """That a decision is implemented and has a binding: its newest measurement section, if any, and the binding."""
 
 
-class Chronicle(Struct):
+class BindingHistory(Struct):
     """What is known of the commits that `tip` reaches. It is cached, and a new HEAD costs only the commits between."""
 
     tip: str = ""
@@ -42,28 +39,32 @@ class Chronicle(Struct):
 class History:
     """Raises MissingObject if a partial clone lacks the history's trees."""
 
-    def __init__(self, objects: Objects, read: Reader, chronicle: Chronicle, adr_folders: tuple[str, ...]) -> None:
+    def __init__(
+        self, objects: Objects, read: Reader, binding_history: BindingHistory, adr_folders: tuple[str, ...]
+    ) -> None:
         self._objects = objects
         self._read = read
         usable = (
-            not chronicle.unread
-            and chronicle.adr_folders == adr_folders
-            and chronicle.shallow == objects.shallow
-            and (not chronicle.tip or objects.has(chronicle.tip))
+            not binding_history.unread
+            and binding_history.adr_folders == adr_folders
+            and binding_history.shallow == objects.shallow
+            and (not binding_history.tip or objects.has(binding_history.tip))
         )
-        self.chronicle = chronicle if usable else Chronicle(shallow=objects.shallow, adr_folders=adr_folders)
+        self.binding_history = (
+            binding_history if usable else BindingHistory(shallow=objects.shallow, adr_folders=adr_folders)
+        )
 
     def reads(self, adr: str) -> bool:
-        return any(is_within(adr, folder) for folder in self.chronicle.adr_folders)
+        return any(is_within(adr, folder) for folder in self.binding_history.adr_folders)
 
     def move_to(self, head: str) -> set[str]:
         """Follow HEAD. Returns the decisions whose origins may have changed."""
-        known, changed = self.chronicle, set()
+        known, changed = self.binding_history, set()
         if head == known.tip:
             return set()
         if known.tip and not self._objects.has(known.tip):
             changed = set(known.starts)
-            known = self.chronicle = Chronicle(shallow=known.shallow, adr_folders=known.adr_folders)
+            known = self.binding_history = BindingHistory(shallow=known.shallow, adr_folders=known.adr_folders)
         if gone := set(self._objects.walk(known.tip, head)):
             # Commits that are dated out of order can make a walk return too many.
             suspects = gone & {commit for starts in known.starts.values() for commit in starts}
@@ -90,7 +91,7 @@ class History:
         """
         starts: dict[str, frozenset[_Fact]] = {}
         for name in _subjects(decision):
-            for commit, facts in self.chronicle.starts.get(name, {}).items():
+            for commit, facts in self.binding_history.starts.get(name, {}).items():
                 starts[commit] = starts.get(commit, frozenset()) | facts
         found: dict[str, str] = {}
         for commit in sorted(starts, key=cmp_to_key(self._compare)):
@@ -101,14 +102,17 @@ class History:
 
     def has_gap(self, decision: Decision) -> bool:
         """Whether a blob that this clone lacks may have held the decision: at its path, or at one since given up."""
-        homes = {decision.path, *self.chronicle.homes.get(decision.id, ())}
-        return any(path in homes or not self._objects.file(self.chronicle.tip, path) for path in self.chronicle.unread)
+        homes = {decision.path, *self.binding_history.homes.get(decision.id, ())}
+        return any(
+            path in homes or not self._objects.file(self.binding_history.tip, path)
+            for path in self.binding_history.unread
+        )
 
     def _record(self, path: str, blob: str) -> Record | None:
         try:
             return self._read(path, blob)
         except MissingObject:
-            self.chronicle.unread.add(path)
+            self.binding_history.unread.add(path)
             return None
 
     def is_cut(self, origins: Iterable[tuple[str, str]]) -> bool:
@@ -123,7 +127,7 @@ class History:
             blobs.update(found := self._objects.files(commit, place))
             return found
 
-        meaning = scope(binding, lister)
+        meaning = parse(binding).among(lister)
         entries = (Entry(path, blobs[path], symbol=meaning.symbol) for path in meaning.select(lister))
         return {subject_of(entry): (entry,) for entry in entries}
 
@@ -137,7 +141,7 @@ class History:
 
     def _touches(self, commits: Iterable[str]) -> Iterable[tuple[str, set[str]]]:
         """The commits that differ from their first parent in some decisions' files, with those decisions."""
-        roots = (*layout.ROOTS, *self.chronicle.adr_folders)
+        roots = (*layout.ROOTS, *self.binding_history.adr_folders)
         tops: dict[str, list[str]] = {"": [""] * len(roots)}
 
         def top(commit: str) -> list[str]:
@@ -152,13 +156,13 @@ class History:
                 for path, _, blob in self._objects.changes(parent, commit, root) if before != after else ():
                     is_record = may_be_record(path) if layout.is_adr(path) else layout.is_markdown(path)
                     for decision in _subjects(self._record(path, blob) if blob and is_record else None):
-                        self.chronicle.homes.setdefault(decision, set()).add(path)
+                        self.binding_history.homes.setdefault(decision, set()).add(path)
                         decisions.add(decision)
             if decisions:
                 yield commit, decisions
 
     def _facts(self, decision: str, commit: str) -> set[_Fact]:
-        blobs = ((path, self._objects.file(commit, path)) for path in self.chronicle.homes[decision])
+        blobs = ((path, self._objects.file(commit, path)) for path in self.binding_history.homes[decision])
         records = [record for path, blob in blobs if blob and decision in _subjects(record := self._record(path, blob))]
         measured = any(isinstance(record, Evidence) for record in records)
         annex = next((record for record in records if isinstance(record, Annex)), None)

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from haft.drift.bindings import roots
-from haft.git.paths import lineage, parent
+from haft.drift.bindings import parse
+from haft.git.paths import parent, self_and_parents
 
 
 class BindingIndex:
@@ -26,7 +26,7 @@ class BindingIndex:
 
     def above(self, path: str) -> frozenset[str]:
         """The decisions with a binding rooted at this path or at a directory above it."""
-        return frozenset(decision for place in lineage(path) for decision in self._decisions.get(place, ()))
+        return frozenset(decision for place in self_and_parents(path) for decision in self._decisions.get(place, ()))
 
     def near(self, path: str) -> frozenset[str]:
         """Those, and the decisions with a binding rooted below it."""
@@ -39,10 +39,10 @@ class BindingIndex:
 
     def reaches(self, path: str) -> bool:
         """Whether a binding may cover something at or below this path."""
-        return path in self._below or any(self._decisions.get(place) for place in lineage(path))
+        return path in self._below or any(self._decisions.get(place) for place in self_and_parents(path))
 
     def _entry(self, root: str) -> tuple[str, ...]:
-        for place in lineage(root):
+        for place in self_and_parents(root):
             if place in self._decisions:
                 break
             self._decisions[place] = ()
@@ -52,4 +52,4 @@ class BindingIndex:
 
 
 def _roots(bindings: Iterable[str]) -> frozenset[str]:
-    return frozenset(root for binding in bindings for root in roots(binding))
+    return frozenset(root for binding in bindings for root in parse(binding).roots)

@@ -5,9 +5,9 @@ from msgspec import Struct
 from haft.drift import lines
 from haft.drift.contents import Contents, Part, Shape
 from haft.drift.subjects import split
+from haft.findings.kinds import Kind
 from haft.git.content import Version
 from haft.records.model import Entry
-from haft.trust.findings import Kind
 
 
 class Drift(Struct, frozen=True, gc=False):

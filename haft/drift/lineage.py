@@ -10,6 +10,7 @@ from itertools import islice, permutations
 from haft.drift import lines
 from haft.records.model import Entry
 from haft.trust import graph
+lazy from haft.git.merging import merge_lines
 
 _MOST_MERGES = 200
 _MOST_ORDERS = 24
@@ -45,7 +46,6 @@ class Lineage:
         return self._merges[key]
 
     def _fold(self, names: tuple[str, ...]) -> list[str] | None:
-        from haft.git.merging import merge_lines
 
         merged, behind = self._lines.get(names[0]), graph.reach(names[:1], self._parents)
         for name in names[1:]:

@@ -8,13 +8,14 @@ from contextlib import suppress
 import msgspec
 from blake3 import blake3
 
-from haft import system, writes
-from haft.drift.bindings import scope
-from haft.drift.kept import keep
+from haft import writes
+from haft.drift.bindings import parse
+from haft.drift.copies import keep
 from haft.errors import CallerNeeded, HaftError
 from haft.git.position import Position, is_being_changed, let_head_follow, position
-from haft.git.worktree import WorkTree
+from haft.git.worktree import Mode, WorkTree
 from haft.records.model import Entry
+from haft.system.locks import Locked
 
 _Snapshots = dict[str, list[Entry]]
 
@@ -57,11 +58,11 @@ class LocalBaselines:
             taken = {binding: self._take(binding) for binding in bindings if binding not in snapshots}
             let_head_follow(self._tree.repo)
             if is_being_changed(self._tree.repo, self._now) or position(self._tree.repo) != self._position:
-                if not self._tree.may_filter:
+                if self._tree.mode is Mode.BACKGROUND:
                     raise CallerNeeded
                 raise HaftError("git changed the work tree while haft was reading it", "Run the command again")
             # The daemon and a command may both get here, and the first one's snapshot has to stand.
-            with system.Locked(os.path.join(self._tree.repo.cache_dir, "local.lock")):
+            with Locked(os.path.join(self._tree.repo.cache_dir, "local.lock")):
                 snapshots = _load(file)
                 snapshots |= {binding: entries for binding, entries in taken.items() if binding not in snapshots}
                 _save(file, snapshots)
@@ -77,7 +78,7 @@ class LocalBaselines:
 
     def _take(self, binding: str) -> list[Entry]:
         tree = self._tree
-        meaning = scope(binding, tree.within)
+        meaning = parse(binding).among(tree.within)
         versions = tree.storable(meaning.select(tree.within))
         keep(tree, versions)
         return [Entry(path, version.blob, version.hash, symbol=meaning.symbol) for path, version in versions.items()]

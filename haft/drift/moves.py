@@ -46,8 +46,6 @@ class Moves:
         self._contents = contents
         self._tree = contents.tree
         self._head = ""
-        self.is_in_use = False
-        """Whether an answer has been given that an edit to any file may change."""
         self._departures: dict[tuple[str, str], log.Edit | None] = {}
         """For a path and perhaps a symbol that HEAD lacks, the edit among its first parents that took it away."""
         self._renames: dict[tuple[str, str], str | None] = {}
@@ -59,7 +57,7 @@ class Moves:
     def prepare(self, paths: Collection[str]) -> None:
         """Call this before asking about these paths, whenever files or HEAD may have changed."""
         head, repo = self._tree.head(), self._tree.repo
-        self.is_in_use, self._uncommitted = True, None
+        self._uncommitted = None
         if head != self._head:
             is_next = head and self._head and repo.objects.parents(head)[:1] == [self._head]
             self._departures = {

@@ -1,7 +1,8 @@
 """What an entry is about: a file, or one symbol of a file. As a key that is the path, then a NUL and the symbol."""
 
+from haft.drift.bindings import spell
+from haft.findings.finding import Finding
 from haft.records.model import Entry
-from haft.trust.findings import Finding
 
 
 def subject(path: str, symbol: str = "") -> str:
@@ -27,4 +28,4 @@ def path_of(key: str) -> str:
 
 def spelled(key: str) -> str:
     """As a binding has it."""
-    return key.replace("\0", "#")
+    return spell(*split(key))

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Collection, Iterator
 
-from haft.git.paths import lineage, parent
+from haft.git.paths import parent, self_and_parents
 from haft.git.repository import Repository
 
 
@@ -20,7 +20,7 @@ def vendored_or_generated(repo: Repository, paths: Collection[str]) -> set[str]:
 
 def _attributes(repo: Repository, paths: Collection[str], names: tuple[str, ...]) -> Iterator[tuple[str, str, str]]:
     """The path, name and value of each of these attributes that is set."""
-    directories = {above for directory in set(map(parent, paths)) for above in lineage(directory)}
+    directories = {above for directory in set(map(parent, paths)) for above in self_and_parents(directory)}
     files = [f"{repo.root}/{directory}/.gitattributes" for directory in directories]
     # Asking git costs a process, and most repositories use none of them.
     if paths and any(_mentions(file, names) for file in (*files, *repo.attribute_files())):

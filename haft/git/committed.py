@@ -5,12 +5,12 @@ from collections.abc import Collection
 
 from haft.git.content import MissingObject
 from haft.git.repository import Repository
-from haft.git.worktree import WorkTree
+from haft.git.worktree import Mode, WorkTree
 
 
 class CommittedTree(WorkTree):
     def __init__(self, repo: Repository, never_ignored: Collection[str], commit: str) -> None:
-        super().__init__(repo, never_ignored, may_filter=True)
+        super().__init__(repo, never_ignored, Mode.FOREGROUND)
         self._commit = commit
         self._links: set[str] = set()
 
@@ -27,7 +27,7 @@ class CommittedTree(WorkTree):
                 self.submodules[path] = about[-40:]
             elif about.startswith("120000"):
                 self._links.add(path)
-        self.added_or_removed.update(self.files)
+        self._added_or_removed.update(self.files)
 
     def head(self) -> str:
         return self._commit

@@ -8,7 +8,7 @@ def parent(path: str) -> str:
     return path.rpartition("/")[0]
 
 
-def lineage(path: str) -> Iterator[str]:
+def self_and_parents(path: str) -> Iterator[str]:
     """A path, then each directory above it, ending with the root."""
     while path:
         yield path

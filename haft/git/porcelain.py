@@ -6,12 +6,12 @@ import tempfile
 from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
-from haft import system
 from haft.errors import HaftError
 from haft.git.content import NO_BLOB
 from haft.git.program import SYNC_ACTION, gist, pathspecs
 from haft.git.remotes import tracking_refspecs
 from haft.git.repository import Repository
+from haft.system import places
 
 _LOCATING = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX", "GIT_OBJECT_DIRECTORY")
 _FROM_INPUT = ("--pathspec-from-file=-", "--pathspec-file-nul")
@@ -113,7 +113,7 @@ class Porcelain:
 
     def _change(self, *arguments: str, feed: str = "") -> None:
         """If haft is killed, git still finishes and leaves no lock file, and the next sync waits for it."""
-        self._start(*arguments, feed=feed, outlives=system.HAS_DAEMON)()
+        self._start(*arguments, feed=feed, outlives=places.HAS_DAEMON)()
 
     def _start(
         self, *arguments: str, feed: str = "", env: Mapping[str, str] | None = None, outlives: bool = False

@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import Protocol
 
-from haft import system
 from haft.errors import HaftError
 from haft.git.repository import Repository
+from haft.system.clock import wait_out
 
 type Position = tuple[tuple[str, tuple[int, int, int] | None], ...]
 
@@ -70,7 +70,7 @@ def let_head_follow(repo: Repository) -> None:
     with suppress(OSError):
         written = os.stat(f"{index}.lock").st_ctime
     if written > max(files.values(), default=0):
-        system.wait_out(written, _UNTIL_HEAD)
+        wait_out(written, _UNTIL_HEAD)
 
 
 class Positions:

@@ -4,14 +4,11 @@ import os
 import re
 from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from haft import writes
 from haft.errors import HaftError
 from haft.git.program import Git, pathspecs
-
-if TYPE_CHECKING:
-    from haft.git.objects import Objects
+lazy from haft.git.objects import Objects
 
 _EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
 
@@ -92,7 +89,6 @@ class Repository:
     @cached_property
     def objects(self) -> Objects:
         # Importing pygit2 takes as long as a whole check, and many checks need no object.
-        from haft.git.objects import Objects
 
         return Objects(self.git_dir, self.common_dir)
 

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Collection
 
-from haft.git.paths import is_within, join, lineage, parent
+from haft.git.paths import is_within, join, parent, self_and_parents
 from haft.git.program import pathspecs
 from haft.git.survey import is_file
 from haft.git.worktree import WorkTree
@@ -25,7 +25,7 @@ class Tracker:
         self._tree = tree
         self._repo = tree.repo
         self._watch = watch
-        self._hinged: set[str] = set()
+        self._index_dependent: set[str] = set()
         self._unsettled: set[str] = set()
         """Hinged paths that have not been looked up in the present index."""
         self._staged: dict[str, str] = {}
@@ -42,7 +42,7 @@ class Tracker:
         index_changed = (stamp := self._repo.index_stamp()) != self._index
         self._index = stamp
         if index_changed:
-            self._unsettled = self._hinged.copy()
+            self._unsettled = self._index_dependent.copy()
         if touched is None or len(touched) > _MOST_FILES_TO_READ or (index_changed and self._repo.is_sparse):
             self._rescan([""])
         elif touched or index_changed:
@@ -68,7 +68,7 @@ class Tracker:
             on_disk = os.path.join(self._repo.root, path)
             if name in _RULE_FILES:
                 places.add(directory)
-            elif not self._closed.isdisjoint(lineage(directory)):
+            elif not self._closed.isdisjoint(self_and_parents(directory)):
                 continue
             elif path in tree.submodules or path in self._closed:
                 places.add(path)
@@ -83,11 +83,11 @@ class Tracker:
                 places.add(path)
             elif any(is_within(path, folder) for folder in tree.never_ignored):
                 tree.put(path)
-            elif path not in self._hinged:
+            elif path not in self._index_dependent:
                 new.append(path)
-        new = [path for path in new if places.isdisjoint(lineage(path))]
+        new = [path for path in new if places.isdisjoint(self_and_parents(path))]
         ignored = self._repo.ignored(new)
-        self._hinged |= ignored
+        self._index_dependent |= ignored
         self._unsettled |= ignored
         for path in set(new) - ignored:
             tree.put(path)
@@ -98,25 +98,31 @@ class Tracker:
         if not places:
             return
         scope = self._widen(places)
-        for paths in (self._hinged, self._unsettled, self._closed, self._nested):
-            paths.difference_update([path for path in paths if not scope.isdisjoint(lineage(path))])
+        for paths in (self._index_dependent, self._unsettled, self._closed, self._nested):
+            paths.difference_update([path for path in paths if not scope.isdisjoint(self_and_parents(path))])
         for path in _at_or_below(self._staged, scope):
             del self._staged[path]
 
         tracked_but_ignored = self._entries(scope, "--cached", "--ignored", "--exclude-standard")
-        seen, shut = self._walk(scope, {above for path in tracked_but_ignored for above in lineage(parent(path))})
+        seen, shut = self._walk(
+            scope, {above for path in tracked_but_ignored for above in self_and_parents(parent(path))}
+        )
         tree = self._tree
         tree.absorb(tree.survey(scope), scope)
 
         submodules = _at_or_below(tree.submodules, scope)
         self._staged |= tracked_but_ignored | submodules
         self._closed |= shut
-        self._hinged.update(shut, submodules, tracked_but_ignored, (path for path in seen if path not in tree.files))
+        self._index_dependent.update(
+            shut, submodules, tracked_but_ignored, (path for path in seen if path not in tree.files)
+        )
 
     def _widen(self, places: Collection[str]) -> set[str]:
         """The topmost places that cover these, none of them inside a directory that is not watched."""
-        widened = {next((above for above in lineage(place) if above in self._closed), place) for place in places}
-        scope = {place for place in widened if not place or widened.isdisjoint(lineage(parent(place)))}
+        widened = {
+            next((above for above in self_and_parents(place) if above in self._closed), place) for place in places
+        }
+        scope = {place for place in widened if not place or widened.isdisjoint(self_and_parents(parent(place)))}
         return scope if len(scope) <= _MOST_PATHSPECS else {""}
 
     def _walk(self, scope: set[str], needed: set[str]) -> tuple[list[str], set[str]]:
@@ -161,7 +167,7 @@ class Tracker:
 
 
 def _at_or_below(entries: dict[str, str], places: set[str]) -> dict[str, str]:
-    return {path: entry for path, entry in entries.items() if not places.isdisjoint(lineage(path))}
+    return {path: entry for path, entry in entries.items() if not places.isdisjoint(self_and_parents(path))}
 
 
 def _list(directory: str) -> dict[str, bool]:

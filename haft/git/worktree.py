@@ -3,6 +3,7 @@
 import os
 import stat
 from collections.abc import Collection, Iterable, Mapping
+from enum import Enum, auto
 from functools import partial
 
 from haft.errors import CallerNeeded
@@ -11,26 +12,34 @@ from haft.git.content import UNREADABLE, MissingObject, Version, version_of
 from haft.git.paths import SortedPaths
 from haft.git.repository import Repository
 from haft.git.survey import UNREAD, Survey
+lazy from haft.git.objects import submodule_head
 
 _CHUNK = 1 << 20
 _PATHS_PER_COMMAND = 200
 
 
+class Mode(Enum):
+    """Which kind of process reads the files."""
+
+    FOREGROUND = auto()
+    """A command that someone ran. It may run their clean filters, and take its time."""
+    BACKGROUND = auto()
+    """The daemon or a scheduled scan. It runs nothing that a repository names, and raises CallerNeeded instead."""
+
+
 class WorkTree:
-    def __init__(self, repo: Repository, never_ignored: Collection[str], *, may_filter: bool) -> None:
+    def __init__(self, repo: Repository, never_ignored: Collection[str], mode: Mode) -> None:
         self.repo = repo
         self.never_ignored = never_ignored
-        self.may_filter = may_filter
-        """Whether this process may run the user's clean filters. The daemon may not."""
+        self.mode = mode
         self.files: dict[str, str] = {}
         """The blob id of each file, or UNREAD."""
         self.submodules: dict[str, str] = {}
         """The commit that the index has for each submodule."""
         self.hashes: dict[str, str] = {}
         """The BLAKE3 hashes of blobs, as far as they were needed."""
-        self.edited: set[str] = set()
-        self.added_or_removed: set[str] = set()
-        """With `edited`, the changes since the owner last emptied the two."""
+        self._edited: set[str] = set()
+        self._added_or_removed: set[str] = set()
         self._read: dict[str, Version] = {}
         self._unclassified: set[str] = set()
         self._converted: set[str] = set()
@@ -45,6 +54,12 @@ class WorkTree:
     def load(self) -> None:
         survey, self._started = self._started or self.survey(), None
         self.absorb(survey)
+
+    def take_changes(self) -> tuple[set[str], set[str]]:
+        """The files that were edited since the last call, and those that were added or removed."""
+        changes = self._edited, self._added_or_removed
+        self._edited, self._added_or_removed = set(), set()
+        return changes
 
     def head(self) -> str:
         return self.repo.objects.head()
@@ -85,7 +100,7 @@ class WorkTree:
             self.submodules = {path: commit for path, commit in self.submodules.items() if path not in known}
         else:
             self.files, self._sorted = found, None
-            self.added_or_removed.update(found)
+            self._added_or_removed.update(found)
             self._unclassified.update(path for path, blob in found.items() if blob == UNREAD)
         self.submodules.update(submodules)
         self.read_submodules()
@@ -93,17 +108,15 @@ class WorkTree:
     def read_submodules(self) -> None:
         """A submodule is the commit that it has checked out."""
         for path, recorded in self.submodules.items():
-            from haft.git.objects import submodule_head
-
             if (commit := submodule_head(self._on_disk(path)) or recorded) != self.files[path]:
                 self.put(path, commit)
 
     def put(self, path: str, blob: str = UNREAD) -> None:
         """Note that a file is there and may have changed."""
         if path in self.files:
-            self.edited.add(path)
+            self._edited.add(path)
         else:
-            self.added_or_removed.add(path)
+            self._added_or_removed.add(path)
             if self._sorted:
                 self._sorted.add(path)
         self.files[path] = blob
@@ -113,7 +126,7 @@ class WorkTree:
 
     def remove(self, path: str) -> None:
         del self.files[path]
-        self.added_or_removed.add(path)
+        self._added_or_removed.add(path)
         self.submodules.pop(path, None)
         self._read.pop(path, None)
         self._unclassified.discard(path)
@@ -241,7 +254,7 @@ class WorkTree:
         return path in self._converted and not self.is_link(path)
 
     def _convert(self, path: str) -> Version:
-        if self.may_filter:
+        if self.mode is Mode.FOREGROUND:
             # The hash is taken from the stored blob, hence `-w`.
             return Version(self.repo.filtering_git.run("hash-object", "-w", "--", path).strip())
         # If git itself wrote or staged the file, the index knows its stored form.

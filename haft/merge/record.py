@@ -97,7 +97,7 @@ def _take_apart(path: str, content: bytes) -> _Text:
 
 
 def _is_sound(path: str, content: bytes) -> bool:
-    return not layout.is_stored(path) or not any(problem.fatal for problem in read(path, content).problems)
+    return not layout.is_stored(path) or not any(fault.fatal for fault in read(path, content).faults)
 
 
 def _keeps_settings(path: str, *contents: bytes) -> bool:

@@ -6,7 +6,10 @@ from decimal import Decimal
 from enum import StrEnum
 from typing import NamedTuple
 
+from haft.engine.workspace import Workspace
 from haft.errors import HaftError
+from haft.findings.kinds import Severity
+from haft.queries import record_text
 from haft.reasoning.fpf import scoring
 from haft.reasoning.fpf.files import File, Knowledge, Layer
 from haft.reasoning.fpf.scoring import Scored
@@ -14,10 +17,7 @@ from haft.records import dates
 from haft.records.model import Decision, Verdict
 from haft.records.read import take_apart
 from haft.trust import evidence
-from haft.trust.findings import Severity
 from haft.trust.report import Report
-from haft.workspace import queries
-from haft.workspace.engine import Workspace
 
 BIASES = {"pet_idea": "Pet Idea bias", "nih": "NIH bias", "confirmation": "Confirmation bias"}
 
@@ -150,28 +150,28 @@ def _is_outside(item: File) -> bool:
 
 
 def of_decision(workspace: Workspace, report: Report, decision: Decision, answers: Answers) -> Audit:
-    standing = report.standings[decision.id]
-    if standing.case.retired:
-        raise HaftError(f"{decision.id} is {standing.case.retired}", "See the live decisions with `haft list`")
-    if not (counted := standing.own.counted):
+    assessment = report.assessments[decision.id]
+    if assessment.case.retired:
+        raise HaftError(f"{decision.id} is {assessment.case.retired}", "See the live decisions with `haft list`")
+    if not (counted := assessment.own.counted):
         raise HaftError(f"{decision.id} has no evidence", "Add some with `haft measure` or `haft evidence add`")
     rows = []
     for item in counted:
         age = None if item.created_at is None else max(report.at - item.created_at, 0) // dates.DAY
         value = Decimal(evidence.score(item, report.at)) / 100
         rows.append(Row(item.id, item.type or "unknown", evidence.level(item), value, age, Decimal(1), value))
-    link, cause = standing.weakest, standing.cause()
+    link, cause = assessment.weakest, assessment.cause()
     own = link.item.id if link.item else link.claim_id
     name = own if own and link.decision == decision.id else link.decision
     weakest = Weakest(name, Decimal(link.score) / 100, cause[0].upper() + cause[1:], link.lift() or "None is needed")
-    headers = [take_apart(workspace.shelf.content(item.path))[0] for item in counted if not item.unreadable]
+    headers = [take_apart(workspace.record_cache.content(item.path))[0] for item in counted if not item.unreadable]
     biases = _biases(
         answers,
         outside=sum(header.fields.get("owner") not in (None, "", decision.owner) for header in headers),
-        alternatives=len(_REJECTED.findall(queries.body(workspace, decision))),
-        contrary=sum(item.verdict is not Verdict.ACCEPTED for item in standing.case.evidence if not item.withdrawn),
+        alternatives=len(_REJECTED.findall(record_text.body(workspace, decision))),
+        contrary=sum(item.verdict is not Verdict.ACCEPTED for item in assessment.case.evidence if not item.withdrawn),
     )
-    flags = [each.message for each in standing.findings if each.severity is Severity.ERROR]
+    flags = [each.message for each in assessment.findings if each.severity is Severity.ERROR]
     tree = list(_scored(report, decision.id, 1, {decision.id}))
     return _with_flags(Audit(Model.DECISION, decision.id, decision.title, rows, weakest, tree, biases, flags))
 
@@ -199,7 +199,7 @@ def _audited(knowledge: Knowledge, hypothesis: File, depth: int, seen: set[str])
 
 def _scored(report: Report, name: str, depth: int, seen: set[str]) -> Iterator[Rests]:
     for other in report.dependencies.of(name):
-        yield Rests(depth, other, Decimal(report.standings[other].r_eff) / 100)
+        yield Rests(depth, other, Decimal(report.assessments[other].r_eff) / 100)
         if other not in seen and depth < _DEEPEST_TREE:
             seen.add(other)
             yield from _scored(report, other, depth + 1, seen)

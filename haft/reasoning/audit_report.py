@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterable
 from decimal import Decimal
 
 from haft import writes
+from haft.actions.plan import Plan
 from haft.reasoning.audit import BIASES, Answer, Audit, Bias, Model, Row
 from haft.reasoning.fpf.files import EVIDENCE, File
 from haft.records import dates, layout, splice
 from haft.records.compose import scalar
-from haft.report.wording import as_markdown, count, one_line
-from haft.workspace.plan import Plan
+from haft.wording import as_markdown, count, one_line
 
 _MODELS = {
     Model.HYPOTHESIS: "the hypothesis model (congruence x freshness x verdict)",

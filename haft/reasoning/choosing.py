@@ -6,7 +6,7 @@ from typing import NamedTuple
 from haft.errors import HaftError
 from haft.reasoning import pareto
 from haft.reasoning.cycle import Problem
-from haft.report.wording import one_line
+from haft.wording import one_line
 
 
 class Choice(NamedTuple):
@@ -31,14 +31,14 @@ def choose(problem: Problem, title: str, variant: str | None, reasons: Sequence[
         whys = {name: given.get(name) or _why_not(problem, name, chosen) for name in rejected}
         lines = (f"- **{name}**, rejected. {one_line(why)}" for name, why in whys.items())
         sections.append("## Rejected variants\n\n" + "\n".join(lines))
-    standing = [
+    assessment = [
         f"{each.name} is at {'most' if each.is_cost else 'least'} {scores[chosen][each.name]}"
         for each in criteria
         if scores
     ]
     better = pareto.dominated(criteria, scores).get(chosen)
     warning = f'"{better}" is no worse on any criterion, and better on some' if better else ""
-    return Choice(sections, problem.section("Acceptance"), standing, warning)
+    return Choice(sections, problem.section("Acceptance"), assessment, warning)
 
 
 def _why_not(problem: Problem, name: str, chosen: str) -> str:

@@ -6,7 +6,10 @@ from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
+from haft.actions.plan import Plan
+from haft.engine.workspace import Workspace
 from haft.errors import HaftError
+from haft.queries.problems import open_problems
 from haft.reasoning import pareto
 from haft.reasoning.pareto import Criterion, Scores
 from haft.records import layout
@@ -15,10 +18,7 @@ from haft.records.header import Header
 from haft.records.markdown import items, prose, section_span
 from haft.records.model import PORTFOLIO, PROBLEM, Decision, Document, Record, Verdict, naming
 from haft.records.read import take_apart
-from haft.report.wording import one_line
-from haft.workspace.engine import Workspace
-from haft.workspace.plan import Plan
-from haft.workspace.problems import open_problems
+from haft.wording import one_line
 
 _GO_VARIANT = re.compile(r"^### V\d+\. (.+)\n(?:(?!^#)(?s:.))*?^\*\*Weakest link:\*\* *(.+)", re.MULTILINE)
 
@@ -40,7 +40,7 @@ class Problem:
 
     def __init__(self, workspace: Workspace, record: Document) -> None:
         def read(document: Document) -> _Part:
-            return _Part(document, *take_apart(workspace.shelf.content(document.path)))
+            return _Part(document, *take_apart(workspace.record_cache.content(document.path)))
 
         catalog = workspace.catalog
         added = [each for each in catalog.documents.values() if each.kind == PORTFOLIO and record.id in each.about]
@@ -140,13 +140,13 @@ def reopen(plan: Plan, decision: Decision, reason: str) -> Record:
         raise HaftError(
             f"it has been reopened already, as {again[0]}", f"Go on with `haft show {layout.short_id(again[0])}`"
         )
-    standing, documents = workspace.report.standings[decision.id], workspace.catalog.documents
+    assessment, documents = workspace.report.assessments[decision.id], workspace.catalog.documents
     old = [
         Problem(workspace, documents[name])
         for name in decision.problems
         if name in documents and documents[name].kind == PROBLEM
     ]
-    against = [item for item in standing.own.counted if item.verdict is not Verdict.ACCEPTED]
+    against = [item for item in assessment.own.counted if item.verdict is not Verdict.ACCEPTED]
     sections: dict[str, Sequence[str]] = {
         "Signal": [reason, f"It reopens {decision.id}, which stays in force until it is superseded."],
         "Evidence": [f"{item.title} ({item.id})" for item in against],
@@ -154,7 +154,7 @@ def reopen(plan: Plan, decision: Decision, reason: str) -> Record:
         "Acceptance": [text for each in old for text in each.section("Acceptance")]
         or [each.text for each in decision.claims],
     }
-    header: dict[str, Field] = {"reopens": decision.id, "evidence": [item.id for item in standing.own.counted]}
+    header: dict[str, Field] = {"reopens": decision.id, "evidence": [item.id for item in assessment.own.counted]}
     header["criteria"] = [str(criterion) for each in old for criterion in each.criteria]
     return frame(plan, f"Reopened: {decision.title}", sections, header)
 

@@ -8,17 +8,17 @@ from collections import Counter
 from typing import Any, NamedTuple
 
 from haft import __version__
+from haft.actions.plan import Plan
 from haft.reasoning import envelope
 from haft.reasoning.envelope import Envelope
 from haft.reasoning.gate import advice
 from haft.reasoning.gate.document import key
 from haft.reasoning.gate.reforge import Passage, Subject
-from haft.reasoning.gate.verdict import Verdict
+from haft.reasoning.gate.verdict import VerdictFile
 from haft.records import dates, splice
 from haft.records.header import quote
 from haft.records.model import GateResult
-from haft.report.wording import as_markdown, count
-from haft.workspace.plan import Plan
+from haft.wording import as_markdown, count
 
 _OUTPUT = ".eidolons/forge/output"
 # Receivers quarantine a sender that they do not know, so haft speaks as the method that it follows.
@@ -94,7 +94,7 @@ def _passes(passage: Passage) -> int:
     return 2 if passage.result is GateResult.REFORGED else 1
 
 
-def _header(verdict: Verdict, passage: Passage, thread: str, now: int) -> str:
+def _header(verdict: VerdictFile, passage: Passage, thread: str, now: int) -> str:
     texts = {**_SENDER, "kind": _KIND, "status": "emitted", "created_at": dates.instant(now), "thread_id": thread}
     texts |= {"decision": verdict.answer or "No verdict is stated", "gate_result": passage.result}
     plain = {
@@ -122,7 +122,7 @@ def _body(subject: Subject, passage: Passage) -> str:
     return splice.set_section(content, "Provenance", _provenance(subject.verdict, passage)).decode()
 
 
-def _provenance(verdict: Verdict, passage: Passage) -> str:
+def _provenance(verdict: VerdictFile, passage: Passage) -> str:
     levels, confidence = Counter(source.reliability for source in verdict.sources), advice.confidence(verdict)
     labels = zip(("Evidence", "Logic", "Constraints", "Sensitivity"), verdict.factor_values.values(), strict=True)
     factors = ", ".join(f"{label}: {'none' if value is None else f'{value}%'}" for label, value in labels)

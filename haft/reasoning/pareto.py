@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from haft.errors import HaftError
-from haft.report.wording import as_markdown, one_line
+from haft.wording import as_markdown, one_line
 
 type Scores = dict[str, dict[str, Decimal]]
 """For each variant, its score on each criterion."""

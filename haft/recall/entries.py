@@ -2,11 +2,11 @@
 
 from functools import partial
 
+from haft.engine.workspace import Workspace
+from haft.queries import record_text
 from haft.recall.index import Entry
 from haft.records import layout
 from haft.records.model import NOTE, PROBLEM, Decision, Document
-from haft.workspace import queries
-from haft.workspace.engine import Workspace
 
 _ANSWERS_SHOWN = 3
 
@@ -19,7 +19,7 @@ def entries(workspace: Workspace) -> dict[str, Entry]:
     found = {}
     for record in records:
         ids = [record.id] if isinstance(record, Decision) or record.kind == NOTE else []
-        version = workspace.shelf.version(record.path)
+        version = workspace.record_cache.version(record.path)
         if record.id in answers:
             ids += sorted(answers[record.id])[:_ANSWERS_SHOWN]
             version += repr(ids)  # They can change while the problem's file does not.
@@ -29,7 +29,7 @@ def entries(workspace: Workspace) -> dict[str, Entry]:
 
 def _text(workspace: Workspace, record: Decision | Document) -> str:
     labels = (*record.tags, *record.bindings) if isinstance(record, Decision) else ()
-    return "\n".join([queries.body(workspace, record), *labels])
+    return "\n".join([record_text.body(workspace, record), *labels])
 
 
 def _answers(workspace: Workspace) -> dict[str, set[str]]:

@@ -7,13 +7,14 @@ from contextlib import suppress
 
 from blake3 import blake3
 
-from haft import system, writes
+from haft import writes
+from haft.engine.workspace import Workspace
 from haft.records import adr_folders, layout
-from haft.workspace.engine import Workspace
+from haft.system import places
 
 
 def home(env: Mapping[str, str]) -> str:
-    return os.path.join(system.state_directory(env), "haft", "recall")
+    return os.path.join(places.state_directory(env), "haft", "recall")
 
 
 def key(root: str) -> str:
@@ -35,7 +36,7 @@ def takes_part(env: Mapping[str, str], workspace: Workspace) -> bool:
             os.unlink(mark)
     # A configuration that is not understood may be one that opts out.
     parsed = workspace.catalog.files.get(layout.CONFIG)
-    is_unclear = parsed and (parsed.content is None or any('"recall"' in each.message for each in parsed.problems))
+    is_unclear = parsed and (parsed.content is None or any(each.key == "recall" for each in parsed.faults))
     return config.recall and not is_unclear and not os.path.exists(mark)
 
 

@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
+from haft.engine.host import Host
+from haft.engine.workspace import Workspace
 from haft.errors import HaftError
 from haft.recall import projects
 from haft.recall.entries import entries
@@ -15,8 +17,6 @@ from haft.recall.index import Hit, Index, discard
 from haft.records import layout
 from haft.trust.case import RETIRED, State
 from haft.trust.score import Trust
-from haft.workspace.engine import Workspace
-from haft.workspace.host import Host
 
 _COPIES = 8
 """Clones and linked work trees have the same decisions, so the index is asked for this many hits a result."""
@@ -87,7 +87,7 @@ class _Search:
         try:
             with self._host.visit(root) as workspace:
                 # While the daemon's records stay as they are, so does this token.
-                stamp = stamp or opt_outs + str(workspace.record_memo.setdefault(_Search, os.urandom(8).hex()))
+                stamp = stamp or opt_outs + workspace.record_memo.of(_Search, lambda: os.urandom(8).hex())
                 is_shared = projects.takes_part(self._env, workspace)
                 if stamp != indexed:
                     shared.update(key, stamp, entries(workspace) if is_shared else {})
@@ -130,9 +130,9 @@ class _Search:
 def _recalled(workspace: Workspace, name: str, at: int | None) -> Recalled | None:
     root = workspace.repo.root
     project = os.path.basename(root)
-    if standing := workspace.report_at(at).standings.get(name):
-        decision, r_eff = standing.case.decision, standing.r_eff / 100
-        return Recalled(name, decision.title, project, root, decision.path, standing.state, r_eff, standing.trust)
+    if assessment := workspace.report_at(at).assessments.get(name):
+        decision, r_eff = assessment.case.decision, assessment.r_eff / 100
+        return Recalled(name, decision.title, project, root, decision.path, assessment.state, r_eff, assessment.trust)
     if note := workspace.catalog.documents.get(name):
         state = "note" if note.is_live and not workspace.catalog.is_deprecated(name) else State.DEPRECATED
         return Recalled(name, note.title, project, root, note.path, state, None, None)

@@ -8,7 +8,7 @@ from haft.records import adr_folders, dates, layout
 from haft.records.decision import tidy_binding
 from haft.records.header import NO_HEADER, Header, split
 from haft.records.markdown import digest, line_at, prose, reversal_conditions
-from haft.records.model import Decision, Parsed, Problem, Status
+from haft.records.model import Decision, Parsed, ParseFault, Status
 
 _LICENCE = re.compile(r"(?:\s*+<!--.*?-->)++(?=\s*+---[ \t]*\n)", re.DOTALL)
 _TITLE = re.compile(r"^ {0,3}#[ \t]+(\S.*)|^(\S.*)\n==+[ \t]*$", re.MULTILINE)
@@ -51,10 +51,10 @@ def read_adr(path: str, text: str) -> Parsed:
     statuses = [_status(line) for line in said]
     # adr-tools adds "Superseded by" below the old status.
     status = next((each for each in statuses if each in _RETIRED), None) or next(filter(None, statuses), None)
-    problems = []
+    faults = []
     if said and not status:
         line = line_at(text, max(text.find(said[0]), 0))
-        problems.append(Problem(line, f'"{said[0][:40]}" is no status that haft knows, so this counts as pending'))
+        faults.append(ParseFault(line, f'"{said[0][:40]}" is no status that haft knows, so this counts as pending'))
     successors = [
         name
         for line, each in zip(said, statuses, strict=True)
@@ -74,7 +74,7 @@ def read_adr(path: str, text: str) -> Parsed:
         reversal_conditions=reversal_conditions(plain),
         digest=digest(body) if "verdict" in body.lower() else "",
     )
-    return Parsed(decision, tuple(problems))
+    return Parsed(decision, tuple(faults))
 
 
 def _successors(path: str, line: str) -> list[str]:

@@ -5,9 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 
 import msgspec
+lazy import tomli_w
 
 from haft.records import dates, layout
-from haft.records.model import FORMAT, SIZE_LIMIT, Action, Baseline, Entry, RecordError
+from haft.records.model import FORMAT, SIZE_LIMIT, Baseline, BaselineAction, Entry, RecordError
 from haft.records.text import load_toml, refuse_newer
 
 _MOST_ENTRIES = 4000
@@ -35,7 +36,7 @@ class _Stored(msgspec.Struct, gc=False, omit_defaults=True):
 class _File(msgspec.Struct, omit_defaults=True):
     format: int
     id: str
-    action: Action
+    action: BaselineAction
     author: str = ""
     created_at: datetime | None = None
     reason: str = ""
@@ -78,7 +79,7 @@ def read_baseline(path: str, text: str) -> Baseline:
 
 def write_baselines(
     entries: Mapping[str, Sequence[Entry]],
-    action: Action,
+    action: BaselineAction,
     *,
     baselined: bool,
     author: str,
@@ -91,7 +92,6 @@ def write_baselines(
     A decision is named in `baselined` only after all its entries, so a writer that is killed
     between two files leaves no baseline that is recorded in part.
     """
-    import tomli_w
 
     def part(tables: list[_Stored], complete: list[str]) -> tuple[str, bytes]:
         file_id = layout.new_id("base", now, random_bytes=6)

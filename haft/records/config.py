@@ -8,7 +8,7 @@ from msgspec.structs import asdict
 from haft.records import adr_folders, dates
 from haft.records.header import resembled
 from haft.records.markdown import line_at
-from haft.records.model import FORMAT, Config, Parsed, Problem, RecordError
+from haft.records.model import FORMAT, Config, Parsed, ParseFault, RecordError
 from haft.records.text import load_toml
 
 _LARGEST_NUMBER = 36_500
@@ -22,7 +22,7 @@ def read_config(text: str) -> Parsed:
     # In a newer format the other keys may mean something else, and a fault in one must not hide the version.
     if isinstance(version := table.get("format"), int) and FORMAT < version <= _LARGEST_NUMBER:
         return Parsed(Config(format=version))
-    defaults, values, problems = asdict(Config()), {}, []
+    defaults, values, faults = asdict(Config()), {}, []
     del defaults["stated"]
     for key, value in _flat(table):
         line = _line_of(text, key.rpartition(".")[2])
@@ -30,14 +30,16 @@ def read_config(text: str) -> Parsed:
         if name in defaults:
             values[name] = _checked(key, value, defaults[name], line)
         elif (inner := key.partition(".")[2].lower().replace("-", "_")) in defaults:
-            problems.append(Problem(line, f'the key "{inner}" is not read; move it above the first [table]'))
+            faults.append(
+                ParseFault(line, f'the key "{inner}" is not read; move it above the first [table]', key=inner)
+            )
         elif meant := resembled(name, defaults):
             meant = meant.replace("sync_", "sync.")
-            problems.append(Problem(line, f'the key "{key}" is not read; did you mean "{meant}"?'))
+            faults.append(ParseFault(line, f'the key "{key}" is not read; did you mean "{meant}"?', key=meant))
     for folder in values.get("adr_dirs", ()):
         if adr_folders.is_outside(adr_folders.tidy(folder)):
-            problems.append(Problem(_line_of(text, folder), adr_folders.why_unread(folder)))
-    return Parsed(Config(**values, stated=tuple(values)), tuple(problems))
+            faults.append(ParseFault(_line_of(text, folder), adr_folders.why_unread(folder)))
+    return Parsed(Config(**values, stated=tuple(values)), tuple(faults))
 
 
 def _line_of(text: str, word: str) -> int:

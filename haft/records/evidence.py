@@ -5,7 +5,7 @@ import re
 from haft.records import layout
 from haft.records.header import Header, possible_ids
 from haft.records.markdown import header_span, line_at, prose
-from haft.records.model import Evidence, Problem, RecordError
+from haft.records.model import Evidence, ParseFault, RecordError
 from haft.records.scales import VERDICTS, ceiling, verdict_error
 
 KEYS = frozenset(
@@ -32,7 +32,9 @@ _CHOICES = re.compile(r"[<\[{(]?\w++[*`]*+\s*+[|/]\s*+[*`]*+\w")
 _WORD = re.compile(r"(?:cl[ -]?(?=\d))?(-?\w(?:[\w-]|\.\d)*)")
 
 
-def read_evidence(header: Header, body: str, record_id: str, path: str, title: str) -> tuple[Evidence, list[Problem]]:
+def read_evidence(
+    header: Header, body: str, record_id: str, path: str, title: str
+) -> tuple[Evidence, list[ParseFault]]:
     fields = _fields(header, body)
     verdict, level, kind, tier = (fields.get(name, ("", 1))[0] for name in (*_SCORING, "source_tier"))
     withdrawn = verdict == "superseded" or header.text("status").lower() in {"superseded", "deprecated"}
@@ -53,11 +55,11 @@ def read_evidence(header: Header, body: str, record_id: str, path: str, title: s
     is_forgeplans = path.startswith(layout.FORGEPLAN)
     linked = header.links() if is_forgeplans else header.links("supports", "evidence_for")
     decisions = tuple(filter(None, dict.fromkeys([*named, header.text("artifact_ref"), *linked])))
-    problems = []
+    faults = []
     if missing and not withdrawn:
-        problems.append(Problem(1, f"this evidence has no {' or '.join(missing)}, so it counts as CL0"))
+        faults.append(ParseFault(1, f"this evidence has no {' or '.join(missing)}, so it counts as CL0"))
     if not (decisions or header.links() or is_forgeplans):
-        problems.append(Problem(1, "this evidence names no decision; add `decision: <id>` to its header"))
+        faults.append(ParseFault(1, "this evidence names no decision; add `decision: <id>` to its header"))
     evidence = Evidence(
         id=record_id,
         path=path,
@@ -76,7 +78,7 @@ def read_evidence(header: Header, body: str, record_id: str, path: str, title: s
         withdrawn=withdrawn,
         decision_line=header.line("decision") if named else 0,
     )
-    return evidence, problems
+    return evidence, faults
 
 
 def salvage(path: str, text: str) -> Evidence:

@@ -4,13 +4,15 @@ import json
 import re
 from collections.abc import Collection
 from functools import lru_cache
+lazy from difflib import get_close_matches
+lazy from unicodedata import normalize
 
 import yaml
 from msgspec import Struct
 
 from haft.records import dates
 from haft.records.markdown import header_span, line_at
-from haft.records.model import SIZE_LIMIT, Problem, RecordError
+from haft.records.model import SIZE_LIMIT, ParseFault, RecordError
 
 type Node = str | list[Node] | dict[str, Node]
 
@@ -93,9 +95,9 @@ class Header(Struct, frozen=True):
         except ValueError as error:
             raise RecordError(self.line(key, text), f"{key}: {error}; write it as YYYY-MM-DD") from None
 
-    def misspellings(self, known: Collection[str]) -> list[Problem]:
+    def misspellings(self, known: Collection[str]) -> list[ParseFault]:
         return [
-            Problem(self.line(key), f'the key "{key}" is not read; did you mean "{meant}"?')
+            ParseFault(self.line(key), f'the key "{key}" is not read; did you mean "{meant}"?')
             for key in self.fields
             if key not in known and (meant := resembled(key, known))
         ]
@@ -106,8 +108,6 @@ NO_HEADER = Header({}, "", {})
 
 def resembled(word: str, known: Collection[str]) -> str:
     """The known word that this looks like a slip for, or ""."""
-    from difflib import get_close_matches
-    from unicodedata import normalize
 
     return next(iter(get_close_matches(normalize("NFKC", word[:60]), sorted(known), n=1, cutoff=0.82)), "")
 

@@ -24,6 +24,11 @@ class RecordError(Exception):
         self.cause = cause
 
 
+class ConflictMarkers(RecordError):
+    def __init__(self, line: int) -> None:
+        super().__init__(line, "the file has merge conflict markers")
+
+
 @contextmanager
 def naming(path: str, hint: str = "Correct that first") -> Iterator[None]:
     """Have a fault in this file end the command."""
@@ -48,7 +53,7 @@ class Verdict(StrEnum):
     FAILED = "failed"
 
 
-class Action(StrEnum):
+class BaselineAction(StrEnum):
     """Why a baseline file was written."""
 
     SNAPSHOT = "snapshot"
@@ -56,7 +61,7 @@ class Action(StrEnum):
     UNBIND = "unbind"
 
 
-class Act(StrEnum):
+class RefreshAction(StrEnum):
     """What a refresh record does."""
 
     WAIVE = "waive"
@@ -175,7 +180,7 @@ class Refresh(Value, frozen=True, tag_field="record"):
     id: str
     path: str
     title: str
-    act: Act
+    action: RefreshAction
     targets: tuple[str, ...]
     line: int = 1
     claim: str = ""
@@ -238,7 +243,7 @@ class Entry(Value, frozen=True):
 class Baseline(Value, frozen=True, tag_field="record"):
     id: str
     path: str
-    action: Action
+    action: BaselineAction
     author: str
     created_at: int | None
     reason: str
@@ -265,10 +270,19 @@ class Config(Value, frozen=True, tag_field="record"):
     """The keys that the file has."""
 
 
-class Problem(Value, frozen=True):
+class ParseFault(Value, frozen=True):
+    """Something in a file that haft could not understand."""
+
     line: int
-    message: str
+    cause: str
     fatal: bool = False
+    key: str = ""
+    """The key of the configuration that the line was probably meant to set."""
+    is_conflict: bool = False
+
+    @classmethod
+    def of(cls, error: RecordError) -> ParseFault:
+        return cls(error.line, error.cause, fatal=True, is_conflict=isinstance(error, ConflictMarkers))
 
 
 Record = Decision | Annex | Evidence | Refresh | Gate | Document  # Not a `type` statement: `isinstance` takes it.
@@ -278,6 +292,6 @@ class Parsed(Value, frozen=True):
     """What one file holds. It has no content if it is not haft's, or if nothing could be made of it."""
 
     content: Record | Baseline | Config | None = None
-    problems: tuple[Problem, ...] = ()
+    faults: tuple[ParseFault, ...] = ()
     unreadable_decision: str = ""
     """The id that it seems to have, if it seems to be a decision."""

@@ -21,17 +21,18 @@ from haft.records.model import (
     REFRESH,
     SIZE_LIMIT,
     Annex,
+    ConflictMarkers,
     Document,
     Parsed,
-    Problem,
+    ParseFault,
     Record,
     RecordError,
     Status,
 )
 from haft.records.refresh import read_refresh, salvage_tag
 from haft.records.text import decode, refuse_empty, refuse_newer
+lazy from haft.records.adr import read_adr
 
-CONFLICT_MARKERS = "the file has merge conflict markers"
 _FOLDERS = {
     "decisions": DECISION,
     "evidence": EVIDENCE,
@@ -82,23 +83,22 @@ def read(path: str, content: bytes) -> Parsed:
         return _read_markdown(path, text, folder_kind)
     except RecordError as error:
         loose = content[:_SALVAGED].replace(b"\0", b"").decode("utf-8-sig", errors="ignore").replace("\r", "")
-        problems = (Problem(error.line, error.cause, fatal=True),)
+        faults = (ParseFault.of(error),)
         # A tag that cannot be read may be one that lowers a score.
         if folder_kind == REFRESH and "source_tier" in loose:
-            return Parsed(salvage_tag(path, loose), problems)
+            return Parsed(salvage_tag(path, loose), faults)
         is_evidence = folder_kind == EVIDENCE or (not folder_kind and _EVIDENCE_MARK.search(loose))
         if is_evidence or not layout.is_markdown(path) or folder_kind not in {"", DECISION}:
-            return Parsed(evidence.salvage(path, loose) if is_evidence else None, problems)
-        return Parsed(None, problems, evidence.salvage(path, loose).id)
+            return Parsed(evidence.salvage(path, loose) if is_evidence else None, faults)
+        return Parsed(None, faults, evidence.salvage(path, loose).id)
 
 
 def _read_adr(path: str, content: bytes) -> Parsed:
-    from haft.records.adr import read_adr
 
     try:
         return read_adr(path, _text(content))
     except RecordError as error:
-        return Parsed(None, (Problem(error.line, error.cause, fatal=True),), layout.adr_id(path))
+        return Parsed(None, (ParseFault.of(error),), layout.adr_id(path))
 
 
 def take_apart(content: bytes) -> tuple[Header, str]:
@@ -112,7 +112,7 @@ def _text(content: bytes) -> str:
         raise RecordError(1, "the file is larger than 1 MiB")
     text = decode(content)
     if ("<<<<<<<" in text or ">>>>>>>" in text) and (marker := _CONFLICT.search(prose(text, keep_unclosed=True))):
-        raise RecordError(line_at(text, marker.start()), CONFLICT_MARKERS)
+        raise ConflictMarkers(line_at(text, marker.start()))
     return text
 
 
@@ -138,21 +138,21 @@ def _read_markdown(path: str, text: str, folder_kind: str) -> Parsed:
     record_id = header.text("id") or layout.stem(path)
     title = header.text("title") or first_heading(prose(body)) or record_id
     is_forgeplans = path.startswith(layout.FORGEPLAN)
-    problems = header.misspellings(_KEYS[kind]) if kind in _KEYS and not is_forgeplans else []
+    faults = header.misspellings(_KEYS[kind]) if kind in _KEYS and not is_forgeplans else []
     statuses = _FORGEPLAN_STATUSES if is_forgeplans else _STATUSES
     if (status := header.text("status")).lower() not in statuses:
         live = "draft, active" if is_forgeplans else "active, implemented"
         cause = f'"{status[:40]}" is not a status; write {live}, superseded or deprecated'
         if kind in _KEYS:
             raise RecordError(header.line("status"), cause)
-        problems.append(Problem(header.line("status"), cause))
+        faults.append(ParseFault(header.line("status"), cause))
     record: Record
     if kind == DECISION:
         header = with_structured_data(header, body)
         record = decision.read_decision(header, body, record_id, path, title, statuses[status.lower()])
     elif kind == EVIDENCE:
         record, notices = evidence.read_evidence(with_structured_data(header, body), body, record_id, path, title)
-        problems += notices
+        faults += notices
     elif kind == REFRESH and ("action" in header.fields or "targets" in header.fields):  # The Go haft's have neither.
         record = read_refresh(header, body, record_id, path, title)
     elif kind == ANNEX:
@@ -163,7 +163,7 @@ def _read_markdown(path: str, text: str, folder_kind: str) -> Parsed:
         record = read_gate(header, record_id, path, title)
     else:
         record = _document(header, record_id, path, title, kind)
-    return Parsed(record, tuple(problems))
+    return Parsed(record, tuple(faults))
 
 
 def _document(header: Header, record_id: str, path: str, title: str, kind: str) -> Document:

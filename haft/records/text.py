@@ -4,6 +4,8 @@ import re
 import unicodedata
 from typing import Any
 
+lazy import rtoml  # With a warm cache, no parser is imported.
+
 from haft.records.model import FORMAT, RecordError
 
 # Pasted from a page or a word processor, these pass for characters that TOML has a use for.
@@ -34,7 +36,6 @@ def refuse_newer(version: str, line: int) -> None:
 
 
 def load_toml(text: str) -> dict[str, Any]:
-    import rtoml  # With a warm cache, no parser is imported.
 
     try:
         return rtoml.loads(text)

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
+from haft.findings.finding import Finding
+from haft.findings.kinds import Severity
 from haft.records.model import Decision
 from haft.report.summary import describe, what, whose
-from haft.report.wording import inert
-from haft.trust.findings import Finding, Severity
+from haft.wording import and_more, inert
 
 _MOST_ROWS = 100
 _IN_MESSAGE = {ord("%"): "%25"}
@@ -16,7 +17,7 @@ _IN_PROPERTY = _IN_MESSAGE | {ord(":"): "%3A", ord(","): "%2C"}
 def annotations(found: Sequence[Finding], decisions: Mapping[str, Decision]) -> Iterator[str]:
     """Only for errors: GitHub shows few annotations, and a notice would take an error's place."""
     for finding in _causes(found, Severity.ERROR):
-        path = inert(finding.moved_to or finding.path).translate(_IN_PROPERTY)
+        path = inert(finding.drift.moved_to or finding.path).translate(_IN_PROPERTY)
         title = f"haft%3A {finding.kind.replace('_', ' ')}"
         message = describe(finding, decisions).translate(_IN_MESSAGE)
         yield f"::error file={path},line={finding.line or 1},title={title}::{message}"
@@ -41,7 +42,7 @@ def _table(found: Sequence[Finding], decisions: Mapping[str, Decision]) -> Itera
     for finding in found[:_MOST_ROWS]:
         yield f"| {finding.kind.replace('_', ' ')} | {_code(what(finding))} | {_code(whose(finding, decisions))} |"
     if len(found) > _MOST_ROWS:
-        yield from ("", f"And {len(found) - _MOST_ROWS} more: `haft check --all`.")
+        yield from ("", f"{and_more(len(found) - _MOST_ROWS).capitalize()}: `haft check --all`.")
 
 
 def _code(text: str) -> str:

@@ -5,9 +5,10 @@ from collections.abc import Mapping, Sequence
 from urllib.parse import quote
 
 from haft import __version__
+from haft.findings.finding import Finding
+from haft.findings.kinds import Kind, Severity
 from haft.records.model import Decision
 from haft.report.summary import describe
-from haft.trust.findings import Finding, Kind, Severity
 
 
 def sarif(found: Sequence[Finding], decisions: Mapping[str, Decision]) -> dict[str, object]:
@@ -24,7 +25,7 @@ def _result(finding: Finding, kinds: list[Kind], decisions: Mapping[str, Decisio
     decision = decisions.get(finding.decision or "")
     # What is gone has no place to point at, so its record stands in.
     is_gone = finding.kind in {Kind.FILE_MISSING, Kind.UNMATCHED_BINDING}
-    path = finding.moved_to or (decision.path if decision and is_gone else finding.path)
+    path = finding.drift.moved_to or (decision.path if decision and is_gone else finding.path)
     # In a message, brackets make a link and braces a placeholder.
     text = describe(finding, decisions).translate({ord(c): f"\\{c}" for c in "\\[]"} | {ord(c): c * 2 for c in "{}"})
     place = {"artifactLocation": {"uri": quote(os.fsencode(path))}, "region": {"startLine": finding.line or 1}}

@@ -2,42 +2,25 @@
 
 from collections.abc import Mapping, Sequence
 
+from haft.findings.finding import Finding
+from haft.findings.kinds import Severity
 from haft.records.layout import short_id
 from haft.records.model import Decision
-from haft.report.wording import count, inert, one_line
-from haft.trust.findings import Finding, Kind, Severity
 from haft.trust.report import Report
+from haft.wording import count, inert, one_line
 
 _MOST_SYMBOLS = 10
-LABELS = {
-    Kind.MODIFIED: "MODIFIED",
-    Kind.FILE_MISSING: "FILE MISSING",
-    Kind.SYMBOL_MISSING: "SYMBOL GONE",
-    Kind.ADDED: "ADDED",
-    Kind.UNMATCHED_BINDING: "unmatched",
-    Kind.BASELINE_UNKNOWN: "NO BASELINE",
-    Kind.BASELINE_PROVISIONAL: "provisional",
-    Kind.INVALID_RECORD: "INVALID",
-    Kind.DECISION_EXPIRED: "EXPIRED",
-    Kind.EVIDENCE_EXPIRED: "EXPIRED",
-    Kind.DECISION_EXPIRING: "expiring",
-    Kind.EVIDENCE_EXPIRING: "expiring",
-    Kind.CLAIM_OVERDUE: "OVERDUE",
-    Kind.LOW_TRUST: "LOW TRUST",
-    Kind.BLIND_SPOT: "blind spot",
-    Kind.GATE_MISSING: "NO GATE",
-}
 
 
 def label(finding: Finding) -> str:
-    return "cosmetic" if finding.change == "cosmetic" else LABELS[finding.kind]
+    return "cosmetic" if finding.drift.is_cosmetic else finding.kind.row.label
 
 
 def what(finding: Finding) -> str:
-    if not finding.symbols:
+    if not finding.drift.symbols:
         return inert(finding.message)
-    more = ", ..." if len(finding.symbols) > _MOST_SYMBOLS else ""
-    return inert(f"{finding.message} ({', '.join(finding.symbols[:_MOST_SYMBOLS])}{more})")
+    more = ", ..." if len(finding.drift.symbols) > _MOST_SYMBOLS else ""
+    return inert(f"{finding.message} ({', '.join(finding.drift.symbols[:_MOST_SYMBOLS])}{more})")
 
 
 def whose(finding: Finding, decisions: Mapping[str, Decision]) -> str:
@@ -72,7 +55,7 @@ def headline(found: Sequence[Finding], live: int) -> str:
 def counts(report: Report, found: Sequence[Finding]) -> dict[str, int]:
     errors = sum(finding.severity is Severity.ERROR for finding in found)
     return {
-        "decisions": len(report.standings),
+        "decisions": len(report.assessments),
         **{key.value: len(names) for key, names in (*report.by_state.items(), *report.by_trust.items())},
         "errors": errors,
         "notices": len(found) - errors,

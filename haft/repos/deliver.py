@@ -7,13 +7,16 @@ from typing import Any
 
 import msgspec
 from blake3 import blake3
+lazy import apprise
 
-from haft import processes, system
+from haft import processes
 from haft.errors import HaftError
 from haft.repos import digest
 from haft.repos.digest import Message
 from haft.repos.settings import DESKTOP
 from haft.repos.store import Heard, Result, Status, Store, Told
+from haft.system import locks
+from haft.system.desktop import desktop_notice
 
 
 class Delivery(msgspec.Struct, frozen=True, tag=True):
@@ -55,7 +58,7 @@ def deliver(job: Delivery | Announcement) -> None:
 
 def _deliver(job: Delivery) -> Iterator[int]:
     store = Store(job.state, job.key)
-    system.lock(store.lock_file("deliver"))
+    locks.lock(store.lock_file("deliver"))
     for number, message, heard in pending(job, store.read(Status)):
         if message and not _send(job.targets[number], message):
             yield number
@@ -65,7 +68,7 @@ def _deliver(job: Delivery) -> Iterator[int]:
 
 def check_targets(targets: Sequence[str]) -> None:
     for number, target in enumerate(targets):
-        if target == DESKTOP and not shutil.which(program := system.desktop_notice("", "")[0]):
+        if target == DESKTOP and not shutil.which(program := desktop_notice("", "")[0]):
             raise HaftError(f"desktop notices need the program {program}", "Install it first")
         if target != DESKTOP and not _service(target):
             raise HaftError(
@@ -75,19 +78,18 @@ def check_targets(targets: Sequence[str]) -> None:
 
 def _send(target: str, message: Message) -> bool:
     if target == DESKTOP:
-        return processes.run(system.desktop_notice(message.title, message.body), None, 30).status == 0
+        return processes.run(desktop_notice(message.title, message.body), None, 30).status == 0
     kind = "warning" if message.is_bad else "info"
     return bool(_service(target).notify(message.body, message.title, notify_type=kind, body_format="text"))
 
 
 def _service(target: str) -> Any:
     try:
-        import apprise
+        # Its log quotes URLs, which hold secrets.
+        logging.getLogger("apprise").disabled = True
+        service = apprise.Apprise()
     except ImportError:
         raise HaftError("notices need apprise", "In haft's source, run `pip install '.[notify]'`") from None
-    # Its log quotes URLs, which hold secrets.
-    logging.getLogger("apprise").disabled = True
-    service = apprise.Apprise()
     if plugin := apprise.Apprise.instantiate(target):
         service.add(plugin)
     return service

@@ -7,11 +7,12 @@ from typing import NamedTuple
 from blake3 import blake3
 from msgspec.structs import replace
 
+from haft.findings.finding import Finding
+from haft.findings.kinds import TIMED, Kind, Severity
 from haft.records.layout import short_id
 from haft.report import summary
-from haft.report.wording import count, inert, one_line
 from haft.repos.store import Heard, Result, Status
-from haft.trust.findings import TIMED, Finding, Severity
+from haft.wording import count, cut_line, inert, one_line, with_more
 
 _MOST_LINES = 15
 _MOST_IN_SUMMARY = 5
@@ -89,34 +90,36 @@ def _events(result: Result, heard: Heard) -> Iterator[str]:
 def _key(finding: Finding) -> str:
     """Where it is, then what is wrong there. A date counts, so that what falls due again is told again."""
     kind, *place = finding.identity()
-    return f"{blake3(repr(place).encode()).hexdigest(8)} {kind} {finding.day} {finding.decision or ''}"
+    if kind is Kind.INVALID_RECORD:
+        place[-1] = f": {place[-1]}"  # Keys are stored, and format 1 has the cause so.
+    return f"{blake3(repr(place).encode()).hexdigest(8)} {kind} {finding.due_date} {finding.decision or ''}"
 
 
 def _new_lines(found: Sequence[Finding], result: Result) -> list[str]:
     by_cause: dict[object, list[Finding]] = {}
     for finding in found:
-        by_cause.setdefault((finding.path, finding.message), []).append(finding)
+        by_cause.setdefault(finding.group(), []).append(finding)
     return [_line(group, result) + "".join(_people(group, result)) for group in by_cause.values()]
 
 
 def _line(group: Sequence[Finding], result: Result) -> str:
     first = group[0]
-    label = summary.LABELS[first.kind]
+    label = first.kind.row.label
     cause = plain(summary.what(first), is_path=first.kind not in TIMED and not first.evidence and not first.claim)
     if not (governing := result.decisions.get(first.decision or "")):
         return f"{label} {cause}"
-    more = f" and {len(group) - 1} more" if len(group) > 1 else ""
-    return f"{label} {cause}. Decision: {plain(governing.title)} ({plain(short_id(first.decision or ''))}){more}"
+    decision = f"{plain(governing.title)} ({plain(short_id(first.decision or ''))})"
+    return f"{label} {cause}. Decision: {with_more(decision, len(group) - 1)}"
 
 
 def _people(group: Sequence[Finding], result: Result) -> Iterator[str]:
     known: Mapping[str, str] = {name: each.owner for name, each in result.decisions.items()}
     if owners := list(dict.fromkeys(filter(None, (known.get(each.decision or "") for each in group)))):
         yield f". Owner: {plain(', '.join(owners))}"
-    if commits := list(dict.fromkeys(commit for each in group for commit in each.commits or ())):
+    if commits := list(dict.fromkeys(commit for each in group for commit in each.drift.commits or ())):
         yield f". Changed by {plain(', '.join(dict.fromkeys(each.author for each in commits)))} in {commits[0].id[:7]}"
 
 
 def _listed(lines: Sequence[str], most: int) -> list[str]:
-    more = [f"... and {len(lines) - most} more: see haft repos show"] if len(lines) > most else []
+    more = [cut_line(len(lines) - most, "see haft repos show")] if len(lines) > most else []
     return [f"- {line}" for line in (*lines[:most], *more)]

@@ -3,6 +3,7 @@
 import re
 
 import msgspec
+lazy import tomli_w
 
 from haft.repos.settings import Repo, Settings, parse
 
@@ -13,7 +14,6 @@ _REMARK = re.compile(rb""""(?:[^"\\\n]|\\.)*"|'[^'\n]*'|(#[^\r\n]*)""")
 
 def with_repo(content: bytes, settings: Settings, key: str, repo: Repo | None, home: str) -> bytes | None:
     """The text with a repository added, replaced or removed. None if the result would not read as intended."""
-    import tomli_w
 
     table = b"[[repo]]\n" + tomli_w.dumps(msgspec.to_builtins(repo)).encode() if repo else b""
     keys, spans = [each.key for each in settings.repo], [each.span() for each in _TABLE.finditer(content)]

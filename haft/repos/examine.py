@@ -6,17 +6,17 @@ from collections.abc import Mapping
 import msgspec
 
 from haft import build
+from haft.engine.position import position
+from haft.engine.workspace import Workspace
 from haft.errors import CallerNeeded, HaftError
+from haft.findings.kinds import Kind
 from haft.git import log
 from haft.git.position import Positions, undisturbed
 from haft.git.repository import Repository, find_root, is_bare
+from haft.queries import explain
 from haft.records import layout
 from haft.report import summary
 from haft.repos.store import Governing, Result
-from haft.trust.findings import Kind
-from haft.workspace import explain
-from haft.workspace.engine import Workspace
-from haft.workspace.position import position
 
 
 class Examination(msgspec.Struct, frozen=True, tag=True):

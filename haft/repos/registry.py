@@ -5,12 +5,14 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
-from haft import system, writes
+from haft import writes
 from haft.errors import HaftError
 from haft.git.program import without_credentials
 from haft.records.model import SIZE_LIMIT
 from haft.repos import editing
 from haft.repos.settings import Repo, Settings, parse
+from haft.system import locks, places
+from haft.system.locks import Locked
 
 _PRIVATE = 0o600
 _LARGEST = 4 * SIZE_LIMIT
@@ -24,9 +26,9 @@ class Loaded(NamedTuple):
 
 class Registry:
     def __init__(self, env: Mapping[str, str]) -> None:
-        self._home = system.home(env)
-        self.file = os.path.join(system.config_directory(env), "haft", "config.toml")
-        self.state = os.path.join(system.state_directory(env), "haft", "repos")
+        self._home = places.home(env)
+        self.file = os.path.join(places.config_directory(env), "haft", "config.toml")
+        self.state = os.path.join(places.state_directory(env), "haft", "repos")
         self.last_good = os.path.join(self.state, "last-good.toml")
 
     def stamp(self) -> object:
@@ -65,13 +67,13 @@ class Registry:
         """The lock of the process that scans on schedule, or None if another has it."""
         self.prepare()
         try:
-            return system.lock(os.path.join(self.state, "schedule.lock"), wait=False)
+            return locks.lock(os.path.join(self.state, "schedule.lock"), wait=False)
         except BlockingIOError:
             return None
 
     def is_scheduled(self) -> bool:
         if (lock := self.claim_schedule()) is not None:
-            system.unlock(lock)
+            locks.unlock(lock)
         return lock is None
 
     def prepare(self) -> None:
@@ -81,7 +83,7 @@ class Registry:
     def put(self, key: str, repo: Repo | None) -> None:
         """Add, replace or remove a repository."""
         self.prepare()
-        with system.Locked(os.path.join(self.state, "config.lock")):
+        with Locked(os.path.join(self.state, "config.lock")):
             try:
                 content, settings = self._read()
             except ValueError as error:

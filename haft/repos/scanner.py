@@ -10,7 +10,7 @@ from contextlib import suppress
 import msgspec
 from msgspec.structs import replace
 
-from haft import build, processes, system
+from haft import build, processes
 from haft.errors import HaftError
 from haft.git.mirror import REF, Mirror, is_url
 from haft.git.program import without_credentials
@@ -20,6 +20,7 @@ from haft.repos.examine import Examination
 from haft.repos.schedule import duration
 from haft.repos.settings import Repo, Settings
 from haft.repos.store import Result, Status, Store
+from haft.system.locks import Locked
 
 log = logging.getLogger(__name__)
 
@@ -42,7 +43,7 @@ class Scanner:
 
     def scan(self) -> Status:
         """Another process's scan of the same repository is waited for. Raises OSError if it cannot be stored."""
-        with system.Locked(self.store.lock_file("scan")):
+        with Locked(self.store.lock_file("scan")):
             start, before, known = time.time(), self.store.read(Status), self.store.read(Result)
             try:
                 result = self._result(known)
@@ -74,7 +75,7 @@ class Scanner:
                 worker.call(self._delivery, self._env, DELIVERY_SECONDS)
         except (HaftError, OSError) as error:
             failure = error.cause if isinstance(error, HaftError) else str(error)
-        with system.Locked(self.store.lock_file("scan")):
+        with Locked(self.store.lock_file("scan")):
             before = self.store.status()
             if failure and failure != before.undelivered:
                 log.warning("%s: %s; it will be tried again", self.repo.label, failure)

@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 
 import msgspec
 from blake3 import blake3
+lazy from tzlocal import get_localzone
 
 from haft.git.mirror import check_url, is_url
 from haft.git.program import without_credentials
@@ -77,7 +78,6 @@ class Settings(msgspec.Struct, frozen=True):
         return Every(schedule.duration(repo.every or DEFAULT_EVERY), int(repo.key, 16))
 
     def _zone(self) -> tzinfo:
-        from tzlocal import get_localzone
 
         try:
             return ZoneInfo(self.timezone) if self.timezone else get_localzone()

@@ -8,13 +8,15 @@ from contextlib import suppress
 
 import msgspec
 from blake3 import blake3
-from msgspec import Struct
+from msgspec import Struct, field
 from msgspec.structs import replace
 
 from haft import writes
 from haft.errors import HaftError
+from haft.findings.finding import Finding
+from haft.findings.flat import FlatFinding
 from haft.records.model import FORMAT
-from haft.trust.findings import Finding
+from haft.repos import format1
 
 UNSTORED = "its results cannot be stored"
 _SEAL = re.compile(rb'\{"seal":"(\w+)",')
@@ -52,12 +54,18 @@ class Result(Struct, frozen=True):
     """The last second for which it holds."""
     live: int = 0
     summary: dict[str, int] = {}
-    findings: list[Finding] = []
+    findings: list[Finding] = field(name="found", default_factory=list)
     decisions: dict[str, Governing] = {}
     unreadable: list[str] = []
     """The decisions that cannot be read, so that nothing is known of their findings."""
     rewritten: str = ""
     """The last scanned commit that a forced push did away with."""
+    flat_findings: list[FlatFinding] = field(name="findings", default_factory=list)
+    """Only a result of haft 0.1.0 has these. They become `findings` as it is read."""
+
+    def __post_init__(self) -> None:
+        self.findings.extend(map(format1.migrated, self.flat_findings))
+        self.flat_findings.clear()
 
 
 class Heard(Struct, frozen=True):

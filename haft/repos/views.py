@@ -2,22 +2,22 @@
 
 import time
 
-from msgspec import Struct
+from msgspec import Struct, field
 from msgspec.structs import replace
 
+from haft.findings.finding import Finding
 from haft.records import dates
 from haft.repos.registry import Loaded, Registry, find
 from haft.repos.schedule import Schedule
 from haft.repos.settings import DEFAULT_EVERY, Repo, Settings
 from haft.repos.store import Governing, Result, Status, Store
-from haft.trust.findings import Finding
 
 _GRACE = 30
 """Seconds after its second missed run from which a repository is overdue."""
 
 
 class Row(Struct, frozen=True):
-    """The fields of this and the next two are those of the JSON output."""
+    """One registered repository, and how its scans have gone."""
 
     source: str
     ref: str | None
@@ -36,8 +36,8 @@ class Row(Struct, frozen=True):
 class Detail(Row, frozen=True):
     summary: dict[str, int]
     live: int
-    findings: list[Finding]
     decisions: dict[str, Governing]
+    findings: list[Finding] = field(name="found")
 
 
 class Listing(Struct, frozen=True):

@@ -4,12 +4,12 @@ import os
 from collections.abc import Mapping
 
 from haft import writes
+from haft.actions.plan import Plan
 from haft.git.repository import Repository
 from haft.merge.record import Merged, merge_record
 from haft.records import layout
 from haft.team import hooks
 from haft.team.carry import Carry
-from haft.workspace.plan import Plan
 
 KEY = "merge.haft.driver"
 _ATTRIBUTES = b"*.md merge=haft\n"

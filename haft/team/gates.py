@@ -2,24 +2,25 @@
 
 from collections.abc import Iterator
 
+from haft.engine.workspace import Workspace
+from haft.findings.finding import Finding
+from haft.findings.kinds import Severity
 from haft.git.content import NO_BLOB
 from haft.git.remotes import Remote, remote_name
 from haft.git.repository import Repository
+from haft.queries import explain, since
 from haft.records import layout
-from haft.records.read import CONFLICT_MARKERS, read
-from haft.trust.findings import Finding, Severity
-from haft.workspace import explain, since
-from haft.workspace.engine import Workspace
+from haft.records.read import read
 
 
 def staged_conflicts(repo: Repository) -> dict[str, int]:
     """The staged records that have conflict markers, each with the line of the first."""
     return {
-        path: problem.line
+        path: fault.line
         for path, blob in repo.staged(layout.ROOTS).items()
         if layout.is_shared(path) and layout.is_stored(path)
-        for problem in read(path, repo.objects.blob(blob)).problems
-        if problem.message == CONFLICT_MARKERS
+        for fault in read(path, repo.objects.blob(blob)).faults
+        if fault.is_conflict
     }
 
 

@@ -4,10 +4,10 @@ from contextlib import suppress
 
 from msgspec import Struct
 
+from haft.engine.workspace import Workspace
 from haft.git.content import MissingObject
 from haft.records import layout
-from haft.records.model import Act, Decision, Refresh, Status
-from haft.workspace.engine import Workspace
+from haft.records.model import Decision, Refresh, RefreshAction, Status
 
 _RETIRED = frozenset({Status.SUPERSEDED, Status.DEPRECATED})
 
@@ -21,7 +21,7 @@ class News(Struct, frozen=True):
 
 
 def news_between(workspace: Workspace, old: str, new: str) -> News:
-    objects, past = workspace.repo.objects, workspace.shelf.past
+    objects, past = workspace.repo.objects, workspace.record_cache.past
     roots = (*layout.ROOTS, *workspace.adrs.folders)
     before: dict[str, Decision] = {}
     after: dict[str, Decision] = {}
@@ -36,7 +36,11 @@ def news_between(workspace: Workspace, old: str, new: str) -> News:
                 before[was.id] = was
             if isinstance(now, Decision):
                 after[now.id] = now
-            elif isinstance(now, Refresh) and not was and now.act in {Act.SUPERSEDE, Act.DEPRECATE}:
+            elif (
+                isinstance(now, Refresh)
+                and not was
+                and now.action in {RefreshAction.SUPERSEDE, RefreshAction.DEPRECATE}
+            ):
                 retired.update(now.targets)
     for name, decision in after.items():
         earlier = before.get(name)

@@ -10,15 +10,17 @@ from haft import writes
 from haft.drift.compare import Comparison, as_finding
 from haft.drift.judge import Drift
 from haft.drift.subjects import path_of, split
+from haft.engine.workspace import Workspace
+from haft.findings.finding import Finding
+from haft.findings.kinds import TIMED
 from haft.git.content import MissingObject, stored
 from haft.git.program import SYNC_ACTION
 from haft.git.repository import Repository
+from haft.queries import explain
+from haft.queries.uncommitted import Uncommitted
 from haft.records.layout import is_reserved
 from haft.records.model import Decision
 from haft.team.news import News, news_between
-from haft.trust.findings import TIMED, Finding
-from haft.workspace import explain
-from haft.workspace.engine import Workspace
 
 type _Told = dict[str, dict[str, str]]
 """For a decision and binding, the paths that were told of, each with the baseline that it had drifted from."""
@@ -81,11 +83,11 @@ def _after_commit(workspace: Workspace) -> Notice:
     memory = _Memory(repo)
     told = memory.told
     caused = _with_moves(workspace, list(_caused(workspace, parents[0], head, touched, told)))
-    uncommitted = workspace.uncommitted.paths() if touched else []
+    uncommitted = workspace.view(Uncommitted).paths() if touched else []
     if not caused:
         uncommitted = _left_behind(workspace, {name for name, _ in touched}, uncommitted, told.get(_RECORDS, {}))
     if uncommitted:
-        told[_RECORDS] = dict.fromkeys(workspace.uncommitted.paths(), "")
+        told[_RECORDS] = dict.fromkeys(workspace.view(Uncommitted).paths(), "")
     # One's own decisions are noted too, so that no later merge announces them.
     news = memory.unheard_of(news)
     return Notice(caused, memory.unheard(_TIMED, timed, _key), uncommitted, news if is_merge else News(), memory.memo())
@@ -146,14 +148,14 @@ def _timed(workspace: Workspace) -> list[Finding]:
 
 def _key(finding: Finding) -> str:
     """With the date in it, what falls due again after a waiver is told again."""
-    return f"{finding.kind} {finding.decision} {finding.evidence or finding.claim} {finding.day}"
+    return f"{finding.kind} {finding.decision} {finding.evidence or finding.claim} {finding.due_date}"
 
 
 def _touched(workspace: Workspace, paths: set[str]) -> dict[tuple[str, str], list[str]]:
     """The subjects in some files, by decision and binding."""
     touched: dict[tuple[str, str], list[str]] = {}
     for path in paths if workspace.comparisons else ():
-        for name in workspace.index.above(path):
+        for name in workspace.catalog.index.above(path):
             if comparison := workspace.comparisons.get(name):
                 for key, binding in comparison.bindings_of(path):
                     touched.setdefault((name, binding), []).append(key)

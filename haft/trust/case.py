@@ -6,8 +6,8 @@ from enum import StrEnum
 from msgspec import Struct
 from msgspec.structs import replace
 
-from haft.records.model import Act, Claim, Decision, Evidence, Refresh, Status
-from haft.trust.findings import Finding
+from haft.findings.finding import Finding
+from haft.records.model import Claim, Decision, Evidence, Refresh, RefreshAction, Status
 
 
 class State(StrEnum):
@@ -33,7 +33,8 @@ class Case(Struct, frozen=True, gc=False):
     retired: State | None
     implemented: bool
     baseline: str | None = None
-    drift: tuple[Finding, ...] = ()
+    findings: tuple[Finding, ...] = ()
+    """What the checks have found, such as drift."""
 
 
 def open_case(
@@ -67,7 +68,9 @@ def open_case(
 
 
 def is_deprecated(decision: Decision, refreshes: Sequence[Refresh]) -> bool:
-    return decision.status is Status.DEPRECATED or any(refresh.act is Act.DEPRECATE for refresh in refreshes)
+    return decision.status is Status.DEPRECATED or any(
+        refresh.action is RefreshAction.DEPRECATE for refresh in refreshes
+    )
 
 
 def _extended(time: int | None, refreshes: Sequence[Refresh], claim: str = "") -> int | None:
@@ -75,7 +78,14 @@ def _extended(time: int | None, refreshes: Sequence[Refresh], claim: str = "") -
     if time is None or not refreshes:
         return time
     return max(
-        [time, *(each.until or 0 for each in refreshes if each.act in {Act.WAIVE, Act.RENEW} and each.claim == claim)]
+        [
+            time,
+            *(
+                each.until or 0
+                for each in refreshes
+                if each.action in {RefreshAction.WAIVE, RefreshAction.RENEW} and each.claim == claim
+            ),
+        ]
     )
 
 
@@ -83,6 +93,9 @@ def _amended(item: Evidence, refreshes: Sequence[Refresh], decision_expiry: int 
     return replace(
         item,
         valid_until=_extended(decision_expiry if item.lasts_with_decision else item.valid_until, refreshes),
-        withdrawn=item.withdrawn or any(refresh.act is Act.DEPRECATE for refresh in refreshes),
-        tags=(*item.tags, *(tag for refresh in refreshes if refresh.act is Act.TAG for tag in refresh.tags)),
+        withdrawn=item.withdrawn or any(refresh.action is RefreshAction.DEPRECATE for refresh in refreshes),
+        tags=(
+            *item.tags,
+            *(tag for refresh in refreshes if refresh.action is RefreshAction.TAG for tag in refresh.tags),
+        ),
     )

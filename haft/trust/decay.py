@@ -6,7 +6,7 @@ from operator import itemgetter
 
 from haft.records.dates import DAY
 from haft.trust import evidence, graph, score
-from haft.trust.lifecycle import Standing
+from haft.trust.lifecycle import Assessment
 from haft.trust.report import Report
 from haft.trust.score import Link
 
@@ -19,24 +19,24 @@ _CLAIM_DAYS = (1, 101 - score.ADEQUATE, 101 - score.NEEDS_REVIEW, 100 - score.CL
 
 def courses(report: Report) -> dict[str, Course]:
     """The course of every live decision."""
-    live = {name for name, standing in report.standings.items() if not standing.case.retired}
+    live = {name for name, assessment in report.assessments.items() if not assessment.case.retired}
     found: dict[str, Course] = {}
     for component in graph.components(live, report.dependencies.of):
-        inputs = [_own(report.standings[name], report.at) for name in component]
+        inputs = [_own(report.assessments[name], report.at) for name in component]
         inputs += [[(report.at, Link(0, each))] for name in component for each in report.dependencies.unreadable(name)]
         targets = {target for name in component for target in report.dependencies.of(name)}.difference(component)
         found |= dict.fromkeys(component, _lowest([*inputs, *(found[target] for target in targets)]))
     return found
 
 
-def _own(standing: Standing, now: int) -> Course:
-    case, counted = standing.case, standing.own.counted
+def _own(assessment: Assessment, now: int) -> Course:
+    case, counted = assessment.case, assessment.own.counted
     times = {item.valid_until + 1 for item in counted if item.valid_until is not None}
     times.update(due + days * DAY for _, due in score.open_claims(case, counted) for days in _CLAIM_DAYS)
     later = [
         (time, score.weakest(case, evidence.current(case.evidence, time), time)) for time in sorted(times) if time > now
     ]
-    return [(now, standing.own.link), *later]
+    return [(now, assessment.own.link), *later]
 
 
 def _lowest(inputs: Sequence[Course]) -> Course:

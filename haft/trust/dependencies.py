@@ -4,9 +4,9 @@ from collections.abc import Iterable, Mapping
 
 from msgspec import Struct
 
+from haft.findings.finding import Finding, invalid
 from haft.trust import graph
 from haft.trust.case import Case, State
-from haft.trust.findings import Finding, invalid
 
 
 class _Resolved(Struct, frozen=True, gc=False):
@@ -68,7 +68,8 @@ class Dependencies:
             targets |= live if named == name else live - {name}
             if not live:
                 cause = f"it depends on {named}, which {self._fate(named)}"
-                faults.append(invalid(decision.path, decision.depends_on_line, cause, decision=name))
+                missing = "" if named in self._cases else named
+                faults.append(invalid(decision.path, decision.depends_on_line, cause, decision=name, missing=missing))
         unreadable = sorted(each for each in consulted if each not in self._cases and self._unreadable.get(each))
         return _Resolved(tuple(sorted(targets)), frozenset(consulted), tuple(faults), tuple(unreadable))
 

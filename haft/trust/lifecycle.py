@@ -1,13 +1,17 @@
 """A decision's state and findings at a given time."""
 
+from collections.abc import Iterator, Sequence
+
 from msgspec import Struct
 from msgspec.structs import replace
 
+from haft.findings.details import Due, WeakLink
+from haft.findings.finding import Finding, invalid
+from haft.findings.kinds import Kind, Severity
 from haft.records import dates
-from haft.records.model import Evidence, Verdict
+from haft.records.model import Claim, Evidence, Verdict
 from haft.trust import evidence, score
 from haft.trust.case import Case, State
-from haft.trust.findings import Finding, Kind, Severity, invalid
 from haft.trust.score import Link, Trust
 
 NEVER = 1 << 62
@@ -15,8 +19,8 @@ WARNING = 30 * dates.DAY
 """How long before an expiry it gets a notice."""
 
 
-class Own(Struct, frozen=True, gc=False):
-    """What a decision's own records give at some time."""
+class OwnTrust(Struct, frozen=True, gc=False):
+    """What a decision's own records give at some time, leaving aside the decisions that it depends on."""
 
     counted: tuple[Evidence, ...]
     link: Link
@@ -28,9 +32,11 @@ class Own(Struct, frozen=True, gc=False):
     """The next expiry or due date."""
 
 
-class Standing(Struct, frozen=True, gc=False):
+class Assessment(Struct, frozen=True, gc=False):
+    """A decision's state, score and findings at some time."""
+
     case: Case
-    own: Own
+    own: OwnTrust
     weakest: Link
     """Its own weakest link, or a weaker one of a decision that it depends on."""
     state: State
@@ -45,80 +51,121 @@ class Standing(Struct, frozen=True, gc=False):
         return self.weakest.cause(self.case.decision.id)
 
 
-def assess(case: Case, now: int) -> Own:
+def own_trust(case: Case, now: int) -> OwnTrust:
+    decision = case.decision
     counted = evidence.current(case.evidence, now)
     link = score.weakest(case, counted, now)
-    decision, ahead, changes = case.decision, [NEVER], [NEVER]
-    findings: list[Finding] = []
-
-    def watch(expiry: int | None, kinds: tuple[Kind, Kind], subject: str, item: Evidence | None = None) -> None:
-        if expiry is None:
-            return
-        if now <= expiry:
-            ahead.append(expiry)
-        if now < expiry - WARNING:
-            changes.append(expiry - WARNING - 1)
-            return
-        kind, severity, verb = (kinds[1], Severity.ERROR, "was") if now > expiry else (kinds[0], Severity.NOTICE, "is")
-        message = f"{subject} {verb} valid until {dates.expiry(expiry)}"
-        finding = Finding(
-            kind, severity, decision.id, (item or decision).path, message, evidence=item.id if item else None
-        )
-        follows = item and item.lasts_with_decision and expiry == case.valid_until
-        findings.append(replace(finding, caused_by=findings[0].kind) if follows else finding)
-
-    watch(case.valid_until, (Kind.DECISION_EXPIRING, Kind.DECISION_EXPIRED), "it")
+    dated = _Dated(case, now)
+    dated.watch_decision()
     for item in counted:
-        watch(item.valid_until, (Kind.EVIDENCE_EXPIRING, Kind.EVIDENCE_EXPIRED), f'its evidence "{item.title}"', item)
-        for name in set(item.claims).difference(claim.id for claim in case.claims) if item.claims else ():
-            if len(item.decisions) == 1:
-                findings.append(
-                    invalid(item.path, 1, f"{decision.id} has no claim {name}", fatal=False, decision=decision.id)
-                )
+        dated.watch_evidence(item)
     for claim, due in score.open_claims(case, counted):
-        if now <= due:
-            ahead.append(due)
-            continue
-        message = Link(0, decision.id, claim=claim).cause()
-        findings.append(
-            Finding(Kind.CLAIM_OVERDUE, Severity.ERROR, decision.id, decision.path, message, claim=claim.id)
-        )
-        if score.claim_score(due, now) > score.CLAIM_FLOOR:
-            changes.append(now + dates.DAY - (now - due) % dates.DAY - 1)
+        dated.watch_claim(claim, due)
+    findings = [*dated.findings, *_unknown_claims(case, counted)]
     if link.is_blind and case.implemented:
-        findings.append(Finding(Kind.BLIND_SPOT, Severity.NOTICE, decision.id, decision.path, "it has no evidence"))
+        findings.append(Finding.of(Kind.BLIND_SPOT, decision.id, decision.path, "it has no evidence"))
     shipped = evidence.shipped(counted, implemented=case.implemented)
-    return Own(tuple(counted), link, shipped, tuple(findings), min(*ahead, *changes), min(ahead))
+    until = min(dated.next_due, dated.next_change)
+    return OwnTrust(tuple(counted), link, shipped, tuple(findings), until, dated.next_due)
 
 
-def stand(case: Case, own: Own, upstream: Link, faults: tuple[Finding, ...]) -> Standing:
+class _Dated:
+    """Collects what a decision's dates bring about by some time, and when they will next do so."""
+
+    __slots__ = ("_case", "_now", "findings", "next_change", "next_due")
+
+    def __init__(self, case: Case, now: int) -> None:
+        self._case = case
+        self._now = now
+        self.findings: list[Finding] = []
+        self.next_due = NEVER
+        self.next_change = NEVER
+        """The last second before a warning starts, or an overdue claim loses another point."""
+
+    def watch_decision(self) -> None:
+        expiry = self._case.valid_until
+        if expiry is not None and self._is_near(expiry):
+            kind = Kind.DECISION_EXPIRED if self._now > expiry else Kind.DECISION_EXPIRING
+            self.findings.append(self._expiry(kind, self._case.decision.path, "it", Due(dates.expiry(expiry))))
+
+    def watch_evidence(self, item: Evidence) -> None:
+        expiry = item.valid_until
+        if expiry is None or not self._is_near(expiry):
+            return
+        kind = Kind.EVIDENCE_EXPIRED if self._now > expiry else Kind.EVIDENCE_EXPIRING
+        due = Due(dates.expiry(expiry), item.title, evidence=item.id)
+        finding = self._expiry(kind, item.path, f'its evidence "{item.title}"', due)
+        if item.lasts_with_decision and expiry == self._case.valid_until:
+            decisions_own = self.findings[0]
+            finding = replace(finding, caused_by=decisions_own.kind)
+        self.findings.append(finding)
+
+    def watch_claim(self, claim: Claim, due: int) -> None:
+        now = self._now
+        if now <= due:
+            self.next_due = min(self.next_due, due)
+            return
+        decision = self._case.decision
+        message = Link(0, decision.id, claim=claim).cause()
+        details = Due(dates.expiry(due), claim.text, claim=claim.id)
+        self.findings.append(Finding.of(Kind.CLAIM_OVERDUE, decision.id, decision.path, message, details))
+        if score.claim_score(due, now) > score.CLAIM_FLOOR:
+            rest_of_day = dates.DAY - (now - due) % dates.DAY
+            self.next_change = min(self.next_change, now + rest_of_day - 1)
+
+    def _is_near(self, expiry: int) -> bool:
+        """Whether an expiry calls for a finding by now. The times that are still ahead are noted."""
+        if self._now <= expiry:
+            self.next_due = min(self.next_due, expiry)
+        if self._now < expiry - WARNING:
+            self.next_change = min(self.next_change, expiry - WARNING - 1)
+            return False
+        return True
+
+    def _expiry(self, kind: Kind, path: str, subject: str, due: Due) -> Finding:
+        verb = "was" if kind.row.severity is Severity.ERROR else "is"
+        return Finding.of(kind, self._case.decision.id, path, f"{subject} {verb} valid until {due.date}", due)
+
+
+def _unknown_claims(case: Case, counted: Sequence[Evidence]) -> Iterator[Finding]:
+    """Evidence for several decisions may well name another one's claim, so only that for one is checked."""
+    name = case.decision.id
+    for item in counted:
+        if item.claims and len(item.decisions) == 1:
+            for claim in set(item.claims).difference(each.id for each in case.claims):
+                yield invalid(item.path, 1, f"{name} has no claim {claim}", fatal=False, decision=name)
+
+
+def assess(case: Case, own: OwnTrust, upstream: Link, faults: tuple[Finding, ...]) -> Assessment:
     """`upstream` is the weakest link of the decision and of all that it depends on."""
     weakest = own.link if own.link.score <= upstream.score else upstream
     trust = score.trust(weakest.score, is_blind=own.link.is_blind)
     if case.retired:
-        return Standing(case, own, weakest, case.retired, trust, ())
-    findings = (*case.drift, *own.findings, *faults)
-    is_low = trust in {Trust.AT_RISK, Trust.NEEDS_REVIEW}
-    is_stale = is_low or any(finding.is_drift or finding.kind is Kind.DECISION_EXPIRED for finding in findings)
-    state = State.STALE if is_stale else State.ACTIVE if own.shipped else State.PENDING
-    standing = Standing(case, own, weakest, state, trust, findings)
-    return replace(standing, findings=(*findings, _low_trust(standing))) if is_low else standing
+        return Assessment(case, own, weakest, case.retired, trust, ())
+    findings = (*case.findings, *own.findings, *faults)
+    if trust in {Trust.AT_RISK, Trust.NEEDS_REVIEW}:
+        return Assessment(case, own, weakest, State.STALE, trust, (*findings, _low_trust(case, own, weakest)))
+    if any(finding.is_drift or finding.kind is Kind.DECISION_EXPIRED for finding in findings):
+        state = State.STALE
+    elif own.shipped:
+        state = State.ACTIVE
+    else:
+        state = State.PENDING
+    return Assessment(case, own, weakest, state, trust, findings)
 
 
-def _low_trust(standing: Standing) -> Finding:
-    decision, link = standing.case.decision, standing.weakest
-    caused_by = None
-    if link is standing.own.link:
-        is_unreadable = link.item and link.item.unreadable
-        caused_by = Kind.CLAIM_OVERDUE if link.claim else Kind.EVIDENCE_EXPIRED if link.expired else None
-        caused_by = Kind.INVALID_RECORD if is_unreadable else caused_by
-    return Finding(
-        Kind.LOW_TRUST,
-        Severity.ERROR,
-        decision.id,
-        decision.path,
-        f"R_eff is {score.decimal(link.score)}: {standing.cause()}",
-        evidence=link.item.id if link.item else None,
-        claim=link.claim_id,
-        caused_by=caused_by,
-    )
+def _low_trust(case: Case, own: OwnTrust, link: Link) -> Finding:
+    decision = case.decision
+    message = f"R_eff is {score.decimal(link.score)}: {link.cause(decision.id)}"
+    details = WeakLink(link.item.id if link.item else None, link.claim_id)
+    finding = Finding.of(Kind.LOW_TRUST, decision.id, decision.path, message, details)
+    return replace(finding, caused_by=_reported_as(link)) if link is own.link else finding
+
+
+def _reported_as(link: Link) -> Kind | None:
+    """The kind of finding that a weak link has of its own, if any."""
+    if link.item and link.item.unreadable:
+        return Kind.INVALID_RECORD
+    if link.claim:
+        return Kind.CLAIM_OVERDUE
+    return Kind.EVIDENCE_EXPIRED if link.expired else None

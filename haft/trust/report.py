@@ -1,15 +1,15 @@
-"""The standing of every decision at one time, kept current at a cost that follows what changed."""
+"""The assessment of every decision at one time, kept current at a cost that follows what changed."""
 
 from collections.abc import Iterable, Mapping
 from heapq import heapify, heappop, heappush
 
 from msgspec.structs import replace
 
+from haft.findings.finding import Finding, invalid
 from haft.trust import graph
 from haft.trust.case import RETIRED, Case, State
 from haft.trust.dependencies import Dependencies
-from haft.trust.findings import Finding, invalid
-from haft.trust.lifecycle import NEVER, Own, Standing, assess, stand
+from haft.trust.lifecycle import NEVER, Assessment, OwnTrust, assess, own_trust
 from haft.trust.score import Link, Trust
 
 
@@ -17,7 +17,7 @@ class Report:
     def __init__(self, cases: Mapping[str, Case], unreadable: Mapping[str, int]) -> None:
         self._cases = cases
         self.at = 0
-        self.standings: dict[str, Standing] = {}
+        self.assessments: dict[str, Assessment] = {}
         self.by_state: dict[State, set[str]] = {state: set() for state in State}
         self.by_trust: dict[Trust, set[str]] = {trust: set() for trust in Trust}
         """Of the live decisions."""
@@ -27,28 +27,32 @@ class Report:
         self._with_findings: set[str] = set()
         self._deadlines: list[tuple[int, str]] = []
         self._due: list[tuple[int, str]] = []
-        """Two heaps. An entry is out of date if the decision's standing no longer has that time."""
+        """Two heaps. An entry is out of date if the decision's assessment no longer has that time."""
 
     @property
     def live(self) -> int:
-        return len(self.standings) - sum(len(self.by_state[state]) for state in RETIRED)
+        return len(self.assessments) - sum(len(self.by_state[state]) for state in RETIRED)
 
     @property
     def until(self) -> int:
         """The report is sure to hold up to this second, if no file changes."""
         return self._deadlines[0][0] if self._deadlines else NEVER
 
-    def next_due(self) -> Standing | None:
+    def next_due(self) -> Assessment | None:
         """The live decision with the next expiry or due date."""
         while self._due:
             time, name = self._due[0]
-            if (standing := self.standings.get(name)) and standing.own.next_due == time and not standing.case.retired:
-                return standing
+            if (
+                (assessment := self.assessments.get(name))
+                and assessment.own.next_due == time
+                and not assessment.case.retired
+            ):
+                return assessment
             heappop(self._due)
         return None
 
     def findings(self) -> list[Finding]:
-        return [finding for name in self._with_findings for finding in self.standings[name].findings]
+        return [finding for name in self._with_findings for finding in self.assessments[name].findings]
 
     def update(self, changed: Iterable[str], now: int) -> bool:
         """Take in changed cases and the time. Returns whether anything had to be judged again."""
@@ -58,7 +62,7 @@ class Report:
         while self.until < now:
             due.add(heappop(self._deadlines)[1])
         fresh = {
-            name: (not is_earlier and self._still_own(name)) or assess(self._cases[name], now)
+            name: (not is_earlier and self._unchanged_own_trust(name)) or own_trust(self._cases[name], now)
             for name in sorted(due)
             if name in self._cases
         }
@@ -67,37 +71,39 @@ class Report:
         rescored.update(
             name
             for name, own in fresh.items()
-            if name not in self.standings or self.standings[name].own.link != own.link
+            if name not in self.assessments or self.assessments[name].own.link != own.link
         )
         for name in due - fresh.keys():
             self._remove(name)
             self._upstream.pop(name, None)
         rescored = graph.reach(rescored, self.dependencies.dependents) & self._cases.keys()
-        owns = {name: fresh.get(name) or self.standings[name].own for name in (*fresh, *rescored - fresh.keys())}
+        own_trusts = {
+            name: fresh.get(name) or self.assessments[name].own for name in (*fresh, *rescored - fresh.keys())
+        }
         for component in graph.components(rescored, self.dependencies.of):
-            self._score(component, owns)
-        for name, own in owns.items():
+            self._score(component, own_trusts)
+        for name, own in own_trusts.items():
             self._set(name, own)
-        if len(self._deadlines) + len(self._due) > 4 * len(self.standings) + 100:
-            self._deadlines = [(standing.own.until, name) for name, standing in self.standings.items()]
+        if len(self._deadlines) + len(self._due) > 4 * len(self.assessments) + 100:
+            self._deadlines = [(assessment.own.until, name) for name, assessment in self.assessments.items()]
             self._due = [
-                entry for entry in ((s.own.next_due, name) for name, s in self.standings.items()) if entry[0] != NEVER
+                entry for entry in ((s.own.next_due, name) for name, s in self.assessments.items()) if entry[0] != NEVER
             ]
             heapify(self._deadlines)
             heapify(self._due)
         return bool(due)
 
-    def _still_own(self, name: str) -> Own | None:
+    def _unchanged_own_trust(self, name: str) -> OwnTrust | None:
         """What a decision's records gave, if nothing but its drift has changed since."""
-        old = self.standings.get(name)
-        if old and self.at <= old.own.until and replace(self._cases[name], drift=old.case.drift) == old.case:
+        old = self.assessments.get(name)
+        if old and self.at <= old.own.until and replace(self._cases[name], findings=old.case.findings) == old.case:
             return old.own
         return None
 
-    def _score(self, component: list[str], owns: Mapping[str, Own]) -> None:
+    def _score(self, component: list[str], own_trusts: Mapping[str, OwnTrust]) -> None:
         """The decisions of a cycle share their weakest link, so closing a cycle can never raise a score."""
         members = set(component)
-        links = [owns[name].link for name in component]
+        links = [own_trusts[name].link for name in component]
         for name in component:
             targets = self.dependencies.of(name)
             links += [self._upstream[target] for target in targets if target not in members]
@@ -109,22 +115,22 @@ class Report:
                 self._cycles[name] = invalid(decision.path, decision.depends_on_line, cause, decision=name)
         self._upstream.update(dict.fromkeys(component, min(links, key=Link.rank)))
 
-    def _set(self, name: str, own: Own) -> None:
+    def _set(self, name: str, own: OwnTrust) -> None:
         old = self._remove(name)
         faults = (*self.dependencies.faults(name), *([self._cycles[name]] if name in self._cycles else ()))
-        standing = self.standings[name] = stand(self._cases[name], own, self._upstream[name], faults)
-        self.by_state[standing.state].add(name)
-        if not standing.case.retired:
-            self.by_trust[standing.trust].add(name)
-        if standing.findings:
+        assessment = self.assessments[name] = assess(self._cases[name], own, self._upstream[name], faults)
+        self.by_state[assessment.state].add(name)
+        if not assessment.case.retired:
+            self.by_trust[assessment.trust].add(name)
+        if assessment.findings:
             self._with_findings.add(name)
         if not old or old.own is not own:
             for heap, time in ((self._deadlines, own.until), (self._due, own.next_due)):
                 if time != NEVER:
                     heappush(heap, (time, name))
 
-    def _remove(self, name: str) -> Standing | None:
-        if old := self.standings.pop(name, None):
+    def _remove(self, name: str) -> Assessment | None:
+        if old := self.assessments.pop(name, None):
             for names in (self.by_state[old.state], self.by_trust[old.trust], self._with_findings):
                 names.discard(name)
         return old

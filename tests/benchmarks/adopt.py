@@ -14,9 +14,9 @@ import time
 from pathlib import Path
 
 from haft.adopt.replay import Replay
-from haft.drift.bindings import scope
+from haft.drift.bindings import covered_files
+from haft.engine.workspace import Workspace
 from haft.git.repository import Repository
-from haft.workspace.engine import Workspace
 from tests.benchmarks.install import build_wheel, install
 from tests.sandbox import Repo, Sandbox
 
@@ -31,7 +31,7 @@ def hidden(repo):
     workspace = opened(repo)
 
     def files(binding):
-        return set(scope(binding, workspace.tree.within).select(workspace.tree.within))
+        return set(covered_files(binding, workspace.tree.within))
 
     live = (case.decision for case in workspace.cases.values() if not case.retired)
     truth = {each.id: own for each in live if (own := list(filter(None, map(files, each.bindings))))}

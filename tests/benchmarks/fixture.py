@@ -7,7 +7,7 @@ from haft.git.content import version_of
 from haft.records import dates
 from haft.records.baseline_file import write_baselines
 from haft.records.compose import compose
-from haft.records.model import Action, Entry
+from haft.records.model import BaselineAction, Entry
 from haft.syntax.languages import version as syntax_version
 
 FILES_EACH = 10
@@ -44,7 +44,7 @@ def build(sandbox, name, size):
         header |= {"congruence_level": 3, "evidence_type": "measurement", **times}
         repo.write(f".haft/evidence/{item}.md", compose(header, title, "It works."))
         for file_id, content in write_baselines(
-            {decision: entries}, Action.SNAPSHOT, baselined=True, author="Tester", now=now, reason=""
+            {decision: entries}, BaselineAction.SNAPSHOT, baselined=True, author="Tester", now=now, reason=""
         ):
             repo.write(f".haft/baselines/{file_id}.toml", content)
     repo.commit("Start")

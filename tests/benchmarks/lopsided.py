@@ -6,7 +6,7 @@ import time
 from haft.drift import lines
 from haft.git.content import version_of
 from haft.records.baseline_file import write_baselines
-from haft.records.model import Action, Entry
+from haft.records.model import BaselineAction, Entry
 from tests.sandbox import evidence, record
 
 _START = 1_600_000_000
@@ -115,7 +115,7 @@ def reviews(sandbox, name, size):
         entry = Entry(path, version.blob, version.hash, follows, lines=lines.change(old, hashed))
         entries = {f"d{n}": [entry] for n in range(5)}
         options = {"baselined": not number, "author": "Tester", "now": _START + 600 * number, "reason": "Still true"}
-        ((file_id, text),) = write_baselines(entries, Action.REVIEW, **options)
+        ((file_id, text),) = write_baselines(entries, BaselineAction.REVIEW, **options)
         repo.write_all({f".haft/baselines/{file_id}.toml": text, path: content})
         last[path] = (file_id,), hashed
     repo.commit()

@@ -6,7 +6,8 @@ import socket
 import tempfile
 from pathlib import Path
 
-from haft import system, wire
+from haft import wire
+from haft.system import places
 from tests.sandbox import Repo
 
 OFF = {"HAFT_DAEMON": "off"}
@@ -43,7 +44,7 @@ def truth(repo, *words):
 
 def connect(sandbox):
     connection = socket.socket(socket.AF_UNIX)
-    connection.connect(str(sandbox.daemon_directory / system.SOCKET_NAME))
+    connection.connect(str(sandbox.daemon_directory / places.SOCKET_NAME))
     connection.settimeout(60)
     return connection
 
@@ -53,4 +54,4 @@ def log(sandbox):
 
 
 def exchange(sandbox, *fields):
-    return wire.exchange(str(sandbox.daemon_directory / system.SOCKET_NAME), list(fields), 60)
+    return wire.exchange(str(sandbox.daemon_directory / places.SOCKET_NAME), list(fields), 60)

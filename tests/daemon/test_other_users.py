@@ -6,9 +6,10 @@ import subprocess
 
 import pytest
 
-from haft import build, system, wire
+from haft import build, wire
 from haft.daemon import shared
 from haft.errors import HaftError
+from haft.system import places
 from tests.sandbox import eventually
 
 pytestmark = [
@@ -38,7 +39,7 @@ def as_other_user(action, *groups):
 
 
 def test_a_developers_daemon_is_theirs_alone_even_if_its_modes_are_opened(sandbox, daemon):
-    path, request = sandbox.daemon_directory / system.SOCKET_NAME, [wire.STATUS, build().encode()]
+    path, request = sandbox.daemon_directory / places.SOCKET_NAME, [wire.STATUS, build().encode()]
     sandbox.directory.chmod(0o755)
     assert "Permission denied" in as_other_user(lambda: wire.exchange(str(path), request, 30))
     for opened in (path, path.parent):

@@ -12,9 +12,10 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from haft import build, system, wire
+from haft import build, wire
 from haft.daemon import control, shared
 from haft.errors import HaftError
+from haft.system import places
 from haft.writes import Write
 from tests.daemon.clients import CACHE, ON_DEMAND, connect, errors, log, truth
 from tests.sandbox import eventually
@@ -95,7 +96,7 @@ class Impostor:
 
     def __init__(self, sandbox):
         sandbox.daemon_directory.mkdir(mode=0o700)
-        self.path, self.response, self.is_endless = str(sandbox.daemon_directory / system.SOCKET_NAME), b"", False
+        self.path, self.response, self.is_endless = str(sandbox.daemon_directory / places.SOCKET_NAME), b"", False
         self._listener = socket.socket(socket.AF_UNIX)
         self._listener.bind(self.path)
         self._listener.listen()

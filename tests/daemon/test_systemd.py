@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from haft import system
+from haft.system import places
 from tests.sandbox import PROJECT, eventually
 
 pytestmark = pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="systemd's tools are not installed")
@@ -27,7 +27,7 @@ def test_the_units_pass_verify_as_shipped_and_as_installed(sandbox):
 
 def test_activation_readiness_the_journal_and_a_clean_stop(sandbox, repo):
     sandbox.daemon_directory.mkdir(mode=0o700)
-    path, log = sandbox.daemon_directory / system.SOCKET_NAME, sandbox.directory / "journal"
+    path, log = sandbox.daemon_directory / places.SOCKET_NAME, sandbox.directory / "journal"
     del sandbox.env["HAFT_DAEMON"]
     with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as manager, log.open("w") as journal:
         manager.bind(str(sandbox.directory / "notify"))

@@ -83,7 +83,7 @@ def test_configuration_loads(page):
             assert isinstance(yaml.safe_load(block.text), dict)
         elif block.language == "toml" and block.text.startswith("# .haft/config.toml"):
             parsed = read_config(block.text)
-            assert (parsed.problems, bool(parsed.content.stated)) == ((), True)
+            assert (parsed.faults, bool(parsed.content.stated)) == ((), True)
         elif block.language == "toml" and block.text.startswith("# ~/.config/haft/config.toml"):
             assert settings.parse(block.text.encode(), "/home/you") != settings.Settings()
         elif block.language == "toml":

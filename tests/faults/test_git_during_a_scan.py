@@ -5,9 +5,9 @@ from concurrent.futures import ThreadPoolExecutor, wait
 
 import pytest
 
+from haft.engine.workspace import Workspace
 from haft.errors import HaftError
 from haft.git.repository import Repository
-from haft.workspace.engine import Workspace
 from tests.daemon.clients import OFF, ask, truth
 from tests.repos.test_scans import scan
 from tests.sandbox import eventually, record
@@ -90,7 +90,7 @@ def test_no_local_baseline_is_taken_before_head_has_followed_the_index(forked, m
     time.sleep(0.05)  # For the kernel's clock to tick since HEAD was written.
     forked.git("read-tree", "-um", "other")
     workspace = Workspace(Repository(str(forked.path), forked.sandbox.env))
-    monkeypatch.setattr("haft.system.wait_out", lambda *_: forked.git("symbolic-ref", "HEAD", "refs/heads/other"))
+    monkeypatch.setattr("haft.git.position.wait_out", lambda *_: forked.git("symbolic-ref", "HEAD", "refs/heads/other"))
     with pytest.raises(HaftError, match="git changed the work tree"):
         workspace.refresh(0)
     assert not (forked.path / ".git/haft/local").exists()

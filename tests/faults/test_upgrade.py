@@ -21,7 +21,7 @@ def installed(sandbox, drifted):
 
 def install(package, version):
     """Another version, which can be told by its findings."""
-    for name, old, new in (("__init__.py", haft.__version__, version), ("trust/findings.py", '"modified"', '"added"')):
+    for name, old, new in (("__init__.py", haft.__version__, version), ("findings/kinds.py", '"modified"', '"added"')):
         (package / name).write_text((package / name).read_text().replace(old, new, 1))
 
 

@@ -7,9 +7,9 @@ import sys
 from pathlib import Path
 
 from haft.cli.direct import run_directly
+from haft.engine.host import lock_file
 from haft.git.repository import Repository
 from haft.wire import Request
-from haft.workspace.host import lock_file
 from tests.fuzz.corpus import CORPUS, mutate
 from tests.sandbox import validate
 

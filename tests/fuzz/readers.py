@@ -13,7 +13,7 @@ from haft.reasoning import envelope
 from haft.reasoning.fpf import scoring
 from haft.reasoning.fpf.files import File
 from haft.reasoning.gate import advice, checks
-from haft.reasoning.gate.verdict import Verdict
+from haft.reasoning.gate.verdict import VerdictFile
 from haft.records import junit, layout, markdown, splice
 from haft.records.decision import tidy_binding
 from haft.records.model import Decision, Parsed, RecordError
@@ -26,7 +26,7 @@ def reading(path, content):
             (results := junit.Results()).read(content)
             results.outcome("tests/test_a.py::TestA::test_b", ())
         elif path == "verdict.md":
-            verdict = Verdict(take_apart(content)[1])
+            verdict = VerdictFile(take_apart(content)[1])
             checks.failures(verdict), advice.flags(verdict), advice.checker_categories(verdict)
         elif path.endswith(".json"):
             with tempfile.TemporaryDirectory() as folder:
@@ -87,7 +87,7 @@ def is_sound_decision(path, content):
     if not layout.is_markdown(path):
         return False
     parsed = read(path, content)
-    return isinstance(parsed.content, Decision) and not any(problem.fatal for problem in parsed.problems)
+    return isinstance(parsed.content, Decision) and not any(fault.fatal for fault in parsed.faults)
 
 
 def meaning(decision):

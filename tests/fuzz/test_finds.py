@@ -12,8 +12,8 @@ PATH = ".haft/decisions/d.md"
 
 
 def fault(path, text):
-    (problem,) = read(path, text.encode()).problems
-    return problem.line, problem.message
+    (fault,) = read(path, text.encode()).faults
+    return fault.line, fault.cause
 
 
 @pytest.mark.parametrize("line", [b"## Affected files\n- %b (new)\n", b"**Affected files:** %b\n"])

@@ -107,7 +107,7 @@ def test_a_true_conflict_keeps_both_texts_and_names_its_place(old, ours, theirs,
     assert conflicts == (place,)
     assert ours in text
     assert theirs.strip() in text
-    assert "conflict markers" in read(PATH, text.encode()).problems[0].message
+    assert "conflict markers" in read(PATH, text.encode()).faults[0].cause
 
 
 def test_the_go_hafts_records_merge():
@@ -177,7 +177,7 @@ def test_it_is_symmetric_and_idempotent_and_loses_no_word(seed):
         if not conflicts:
             clean += 1
             assert content == swapped.content
-            assert not read(PATH, content).problems
+            assert not read(PATH, content).faults
             assert [merge_record(PATH, base, content, side) for side in (ours, theirs, content)] == [(content, ())] * 3
     assert clean > 120
 

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from haft.reasoning.gate import advice, checks
-from haft.reasoning.gate.verdict import SECTIONS, Verdict
+from haft.reasoning.gate.verdict import SECTIONS, VerdictFile
 
 VERDICT = (Path(__file__).parent / "verdict.md").read_text()
 NO_REVERSAL = ("[REVERSAL-CONDITION]", "")
@@ -12,7 +12,7 @@ NO_GAP = ("[GAP] ", "")
 
 
 def failed(text):
-    return {f"{each.dimension} {each.check}" for each in checks.failures(Verdict(text))}
+    return {f"{each.dimension} {each.check}" for each in checks.failures(VerdictFile(text))}
 
 
 def edited(*edits):
@@ -102,7 +102,7 @@ def reversed_columns(text):
     ],
 )
 def test_tables_as_people_write_them_read_the_same(rewrite):
-    assert (failed(rewrite(VERDICT)), advice.confidence(Verdict(rewrite(VERDICT)))) == (set(), 76)
+    assert (failed(rewrite(VERDICT)), advice.confidence(VerdictFile(rewrite(VERDICT)))) == (set(), 76)
     assert failed(rewrite(edited(NO_GAP))) == {"evidence unmarked_gap"}
 
 
@@ -117,21 +117,21 @@ def test_tables_as_people_write_them_read_the_same(rewrite):
 )
 def test_the_checker_matches_whole_words_and_the_longest_phrase(action, categories):
     text = edited(("Write the upload worker", action), ("Old photos", "Deploy and purchase"))
-    assert (advice.checker_categories(Verdict(text)), failed(text)) == (categories, set())
+    assert (advice.checker_categories(VerdictFile(text)), failed(text)) == (categories, set())
 
 
 def test_sensitivity_and_a_flagged_winner():
-    assert advice.sensitivity(Verdict(VERDICT)).flips == []
+    assert advice.sensitivity(VerdictFile(VERDICT)).flips == []
     close = edited(
         ("Evidence: 3, Constraints: 3, Risk: 3", "Evidence: 5, Constraints: 3, Risk: 4"),
         ("Reversibility: 3", "Reversibility: 4"),
     )
-    assert advice.sensitivity(Verdict(close)).flips == [
+    assert advice.sensitivity(VerdictFile(close)).flips == [
         "At upload: evidence -1",
         "At upload: constraints -1",
         "A resize proxy: constraints +1",
     ]
-    flagged = Verdict(VERDICT + "| Winner holds | no | |\n")
+    flagged = VerdictFile(VERDICT + "| Winner holds | no | |\n")
     assert (advice.confidence(flagged), advice.band(advice.confidence(flagged))) == (49, "escalate")
 
 
@@ -199,7 +199,7 @@ def test_check_imports_none_of_this(repo):
     repo.write_all({".haft/config.toml": "require_gate = true\n", ".haft/decisions/d.md": VERDICT})
     repo.haft("gate", "d")
     imported = repo.haft("check", env={"PYTHONVERBOSE": "1"}).stderr
-    assert [f"import '{name}" in imported for name in ("haft.workspace", "haft.reasoning", "markdown_it", "mcp")] == [
+    assert [f"import '{name}" in imported for name in ("haft.engine", "haft.reasoning", "markdown_it", "mcp")] == [
         True,
         False,
         False,

@@ -37,12 +37,12 @@ PATH = "docs/adr/0002-cache-quotes.md"
 )
 def test_titles_and_statuses(text, title, status):
     parsed = read(PATH, text.encode())
-    assert (parsed.content.title, parsed.content.status, parsed.problems) == (title, status, ())
+    assert (parsed.content.title, parsed.content.status, parsed.faults) == (title, status, ())
 
 
 def test_an_unknown_status_is_pointed_out():
     parsed = read(PATH, NYGARD.format("Maybe").encode())
-    assert (parsed.content.status, parsed.problems[0].line) == ("active", 7)
+    assert (parsed.content.status, parsed.faults[0].line) == ("active", 7)
 
 
 def test_folders_are_found_and_templates_and_indexes_are_not_read(repo):
@@ -135,8 +135,8 @@ def test_two_folders_can_share_a_name_and_a_name_need_not_be_utf8(repo):
 
 
 def test_a_configured_folder_outside_the_repository_is_pointed_out():
-    (problem,) = read(".haft/config.toml", b'format = 1\nadr_dirs = ["docs", "../shared"]\n').problems
-    assert (problem.line, problem.fatal, "../shared are not read" in problem.message) == (2, False, True)
+    (fault,) = read(".haft/config.toml", b'format = 1\nadr_dirs = ["docs", "../shared"]\n').faults
+    assert (fault.line, fault.fatal, "../shared are not read" in fault.cause) == (2, False, True)
 
 
 def listed(repo):

@@ -4,7 +4,7 @@ import tomllib
 import pytest
 
 from haft.records.baseline_file import write_baselines
-from haft.records.model import SIZE_LIMIT, Action, Entry
+from haft.records.model import SIZE_LIMIT, BaselineAction, Entry
 from haft.records.read import read
 
 BLOB, HASH = "a" * 40, "b" * 64
@@ -13,7 +13,10 @@ PATH = ".haft/baselines/b.toml"
 
 def write(entries, reason=""):
     return [
-        text for _, text in write_baselines(entries, Action.SNAPSHOT, baselined=True, author="A", now=0, reason=reason)
+        text
+        for _, text in write_baselines(
+            entries, BaselineAction.SNAPSHOT, baselined=True, author="A", now=0, reason=reason
+        )
     ]
 
 
@@ -51,4 +54,4 @@ def test_keys_of_a_later_haft_are_passed_over():
 def test_a_damaged_or_newer_file_is_refused(old, new):
     (text,) = write({"one": [Entry("a.py", BLOB, HASH)]})
     parsed = read(PATH, text.replace(old, new))
-    assert (parsed.content, parsed.problems[0].fatal) == (None, True)
+    assert (parsed.content, parsed.faults[0].fatal) == (None, True)

@@ -15,7 +15,7 @@ def go_record(title="Plain", body="", status="active"):
 
 def parse(text, root=".haft"):
     parsed = read(f"{root}/decisions/d.md", text.encode())
-    assert not parsed.problems
+    assert not parsed.faults
     return parsed.content
 
 

@@ -32,16 +32,16 @@ Free Markdown.
 
 def parse(text, path=PATH):
     parsed = read(path, text.encode())
-    assert parsed.content, parsed.problems
+    assert parsed.content, parsed.faults
     return parsed.content
 
 
 def refusal(content, path=PATH):
     parsed = read(path, content if isinstance(content, bytes) else content.encode())
     assert parsed.content is None
-    (problem,) = parsed.problems
-    assert problem.fatal
-    return problem.line, problem.message
+    (fault,) = parsed.faults
+    assert fault.fatal
+    return fault.line, fault.cause
 
 
 def test_a_decision_has_its_fields():
@@ -75,7 +75,7 @@ def test_a_decision_has_its_fields():
 )
 def test_a_file_as_people_save_it_reads_the_same(retype):
     parsed = read(PATH, retype(DECISION).encode())
-    assert (replace(parsed.content, depends_on_line=11), parsed.problems) == (parse(DECISION), ())
+    assert (replace(parsed.content, depends_on_line=11), parsed.faults) == (parse(DECISION), ())
 
 
 def test_defaults_come_from_the_name_the_folder_and_the_heading():
@@ -91,7 +91,7 @@ def test_defaults_come_from_the_name_the_folder_and_the_heading():
 )
 def test_other_files_are_passed_over(path, text):
     parsed = read(path, text.encode())
-    assert (parsed.content, parsed.problems) == (None, ())
+    assert (parsed.content, parsed.faults) == (None, ())
 
 
 @pytest.mark.parametrize("value", ["0123456", "no", "12e4567", "1.10", "2027-01-02"])
@@ -153,14 +153,14 @@ def test_limits_are_enforced():
 
 def test_a_misspelt_key_is_a_notice_and_an_unknown_one_is_not():
     parsed = read(PATH, DECISION.replace("affected_files", "afected_files").replace("owner", "team").encode())
-    assert [(problem.line, problem.fatal) for problem in parsed.problems] == [(8, False)]
-    assert "affected_files" in parsed.problems[0].message
+    assert [(fault.line, fault.fatal) for fault in parsed.faults] == [(8, False)]
+    assert "affected_files" in parsed.faults[0].cause
 
 
 def test_an_unknown_status_on_a_note_is_a_notice():
     parsed = read(".haft/notes/n.md", b"---\nstatus: draft\n---\n")
     assert parsed.content
-    assert [problem.fatal for problem in parsed.problems] == [False]
+    assert [fault.fatal for fault in parsed.faults] == [False]
 
 
 def test_any_title_reads_back():
@@ -192,12 +192,12 @@ class TestEvidence:
     def test_fields_stand_in_the_header_or_the_body(self, header, body):
         parsed = self.item(header, body)
         assert (parsed.content.verdict, parsed.content.level, parsed.content.type) == (Verdict.PARTIAL, 2, "test")
-        assert not parsed.problems
+        assert not parsed.faults
 
     @pytest.mark.parametrize("field", ["verdict: refuts", "congruence_level: 7", "congruence_level: 2.5"])
     def test_a_wrong_value_is_refused(self, field):
         parsed = self.item("", f"Text\n{field}\n")
-        assert (parsed.content.unreadable, "dec-1" in parsed.content.decisions, parsed.problems[0].line) == (
+        assert (parsed.content.unreadable, "dec-1" in parsed.content.decisions, parsed.faults[0].line) == (
             True,
             True,
             5,
@@ -206,4 +206,4 @@ class TestEvidence:
     def test_missing_fields_are_a_notice_and_never_a_measurement(self):
         parsed = self.item("congruence_level: 3\nevidence_type: measurement\n")
         assert not parsed.content.is_measurement
-        assert "no verdict" in parsed.problems[0].message
+        assert "no verdict" in parsed.faults[0].cause

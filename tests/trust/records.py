@@ -1,18 +1,21 @@
 """Scores records that are given as text, with no repository."""
 
+from haft.catalog.catalog import Catalog
+from haft.catalog.changes import Changes
+from haft.checks.check import Sources
+from haft.checks.records import RecordsCheck
 from haft.records import dates
 from haft.records.read import read
 from haft.trust.report import Report
-from haft.workspace.catalog import Catalog
-from haft.workspace.faults import Faults
 
 NOW = dates.parse("2030-06-15T12:00:00Z")
 
 
 class Records:
     def __init__(self, files=()):
-        self.catalog, self.cases = Catalog(), {}
-        self.faults = Faults(self.catalog)
+        self.catalog = Catalog()
+        self.cases = self.catalog.cases
+        self.faults = RecordsCheck(Sources(None, None, self.catalog, None, None))
         self.report = Report(self.cases, self.catalog.unreadable)
         self.changed = set()
         for name, text in dict(files).items():
@@ -23,19 +26,18 @@ class Records:
         path = (
             name if "/" in name else f".haft/{ {'d': 'decisions', 'r': 'refresh'}.get(name[0], 'evidence') }/{name}.md"
         )
-        self.changed |= self.catalog.put(path, None if text is None else read(path, text.encode()))
+        affected = self.catalog.put(path, None if text is None else read(path, text.encode()))
+        self.catalog.reopen_cases(affected)
+        self.faults.update(Changes(records={path}, decisions=affected))
+        self.changed |= affected
 
     def at(self, time=NOW):
-        for name in self.changed:
-            self.cases.pop(name, None)
-            if decision := self.catalog.decisions.get(name):
-                self.cases[name] = self.catalog.case(decision)
         self.report.update(self.changed, dates.parse(time) if isinstance(time, str) else time)
         self.changed = set()
-        return self.report.standings
+        return self.report.assessments
 
     def scores(self, time=NOW):
-        return {name: standing.r_eff for name, standing in self.at(time).items()}
+        return {name: assessment.r_eff for name, assessment in self.at(time).items()}
 
 
 def decision(extra=""):

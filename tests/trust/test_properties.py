@@ -68,10 +68,10 @@ def test_time_raises_a_score_only_where_an_item_expires(seed):
         before = dict(records.at())
         for days in range(1, 130):
             now = NOW + days * dates.DAY
-            for name, standing in records.at(now).items():
-                if standing.r_eff > before[name].r_eff:
+            for name, assessment in records.at(now).items():
+                if assessment.r_eff > before[name].r_eff:
                     assert now - dates.DAY <= before[name].weakest.item.valid_until < now
-            before = dict(records.report.standings)
+            before = dict(records.report.assessments)
 
 
 def test_a_tag_never_raises_a_score(seed):

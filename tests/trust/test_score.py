@@ -8,7 +8,7 @@ from tests.trust.records import NOW, Records, decision, refresh
 CLAIM = "claims:\n  - id: c\n    claim: Fast\n    verify_after: 2030-01-31\n"
 
 
-def standing(*items, extra="", at=NOW, **more):
+def assessment(*items, extra="", at=NOW, **more):
     return Records({"d": decision(extra), **{f"e{n}": text for n, text in enumerate(items)}, **more}).at(at)["d"]
 
 
@@ -28,24 +28,24 @@ def test_an_item_scores_its_verdict_less_its_penalty_until_it_expires(words, sco
     for word in words:
         for level, expected in enumerate(scores):
             for until, is_expired in (("2030-06-15", 0), ("2030-06-15T12:00:00Z", 0), ("2030-06-15T13:59:59+02:00", 1)):
-                found = standing(evidence("d", word, level, extra=f"valid_until: {until}\n"))
+                found = assessment(evidence("d", word, level, extra=f"valid_until: {until}\n"))
                 assert found.r_eff == (10 if is_expired else expected)
 
 
 def test_the_weakest_link_decides_and_is_named():
     items = [("supports", 2), ("supports", 1), ("weakens", 1)]
-    found = standing(*(evidence("d", verdict, level, "measurement") for verdict, level in items))
+    found = assessment(*(evidence("d", verdict, level, "measurement") for verdict, level in items))
     assert (found.r_eff, found.trust, found.state, found.weakest.item.id) == (10, "at_risk", "stale", "e2")
     assert found.weakest.lift().startswith("haft renew e2")
 
 
 @pytest.mark.parametrize(("level", "trust"), [(3, "adequate"), (2, "needs_review"), (1, "at_risk")])
 def test_bands(level, trust):
-    assert standing(evidence("d", "weakens", level)).trust == trust
+    assert assessment(evidence("d", "weakens", level)).trust == trust
 
 
 def test_a_blind_spot_is_not_stale():
-    found = standing()
+    found = assessment()
     assert (found.r_eff, found.trust, found.state, kinds(found)) == (0, "blind_spot", "pending", ["blind_spot"])
 
 
@@ -64,21 +64,21 @@ def test_a_blind_spot_is_not_stale():
     ],
 )
 def test_unreadable_evidence_never_raises_a_score(broken):
-    assert standing(evidence("d"), broken).r_eff == 0
+    assert assessment(evidence("d"), broken).r_eff == 0
 
 
 def test_a_tag_that_cannot_be_read_raises_nothing():
-    assert standing(evidence("d"), r=refresh("tag", "e0", "tags: source_tier=T3\ncreated_at: soon\n")).r_eff == 60
+    assert assessment(evidence("d"), r=refresh("tag", "e0", "tags: source_tier=T3\ncreated_at: soon\n")).r_eff == 60
 
 
 def test_evidence_without_fields_never_gets_full_marks():
-    assert standing("---\ndecision: d\n---\n").r_eff == 10
+    assert assessment("---\ndecision: d\n---\n").r_eff == 10
 
 
 @pytest.mark.parametrize(("tier", "level", "score"), [("T1", 1, 60), ("T2", 3, 90), ("t3", 3, 60)])
 def test_the_lower_of_tier_and_level_applies(tier, level, score):
-    assert standing(evidence("d", level=level, extra=f"tags: [source_tier={tier}]\n")).r_eff == score
-    assert standing(evidence("d", level=level) + f"- **Source tier**: {tier}\n").r_eff == score
+    assert assessment(evidence("d", level=level, extra=f"tags: [source_tier={tier}]\n")).r_eff == score
+    assert assessment(evidence("d", level=level) + f"- **Source tier**: {tier}\n").r_eff == score
 
 
 @pytest.mark.parametrize(
@@ -86,9 +86,9 @@ def test_the_lower_of_tier_and_level_applies(tier, level, score):
     [("2030-01-31T23:59:59", 100, 0), ("2030-02-01", 100, 1), ("2030-02-11", 90, 1), ("2031-01-01", 10, 1)],
 )
 def test_an_overdue_claim_loses_a_point_a_day(at, score, overdue):
-    found = standing(evidence("d"), extra=CLAIM, at=at)
+    found = assessment(evidence("d"), extra=CLAIM, at=at)
     assert (found.r_eff, kinds(found).count("claim_overdue")) == (score, overdue)
-    assert standing(evidence("d", extra="claim: c\n"), extra=CLAIM, at=at).r_eff == 100
+    assert assessment(evidence("d", extra="claim: c\n"), extra=CLAIM, at=at).r_eff == 100
 
 
 class TestSupersession:
@@ -96,34 +96,36 @@ class TestSupersession:
         return evidence("d", verdict, level, kind, f"created_at: 2030-01-{day:02}\n{extra}")
 
     def test_later_evidence_for_a_claim_wins_and_on_a_tie_both_count(self):
-        assert standing(self.on(1, "refutes"), self.on(2), extra=CLAIM).r_eff == 100
-        assert standing(self.on(2, "refutes"), self.on(2), extra=CLAIM).r_eff == 0
+        assert assessment(self.on(1, "refutes"), self.on(2), extra=CLAIM).r_eff == 100
+        assert assessment(self.on(2, "refutes"), self.on(2), extra=CLAIM).r_eff == 0
 
     @pytest.mark.parametrize("named", ["", "supersedes: e0\n"])
     def test_weaker_evidence_waits_for_the_older_to_expire(self, named):
         older = self.on(1, "refutes", extra="claim: c\nvalid_until: 2030-12-31\n")
         items = older, self.on(2, level=2, extra=f"claim: c\n{named}")
-        assert [standing(*items, extra=CLAIM, at=at).r_eff for at in ("2030-12-31", "2031-01-01")] == [0, 90]
+        assert [assessment(*items, extra=CLAIM, at=at).r_eff for at in ("2030-12-31", "2031-01-01")] == [0, 90]
 
     def test_a_claim_that_is_met_does_not_hide_a_failure_of_the_whole(self):
-        found = standing(
+        found = assessment(
             self.on(1, "failed", kind="measurement", extra=""), self.on(2, kind="measurement"), extra=CLAIM
         )
         assert (found.r_eff, found.own.shipped) == (0, "failed")
 
     def test_only_measurements_replace_each_other_with_no_claim(self):
         for kind, score in (("measurement", 100), ("test", 0)):
-            assert standing(self.on(1, "failed", 3, kind, ""), self.on(2, "accepted", 3, kind, "")).r_eff == score
+            assert assessment(self.on(1, "failed", 3, kind, ""), self.on(2, "accepted", 3, kind, "")).r_eff == score
 
     def test_a_name_outranks_a_wrong_clock(self):
-        assert standing(self.on(9, "refutes"), self.on(1, extra="claim: c\nsupersedes: e0\n"), extra=CLAIM).r_eff == 100
+        assert (
+            assessment(self.on(9, "refutes"), self.on(1, extra="claim: c\nsupersedes: e0\n"), extra=CLAIM).r_eff == 100
+        )
 
     def test_items_that_supersede_each_other_both_count(self):
         items = evidence("d", "refutes", extra="supersedes: e1\n"), evidence("d", extra="supersedes: e0\n")
-        assert len(standing(*items).own.counted) == 2
+        assert len(assessment(*items).own.counted) == 2
 
     def test_withdrawing_an_item_brings_back_what_it_replaced(self):
-        assert standing(self.on(1, "weakens"), self.on(2), extra=CLAIM, r=refresh("deprecate", "e1")).r_eff == 50
+        assert assessment(self.on(1, "weakens"), self.on(2), extra=CLAIM, r=refresh("deprecate", "e1")).r_eff == 50
 
 
 class TestDependencies:
@@ -178,20 +180,20 @@ class TestWaivers:
     def test_it_moves_an_expiry_but_hides_no_refutation(self):
         for verdict, score in (("supports", 100), ("refutes", 0)):
             item = evidence("d", verdict, extra="valid_until: 2030-01-01\n")
-            assert standing(item, r=refresh("waive", "e0", self.UNTIL)).r_eff == score
+            assert assessment(item, r=refresh("waive", "e0", self.UNTIL)).r_eff == score
 
     def test_it_moves_only_the_claim_that_it_names(self):
         extra = f"valid_until: 2030-01-01\n{CLAIM}"
-        found = standing(evidence("d"), extra=extra, r=refresh("waive", "d", f"{self.UNTIL}claim: c\n"))
+        found = assessment(evidence("d"), extra=extra, r=refresh("waive", "d", f"{self.UNTIL}claim: c\n"))
         assert kinds(found) == ["decision_expired"]
 
     def test_it_revives_nothing(self):
-        assert standing(r1=refresh("deprecate", "d"), r2=refresh("waive", "d", self.UNTIL)).state == "deprecated"
+        assert assessment(r1=refresh("deprecate", "d"), r2=refresh("waive", "d", self.UNTIL)).state == "deprecated"
 
 
 def test_an_expiry_gets_a_notice_thirty_days_ahead():
     item, extra = evidence("d", extra="valid_until: 2030-03-31\n"), "valid_until: 2030-03-31\n"
-    assert [kinds(standing(item, extra=extra, at=at)) for at in ("2030-03-01", "2030-03-02", "2030-04-01")] == [
+    assert [kinds(assessment(item, extra=extra, at=at)) for at in ("2030-03-01", "2030-03-02", "2030-04-01")] == [
         [],
         ["decision_expiring", "evidence_expiring"],
         ["decision_expired", "evidence_expired", "low_trust"],

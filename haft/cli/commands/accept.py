@@ -2,14 +2,14 @@
 
 import click
 
+from haft.actions.baselining import Baselining
 from haft.cli import findings_text, recording
 from haft.cli.command import Text, command
 from haft.cli.session import Answer, Session
 from haft.drift.subjects import path_of, spelled
 from haft.errors import HaftError
-from haft.report.wording import count
-from haft.workspace import queries
-from haft.workspace.baselining import Baselining
+from haft.queries.targets import select
+from haft.wording import count, cut_line
 
 _MOVES_NAMED = 3
 
@@ -30,9 +30,7 @@ def accept(session: Session, targets: tuple[str, ...], everything: bool, reason:
     plan = recording.start(session)
     plan.agent = agent or ""
     workspace, terminal = plan.workspace, session.terminal
-    chosen = (
-        dict.fromkeys(workspace.comparisons) if everything else queries.select(workspace, session.directory, targets)
-    )
+    chosen = dict.fromkeys(workspace.comparisons) if everything else select(workspace, session.directory, targets)
     for name in sorted(chosen.keys() - workspace.comparisons.keys()):
         if retired := workspace.cases[name].retired:
             raise HaftError(f"{name} is {retired}, so it has no drift", "See the live decisions with `haft list`")
@@ -57,7 +55,7 @@ def accept(session: Session, targets: tuple[str, ...], everything: bool, reason:
             for old, new in list(baselining.moved.items())[:_MOVES_NAMED]
         ]
         if len(baselining.moved) > _MOVES_NAMED:
-            lines.append(f"... and {count(len(baselining.moved) - _MOVES_NAMED, 'more move')}")
+            lines.append(cut_line(len(baselining.moved) - _MOVES_NAMED, noun="move"))
     return recording.finish(
         session,
         plan,

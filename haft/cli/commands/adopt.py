@@ -6,15 +6,15 @@ from itertools import groupby
 import click
 import msgspec
 
+from haft.actions import deciding
 from haft.adopt.proposals import Adoption, Proposal, propose
 from haft.cli import advice, findings_text, recording
 from haft.cli.command import Text, command
 from haft.cli.session import Answer, Session
 from haft.cli.terminal import Terminal, clip
+from haft.engine.workspace import Workspace
 from haft.records.model import Decision
-from haft.report.wording import count
-from haft.workspace import deciding
-from haft.workspace.engine import Workspace
+from haft.wording import count
 
 _NARROWED = "`haft adopt` narrowed it, as the bindings alerted on most commits"
 

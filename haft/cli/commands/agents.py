@@ -2,6 +2,7 @@
 
 import json
 import os
+lazy import gc
 
 import click
 import msgspec
@@ -12,10 +13,12 @@ from haft.cli import agent_text
 from haft.cli.command import command
 from haft.cli.session import Answer, Session
 from haft.drift.subjects import found_in
+from haft.engine.workspace import Workspace
 from haft.errors import HaftError
+from haft.queries.targets import repository_path
 from haft.wire import Reply
-from haft.workspace import queries
-from haft.workspace.engine import Workspace
+lazy from haft.agents.calling import Caller
+lazy from haft.agents.server import serve
 
 _MOST_TOLD = 500
 
@@ -36,16 +39,13 @@ class _Event(msgspec.Struct):
 def mcp(session: Session) -> Reply:
     """Serve haft's tools and prompts to a coding agent, over standard input and output."""
     session.need_caller()
-    import gc
-
-    from haft.agents.calling import Caller
 
     try:
-        from haft.agents.server import serve
+        run = serve  # Its first use imports it.
     except ModuleNotFoundError:
         raise HaftError("this needs the MCP SDK", "In haft's source, run `pip install '.[mcp]'`") from None
     gc.enable()
-    serve(Caller(session.directory, session.request.env))
+    run(Caller(session.directory, session.request.env))
     return Reply(0)
 
 
@@ -61,7 +61,7 @@ def agent_hook(session: Session, given: str) -> Answer | Reply:
             folder = os.path.dirname(folder)
         session.change_directory(folder)
         workspace = session.workspace()
-        path = queries.repository_path(workspace.repo.root, folder, file)
+        path = repository_path(workspace.repo.root, folder, file)
     except msgspec.DecodeError, ValueError, HaftError, OSError:
         return Reply(0)
     if not path:
@@ -88,8 +88,8 @@ def agent_hook(session: Session, given: str) -> Answer | Reply:
 def _baselines(workspace: Workspace, path: str) -> list[str]:
     """The blobs that a file has drifted from."""
     blobs: list[str] = []
-    for name in sorted(workspace.index.above(path)):
-        for finding in workspace.cases[name].drift:
+    for name in sorted(workspace.catalog.index.above(path)):
+        for finding in workspace.cases[name].findings:
             if finding.path == path:
                 blobs += [entry.blob for entry in workspace.comparisons[name].entries_for(found_in(finding))]
     return blobs

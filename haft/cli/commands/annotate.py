@@ -2,15 +2,15 @@
 
 import click
 
+from haft.actions import deciding, refreshing
 from haft.cli import advice, recording
 from haft.cli.command import Date, Text, command
 from haft.cli.session import Answer, Session
 from haft.errors import HaftError
 from haft.records import dates
-from haft.records.model import Act, Decision, Evidence
+from haft.records.model import Decision, Evidence, RefreshAction
 from haft.records.scales import ceiling
-from haft.report.wording import inert
-from haft.workspace import deciding, refreshing
+from haft.wording import inert
 
 
 @command(
@@ -101,7 +101,7 @@ def tag(session: Session, part: str, tags: tuple[str, ...], remove: bool) -> Ans
             "evidence is never edited, so its tags stay", "Withdraw it with `haft deprecate`, and add it anew"
         )
     elif new := [each for each in dict.fromkeys(tags) if each not in target.tags]:
-        plan.add_refresh(Act.TAG, [target.id], f"Tagged: {target.title}", "", tags=new)
+        plan.add_refresh(RefreshAction.TAG, [target.id], f"Tagged: {target.title}", "", tags=new)
     now = [each for each in dict.fromkeys((*target.tags, *tags)) if not (remove and each in tags)]
     lines = [f"Tags of {advice.handle(target.id)}: {inert(', '.join(now)) or 'none'}"]
     return recording.finish(session, plan, {"id": target.id, "path": target.path, "tags": now}, lines)

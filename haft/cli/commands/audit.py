@@ -9,16 +9,16 @@ from haft.cli import advice, recording
 from haft.cli.command import Date, Text, command
 from haft.cli.session import Answer, Session
 from haft.cli.terminal import clip
+from haft.engine.workspace import Workspace
 from haft.errors import HaftError
+from haft.queries.targets import repository_path
 from haft.reasoning import audit as auditing
 from haft.reasoning import audit_report
 from haft.reasoning.audit import BIASES, Audit, Blocked
 from haft.reasoning.audit_report import number
 from haft.reasoning.fpf.files import Knowledge
 from haft.records.model import Decision
-from haft.report.wording import inert
-from haft.workspace import queries
-from haft.workspace.engine import Workspace
+from haft.wording import inert
 
 
 class _BiasAnswer(click.ParamType[tuple[auditing.Answer, str]]):
@@ -47,7 +47,7 @@ def audit(session: Session, part: str, at: int | None, **given: tuple[auditing.A
     plan = recording.start(session)
     workspace, knowledge = plan.workspace, Knowledge(plan.workspace, at)
     answers = {name: answer for name, answer in given.items() if answer}
-    now, path = plan.now if at is None else at, queries.repository_path(workspace.repo.root, session.directory, part)
+    now, path = plan.now if at is None else at, repository_path(workspace.repo.root, session.directory, part)
     decision, hypothesis = _decision(workspace, knowledge, part, path), None
     try:
         if decision:

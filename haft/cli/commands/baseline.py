@@ -2,14 +2,14 @@
 
 import click
 
+from haft.actions import deciding
+from haft.actions.baselining import Baselining
 from haft.cli import recording
 from haft.cli.command import command
 from haft.cli.session import Answer, Session
 from haft.drift.compare import Source
 from haft.errors import HaftError
-from haft.report.wording import count
-from haft.workspace import deciding
-from haft.workspace.baselining import Baselining
+from haft.wording import count
 
 
 @command("baseline", "haft baseline 1a2b3c4d\nhaft baseline --all")

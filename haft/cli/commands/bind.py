@@ -2,11 +2,11 @@
 
 import click
 
+from haft.actions import deciding
 from haft.cli import findings_text, recording
 from haft.cli.command import Text, command
 from haft.cli.session import Answer, Session
-from haft.report.wording import count
-from haft.workspace import deciding
+from haft.wording import count
 
 
 @command("bind", "haft bind 1a2b3c4d src/cache.py src/adapters/ 'migrations/**/*.sql'")

@@ -1,15 +1,20 @@
 """`haft board`, and the hidden command that it follows."""
 
+lazy import gc
+
 import click
 import msgspec
 
 from haft.board.rows import TABS, sheet
 from haft.cli.command import command, view
 from haft.cli.session import Answer, Session
+from haft.engine.workspace import Workspace
 from haft.errors import HaftError
 from haft.trust.report import Report
 from haft.wire import Reply
-from haft.workspace.engine import Workspace
+lazy from haft.agents.calling import Caller
+lazy from haft.board.app import Board
+lazy from haft.cli.commands.status import status
 
 
 @command("board", "haft board")
@@ -19,17 +24,11 @@ def board(session: Session) -> Reply:
     With --json it prints what `haft status --json` does, and ends.
     """
     if session.wants_json:
-        from haft.cli.commands.status import status
-
         reply: Reply = click.get_current_context().invoke(status, at=None)
         return reply
     root = session.repository().root
     if not session.terminal.is_present:
         raise HaftError("the board needs a terminal", "For a script, use `haft status --json`")
-    import gc
-
-    from haft.agents.calling import Caller
-    from haft.board.app import Board
 
     app = Board(Caller(root, session.request.env))
     gc.freeze()

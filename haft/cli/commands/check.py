@@ -7,12 +7,15 @@ import click
 from haft.cli import advice, findings_text, shapes
 from haft.cli.command import view
 from haft.cli.session import Answer, Session
-from haft.drift import kept
+from haft.drift import copies
+from haft.engine.workspace import Workspace
+from haft.findings.finding import Finding
+from haft.findings.kinds import Severity
+from haft.queries import explain, since
 from haft.report import summary
-from haft.trust.findings import Finding, Severity
 from haft.trust.report import Report
-from haft.workspace import explain, since
-from haft.workspace.engine import Workspace
+lazy from haft.report.forge import annotations, markdown
+lazy from haft.report.sarif import sarif
 
 _FRAME_ROWS = 6
 _all = click.option("--all", "show_all", is_flag=True, help="List every finding, past one screen.")
@@ -48,7 +51,7 @@ def check(
 @_format
 def scan(session: Session, workspace: Workspace, report: Report, show_all: bool, form: str) -> Answer:
     """Check after rehashing every bound file. Each finding comes with its commits and the actions open for it."""
-    kept.prune(workspace.repo, workspace.report.at)
+    copies.prune(workspace.repo, workspace.report.at)
     found = explain.with_commits(workspace, explain.findings(workspace, report))
     return _answer(session, workspace, report, found, show_all, form, with_actions=True)
 
@@ -68,8 +71,6 @@ def _answer(
 
     def data() -> dict[str, object]:
         if form == "sarif":
-            from haft.report.sarif import sarif
-
             return sarif(found, decisions)
         overview = shapes.overview(report, found)
         if with_actions:
@@ -80,14 +81,12 @@ def _answer(
     def text() -> Iterator[str]:
         headline = summary.headline(found, report.live)
         if form != "text":
-            from haft.report.forge import annotations, markdown
-
             yield from (
                 markdown(headline, found, decisions)
                 if form == "markdown"
                 else [*annotations(found, decisions), headline]
             )
-        elif not report.standings and not found:
+        elif not report.assessments and not found:
             yield from findings_text.no_decisions(terminal)
         else:
             yield terminal.paint(headline, "bold")

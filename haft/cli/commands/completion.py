@@ -4,13 +4,13 @@ import click
 
 from haft.cli.command import command
 from haft.cli.session import Answer, Session
+lazy from haft.cli import completing
 
 
 @command("completion", 'eval "$(haft completion bash)"\nhaft completion fish | source')
 @click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
 def completion(session: Session, shell: str) -> Answer:
     """Print the script that lets a shell complete commands, options and ids."""
-    from haft.cli import completing
 
     session.need_caller()  # click runs bash to learn its version.
     script = completing.script(click.get_current_context().find_root().command, shell)

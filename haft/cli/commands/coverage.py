@@ -5,13 +5,13 @@ from collections.abc import Iterator
 import click
 import msgspec
 
-from haft.cli import standing_text
+from haft.cli import decision_text
 from haft.cli.command import view
 from haft.cli.session import Answer, Session
-from haft.report.wording import count
+from haft.engine.workspace import Workspace
+from haft.queries.coverage import Cover, Coverage
 from haft.trust.report import Report
-from haft.workspace.coverage import Cover
-from haft.workspace.engine import Workspace
+from haft.wording import count
 
 _COLOURS = {Cover.BLIND: "red", Cover.PARTIAL: "yellow", Cover.GOVERNED: "green"}
 
@@ -21,10 +21,10 @@ _COLOURS = {Cover.BLIND: "red", Cover.PARTIAL: "yellow", Cover.GOVERNED: "green"
 def coverage(session: Session, workspace: Workspace, report: Report, show_all: bool) -> Answer:
     """Show which directories of source code have decisions. The busiest of the blind ones come first."""
     terminal = session.terminal
-    totals, modules = workspace.coverage.totals(report), workspace.coverage.modules(report)
+    totals, modules = workspace.view(Coverage).totals(report), workspace.view(Coverage).modules(report)
 
     def text() -> Iterator[str]:
-        yield terminal.paint(standing_text.coverage(totals), "bold")
+        yield terminal.paint(decision_text.coverage(totals), "bold")
         shown = modules if show_all else modules[: terminal.rows - 5]
         paths = [terminal.path(module.path) for module in shown]
         width = min(max(map(len, paths), default=0), terminal.columns - 36)

@@ -3,6 +3,7 @@
 import click
 import msgspec
 
+from haft.actions import deciding
 from haft.cli import advice, findings_text, recording
 from haft.cli.command import Text, command
 from haft.cli.commands import recall
@@ -13,8 +14,7 @@ from haft.reasoning import cycle, pareto
 from haft.reasoning.cycle import Problem
 from haft.recall import search
 from haft.records import layout
-from haft.report.wording import count, one_line
-from haft.workspace import deciding
+from haft.wording import count, one_line
 
 _RELATED = 5
 _criterion = click.option(

@@ -5,12 +5,14 @@ from collections.abc import Iterator
 
 import click
 
-from haft import build, system
+from haft import build
 from haft.cli.command import command, group
 from haft.cli.session import Answer, Session
 from haft.daemon import control, units
 from haft.errors import HaftError
-from haft.report.wording import count, inert
+from haft.system import places
+from haft.wording import count, inert
+lazy from haft.cli.serve import serve
 
 _HIDDEN = "this haft is in a home or temporary directory, which the service cannot see"
 
@@ -53,9 +55,9 @@ def daemon_status(session: Session) -> Answer:
 @click.option("--share-with", metavar="GROUP", help="Let this group read the results of `haft repos`.")
 @click.option(
     "--shared-socket",
-    default=system.SHARED_SOCKET,
+    default=places.SHARED_SOCKET,
     metavar="PATH",
-    help=f"Where that group asks. Default: {system.SHARED_SOCKET}.",
+    help=f"Where that group asks. Default: {places.SHARED_SOCKET}.",
 )
 @click.option("--on-demand", is_flag=True, hidden=True)
 @click.option("--load", "root", hidden=True)
@@ -71,7 +73,6 @@ def run(
 ) -> Answer:
     """Run the daemon in the foreground, as a service manager would."""
     session.need_caller()
-    from haft.cli.serve import serve
 
     share = (os.path.join(session.directory, shared_socket), share_with) if share_with else None
     serve(session.request.env, rescan, root, lock, on_demand=on_demand, share=share)
@@ -88,7 +89,7 @@ def install(session: Session, is_system: bool, account: str, readers: str, direc
     session.need_caller()
     if is_system and not directory and units.is_hidden_from_service():
         raise HaftError(_HIDDEN, "Install haft and its Python elsewhere, such as in /opt")
-    own = os.path.join(system.config_directory(session.request.env), "systemd", "user")
+    own = os.path.join(places.config_directory(session.request.env), "systemd", "user")
     place = os.path.join(session.directory, directory or ("/etc/systemd/system" if is_system else own))
     files = units.install(units.SYSTEM_UNITS if is_system else units.USER_UNITS, place, account, readers)
     lines = [f"Wrote {inert(file)}" for file in files]

@@ -8,12 +8,12 @@ from haft.cli import findings_text, shapes
 from haft.cli.command import view
 from haft.cli.session import Answer, Session
 from haft.cli.terminal import clip
+from haft.engine.workspace import Workspace
 from haft.records import dates
-from haft.report.wording import count, inert
 from haft.trust import score
 from haft.trust.decay import courses
 from haft.trust.report import Report
-from haft.workspace.engine import Workspace
+from haft.wording import count, inert
 
 
 @view("decay", "haft decay", reads_code=False)
@@ -21,13 +21,15 @@ from haft.workspace.engine import Workspace
 def decay(session: Session, workspace: Workspace, report: Report, show_all: bool) -> Answer:
     """Show what each score becomes, and when, if nobody acts."""
     terminal = session.terminal
-    scored = {name: course for name, course in courses(report).items() if not report.standings[name].own.link.is_blind}
+    scored = {
+        name: course for name, course in courses(report).items() if not report.assessments[name].own.link.is_blind
+    }
     ahead = sorted((course[1][0], name) for name, course in scored.items() if len(course) > 1)
 
     def data() -> dict[str, object]:
         decisions = []
         for _, name in ahead:
-            decision = report.standings[name].case.decision
+            decision = report.assessments[name].case.decision
             changes = [
                 {
                     "at": dates.instant(time),
@@ -60,7 +62,7 @@ def decay(session: Session, workspace: Workspace, report: Report, show_all: bool
             colour = "red" if link.score < score.ADEQUATE else "yellow"
             if not number:
                 yield ""
-            title = findings_text.name(report.standings[name].case.decision, terminal.columns - 29)
+            title = findings_text.name(report.assessments[name].case.decision, terminal.columns - 29)
             yield f"  {dates.day(time)}  {terminal.paint(change, colour)}  {title}"
             yield " " * 28 + clip(link.cause(name, ahead=True), terminal.columns - 29)
         if len(shown) < len(steps):

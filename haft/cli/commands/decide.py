@@ -4,18 +4,19 @@ import os
 
 import click
 
+from haft.actions import deciding
+from haft.actions.deciding import Draft
 from haft.cli import advice, findings_text, recording
 from haft.cli.command import Date, Text, command
 from haft.cli.session import Answer, Session
 from haft.errors import HaftError
+from haft.queries.targets import repository_path
 from haft.reasoning import choosing
 from haft.reasoning.cycle import Problem
 from haft.reasoning.fpf import promoting
 from haft.reasoning.fpf.files import Knowledge
 from haft.records import dates
-from haft.report.wording import inert, one_line
-from haft.workspace import deciding, queries
-from haft.workspace.deciding import Draft
+from haft.wording import inert, one_line
 
 _DAYS_TO_VERIFY = 30
 
@@ -66,7 +67,7 @@ def decide(
     remarks, reopens = [], ""
     if hypothesis:
         knowledge = Knowledge(workspace)
-        origin = knowledge.find(hypothesis, queries.repository_path(workspace.repo.root, session.directory, hypothesis))
+        origin = knowledge.find(hypothesis, repository_path(workspace.repo.root, session.directory, hypothesis))
         audit = promoting.require_audited(knowledge, origin)
         draft.depends_on = draft.depends_on or promoting.decided_dependencies(plan, origin)
         draft.sections.append(f"From the hypothesis `{origin.path}`, audited in `{audit.path}`.")

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import click
 
-from haft import system
+from haft import processes
 from haft.cli.command import command
 from haft.cli.session import Answer, Session
 from haft.errors import HaftError
@@ -80,7 +80,7 @@ def _run(words: list[str], repo: Path, scratch: str, inherited: dict[str, str]) 
     env["HAFT_DAEMON"] = "off"
     for role in ("AUTHOR", "COMMITTER"):
         env |= {f"GIT_{role}_NAME": "Demo", f"GIT_{role}_EMAIL": "demo@example.com"}
-    program = system.own_command(*words[1:]) if words[0] == "haft" else words
+    program = processes.own_command(*words[1:]) if words[0] == "haft" else words
     done = subprocess.run(program, cwd=repo, env=env, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, check=False)
     output = done.stdout.decode(errors="replace")
     if done.returncode:

@@ -7,11 +7,12 @@ import click
 from haft.cli import advice, diff_text, findings_text, shapes
 from haft.cli.command import view
 from haft.cli.session import Answer, Session
-from haft.report.wording import count
+from haft.engine.workspace import Workspace
+from haft.findings.kinds import FETCH
+from haft.queries.diff import Change, changes, patch
+from haft.queries.targets import select
 from haft.trust.report import Report
-from haft.workspace import queries
-from haft.workspace.changes import Change, changes, patch
-from haft.workspace.engine import Workspace
+from haft.wording import count
 
 
 @view("diff", "haft diff src/cache.py")
@@ -23,7 +24,7 @@ def diff(session: Session, workspace: Workspace, report: Report, targets: tuple[
 
 def answer(session: Session, workspace: Workspace, targets: tuple[str, ...]) -> Answer:
     terminal, comparisons = session.terminal, workspace.comparisons
-    chosen = queries.select(workspace, session.directory, targets) if targets else dict.fromkeys(comparisons)
+    chosen = select(workspace, session.directory, targets) if targets else dict.fromkeys(comparisons)
     changed = changes(workspace, chosen)
     unknown = sorted(name for name in chosen if name in comparisons and not comparisons[name].is_known)
 
@@ -53,7 +54,7 @@ def answer(session: Session, workspace: Workspace, targets: tuple[str, ...]) -> 
         steps = [("Still true?", advice.accept_command(terminal, paths))] if paths else []
         if unknown:
             yield f"This clone lacks the baseline of {count(len(unknown), 'decision')}."
-            steps.append(("Fetch it:", advice.FETCH))
+            steps.append(("Fetch it:", FETCH))
         elif not changed:
             yield "Nothing differs from its baseline."
         yield from terminal.steps(*steps or [("Next:", "haft status")])

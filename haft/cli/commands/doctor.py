@@ -8,9 +8,9 @@ import msgspec
 from haft.cli.command import command
 from haft.cli.session import Answer, Session
 from haft.daemon import health
-from haft.daemon.health import Check
+from haft.daemon.health import Diagnosis
 from haft.errors import HaftError
-from haft.report.wording import count, inert
+from haft.wording import count, inert
 
 
 @command("doctor", "haft doctor")
@@ -20,12 +20,12 @@ def doctor(session: Session) -> Answer:
     terminal, env = session.terminal, session.request.env
     checks = list(health.of_user(env))
     if not session.root_if_any():
-        checks.append(Check("repository", "this is no work tree, so there is no clone to check"))
+        checks.append(Diagnosis("repository", "this is no work tree, so there is no clone to check"))
     else:
         try:
             checks += health.of_clone(session.workspace(), sys.executable)
         except HaftError as error:
-            checks.append(Check("repository", error.cause, error.hint))
+            checks.append(Diagnosis("repository", error.cause, error.hint))
     problems = sum(bool(check.fix) for check in checks)
 
     def text() -> Iterator[str]:

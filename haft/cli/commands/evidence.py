@@ -5,6 +5,8 @@ from collections import Counter
 
 import click
 
+from haft.actions import deciding, measuring
+from haft.actions.measuring import Observation
 from haft.cli import advice, findings_text, recording
 from haft.cli.command import Date, Text, command, group
 from haft.cli.evidence_options import VERDICT, Level, Word
@@ -14,9 +16,7 @@ from haft.errors import HaftError
 from haft.records import junit
 from haft.records.junit import Outcome
 from haft.records.model import naming
-from haft.report.wording import count
-from haft.workspace import deciding, measuring
-from haft.workspace.measuring import Observation
+from haft.wording import count
 
 _claim = click.option("--claim", metavar="ID", help="It bears on this claim, not on the whole decision.")
 _note = click.option("--note", type=Text(), help="What was found, and how.")

@@ -8,6 +8,7 @@ import click
 import msgspec
 
 from haft import writes
+from haft.actions.plan import Plan, appended
 from haft.cli import recording
 from haft.cli.command import Text, command, group
 from haft.cli.session import Answer, Session
@@ -17,8 +18,10 @@ from haft.reasoning import envelope
 from haft.reasoning.gate import advice, reforge, subjects
 from haft.reasoning.gate.reforge import Passage, Subject
 from haft.records.model import GateResult
-from haft.report.wording import count, inert
-from haft.workspace.plan import Plan, appended
+from haft.wording import count, cut_line, inert
+lazy from haft.agents import crystalium
+lazy from haft.repos.registry import Registry
+lazy from haft.repos.schedule import duration
 
 _FAILURES_SHOWN = 25
 _FLIPS_SHOWN = 4
@@ -63,9 +66,6 @@ def gate(session: Session, given: str | None, draft: bool, template: bool) -> An
 @click.option("--note", "notes", multiple=True, type=Text(), help="An observation for CRYSTALIUM to keep.")
 def emit(session: Session, given: str, request: str | None, performative: str | None, notes: tuple[str, ...]) -> Answer:
     """Write a verdict's report, with its provenance and its ECL envelope, whatever the gate says of it."""
-    from haft.agents import crystalium
-    from haft.repos.registry import Registry
-    from haft.repos.schedule import duration
 
     session.need_caller()
     asked = envelope.verify(envelope.sidecar(os.path.join(session.directory, request))) if request else None
@@ -174,7 +174,7 @@ def _lines(session: Session, subject: Subject, passage: Passage) -> list[str]:
             f"      {each.remedy}",
         ]
     if len(passage.failures) > _FAILURES_SHOWN:
-        lines.append(f"  ... and {len(passage.failures) - _FAILURES_SHOWN} more: add --json")
+        lines.append("  " + cut_line(len(passage.failures) - _FAILURES_SHOWN, "add --json"))
     lines += [f"  {terminal.paint('flag', 'yellow')}   {inert(flag)}" for flag in advice.flags(verdict)]
     if close and close.flips:
         more = " and more" if len(close.flips) > _FLIPS_SHOWN else ""

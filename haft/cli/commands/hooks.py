@@ -9,9 +9,9 @@ from haft.cli import findings_text, hooks_text, notice_text, shapes
 from haft.cli.command import command, group
 from haft.cli.session import Answer, Session
 from haft.report import summary
-from haft.report.wording import inert
 from haft.team import gates, hooks, notice
 from haft.team.hooks import Hook, HookState
+from haft.wording import inert
 
 _CAUSES = {
     "post-commit": "this commit changed code",

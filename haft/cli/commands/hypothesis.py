@@ -4,18 +4,18 @@ from collections.abc import Iterator
 
 import click
 
+from haft.actions.plan import Plan
 from haft.cli import advice, recording
 from haft.cli.command import Date, Text, command, group
 from haft.cli.session import Answer, Session
 from haft.cli.terminal import clip
 from haft.errors import HaftError
+from haft.queries.targets import repository_path
 from haft.reasoning.fpf import promoting
 from haft.reasoning.fpf.files import File, Knowledge, Layer
 from haft.reasoning.fpf.promoting import NewEvidence, Outcome
 from haft.records.layout import short_id
-from haft.report.wording import inert
-from haft.workspace import queries
-from haft.workspace.plan import Plan
+from haft.wording import inert
 
 _NEXT = {
     Layer.L0: "haft hypothesis verify {} --verdict pass",
@@ -139,7 +139,7 @@ hypothesis_group = group(
 
 
 def _find(session: Session, plan: Plan, knowledge: Knowledge, part: str) -> File:
-    return knowledge.find(part, queries.repository_path(plan.workspace.repo.root, session.directory, part))
+    return knowledge.find(part, repository_path(plan.workspace.repo.root, session.directory, part))
 
 
 def _moved(session: Session, plan: Plan, name: str, path: str) -> Answer:

@@ -4,18 +4,18 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import click
 
-from haft.cli import advice, findings_text, shapes, standing_text
+from haft.cli import advice, decision_text, findings_text, shapes
 from haft.cli.command import view
 from haft.cli.session import Answer, Session
 from haft.cli.terminal import Terminal, clip
-from haft.report.wording import count
+from haft.engine.workspace import Workspace
+from haft.findings.finding import Finding
+from haft.queries.incoming import Arrival, Incoming
 from haft.trust.case import State
-from haft.trust.findings import Finding
-from haft.trust.lifecycle import Standing
+from haft.trust.lifecycle import Assessment
 from haft.trust.report import Report
 from haft.trust.score import Trust
-from haft.workspace.engine import Workspace
-from haft.workspace.incoming import Arrival
+from haft.wording import count
 
 _ORDER = {state: rank for rank, state in enumerate(State)}
 _all = click.option("--all", "show_all", is_flag=True, help="List everything, not only what fits one screen.")
@@ -31,18 +31,18 @@ def list_decisions(
     session: Session, workspace: Workspace, report: Report, state: str | None, tag: str | None, show_all: bool
 ) -> Answer:
     """List the decisions, retired and incoming ones too."""
-    terminal, arrivals = session.terminal, workspace.incoming.at(report.at)
-    standings = {name: arrival.standing for name, arrival in arrivals.items()} | report.standings
+    terminal, arrivals = session.terminal, workspace.view(Incoming).at(report.at)
+    assessments = {name: arrival.assessment for name, arrival in arrivals.items()} | report.assessments
     chosen = [
         each
-        for each in map(standings.__getitem__, sorted(arrivals if state == "incoming" else standings))
+        for each in map(assessments.__getitem__, sorted(arrivals if state == "incoming" else assessments))
         if state in {None, "incoming", each.state}
         or (state == "shipped" and each.own.shipped and not each.case.retired)
         if tag is None or tag in each.case.decision.tags
     ]
 
     def text() -> Iterator[str]:
-        if not standings:
+        if not assessments:
             yield from findings_text.no_decisions(terminal)
         elif not chosen:
             yield from ["No decision matches.", *terminal.steps(("Next:", "haft list"))]
@@ -59,7 +59,7 @@ def list_decisions(
 def blindspots(session: Session, workspace: Workspace, report: Report, show_all: bool) -> Answer:
     """List the live decisions that have no evidence. The implemented ones come first."""
     terminal = session.terminal
-    blind = [report.standings[name] for name in sorted(report.by_trust[Trust.BLIND_SPOT])]
+    blind = [report.assessments[name] for name in sorted(report.by_trust[Trust.BLIND_SPOT])]
     blind.sort(key=lambda each: not each.case.implemented)
 
     def text() -> Iterator[str]:
@@ -79,14 +79,14 @@ def blindspots(session: Session, workspace: Workspace, report: Report, show_all:
 def stale(session: Session, workspace: Workspace, report: Report, show_all: bool) -> Answer:
     """List the stale decisions, each with all its reasons."""
     terminal = session.terminal
-    chosen = [report.standings[name] for name in sorted(report.by_state[State.STALE])]
+    chosen = [report.assessments[name] for name in sorted(report.by_state[State.STALE])]
 
     def data() -> dict[str, object]:
         return {
             "decisions": [
                 {
                     **shapes.decision(each),
-                    "reasons": standing_text.reasons(each),
+                    "reasons": decision_text.reasons(each),
                     "findings": shapes.findings(sorted(each.findings, key=Finding.order)),
                 }
                 for each in chosen
@@ -97,7 +97,7 @@ def stale(session: Session, workspace: Workspace, report: Report, show_all: bool
         lines = [terminal.paint(count(len(chosen), "stale decision") if chosen else "No decision is stale.", "bold")]
         for shown, each in enumerate(chosen):
             block = [f"  {findings_text.name(each.case.decision, terminal.columns - 3)}"]
-            block += [f"      {clip(reason, terminal.columns - 7)}" for reason in standing_text.reasons(each)]
+            block += [f"      {clip(reason, terminal.columns - 7)}" for reason in decision_text.reasons(each)]
             if not show_all and shown and len(lines) + len(block) > terminal.rows - 5:
                 lines.append("  " + terminal.more(len(chosen) - shown, "haft stale --all"))
                 break
@@ -111,13 +111,13 @@ def stale(session: Session, workspace: Workspace, report: Report, show_all: bool
 
 def _table(
     terminal: Terminal,
-    standings: Sequence[Standing],
+    assessments: Sequence[Assessment],
     command: str,
     show_all: bool,
     arrivals: Mapping[str, Arrival] = {},
 ) -> Iterator[str]:
     """It is cut only on a terminal, so that a pipe to `grep` sees everything."""
-    shown = standings if show_all or not terminal.is_present else standings[: terminal.rows - 4]
-    yield from standing_text.table(terminal, shown, arrivals)
-    if len(shown) < len(standings):
-        yield terminal.more(len(standings) - len(shown), f"haft {command} --all")
+    shown = assessments if show_all or not terminal.is_present else assessments[: terminal.rows - 4]
+    yield from decision_text.table(terminal, shown, arrivals)
+    if len(shown) < len(assessments):
+        yield terminal.more(len(assessments) - len(shown), f"haft {command} --all")

@@ -8,8 +8,8 @@ import click
 from haft import writes
 from haft.cli.command import command
 from haft.cli.session import Answer, Session
-from haft.report.wording import inert
 from haft.team import driver
+from haft.wording import inert
 
 
 @command("merge-driver", "haft merge-driver %O %A %B %P", hidden=True)

@@ -12,7 +12,7 @@ from haft.cli.terminal import Terminal, clip
 from haft.recall import search
 from haft.recall.search import Recalled
 from haft.records.layout import short_id
-from haft.report.wording import inert
+from haft.wording import inert
 
 
 @command("recall", 'haft recall "how did we keep the cache from serving stale prices?"', cls=Query)

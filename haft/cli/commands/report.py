@@ -6,7 +6,9 @@ import click
 
 from haft.cli.command import Date, command
 from haft.cli.session import Answer, Session
-from haft.report.wording import inert
+from haft.wording import inert
+lazy from haft.report.page.content import content
+lazy from haft.report.page.render import page
 
 
 @command("report", "haft report --output decisions.html")
@@ -17,8 +19,6 @@ from haft.report.wording import inert
 @click.option("--at", type=Date(), help="Answer as of this time; a bare date is its 00:00 UTC.")
 def report(session: Session, output: str, ref: str | None, at: int | None) -> Answer:
     """Write one HTML file with the findings, diffs, coverage, timeline and graph."""
-    from haft.report.page.content import content
-    from haft.report.page.render import page
 
     session.need_caller()  # It reads every record's text, and would hold up the daemon.
     workspace, path = session.workspace(ref=ref), os.path.realpath(os.path.join(session.directory, output))

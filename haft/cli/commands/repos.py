@@ -7,20 +7,26 @@ from contextlib import suppress
 import click
 import msgspec
 
-from haft import processes, system
-from haft.cli import repos_text
+from haft import processes
+from haft.cli import repos_text, shapes
 from haft.cli.command import Text, command, group
 from haft.cli.session import Answer, Session
 from haft.cli.terminal import Terminal
 from haft.errors import HaftError
 from haft.git.mirror import is_url
 from haft.git.repository import find_root
-from haft.report.wording import count, inert
 from haft.repos import views
 from haft.repos.registry import Registry, find
 from haft.repos.settings import Repo
 from haft.repos.store import Store
 from haft.repos.views import Listing
+from haft.system import places
+from haft.wording import count, inert
+lazy from haft.daemon import control
+lazy from haft.daemon.shared import read_detail, read_listing
+lazy from haft.repos.deliver import check_targets
+lazy from haft.repos.fleet import Fleet
+lazy from haft.repos.pages import write_all
 
 _ref = click.option("--ref", type=Text(), metavar="REF", help="The branch or tag. Default: the default branch.")
 _socket = click.option("--socket", "host", metavar="PATH", help="Read a build host's results from this socket.")
@@ -37,7 +43,6 @@ def add(
     session: Session, source: str, ref: str | None, every: str | None, cron: str | None, notify: tuple[str, ...]
 ) -> Answer:
     """Register a repository, to be scanned on a schedule. Adding it again changes the options that you give."""
-    from haft.repos.deliver import check_targets
 
     session.need_caller()
     registry, source = Registry(session.request.env), _source(session, source)
@@ -81,8 +86,6 @@ def list_repos(session: Session, host: str | None, show_all: bool) -> Answer:
     """List the registered repositories, with how their last scan went."""
     registry = Registry(session.request.env)
     if host := _host(session, registry, host):
-        from haft.daemon.shared import read_listing
-
         return _listing(session.terminal, read_listing(host), show_all)
     return _listing(session.terminal, views.listing(registry, registry.load_some()), show_all)
 
@@ -96,13 +99,15 @@ def show(session: Session, source: str, ref: str | None, host: str | None, show_
     """Show the findings of a repository's last scan. Any unique part of its source will do."""
     registry, terminal = Registry(session.request.env), session.terminal
     if host := _host(session, registry, host):
-        from haft.daemon.shared import read_detail
-
         found = read_detail(host, source, ref)
     else:
         found = views.detail(registry, registry.load_some(), source, session.directory, ref)
 
-    return Answer(lambda: msgspec.to_builtins(found), lambda: repos_text.detail(terminal, found, show_all))
+    def data() -> dict[str, object]:
+        fields = {key: value for key, value in msgspec.to_builtins(found).items() if key != "found"}
+        return {**fields, "findings": shapes.findings(found.findings)}
+
+    return Answer(data, lambda: repos_text.detail(terminal, found, show_all))
 
 
 @command("scan", "haft repos scan")
@@ -110,7 +115,6 @@ def show(session: Session, source: str, ref: str | None, host: str | None, show_
 @_all
 def scan(session: Session, sources: tuple[str, ...], show_all: bool) -> Answer:
     """Scan these repositories now, or else all, and send their notices. Exits 1 if one has errors or fails."""
-    from haft.repos.fleet import Fleet
 
     session.need_caller()
     fleet = Fleet(Registry(session.request.env), session.request.env, session.host.now)
@@ -140,7 +144,6 @@ def scan(session: Session, sources: tuple[str, ...], show_all: bool) -> Answer:
 @click.option("--output", "-o", required=True, metavar="DIR", help="Where the files go.")
 def report(session: Session, output: str) -> Answer:
     """Write an HTML report for each repository, as last fetched, and an index. Exits 1 if one has none."""
-    from haft.repos.pages import write_all
 
     session.need_caller()
     env, directory = session.request.env, os.path.realpath(os.path.join(session.directory, output))
@@ -177,12 +180,11 @@ def _source(session: Session, given: str) -> str:
 
 def _ensure_daemon(session: Session, registry: Registry) -> bool:
     """Returns whether a daemon is going to scan."""
-    from haft.daemon import control
 
     env = session.request.env
     if registry.is_scheduled():
         return True
-    if "CI" in env or system.is_daemon_off(env):
+    if "CI" in env or places.is_daemon_off(env):
         return False
     with suppress(HaftError, OSError):
         if not control.is_listening(env):
@@ -193,10 +195,10 @@ def _ensure_daemon(session: Session, registry: Registry) -> bool:
 
 def _host(session: Session, registry: Registry, given: str | None) -> str:
     """Someone who has registered nothing sees this machine's build host, if it has one."""
-    if given is None and (registry.stamp() or not os.path.exists(system.SHARED_SOCKET)):
+    if given is None and (registry.stamp() or not os.path.exists(places.SHARED_SOCKET)):
         return ""
     session.need_caller()
-    return os.path.join(session.directory, given or system.SHARED_SOCKET)
+    return os.path.join(session.directory, given or places.SHARED_SOCKET)
 
 
 def _listing(terminal: Terminal, found: Listing, show_all: bool) -> Answer:

@@ -2,12 +2,12 @@
 
 import click
 
+from haft.actions import deciding, refreshing
 from haft.cli import findings_text, recording
 from haft.cli.command import Text, command
 from haft.cli.session import Answer, Session
 from haft.records.model import Decision, Document
-from haft.report.wording import count
-from haft.workspace import deciding, refreshing
+from haft.wording import count
 
 
 @command("supersede", 'haft supersede 1a2b3c4d --by 77e0c1d2 --reason "The cache moved into the process"')

@@ -9,20 +9,21 @@ from itertools import groupby
 
 import click
 
-from haft import system
-from haft.cli import diff_text, findings_text, standing_text
+from haft import processes
+from haft.cli import decision_text, diff_text, findings_text
 from haft.cli.command import command
 from haft.cli.commands import diff
 from haft.cli.session import Answer, Session
 from haft.cli.terminal import clip
 from haft.drift.subjects import path_of
+from haft.engine.workspace import Workspace
 from haft.errors import HaftError
+from haft.queries import record_text
+from haft.queries.diff import Change, changes, patch
+from haft.queries.targets import select
 from haft.records.markdown import gist
 from haft.records.model import Decision
-from haft.report.wording import count, inert
-from haft.workspace import queries
-from haft.workspace.changes import Change, changes, patch
-from haft.workspace.engine import Workspace
+from haft.wording import count, cut_line, inert
 
 _MENU = "[a]ccept  [s]kip  s[u]persede  [d]eprecate  [m]ore  [q]uit"
 _DECISIONS_EXPLAINED = 4
@@ -42,7 +43,7 @@ def review(session: Session, targets: tuple[str, ...]) -> Answer:
     if not session.terminal.is_present or not os.isatty(0):
         raise HaftError("review asks questions, and needs a terminal", "Use `haft diff` and `haft accept`")
     workspace = session.workspace()
-    chosen = queries.select(workspace, session.directory, targets) if targets else dict.fromkeys(workspace.comparisons)
+    chosen = select(workspace, session.directory, targets) if targets else dict.fromkeys(workspace.comparisons)
     # An answer covers every decision on a file, so all of them are shown, also if only one was asked for.
     paths = {
         path_of(key)
@@ -86,7 +87,9 @@ class _Walk:
         self._terminal = session.terminal
         self._workspace = workspace
         self._retired: set[str] = set()
-        self._shown = {file[0].first.path: {each.first.moved_to or each.first.path for each in file} for file in files}
+        self._shown = {
+            file[0].first.path: {each.first.drift.moved_to or each.first.path for each in file} for file in files
+        }
         self._seen = {path: self._stamp(path) for old, shown in self._shown.items() for path in {old, *shown}}
         self.done: Counter[str] = Counter()
 
@@ -144,7 +147,7 @@ class _Walk:
 
     def _run(self, *words: str) -> bool:
         done = subprocess.run(
-            system.own_command(*words), cwd=self._workspace.repo.root, stdout=subprocess.DEVNULL, check=False
+            processes.own_command(*words), cwd=self._workspace.repo.root, stdout=subprocess.DEVNULL, check=False
         )
         return done.returncode == 0
 
@@ -156,17 +159,17 @@ class _Walk:
             lines = list(diff_text.hunk_lines(terminal, *patch(self._workspace, change)))
             yield from lines if whole else lines[:_DIFF_LINES]
             if not whole and len(lines) > _DIFF_LINES:
-                yield f"... and {count(len(lines) - _DIFF_LINES, 'more line')}"
+                yield cut_line(len(lines) - _DIFF_LINES, noun="line")
         yield ""
         for number, decision in enumerate(decisions):
             yield terminal.paint(findings_text.name(decision, terminal.columns - 1), "bold")
             if whole or number < _DECISIONS_EXPLAINED:
                 reason = clip(
-                    gist(queries.body(self._workspace, decision)), 2000 if whole else 3 * terminal.columns - 20
+                    gist(record_text.body(self._workspace, decision)), 2000 if whole else 3 * terminal.columns - 20
                 )
                 yield from textwrap.wrap(reason, terminal.columns - 1, initial_indent="  ", subsequent_indent="  ")
                 yield from (f"  claim: {clip(claim.text, terminal.columns - 10)}" for claim in decision.claims)
-            yield from standing_text.reversal(terminal, decision, "  ")
+            yield from decision_text.reversal(terminal, decision, "  ")
 
 
 def _ask(question: str) -> str:

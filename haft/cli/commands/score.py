@@ -4,17 +4,17 @@ from collections.abc import Iterator
 
 import click
 
-from haft.cli import advice, findings_text, shapes, standing_text
+from haft.cli import advice, decision_text, findings_text, shapes
 from haft.cli.command import view
 from haft.cli.session import Answer, Session
 from haft.cli.terminal import Terminal, clip
+from haft.engine.workspace import Workspace
 from haft.records import dates
-from haft.report.wording import inert
 from haft.trust import evidence
-from haft.trust.lifecycle import Standing
+from haft.trust.lifecycle import Assessment
 from haft.trust.report import Report
 from haft.trust.score import VERBS, claim_score, decimal, open_claims
-from haft.workspace.engine import Workspace
+from haft.wording import cut_line, inert
 
 
 @view("score", "haft score 1a2b3c4d\nhaft score --all")
@@ -28,12 +28,12 @@ def score(session: Session, workspace: Workspace, report: Report, part: str | No
         raise click.UsageError("give either an id or --all", click.get_current_context())
     if part is None:
         return _all(session.terminal, workspace, report)
-    standing = report.standings[workspace.catalog.find_decision(part).id]
-    return Answer(lambda: shapes.breakdown(report, standing), lambda: _one(session.terminal, report, standing))
+    assessment = report.assessments[workspace.catalog.find_decision(part).id]
+    return Answer(lambda: shapes.breakdown(report, assessment), lambda: _one(session.terminal, report, assessment))
 
 
 def _all(terminal: Terminal, workspace: Workspace, report: Report) -> Answer:
-    live = (each for each in report.standings.values() if not each.case.retired)
+    live = (each for each in report.assessments.values() if not each.case.retired)
     ranked = sorted(live, key=lambda each: (each.own.link.is_blind, each.weakest.score, each.case.decision.id))
 
     def text() -> Iterator[str]:
@@ -42,7 +42,7 @@ def _all(terminal: Terminal, workspace: Workspace, report: Report) -> Answer:
             return
         width = terminal.columns - 23
         for each in ranked:
-            yield f"{standing_text.score(terminal, each, 20)} {findings_text.name(each.case.decision, width)}"
+            yield f"{decision_text.score(terminal, each, 20)} {findings_text.name(each.case.decision, width)}"
             if each.weakest.score < 100 and not each.own.link.is_blind:
                 yield f"{'':21}{clip(each.cause(), width)}"
         yield from terminal.steps(("What lifts it:", f"haft score {advice.handle(ranked[0].case.decision.id)}"))
@@ -50,10 +50,10 @@ def _all(terminal: Terminal, workspace: Workspace, report: Report) -> Answer:
     return Answer(lambda: shapes.decisions(workspace, ranked), text)
 
 
-def _one(terminal: Terminal, report: Report, standing: Standing) -> Iterator[str]:
-    case, counted, width = standing.case, standing.own.counted, terminal.columns - 9
+def _one(terminal: Terminal, report: Report, assessment: Assessment) -> Iterator[str]:
+    case, counted, width = assessment.case, assessment.own.counted, terminal.columns - 9
     yield terminal.paint(findings_text.name(case.decision, terminal.columns), "bold")
-    yield f"R_eff {standing_text.score(terminal, standing)}"
+    yield f"R_eff {decision_text.score(terminal, assessment)}"
     rows: list[tuple[int | None, str]] = []
     for item in case.evidence:
         fate = shapes.fate(item, counted, report.at)
@@ -77,7 +77,7 @@ def _one(terminal: Terminal, report: Report, standing: Standing) -> Iterator[str
             )
         )
     for name in report.dependencies.of(case.decision.id):
-        other = report.standings[name]
+        other = report.assessments[name]
         rows.append((other.r_eff, f"depends on {findings_text.name(other.case.decision, width - 11)}"))
     rows.sort(key=lambda row: 101 if row[0] is None else row[0])
     room = terminal.rows - 9
@@ -85,10 +85,10 @@ def _one(terminal: Terminal, report: Report, standing: Standing) -> Iterator[str
         yield ""
     yield from (f"  {'   -' if value is None else decimal(value)}  {text}" for value, text in rows[:room])
     if len(rows) > room:
-        yield f"  ... and {len(rows) - room} more: add --json"
+        yield "  " + cut_line(len(rows) - room, "add --json")
     yield ""
-    yield f"Weakest link: {inert(standing.cause())}"
-    lift = standing.weakest.lift()
+    yield f"Weakest link: {inert(assessment.cause())}"
+    lift = assessment.weakest.lift()
     yield from terminal.steps(
         ("To lift it:", inert(lift)) if lift and not case.retired else ("What is ahead:", "haft decay")
     )

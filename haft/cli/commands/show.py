@@ -5,22 +5,24 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import click
 
-from haft.cli import advice, findings_text, shapes, standing_text, timeline
+from haft.checks.drift import DriftCheck
+from haft.cli import advice, decision_text, findings_text, shapes, timeline
 from haft.cli.command import view
 from haft.cli.session import Answer, Session
 from haft.cli.terminal import Terminal, clip, inert_lines
 from haft.drift.compare import Source
+from haft.engine.workspace import Workspace
+from haft.findings.finding import Finding
+from haft.queries import explain, record_text
+from haft.queries.incoming import Arrival, Incoming
+from haft.queries.problems import open_problems
 from haft.records import dates
 from haft.records.layout import short_id
 from haft.records.model import PROBLEM, Decision, Document, Evidence, Gate, Record, Refresh
-from haft.report.wording import count, inert
-from haft.trust.findings import Finding
-from haft.trust.lifecycle import Standing
+from haft.trust.lifecycle import Assessment
 from haft.trust.report import Report
-from haft.workspace import explain, queries
-from haft.workspace.engine import Workspace
-from haft.workspace.incoming import Arrival
-from haft.workspace.problems import open_problems
+from haft.wording import count, cut_line, inert, listed
+lazy from haft.reasoning.cycle import Problem
 
 _SHORT = 8
 
@@ -30,58 +32,56 @@ _SHORT = 8
 @click.option("--all", "show_all", is_flag=True, help="Show all the text, findings and history.")
 def show(session: Session, workspace: Workspace, report: Report, part: str, show_all: bool) -> Answer:
     """Show one record with its history."""
-    limit, arrivals = None if show_all else _SHORT, workspace.incoming.at(report.at)
+    limit, arrivals = None if show_all else _SHORT, workspace.view(Incoming).at(report.at)
     name = workspace.catalog.resolve(part, arrivals)
     if name in arrivals and arrivals[name].is_new:
         return _incoming(session.terminal, workspace, arrivals[name], limit)
     record = workspace.catalog.find_record(name)
     if isinstance(record, Decision):
-        return _decision(session.terminal, workspace, report, report.standings[name], arrivals.get(name), limit)
+        return _decision(session.terminal, workspace, report, report.assessments[name], arrivals.get(name), limit)
     return _other(session.terminal, workspace, report, record, limit)
 
 
 def _incoming(terminal: Terminal, workspace: Workspace, arrival: Arrival, limit: int | None) -> Answer:
-    decision = arrival.standing.case.decision
-    body = queries.body(workspace, decision, arrival)
+    decision = arrival.assessment.case.decision
+    body = record_text.body(workspace, decision, arrival)
 
     def text() -> Iterator[str]:
         facts = {
             "id": inert(decision.id),
-            "state": f"{standing_text.state(terminal, arrival.standing)} ({standing_text.origin(arrival)})",
+            "state": f"{decision_text.state(terminal, arrival.assessment)} ({decision_text.origin(arrival)})",
             "owner": inert(decision.owner),
             "bindings": _some([terminal.path(binding) for binding in decision.bindings], limit),
             "file": terminal.path(decision.path),
         }
         yield from _head(terminal, decision, facts)
-        yield from standing_text.reversal(terminal, decision, "  ")
+        yield from decision_text.reversal(terminal, decision, "  ")
         yield from _body(terminal, decision, body, limit)
         yield from terminal.steps(("In full:", f"git show {arrival.blob[:12]}"))
 
     more: dict[str, object] = {"owner": decision.owner or None, "findings": [], "history": [], "body": body}
-    return Answer(lambda: {**shapes.decision(arrival.standing, arrival), **more}, text)
+    return Answer(lambda: {**shapes.decision(arrival.assessment, arrival), **more}, text)
 
 
 def _other(terminal: Terminal, workspace: Workspace, report: Report, record: Record, limit: int | None) -> Answer:
-    body, events, owner = queries.body(workspace, record), [], ""
+    body, events, owner = record_text.body(workspace, record), [], ""
     data: dict[str, object] = {"id": record.id, "title": record.title, "path": record.path}
     more: dict[str, object] = {}
     if isinstance(record, Evidence):
         owner = next(iter(workspace.catalog.owners(record)), "")
-        standing = report.standings.get(owner)
+        assessment = report.assessments.get(owner)
         amended = (
-            next((item for item in standing.case.evidence if item.id == record.id), record) if standing else record
+            next((item for item in assessment.case.evidence if item.id == record.id), record) if assessment else record
         )
-        data = shapes.evidence(amended, standing.own.counted if standing else (), report.at)
+        data = shapes.evidence(amended, assessment.own.counted if assessment else (), report.at)
         events = (
-            [timeline.of_refresh(each) for each in standing.case.refreshes if record.id in each.targets]
-            if standing
+            [timeline.of_refresh(each) for each in assessment.case.refreshes if record.id in each.targets]
+            if assessment
             else []
         )
     elif isinstance(record, Document):
         data |= {"kind": record.kind, "reopens": record.reopens or None}
         if record.kind == PROBLEM:
-            from haft.reasoning.cycle import Problem
-
             problem = Problem(workspace, record)
             data["state"] = "open" if record in open_problems(workspace) else "settled"
             data |= {"variants": tuple(problem.variants), "criteria": tuple(map(str, problem.criteria))}
@@ -90,7 +90,7 @@ def _other(terminal: Terminal, workspace: Workspace, report: Report, record: Rec
     elif isinstance(record, Gate):
         data |= {"target": record.target, "result": record.result}
     elif isinstance(record, Refresh):
-        data |= {"action": record.act, "targets": record.targets}
+        data |= {"action": record.action, "targets": record.targets}
         events = [timeline.of_refresh(record)]
 
     def text() -> Iterator[str]:
@@ -113,22 +113,24 @@ def _decision(
     terminal: Terminal,
     workspace: Workspace,
     report: Report,
-    standing: Standing,
+    assessment: Assessment,
     arrival: Arrival | None,
     limit: int | None,
 ) -> Answer:
-    case, decision = standing.case, standing.case.decision
-    body = queries.body(workspace, decision)
-    found = explain.with_commits(workspace, explain.with_moves(workspace, sorted(standing.findings, key=Finding.order)))
-    events = timeline.of_decision(standing, workspace.catalog.ledger.files(decision.id), body, report.at)
+    case, decision = assessment.case, assessment.case.decision
+    body = record_text.body(workspace, decision)
+    found = explain.with_commits(
+        workspace, explain.with_moves(workspace, sorted(assessment.findings, key=Finding.order))
+    )
+    events = timeline.of_decision(assessment, workspace.catalog.ledger.files(decision.id), body, report.at)
     reopened = [each.id for each in open_problems(workspace) if each.reopens == decision.id]
-    owner = decision.owner or queries.added_by(workspace, decision)
-    origin = workspace.provisional.origin(decision) if case.baseline == Source.HISTORY else ""
+    owner = decision.owner or record_text.added_by(workspace, decision)
+    origin = workspace.check(DriftCheck).provisional.origin(decision) if case.baseline == Source.HISTORY else ""
 
     def data() -> dict[str, object]:
         return {
-            **shapes.breakdown(report, standing),
-            **shapes.decision(standing, arrival),
+            **shapes.breakdown(report, assessment),
+            **shapes.decision(assessment, arrival),
             "owner": owner or None,
             "created_at": shapes.instant(decision.created_at),
             "related": decision.related,
@@ -145,11 +147,11 @@ def _decision(
 
     def text() -> Iterator[str]:
         progress = "implemented, not measured" if case.implemented else "not implemented"
-        progress = f"shipped as {standing.own.shipped}" if standing.own.shipped else progress
+        progress = f"shipped as {assessment.own.shipped}" if assessment.own.shipped else progress
         facts = {
             "id": inert(decision.id),
-            "state": f"{standing_text.state(terminal, standing)} ({progress})",
-            "R_eff": f"{standing_text.score(terminal, standing)}: {clip(standing.cause(), terminal.columns - 35)}",
+            "state": f"{decision_text.state(terminal, assessment)} ({progress})",
+            "R_eff": f"{decision_text.score(terminal, assessment)}: {clip(assessment.cause(), terminal.columns - 35)}",
             "incoming": f"a newer version is on {inert(arrival.branch)}" if arrival else "",
             "replaced by": _ids(case.successors),
             "owner": inert(owner),
@@ -164,20 +166,20 @@ def _decision(
             "file": terminal.path(decision.path),
         }
         yield from _head(terminal, decision, facts)
-        yield from standing_text.reversal(terminal, decision, "  ")
+        yield from decision_text.reversal(terminal, decision, "  ")
         yield from _body(terminal, decision, body, limit)
         yield from findings_text.listing(terminal, found, {}, limit and limit - 2)
         yield from _history(terminal, events, limit)
-        yield from terminal.steps(*advice.next_steps(terminal, found) or [_next_step(standing)])
+        yield from terminal.steps(*advice.next_steps(terminal, found) or [_next_step(assessment)])
 
     return Answer(data, text)
 
 
-def _next_step(standing: Standing) -> tuple[str, str]:
-    handle = advice.handle(standing.case.decision.id)
-    if standing.case.retired or standing.own.shipped:
+def _next_step(assessment: Assessment) -> tuple[str, str]:
+    handle = advice.handle(assessment.case.decision.id)
+    if assessment.case.retired or assessment.own.shipped:
         return "Next:", f"haft score {handle}"
-    if standing.case.implemented:
+    if assessment.case.implemented:
         return "Did it work?", f"haft measure {handle} --verdict accepted"
     return "Once built:", f"haft baseline {handle}"
 
@@ -187,7 +189,7 @@ def _ids(names: Sequence[str]) -> str:
 
 
 def _some(words: Sequence[str], limit: int | None) -> str:
-    return ", ".join(words[:limit]) + (f" and {len(words) - limit} more" if limit and len(words) > limit else "")
+    return listed(words, limit or len(words))
 
 
 def _head(terminal: Terminal, record: Record, facts: Mapping[str, str]) -> Iterator[str]:
@@ -205,7 +207,7 @@ def _body(terminal: Terminal, record: Record, body: str, limit: int | None) -> I
         yield ""
     yield from (f"  {line}".rstrip() for line in lines[:limit])
     if limit and len(lines) > limit:
-        yield f"  ... and {count(len(lines) - limit, 'more line')}: add --all"
+        yield "  " + cut_line(len(lines) - limit, "add --all", "line")
 
 
 def _history(terminal: Terminal, events: Sequence[timeline.Event], limit: int | None) -> Iterator[str]:

@@ -4,16 +4,19 @@ from collections.abc import Iterator
 
 import msgspec
 
-from haft.cli import advice, findings_text, shapes, standing_text
+from haft.cli import advice, decision_text, findings_text, shapes
 from haft.cli.command import view
 from haft.cli.session import Answer, Session
+from haft.engine.workspace import Workspace
+from haft.queries import explain
+from haft.queries.coverage import Coverage
+from haft.queries.incoming import Incoming
+from haft.queries.problems import open_problems
+from haft.queries.uncommitted import Uncommitted
 from haft.records import dates
 from haft.report import summary
-from haft.report.wording import count
 from haft.trust.report import Report
-from haft.workspace import explain
-from haft.workspace.engine import Workspace
-from haft.workspace.problems import open_problems
+from haft.wording import count
 
 _SCREEN = 23
 
@@ -22,10 +25,10 @@ _SCREEN = 23
 def status(session: Session, workspace: Workspace, report: Report) -> Answer:
     """Show states, trust, coverage and what needs attention."""
     terminal = session.terminal
-    found, uncommitted = explain.findings(workspace, report), workspace.uncommitted.paths()
-    totals, due = workspace.coverage.totals(report), report.next_due()
+    found, uncommitted = explain.findings(workspace, report), workspace.view(Uncommitted).paths()
+    totals, due = workspace.view(Coverage).totals(report), report.next_due()
     problems = open_problems(workspace)
-    arrivals = workspace.incoming.at(report.at)
+    arrivals = workspace.view(Incoming).at(report.at)
 
     def data() -> dict[str, object]:
         next_due = due and {"decision": due.case.decision.id, "date": dates.expiry(due.own.next_due)}
@@ -38,32 +41,32 @@ def status(session: Session, workspace: Workspace, report: Report) -> Answer:
                 {"id": each.id, "title": each.title, "path": each.path, "reopens": each.reopens or None}
                 for each in problems
             ],
-            "incoming": [shapes.decision(each.standing, each) for each in arrivals.values()],
+            "incoming": [shapes.decision(each.assessment, each) for each in arrivals.values()],
         }
 
     def text() -> Iterator[str]:
         states = ", ".join(f"{len(names)} {state}" for state, names in report.by_state.items() if names)
         top = [
             terminal.paint(
-                f"{count(len(report.standings), 'decision')}: {states}" if states else "No decisions yet.", "bold"
+                f"{count(len(report.assessments), 'decision')}: {states}" if states else "No decisions yet.", "bold"
             )
         ]
         if report.live:
             top.append(
                 "Trust: "
                 + ", ".join(
-                    f"{len(names)} {standing_text.TRUST[trust]}" for trust, names in report.by_trust.items() if names
+                    f"{len(names)} {decision_text.TRUST[trust]}" for trust, names in report.by_trust.items() if names
                 )
             )
         if states and totals.modules:
-            top.append(standing_text.coverage(totals))
+            top.append(decision_text.coverage(totals))
         if due:
             title = findings_text.name(due.case.decision, terminal.columns - 23)
             top.append(f"Next due: {dates.day(due.own.next_due)}, {title}")
         if problems:
             label = count(len(problems), "open problem")
             top.append(f"{label}: {findings_text.names(problems, terminal.columns - len(label) - 3)}")
-        top += standing_text.incoming(terminal, arrivals)
+        top += decision_text.incoming(terminal, arrivals)
         if states or found:
             top += ["", terminal.paint(summary.headline(found, report.live), "bold")]
         steps = advice.next_steps(terminal, found)

@@ -5,17 +5,18 @@ from collections.abc import Iterator, Mapping
 import click
 import msgspec
 
-from haft.cli import advice, findings_text, notice_text, shapes, standing_text
+from haft.cli import advice, decision_text, findings_text, notice_text, shapes
 from haft.cli.command import Text, command
 from haft.cli.session import Answer, Session
 from haft.cli.terminal import Terminal, clip
+from haft.queries import explain
+from haft.queries.incoming import Incoming
 from haft.report import summary
-from haft.report.wording import count, inert
 from haft.team import notice
 from haft.team.news import News, news_between
 from haft.team.sync.account import Account, Outcome
 from haft.team.sync.run import Options, Sync
-from haft.workspace import explain
+from haft.wording import count, inert
 
 _PATHS_NAMED = 4
 _ATTENTION_ROWS = 6
@@ -44,7 +45,7 @@ def sync(session: Session, push: bool | None, branch: str | None, dry_run: bool,
     is_published = done.is_pushing and not dry_run
     has_moved = done.received_up_to != done.start
     news = news_between(workspace, done.start, done.received_up_to) if has_moved else News()
-    found, arrivals = explain.findings(workspace, workspace.report), workspace.incoming.at(workspace.report.at)
+    found, arrivals = explain.findings(workspace, workspace.report), workspace.view(Incoming).at(workspace.report.at)
     # The hooks need not say again what this account does.
     memo = notice.after_move(workspace, done.start).memo if has_moved and not dry_run else None
 
@@ -59,7 +60,7 @@ def sync(session: Session, push: bool | None, branch: str | None, dry_run: bool,
             "dry_run": dry_run,
             "unpublished": [] if done.is_pushing else sorted({*account.committed, *account.sent}),
             **shapes.news(news),
-            "incoming": [shapes.decision(each.standing, each) for each in arrivals.values()],
+            "incoming": [shapes.decision(each.assessment, each) for each in arrivals.values()],
             **shapes.overview(workspace.report, found),
         }
 
@@ -71,7 +72,7 @@ def sync(session: Session, push: bool | None, branch: str | None, dry_run: bool,
         conflicts = {path: ", ".join(places) or "see its markers" for path, places in account.conflicts.items()}
         lines += _listed(terminal, "Conflict, with both texts kept", conflicts)
         yield from lines or ["Nothing to receive or to publish"]
-        yield from standing_text.incoming(terminal, arrivals)
+        yield from decision_text.incoming(terminal, arrivals)
         rest = [each for each in found if each.path not in account.conflicts and each.path not in account.invalid]
         if rest or not (account.conflicts or account.invalid):
             yield from ["", terminal.paint(summary.headline(rest, workspace.report.live), "bold")]

@@ -2,18 +2,18 @@
 
 import click
 
+from haft.actions import deciding, measuring, refreshing
+from haft.actions.plan import Plan
+from haft.actions.refreshing import Target
 from haft.cli import findings_text, recording
 from haft.cli.command import Date, Text, command
 from haft.cli.evidence_options import VERDICT, Level, Word
 from haft.cli.session import Answer, Session
 from haft.errors import HaftError
 from haft.records import dates
-from haft.records.model import Act, Decision
+from haft.records.model import Decision, RefreshAction
 from haft.records.scales import ceiling
-from haft.report.wording import count, inert
-from haft.workspace import deciding, measuring, refreshing
-from haft.workspace.plan import Plan
-from haft.workspace.refreshing import Target
+from haft.wording import count, inert
 
 
 @command("waive", 'haft waive --expired --until 2027-06-30 --reason "To be reviewed at the June planning"')
@@ -40,7 +40,7 @@ def waive(
             refreshing.counting(plan.workspace, target)
         if claim is not None:
             claim_id = deciding.find_claim(deciding.live_decision(plan.workspace, target.id), claim).id
-    return _extend(session, plan, Act.WAIVE, list(found.values()), until, reason, claim_id)
+    return _extend(session, plan, RefreshAction.WAIVE, list(found.values()), until, reason, claim_id)
 
 
 @command("renew", 'haft renew 5e6f7a8b --verdict supports --note "Ran it again on this release"')
@@ -70,7 +70,7 @@ def renew(
                 "renewing a decision takes a reason and no verdict", 'Give --reason "...", or use `haft measure`'
             )
         term = dates.days_ahead(plan.now, plan.workspace.catalog.config.decision_days)
-        return _extend(session, plan, Act.RENEW, [old], term if valid_until is None else valid_until, note)
+        return _extend(session, plan, RefreshAction.RENEW, [old], term if valid_until is None else valid_until, note)
     if not verdict and not note:
         raise HaftError("new evidence has to say what was found", "Give --verdict or --note")
     if valid_until is not None and valid_until <= plan.now:
@@ -89,12 +89,12 @@ def renew(
 
 
 def _extend(
-    session: Session, plan: Plan, act: Act, targets: list[Target], until: int, reason: str, claim: str = ""
+    session: Session, plan: Plan, act: RefreshAction, targets: list[Target], until: int, reason: str, claim: str = ""
 ) -> Answer:
     expiries = {target.id: refreshing.expiry_of(plan.workspace, target, claim) for target in targets}
     moved = [target for target in targets if (expiry := expiries[target.id]) is not None and expiry < until]
     records = refreshing.extend(plan, act, [target.id for target in moved], until, reason, claim)
-    terminal, verb = session.terminal, "Waived" if act is Act.WAIVE else "Renewed"
+    terminal, verb = session.terminal, "Waived" if act is RefreshAction.WAIVE else "Renewed"
     what = f"the claim {inert(claim)}" if claim else count(len(moved), "record")
     lines = [f"{verb} {what} until {dates.expiry(until)}" if moved else "Nothing falls due before that date"]
     lines += findings_text.owner_lines(terminal, moved, terminal.rows - 5, indent="  ")

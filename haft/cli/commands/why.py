@@ -4,17 +4,20 @@ from collections.abc import Iterator
 
 import click
 
-from haft.cli import advice, findings_text, shapes, standing_text
+from haft.cli import advice, decision_text, findings_text, shapes
 from haft.cli.command import view
 from haft.cli.session import Answer, Session
 from haft.cli.terminal import clip
+from haft.engine.workspace import Workspace
+from haft.queries import record_text
+from haft.queries.incoming import Incoming
+from haft.queries.targets import repository_path
+from haft.queries.why import governing
 from haft.records.markdown import gist
 from haft.records.model import Decision
-from haft.report.wording import count
-from haft.trust.lifecycle import Standing
+from haft.trust.lifecycle import Assessment
 from haft.trust.report import Report
-from haft.workspace import queries
-from haft.workspace.engine import Workspace
+from haft.wording import count, cut_line
 
 
 @view("why", "haft why src/cache.py", reads_refs=True)
@@ -23,13 +26,13 @@ from haft.workspace.engine import Workspace
 def why(session: Session, workspace: Workspace, report: Report, paths: tuple[str, ...], show_all: bool) -> Answer:
     """Show the live decisions that govern a file or directory, incoming ones too."""
     terminal = session.terminal
-    asked = [queries.repository_path(workspace.repo.root, session.directory, path) for path in paths]
-    arrivals = workspace.incoming.at(report.at)
-    elsewhere = [arrival.standing.case for arrival in arrivals.values()]
-    by_path = {path: queries.governing(workspace, path, elsewhere) for path in asked}
+    asked = [repository_path(workspace.repo.root, session.directory, path) for path in paths]
+    arrivals = workspace.view(Incoming).at(report.at)
+    elsewhere = [arrival.assessment.case for arrival in arrivals.values()]
+    by_path = {path: governing(workspace, path, elsewhere) for path in asked}
 
-    def standing(name: str) -> Standing:
-        return report.standings.get(name) or arrivals[name].standing
+    def assessment(name: str) -> Assessment:
+        return report.assessments.get(name) or arrivals[name].assessment
 
     def data() -> dict[str, object]:
         governed: dict[str, list[str]] = {}
@@ -39,9 +42,9 @@ def why(session: Session, workspace: Workspace, report: Report, paths: tuple[str
         return {
             "decisions": [
                 {
-                    **shapes.decision(standing(name), arrivals.get(name)),
+                    **shapes.decision(assessment(name), arrivals.get(name)),
                     "governs": governed[name],
-                    "reversal_conditions": standing(name).case.decision.reversal_conditions,
+                    "reversal_conditions": assessment(name).case.decision.reversal_conditions,
                 }
                 for name in sorted(governed)
             ]
@@ -51,12 +54,12 @@ def why(session: Session, workspace: Workspace, report: Report, paths: tuple[str
         width = terminal.columns - 12
         through = "" if path in bindings else f"  via {terminal.path(bindings[0])}"
         if arrival := arrivals.get(decision.id):
-            through += f"  ({standing_text.origin(arrival)})"
+            through += f"  ({decision_text.origin(arrival)})"
         title = findings_text.name(decision, max(width - len(through), 40))
-        yield f"  {standing_text.state(terminal, standing(decision.id), 8)} {title}{through}"
-        if with_reason and (reason := gist(queries.body(workspace, decision, arrival))):
+        yield f"  {decision_text.state(terminal, assessment(decision.id), 8)} {title}{through}"
+        if with_reason and (reason := gist(record_text.body(workspace, decision, arrival))):
             yield " " * 11 + clip(reason, width)
-        yield from standing_text.reversal(terminal, decision, " " * 11, 3 if with_reason else 1)
+        yield from decision_text.reversal(terminal, decision, " " * 11, 3 if with_reason else 1)
 
     def text() -> Iterator[str]:
         room = 1 << 30 if show_all else max((terminal.rows - 2) // len(by_path) - 2, 1)
@@ -69,7 +72,7 @@ def why(session: Session, workspace: Workspace, report: Report, paths: tuple[str
             for decision, bindings in decisions[:room]:
                 yield from describe(decision, bindings, path, with_reason=2 * len(decisions) <= room)
             if len(decisions) > room:
-                yield f"  ... and {len(decisions) - room} more: add --all"
+                yield "  " + cut_line(len(decisions) - room, "add --all")
         first = next((decisions[0][0] for decisions in by_path.values() if decisions), None)
         record = ("Record one:", f'haft decide "..." --file {terminal.words([asked[0] or "."])}')
         yield from terminal.steps(("Read more:", f"haft show {advice.handle(first.id)}") if first else record)

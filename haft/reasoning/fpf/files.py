@@ -10,6 +10,7 @@ from functools import cached_property
 
 from msgspec import Struct
 
+from haft.engine.workspace import Workspace
 from haft.errors import HaftError
 from haft.records import layout
 from haft.records.header import NO_HEADER, Header, Node
@@ -17,7 +18,6 @@ from haft.records.markdown import first_heading, prose
 from haft.records.model import SIZE_LIMIT, RecordError, naming
 from haft.records.read import take_apart
 from haft.records.text import decode, refuse_empty
-from haft.workspace.engine import Workspace
 
 KNOWLEDGE, EVIDENCE = ".fpf/knowledge", ".fpf/evidence"
 

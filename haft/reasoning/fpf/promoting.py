@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
+from haft.actions.plan import Plan
 from haft.errors import HaftError
 from haft.reasoning.fpf import scoring
 from haft.reasoning.fpf.files import EVIDENCE, KNOWLEDGE, File, Knowledge, Layer
@@ -12,8 +13,7 @@ from haft.records import dates, layout, splice
 from haft.records.compose import Field, compose
 from haft.records.model import Decision, Verdict, naming
 from haft.records.scales import VERDICTS
-from haft.report.wording import one_line
-from haft.workspace.plan import Plan
+from haft.wording import one_line
 
 _BY_HAND = "Make this change by hand"
 

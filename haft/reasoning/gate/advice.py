@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from haft.reasoning.gate import checks, review
 from haft.reasoning.gate.document import key
-from haft.reasoning.gate.verdict import WEIGHTS, Verdict
+from haft.reasoning.gate.verdict import WEIGHTS, VerdictFile
 
 _BANDS = ((85, "act"), (70, "act and monitor"), (50, "validate the assumptions first"))
 _IRREVERSIBLE = {
@@ -29,7 +29,7 @@ class Sensitivity(Struct, frozen=True):
     """The changes of one score by one point after which the leader no longer leads."""
 
 
-def confidence(verdict: Verdict) -> Decimal | None:
+def confidence(verdict: VerdictFile) -> Decimal | None:
     mean = verdict.mean
     return min(mean, checks.FLAGGED_CEILING) if mean and review.is_winner_flagged(verdict) else mean
 
@@ -38,12 +38,12 @@ def band(value: Decimal | None) -> str:
     return next((text for least, text in _BANDS if value is not None and value >= least), "escalate")
 
 
-def checker_categories(verdict: Verdict) -> list[str]:
+def checker_categories(verdict: VerdictFile) -> list[str]:
     text = " ".join(re.findall(r"\w+", " ".join(action.text for action in verdict.actions).casefold()))
     return sorted({_CATEGORIES[phrase] for phrase in _PHRASE.findall(text)})
 
 
-def sensitivity(verdict: Verdict) -> Sensitivity | None:
+def sensitivity(verdict: VerdictFile) -> Sensitivity | None:
     """None unless two or more hypotheses have all five scores, each from 1 to 5."""
     scored = {
         h.name: h.scores
@@ -63,7 +63,7 @@ def sensitivity(verdict: Verdict) -> Sensitivity | None:
     return Sensitivity({name: float(total / 100) for name, total in totals.items()}, flips)
 
 
-def flags(verdict: Verdict) -> list[str]:
+def flags(verdict: VerdictFile) -> list[str]:
     found = []
     if review.is_winner_flagged(verdict):
         found.append(f"A reviewer finds the winner wrong, which caps the confidence at {checks.FLAGGED_CEILING}")

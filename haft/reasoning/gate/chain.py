@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from haft.reasoning.gate.document import key, without_asides
 from haft.reasoning.gate.failures import Fault
-from haft.reasoning.gate.verdict import Source, Verdict, ids_in, marks
+from haft.reasoning.gate.verdict import Source, VerdictFile, ids_in, marks
 from haft.trust import graph
 
 _VERDICT = "VERDICT"
@@ -20,7 +20,7 @@ class _Step(Struct):
     is_assumed: bool = False
 
 
-def faults(verdict: Verdict) -> Iterator[Fault]:
+def faults(verdict: VerdictFile) -> Iterator[Fault]:
     sources = {source.id: source for source in verdict.sources}
     steps: dict[str, _Step] = {}
     for row in verdict.rows("Reasoning"):

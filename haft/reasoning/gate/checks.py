@@ -8,7 +8,7 @@ from decimal import Decimal
 from haft.reasoning.gate import chain, review
 from haft.reasoning.gate.document import Row, key, opening_words
 from haft.reasoning.gate.failures import Dimension, Failure, Fault
-from haft.reasoning.gate.verdict import FACTORS, Source, Verdict, ids_in, marks, number_in, reliability
+from haft.reasoning.gate.verdict import FACTORS, Source, VerdictFile, ids_in, marks, number_in, reliability
 
 FLAGGED_CEILING = Decimal(49)
 
@@ -16,7 +16,7 @@ _NO_GAP = re.compile(r"|n a|(?:none|no|no (?:known )?gaps?)(?: identified| known
 _SETTLED = {"pass", "passed", "passes", "fail", "failed", "fails"}
 
 
-def failures(verdict: Verdict) -> list[Failure]:
+def failures(verdict: VerdictFile) -> list[Failure]:
     checks = {
         Dimension.LOGIC: _logic,
         Dimension.EVIDENCE: _evidence,
@@ -26,13 +26,13 @@ def failures(verdict: Verdict) -> list[Failure]:
     return [fault.under(dimension) for dimension, check in checks.items() for fault in check(verdict)]
 
 
-def _table(verdict: Verdict, name: str) -> Iterator[Fault]:
+def _table(verdict: VerdictFile, name: str) -> Iterator[Fault]:
     if not verdict.rows(name):
         what = "has no table with a row in it" if verdict.sections[name] else "is missing"
         yield Fault(key(name).replace(" ", "_"), verdict.line_of(name), f'the section "{name}" {what}')
 
 
-def _logic(verdict: Verdict) -> Iterator[Fault]:
+def _logic(verdict: VerdictFile) -> Iterator[Fault]:
     yield from _table(verdict, "Reasoning")
     if verdict.rows("Reasoning"):
         yield from chain.faults(verdict)
@@ -42,7 +42,7 @@ def _logic(verdict: Verdict) -> Iterator[Fault]:
     yield from review.fallacies(verdict)
 
 
-def _evidence(verdict: Verdict) -> Iterator[Fault]:
+def _evidence(verdict: VerdictFile) -> Iterator[Fault]:
     yield from _table(verdict, "Evidence")
     yield from _table(verdict, "Evidence Coverage")
     sources = {source.id: source for source in verdict.sources}
@@ -74,7 +74,7 @@ def _claim(row: Row, sources: Mapping[str, Source]) -> Iterator[Fault]:
         yield Fault("unmarked_gap", row.number, f"{claim} has a gap with no marker")
 
 
-def _completeness(verdict: Verdict) -> Iterator[Fault]:
+def _completeness(verdict: VerdictFile) -> Iterator[Fault]:
     if not verdict.question:
         yield Fault("question", 1, "there is no framed question")
     if not verdict.answer:
@@ -91,7 +91,7 @@ def _completeness(verdict: Verdict) -> Iterator[Fault]:
     yield from review.questions(verdict)
 
 
-def _constraints(verdict: Verdict) -> Iterator[Fault]:
+def _constraints(verdict: VerdictFile) -> Iterator[Fault]:
     yield from _table(verdict, "Constraints")
     for row in verdict.rows("Constraints"):
         is_soft = key(row.cell("hard soft", "hard", "type", "kind")) == "soft"
@@ -100,7 +100,7 @@ def _constraints(verdict: Verdict) -> Iterator[Fault]:
             yield Fault("hard_constraint", row.number, f"the hard constraint {name} has neither PASS nor FAIL")
 
 
-def _alternatives(verdict: Verdict) -> Iterator[Fault]:
+def _alternatives(verdict: VerdictFile) -> Iterator[Fault]:
     line, hypotheses = verdict.line_of("Hypotheses Evaluated"), verdict.hypotheses
     if len(hypotheses) < 3:
         yield Fault("three_alternatives", line, f'"Hypotheses Evaluated" has {len(hypotheses)} of three alternatives')
@@ -111,7 +111,7 @@ def _alternatives(verdict: Verdict) -> Iterator[Fault]:
             yield Fault("rejection_reason", each.line, f'"{each.name}" is rejected with no reason')
 
 
-def _confidence(verdict: Verdict) -> Iterator[Fault]:
+def _confidence(verdict: VerdictFile) -> Iterator[Fault]:
     mean, is_flagged = verdict.mean, review.is_winner_flagged(verdict)
     for name, (line, text) in verdict.factors.items():
         if (value := number_in(text)) is None or not 0 <= value <= 100:

@@ -5,15 +5,15 @@ from typing import NamedTuple
 
 from blake3 import blake3
 
+from haft.actions.plan import Plan
 from haft.reasoning.gate import checks
 from haft.reasoning.gate.document import key
 from haft.reasoning.gate.failures import Dimension, Failure, Fault
-from haft.reasoning.gate.verdict import Verdict
+from haft.reasoning.gate.verdict import VerdictFile
 from haft.records import layout
 from haft.records.compose import Field
 from haft.records.model import Gate, GateResult
-from haft.report.wording import as_markdown
-from haft.workspace.plan import Plan
+from haft.wording import as_markdown
 
 _UNNAMED = "unnamed"
 
@@ -26,7 +26,7 @@ class Subject(NamedTuple):
     path: str
     body: str
     digest: str
-    verdict: Verdict
+    verdict: VerdictFile
 
 
 class Passage(NamedTuple):
@@ -78,12 +78,12 @@ def _name(failure: Failure) -> str:
     return f"{failure.dimension}: {failure.message}"
 
 
-def _sources(verdict: Verdict) -> set[str]:
+def _sources(verdict: VerdictFile) -> set[str]:
     """A source may be renumbered, and may not become another."""
     return {blake3(source.text.casefold().encode()).hexdigest(6) for source in verdict.sources if source.text}
 
 
-def _overreach(verdict: Verdict, failed: Gate) -> str:
+def _overreach(verdict: VerdictFile, failed: Gate) -> str:
     if failed.winner and verdict.winner.casefold() != failed.winner.casefold():
         return f'changes the winner from "{failed.winner}"'
     if failed.question and verdict.question.casefold() != failed.question.casefold():

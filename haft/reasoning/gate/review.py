@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from haft.reasoning.gate.document import key, opening_words
 from haft.reasoning.gate.failures import Fault
-from haft.reasoning.gate.verdict import Verdict
+from haft.reasoning.gate.verdict import VerdictFile
 
 _FALLACIES = {
     "Circular reasoning": "Make each step add a fact",
@@ -23,19 +23,21 @@ _YES = {"yes", "pass", "ok"}
 _NO = {"no", "fail"}
 
 
-def fallacies(verdict: Verdict) -> Iterator[Fault]:
+def fallacies(verdict: VerdictFile) -> Iterator[Fault]:
     return _reviewed(verdict, _FALLACIES, _CLEAR, _FOUND, "clear or found")
 
 
-def questions(verdict: Verdict) -> Iterator[Fault]:
+def questions(verdict: VerdictFile) -> Iterator[Fault]:
     return _reviewed(verdict, _QUESTIONS, _YES, _NO, "yes or no")
 
 
-def is_winner_flagged(verdict: Verdict) -> bool:
+def is_winner_flagged(verdict: VerdictFile) -> bool:
     return any(opening_words(answer.text) in _NO for answer in verdict.answers("Winner holds"))
 
 
-def _reviewed(verdict: Verdict, remedies: dict[str, str], good: set[str], bad: set[str], words: str) -> Iterator[Fault]:
+def _reviewed(
+    verdict: VerdictFile, remedies: dict[str, str], good: set[str], bad: set[str], words: str
+) -> Iterator[Fault]:
     for name, remedy in remedies.items():
         check, answers = key(name).replace(" ", "_"), verdict.answers(name)
         if against := next((each for each in answers if opening_words(each.text) in bad), None):

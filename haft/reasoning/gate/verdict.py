@@ -82,7 +82,7 @@ def number_in(text: str) -> Decimal | None:
     return Decimal(found[1].replace(",", ".").replace("\u2212", "-")) if found else None
 
 
-class Verdict:
+class VerdictFile:
     def __init__(self, text: str, scorer: Scorer = lambda _: None) -> None:
         self.document = Document(text)
         self._scorer = scorer

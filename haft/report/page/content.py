@@ -4,15 +4,18 @@ from collections.abc import Iterator
 
 import msgspec
 
+from haft.drift.bindings import spell
+from haft.engine.workspace import Workspace
+from haft.findings.finding import Finding
+from haft.findings.kinds import DRIFT
+from haft.queries import explain, record_text
+from haft.queries.coverage import Coverage
+from haft.queries.diff import Change, changes, patch
 from haft.records import dates
 from haft.report import summary
-from haft.trust.findings import DRIFT, Finding
-from haft.trust.lifecycle import Standing
+from haft.trust.lifecycle import Assessment
 from haft.trust.report import Report
 from haft.trust.score import open_claims
-from haft.workspace import explain, queries
-from haft.workspace.changes import Change, changes, patch
-from haft.workspace.engine import Workspace
 
 _LONGEST_TEXT = 20_000
 _MOST_DIFFS = 500
@@ -20,7 +23,7 @@ _MOST_DIFFS = 500
 
 def content(workspace: Workspace, report: Report, name: str) -> dict[str, object]:
     found = explain.findings(workspace, report)
-    standings = [report.standings[each] for each in sorted(report.standings)]
+    assessments = [report.assessments[each] for each in sorted(report.assessments)]
     others = [each for each in found if each.kind not in DRIFT and not each.caused_by]
     return {
         "name": name,
@@ -28,31 +31,31 @@ def content(workspace: Workspace, report: Report, name: str) -> dict[str, object
         "at": dates.instant(report.at),
         "headline": summary.headline(found, report.live),
         "summary": summary.counts(report, found),
-        "coverage": msgspec.to_builtins(workspace.coverage.totals(report)),
-        "modules": msgspec.to_builtins(workspace.coverage.modules(report)),
-        "decisions": [_decision(workspace, each) for each in standings],
+        "coverage": msgspec.to_builtins(workspace.view(Coverage).totals(report)),
+        "modules": msgspec.to_builtins(workspace.view(Coverage).modules(report)),
+        "decisions": [_decision(workspace, each) for each in assessments],
         "findings": sorted(
             [*_drift(workspace), *(_finding(each, [each.decision] if each.decision else []) for each in others)],
             key=lambda each: str(each["severity"]),
         ),
-        "due": sorted(entry for each in standings if not each.case.retired for entry in _due(each)),
+        "due": sorted(entry for each in assessments if not each.case.retired for entry in _due(each)),
     }
 
 
-def _decision(workspace: Workspace, standing: Standing) -> dict[str, object]:
-    decision = standing.case.decision
+def _decision(workspace: Workspace, assessment: Assessment) -> dict[str, object]:
+    decision = assessment.case.decision
     return {
         "id": decision.id,
         "title": decision.title,
         "path": decision.path,
-        "state": standing.state,
-        "trust": standing.trust,
-        "r_eff": standing.r_eff / 100,
-        "cause": standing.cause(),
+        "state": assessment.state,
+        "trust": assessment.trust,
+        "r_eff": assessment.r_eff / 100,
+        "cause": assessment.cause(),
         "bindings": decision.bindings,
         "depends_on": decision.depends_on,
-        "superseded_by": standing.case.successors,
-        "text": _cut(queries.body(workspace, decision).strip()),
+        "superseded_by": assessment.case.successors,
+        "text": _cut(record_text.body(workspace, decision).strip()),
     }
 
 
@@ -65,14 +68,14 @@ def _drift(workspace: Workspace) -> Iterator[dict[str, object]]:
             hunks, note = "", "the file is not committed"
         else:
             hunks, note = patch(workspace, change)
-        commits = [f"{each.id[:7]} {each.subject}" for each in change.first.commits or ()]
+        commits = [f"{each.id[:7]} {each.subject}" for each in change.first.drift.commits or ()]
         yield {**_finding(change.first, change.decisions), "diff": _cut(hunks), "note": note, "commits": commits[:5]}
 
 
 def _is_committed(workspace: Workspace, change: Change) -> bool:
     """A report is passed around, and a file that never went into git, such as an `.env`, may be a secret."""
     objects, head = workspace.repo.objects, workspace.tree.head()
-    path = change.first.moved_to or change.first.path
+    path = change.first.drift.moved_to or change.first.path
     if path in workspace.tree.files:
         return bool(head and objects.file(head, path))
     entries = workspace.comparisons[change.decisions[0]].entries_for(change.key)
@@ -83,15 +86,15 @@ def _finding(finding: Finding, decisions: list[str]) -> dict[str, object]:
     return {
         "label": summary.label(finding),
         "severity": finding.severity,
-        "path": f"{finding.path}#{finding.symbol}" if finding.symbol else finding.path,
+        "path": spell(finding.path, finding.symbol or ""),
         "message": summary.what(finding),
         "decisions": decisions,
     }
 
 
-def _due(standing: Standing) -> Iterator[tuple[str, str, str]]:
+def _due(assessment: Assessment) -> Iterator[tuple[str, str, str]]:
     """A day, the decision, and what ends then."""
-    case, counted = standing.case, standing.own.counted
+    case, counted = assessment.case, assessment.own.counted
     times = [(case.valid_until, "The decision expires")]
     times += [(each.valid_until, f"Evidence expires: {each.title}") for each in counted if not each.lasts_with_decision]
     times += [(due, f"A claim is due: {claim.text}") for claim, due in open_claims(case, counted)]

@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Mapping
 
+from haft.engine.workspace import Workspace
 from haft.git import log
 from haft.git.remotes import Remote
 from haft.merge.record import Merged, conflicts_in
@@ -11,7 +12,6 @@ from haft.team.carry import Carry, changed_records, content_at, has_code
 from haft.team.sync.context import Context
 from haft.team.sync.publish import Push, describe
 from haft.team.sync.readiness import Readiness
-from haft.workspace.engine import Workspace
 
 
 class Proposal:

@@ -3,14 +3,15 @@
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
+from haft.engine.workspace import Workspace
 from haft.git.porcelain import Dirty
 from haft.git.remotes import Remote
+from haft.queries.uncommitted import Uncommitted
 from haft.records import layout
 from haft.records.model import Decision
 from haft.team.carry import changed_records, content_at, has_code, touches_code
 from haft.team.sync.context import Context
 from haft.team.sync.readiness import Readiness
-from haft.workspace.engine import Workspace
 
 _LONGEST_TITLE = 50
 
@@ -100,7 +101,7 @@ def own_push(
 
 def _invalid(context: Context, workspace: Workspace, head: str, paths: Collection[str]) -> dict[str, str]:
     """It is the commit that goes out, so what the work tree has besides does not count."""
-    if head != context.repo.objects.head() or workspace.uncommitted.paths():
+    if head != context.repo.objects.head() or workspace.view(Uncommitted).paths():
         workspace = Workspace.of_commit(context.repo, head, workspace.report.at)
     faults = Readiness(workspace, head).faults
     return {path: faults[path] for path in paths if path in faults}

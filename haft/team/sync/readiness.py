@@ -3,12 +3,13 @@
 from collections.abc import Collection, Iterable
 from functools import cache, cached_property
 
-from haft.drift.bindings import scope
+from haft.drift.bindings import parse
+from haft.engine.workspace import Workspace
+from haft.findings.details import Fault
+from haft.findings.kinds import Severity
 from haft.git.content import MissingObject, Version
 from haft.records import layout
-from haft.records.model import Act, Annex, Baseline, Decision, Evidence, Record, Refresh
-from haft.trust.findings import Kind, Severity
-from haft.workspace.engine import Workspace
+from haft.records.model import Annex, Baseline, Decision, Evidence, Record, Refresh, RefreshAction
 
 
 class Readiness:
@@ -19,12 +20,14 @@ class Readiness:
 
     @cached_property
     def faults(self) -> dict[str, str]:
-        found = reversed(self._workspace.findings(self._workspace.report))
-        return {
-            each.path: each.message.removeprefix(f"{each.path}:{each.line}: ")
-            for each in found
-            if each.kind is Kind.INVALID_RECORD and each.severity is Severity.ERROR
-        }
+        """The first cause for each file that is invalid."""
+        return {path: fault.cause for path, fault in reversed(self._errors)}
+
+    @cached_property
+    def _errors(self) -> list[tuple[str, Fault]]:
+        found = self._workspace.findings(self._workspace.report)
+        errors = (each for each in found if each.severity is Severity.ERROR)
+        return [(each.path, each.details) for each in errors if isinstance(each.details, Fault)]
 
     def sort_out(self, paths: Collection[str], held: Collection[str] = ()) -> tuple[dict[str, str], dict[str, str]]:
         """Those that are invalid and those that have to wait, each with the reason. `held` stay anyway."""
@@ -71,7 +74,7 @@ class Readiness:
         def committed(place: str) -> dict[str, str]:
             return objects.files(self._commit, place)
 
-        meaning = scope(binding, tree.within, committed)
+        meaning = parse(binding).among(tree.within, committed)
         for path in sorted({*meaning.select(tree.within), *meaning.select(committed)}):
             now, blob = tree.version(path), objects.file(self._commit, path)
             if not (now and blob and tree.same(now, Version(blob))):
@@ -79,10 +82,10 @@ class Readiness:
         return ""
 
     def _missed_by(self, path: str) -> str:
-        old = self._then(path)
-        return next(
-            (other for other, cause in self.faults.items() if old and old.id in cause.replace(";", " ").split()), ""
-        )
+        """A file that refers to the record which a deleted file held."""
+        if not (old := self._then(path)):
+            return ""
+        return next((other for other, fault in reversed(self._errors) if fault.missing == old.id), "")
 
     def _dependents(self, going: set[str], held: Iterable[str]) -> dict[str, str]:
         """What would be broken or misleading without a record that is held back."""
@@ -94,7 +97,7 @@ class Readiness:
                 unknown[record.id] = path
             if isinstance(record, Baseline):
                 bound_up |= dict.fromkeys(_refers_to(record), path)
-            elif isinstance(record, Refresh) and record.act is Act.SUPERSEDE:
+            elif isinstance(record, Refresh) and record.action is RefreshAction.SUPERSEDE:
                 bound_up |= dict.fromkeys(record.targets, path)
         found = {}
         for path in going if unknown or bound_up else ():
@@ -124,7 +127,7 @@ class Readiness:
     def _then(self, path: str) -> Record | None:
         blob = self._workspace.repo.objects.file(self._commit, path)
         try:
-            return self._workspace.shelf.past(path, blob) if blob else None
+            return self._workspace.record_cache.past(path, blob) if blob else None
         except MissingObject:
             return None
 

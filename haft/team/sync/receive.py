@@ -4,18 +4,19 @@ import os
 from collections.abc import Mapping
 from contextlib import nullcontext
 
-from haft import system
+from haft.engine.host import lock_file
 from haft.git.content import as_text
-from haft.git.paths import lineage
+from haft.git.paths import self_and_parents
 from haft.git.porcelain import Dirty, Refused
 from haft.merge.record import Merged, conflicts_in
 from haft.records import layout
+from haft.system.locks import Locked
 from haft.team.carry import Carry, changed_records, content_at, has_code
 from haft.team.sync import journal
 from haft.team.sync.account import Outcome
 from haft.team.sync.context import Context
 from haft.team.sync.journal import Step
-from haft.workspace.host import lock_file
+from haft.wording import listed
 
 _FILES_NAMED = 3
 
@@ -36,8 +37,7 @@ def receive(context: Context, head: str, upstream: str, label: str) -> str:
     dirty = context.git.dirty()
     steps, results = _steps(context, head, new, upstream, dirty)
     if blockers := _in_the_way(context, head, new, dirty, steps):
-        more = f" and {len(blockers) - _FILES_NAMED} more" if len(blockers) > _FILES_NAMED else ""
-        names = ", ".join(blockers[:_FILES_NAMED]) + more
+        names = listed(blockers, _FILES_NAMED)
         account.note(f"Nothing was received from {label}: uncommitted changes are in the way, in {names}", "git status")
         return head
     if not context.is_dry and not _move(context, head, new, steps, label):
@@ -103,7 +103,9 @@ def _in_the_way(context: Context, head: str, new: str, dirty: Mapping[str, Dirty
     blockers -= {path for path in blockers if context.on_disk(path) is None and not changes[path]}
     added = (path for path in changes.keys() - dirty.keys() if not context.repo.objects.file(head, path))
     blockers |= {path for path in added if os.path.isfile(os.path.join(context.repo.root, path))}  # Ignored ones.
-    blockers |= {above for path in changes for above in lineage(path) if above in dirty and above not in changes}
+    blockers |= {
+        above for path in changes for above in self_and_parents(path) if above in dirty and above not in changes
+    }
     for step in steps:
         state = dirty.get(step.path)
         if state and ((state.is_staged and state.is_unstaged) or conflicts_in(step.before or b"")):
@@ -113,7 +115,7 @@ def _in_the_way(context: Context, head: str, new: str, dirty: Mapping[str, Dirty
 
 def _move(context: Context, head: str, new: str, steps: list[Step], label: str) -> bool:
     try:
-        with system.Locked(lock_file(context.repo)) if steps else nullcontext():
+        with Locked(lock_file(context.repo)) if steps else nullcontext():
             journal.move(context.repo, context.git, context.branch, head, new, steps)
     except Refused as refusal:
         # A hook that fails after the move fails the command too.

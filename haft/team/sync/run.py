@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
-from haft import system
+from haft.engine.workspace import Workspace
 from haft.errors import HaftError
 from haft.git import remotes
 from haft.git.porcelain import Porcelain, Refused
@@ -15,7 +15,7 @@ from haft.git.remotes import Remote
 from haft.git.repository import Repository
 from haft.merge.record import conflicts_in
 from haft.records import layout
-from haft.records.read import CONFLICT_MARKERS
+from haft.system.locks import Locked
 from haft.team import driver
 from haft.team.sync import journal, publish
 from haft.team.sync.account import Account, Outcome
@@ -24,7 +24,6 @@ from haft.team.sync.proposal import Proposal, edited_copies
 from haft.team.sync.publish import Push
 from haft.team.sync.readiness import Readiness
 from haft.team.sync.receive import receive
-from haft.workspace.engine import Workspace
 
 _MOST_ATTEMPTS = 20
 
@@ -48,7 +47,7 @@ class Sync:
         self._tracked = remotes.configured_upstream(repo)
 
     def run(self) -> None:
-        with system.Locked(os.path.join(self._repo.cache_dir, "sync.lock")) as lock:
+        with Locked(os.path.join(self._repo.cache_dir, "sync.lock")) as lock:
             _refuse_unless_at_rest(self._repo)
             git = Porcelain(self._repo, self._env, lock=lock, may_prompt=self._options.may_prompt)
             self._context = Context(self._repo, git, remotes.own_branch(self._repo), self.account, self._options.is_dry)
@@ -203,8 +202,9 @@ class Sync:
 
     def _note_conflicts(self) -> None:
         """Also those that an earlier sync or merge left."""
-        for path, cause in Readiness(self.workspace, "").faults.items():
-            if cause == CONFLICT_MARKERS:
+        catalog = self.workspace.catalog
+        for path in sorted(catalog.troubled_paths, reverse=True):
+            if any(fault.is_conflict for fault in catalog.files[path].faults):
                 self.account.conflicts.setdefault(path, conflicts_in(self._context.on_disk(path) or b""))
         for path in self.account.conflicts:
             self.account.invalid.pop(path, None)

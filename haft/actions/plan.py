@@ -1,0 +1,155 @@
+"""The files that one command is going to write."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property
+
+from haft import writes
+from haft.engine.workspace import Workspace
+from haft.errors import CallerNeeded, HaftError
+from haft.git.worktree import Mode
+from haft.records import annex, dates, layout
+from haft.records.compose import Field, compose
+from haft.records.model import (
+    DECISION,
+    EVIDENCE,
+    GATE,
+    NOTE,
+    PORTFOLIO,
+    PROBLEM,
+    REFRESH,
+    Annex,
+    Baseline,
+    Config,
+    Record,
+    RefreshAction,
+    naming,
+)
+from haft.records.read import read
+from haft.writes import Write
+
+type Progress = Callable[[range], Iterable[int]]
+
+_KINDS = {
+    layout.DECISIONS: DECISION,
+    layout.EVIDENCE: EVIDENCE,
+    layout.REFRESH: REFRESH,
+    layout.GATES: GATE,
+    layout.PROBLEMS: PROBLEM,
+    layout.SOLUTIONS: PORTFOLIO,
+    layout.NOTES: NOTE,
+}
+_BATCH = 200
+_MOST_FILES_IN_DAEMON = 200
+_MOST_JUDGED_IN_DAEMON = 2000
+
+
+class Plan:
+    def __init__(self, workspace: Workspace, env: Mapping[str, str], progress: Progress = iter) -> None:
+        self.workspace = workspace
+        self.now = workspace.report.at
+        self.agent = ""
+        self._env = env
+        self._progress = progress
+        self.writes: list[Write] = []
+        self.paths: list[str] = []
+
+    @cached_property
+    def author(self) -> str:
+        return self.workspace.repo.author(self._env)
+
+    @property
+    def email(self) -> str:
+        return self.author.rpartition("<")[2].rstrip(">")
+
+    def batches[T](self, files: Sequence[T], *, are_judged: bool = False) -> Iterable[Sequence[T]]:
+        """Files to hash or parse. Long work belongs in the caller's process, where it can show its progress.
+
+        Files that `are_judged` have been parsed already, which is most of the work.
+        """
+        most = _MOST_JUDGED_IN_DAEMON if are_judged else _MOST_FILES_IN_DAEMON
+        if len(files) > most and self.workspace.tree.mode is Mode.BACKGROUND:
+            raise CallerNeeded
+        return (files[start : start + _BATCH] for start in self._progress(range(0, len(files), _BATCH)))
+
+    def create(self, path: str, content: bytes) -> Record | Baseline | Config:
+        """Plan a new file. Returns what haft will read from it."""
+        return self._add(path, content, None)
+
+    def add_record(self, folder: str, record_id: str, header: Mapping[str, Field], title: str, body: str) -> Record:
+        """Plan a new Markdown record. `header` has the fields that follow its id, kind and title."""
+        stamp = {"owner": self.email, "created_at": dates.instant(self.now)}
+        fields = {"id": record_id, "kind": _KINDS[folder], "title": title, **stamp, **header}
+        record = self.create(f"{folder}/{record_id}.md", compose(fields, title, body))
+        assert not isinstance(record, Baseline | Config)
+        return record
+
+    def add_refresh(
+        self, action: RefreshAction, targets: Sequence[str], title: str, reason: str, **fields: Field
+    ) -> Record:
+        header = {"action": action, "targets": targets, **fields}
+        return self.add_record(layout.REFRESH, layout.new_id("ref", self.now), header, title, reason)
+
+    def edit(self, record: Record, change: Callable[[bytes], bytes]) -> Record | Baseline | Config:
+        """For an ADR the change goes into its annex, and what is returned is the two joined."""
+        catalog = self.workspace.catalog
+        catalog.refuse_twins(record)
+        if not layout.is_adr(record.path) or not (adr := catalog.as_written(record.id)):
+            return self._edit(record, change)
+        if known := catalog.annexes.get(adr.id):
+            added = self._edit(known[0], lambda content: annex.edited(adr, content, change))
+        elif os.path.lexists(os.path.join(self.workspace.repo.root, path := f"{layout.ANNEXES}/{adr.id}.md")):
+            raise HaftError(f"{path} cannot be read as the annex of {adr.id}", "See why with `haft check`")
+        else:
+            added = self.create(path, annex.edited(adr, None, change))
+        return added.join(adr) if isinstance(added, Annex) else added
+
+    def _edit(self, record: Record, change: Callable[[bytes], bytes]) -> Record | Baseline | Config:
+        if not os.path.lexists(os.path.join(self.workspace.repo.root, record.path)):
+            folder = record.path.partition("/")[0]
+            raise HaftError(f"{record.path} is not checked out", f"Run `git sparse-checkout add {folder}`")
+        old = self.workspace.tree.on_disk(record.path, 2 << 20)
+        with naming(record.path, "Make this change by hand"):
+            return self._add(record.path, change(old), old)
+
+    def write(self, path: str, content: bytes | None, old: bytes | None = None) -> None:
+        """Plan a change to a file that is no record. None is a file that is not there."""
+        file = _inside(self.workspace.repo.root, path)
+        if old is None and os.path.lexists(file):
+            raise HaftError(f"{path} is there already", "Move it away first")
+        self.writes.append(Write(file, content, old))
+        self.paths.append(path)
+
+    def extend(self, path: str, lines: bytes) -> None:
+        self.writes.append(appended(self.workspace.repo.root, path, lines))
+        self.paths.append(path)
+
+    def write_last(self, path: str) -> None:
+        """A record that lands before its baseline would, if haft were killed there, get a provisional one."""
+        position = self.paths.index(path)
+        self.paths.append(self.paths.pop(position))
+        self.writes.append(self.writes.pop(position))
+
+    def _add(self, path: str, content: bytes, old: bytes | None) -> Record | Baseline | Config:
+        file, parsed = _inside(self.workspace.repo.root, path), read(path, content)
+        if parsed.content is None or any(fault.fatal for fault in parsed.faults):
+            hint = "Shorten or reword the text" if old is None else "Make this change by hand"
+            raise HaftError(f"the record would be unreadable: {parsed.faults[0].cause}", hint)
+        self.writes.append(Write(file, content, old))
+        self.paths.append(path)
+        return parsed.content
+
+
+def appended(root: str, path: str, lines: bytes) -> Write:
+    """Some lines at the end of a file, which may not exist."""
+    old = writes.read(file := _inside(root, path))
+    return Write(file, (old.rstrip(b"\n") + b"\n" if old else b"") + lines, old)
+
+
+def _inside(root: str, path: str) -> str:
+    file = os.path.join(root, *path.split("/"))
+    if os.path.realpath(file) != file:
+        raise HaftError(
+            f"{path} leads through a symbolic link", f"Make {path.partition('/')[0]} and its folders real directories"
+        )
+    return file

@@ -1,0 +1,99 @@
+"""The actions that write refresh records: waive, renew, supersede, deprecate and tag."""
+
+from collections.abc import Sequence
+
+from haft.actions.deciding import live_decision
+from haft.actions.plan import Plan
+from haft.engine.workspace import Workspace
+from haft.errors import HaftError
+from haft.findings.kinds import Kind
+from haft.records import dates, layout, splice
+from haft.records.model import Decision, Document, Evidence, Record, RefreshAction, Status
+from haft.trust import graph
+from haft.wording import with_more
+
+type Target = Decision | Evidence
+
+_MOST_TARGETS = 4000
+
+
+def live_target(workspace: Workspace, part: str) -> Target:
+    """A live decision, or evidence as its decision has it, with waivers and tags applied."""
+    record = workspace.catalog.find_record(part)
+    workspace.catalog.refuse_twins(record)
+    if isinstance(record, Decision):
+        return live_decision(workspace, record.id)
+    if not isinstance(record, Evidence):
+        raise HaftError(f"{record.id} is neither a decision nor evidence", "See the ids with `haft list`")
+    owners = workspace.catalog.owners(record)
+    item = next((item for name in owners for item in workspace.cases[name].evidence if item.id == record.id), record)
+    if item.withdrawn:
+        raise HaftError(f"{item.id} is withdrawn", "Add new evidence with `haft evidence add`")
+    return item
+
+
+def counting(workspace: Workspace, item: Evidence) -> list[Decision]:
+    """The live decisions for which an item counts. There has to be one."""
+    assessments = [workspace.report.assessments[name] for name in workspace.catalog.owners(item)]
+    found = [s.case.decision for s in assessments if not s.case.retired and any(i.id == item.id for i in s.own.counted)]
+    if not found:
+        raise HaftError(f"{item.id} no longer counts for any live decision", "See what does with `haft score ID`")
+    return found
+
+
+def expiry_of(workspace: Workspace, target: Target, claim: str = "") -> int | None:
+    if isinstance(target, Evidence):
+        return target.valid_until
+    case = workspace.cases[target.id]
+    return next(each.verify_after for each in case.claims if each.id == claim) if claim else case.valid_until
+
+
+def expired(workspace: Workspace) -> list[str]:
+    """The ids of all that has expired. Evidence that lasts as long as its decision moves with it."""
+    found = workspace.report.findings()
+    kinds = {Kind.DECISION_EXPIRED, Kind.EVIDENCE_EXPIRED}
+    return sorted({each.evidence or each.decision or "" for each in found if each.kind in kinds and not each.caused_by})
+
+
+def extend(
+    plan: Plan, action: RefreshAction, targets: Sequence[str], until: int, reason: str, claim: str = ""
+) -> list[Record]:
+    """Move an expiry or a due date, by a waiver or a decision's renewal."""
+    if until <= plan.now:
+        raise HaftError(f"{dates.expiry(until)} is not in the future", "Give the date until which it should hold")
+    title = f"{'Waived' if action is RefreshAction.WAIVE else 'Renewed'} until {dates.expiry(until)}"
+    return [
+        plan.add_refresh(
+            action, targets[start : start + _MOST_TARGETS], title, reason, claim=claim, until=dates.expiry(until)
+        )
+        for start in range(0, len(targets), _MOST_TARGETS)
+    ]
+
+
+def supersede(plan: Plan, old: Decision, new: Decision, reason: str) -> Record:
+    if old.id == new.id:
+        raise HaftError("a decision cannot supersede itself", "Name its successor with --by")
+    dependencies = plan.workspace.report.dependencies
+    between = graph.reach([new.id], dependencies.of).intersection(dependencies.dependents(old.id)) - {new.id}
+    if between:
+        raise HaftError(
+            f"{min(between)} would depend on {new.id}, which rests on it", "Remove one of those links first"
+        )
+    record = plan.add_refresh(RefreshAction.SUPERSEDE, [old.id], f"Superseded: {old.title}", reason, by=new.id)
+    _retire(plan, old, Status.SUPERSEDED)
+    return record
+
+
+def deprecate(plan: Plan, targets: Sequence[Target | Document], reason: str) -> Record:
+    title = with_more(f"Deprecated: {targets[0].title}", len(targets) - 1)
+    record = plan.add_refresh(RefreshAction.DEPRECATE, [target.id for target in targets], title, reason)
+    for target in targets:
+        if isinstance(target, Decision):
+            _retire(plan, target, Status.DEPRECATED)
+    return record
+
+
+def _retire(plan: Plan, decision: Decision, status: Status) -> None:
+    """The refresh record is enough for haft. The status is for whoever opens the file, unless that is an ADR."""
+    if not layout.is_adr(decision.path):
+        plan.edit(decision, lambda content: splice.set_value(content, "status", status))

@@ -1,0 +1,1 @@
+"""The records of a checkout: read, filed by id, and kept current."""

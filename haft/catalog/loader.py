@@ -1,0 +1,44 @@
+"""Keeps a catalog in step with the files of a checkout."""
+
+from collections.abc import Set
+
+from haft.catalog.adrs import Adrs
+from haft.catalog.catalog import Catalog
+from haft.catalog.changes import Changes
+from haft.catalog.record_cache import RecordCache
+from haft.git.worktree import WorkTree
+from haft.records import layout
+
+
+class Loader:
+    def __init__(self, tree: WorkTree) -> None:
+        self._tree = tree
+        self.record_cache = RecordCache(tree)
+        self.adrs = Adrs(tree)
+        self.catalog = Catalog()
+
+    def take_changes(self) -> Changes:
+        """Read the records among the files that have changed since the last call."""
+        edited, added_or_removed = self._tree.take_changes()
+        if not edited and not added_or_removed:
+            return Changes()
+        files = Changes(edited, added_or_removed).files
+        stored, decisions = self._read_stored(files)
+        # The configuration is among the stored files, and it says where the ADRs are.
+        adrs = self.adrs.take(files, self.catalog.config.adr_dirs)
+        for path in adrs:
+            is_adr = path in self.adrs.paths
+            parsed = self.record_cache.present(path) if is_adr else self.adrs.notice(path)
+            decisions |= self.catalog.put(path, parsed)
+        self.catalog.reopen_cases(decisions)
+        return Changes(edited, added_or_removed, adrs.union(stored), decisions)
+
+    def _read_stored(self, files: Set[str]) -> tuple[list[str], set[str]]:
+        """Returns the paths that lie in haft's own folders, and the decisions that they bear on."""
+        # Read in this order, the records lie in memory as they are later used, which is much faster.
+        stored = sorted(path for path in files if path[0] == "." and layout.is_stored(path))
+        self.record_cache.read_ahead(stored)
+        decisions: set[str] = set()
+        for path in stored:
+            decisions |= self.catalog.put(path, self.record_cache.present(path))
+        return stored, decisions

@@ -1,0 +1,61 @@
+"""The interface of a check."""
+
+from collections.abc import Iterable, Sequence
+from importlib import import_module
+from typing import NamedTuple
+
+from haft.catalog.adrs import Adrs
+from haft.catalog.catalog import Catalog
+from haft.catalog.changes import Changes
+from haft.catalog.record_cache import RecordCache
+from haft.drift.contents import Contents
+from haft.findings.finding import Finding
+from haft.findings.kinds import Kind
+from haft.git.worktree import WorkTree
+
+
+class Sources(NamedTuple):
+    """What a check may read. All of it is current by the time that the check is told of a change."""
+
+    tree: WorkTree
+    contents: Contents
+    catalog: Catalog
+    record_cache: RecordCache
+    adrs: Adrs
+
+
+class Check:
+    """A check overrides `update`, and `findings` or `findings_of`."""
+
+    def __init__(self, sources: Sources) -> None:
+        self.sources = sources
+
+    def update(self, changes: Changes) -> Iterable[str]:
+        """Take in what has changed. Returns the decisions for which `findings_of` may now answer otherwise.
+
+        In the daemon, reading a file can raise CallerNeeded. The same changes are then passed again with the next.
+        """
+        raise NotImplementedError
+
+    def findings(self) -> Iterable[Finding]:
+        """The findings that have no bearing on a decision's state."""
+        return ()
+
+    def findings_of(self, decision: str) -> Sequence[Finding]:
+        """The findings that are part of a live decision's assessment, as its drift is."""
+        return ()
+
+    def reads(self, place: str) -> bool:
+        """Whether it may look at a file or directory.
+
+        An ignored file counts only while it is tracked, and the daemon has to read git's index to learn that.
+        A check that looks at few places overrides this to spare that work.
+        """
+        return True
+
+
+def registered() -> list[type[Check]]:
+    """The checks that the table of kinds names."""
+    names = dict.fromkeys(kind.row.check for kind in Kind if kind.row.check)
+    places = (name.split(".") for name in names)
+    return [getattr(import_module(f"haft.checks.{module}"), name) for module, name in places]

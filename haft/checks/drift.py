@@ -1,0 +1,129 @@
+"""Compares the code under each implemented decision with its baseline."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+
+from haft.catalog.changes import Changes
+from haft.checks.check import Check, Sources
+from haft.checks.provisional import Provisional, is_unbound_adr
+from haft.drift.compare import PROVISIONAL, Comparison, Source
+from haft.drift.judge_cache import JudgeCache
+from haft.findings.details import Unrecorded
+from haft.findings.finding import Finding
+from haft.findings.kinds import Kind
+from haft.git.worktree import Mode
+from haft.records import layout
+from haft.trust.case import Case
+
+_PARSED_ALONE = 10
+"""Once this many versions have been parsed one by one, the rest are parsed on every core. Most runs have fewer."""
+
+
+class DriftCheck(Check):
+    def __init__(self, sources: Sources) -> None:
+        super().__init__(sources)
+        self._catalog = sources.catalog
+        self._judge_cache = JudgeCache(sources.contents, sources.catalog.ledger)
+        self.provisional = Provisional(sources.tree, sources.record_cache, sources.adrs)
+        self.comparisons: dict[str, Comparison] = {}
+        """For each live decision that is implemented."""
+        self._unrecorded: dict[str, Source] = {}
+        """Those of them that ought to have a baseline recorded."""
+        self._outdated: set[str] = set()
+        """The decisions to compare afresh. A moved HEAD is noticed only once, so these outlast a failed update."""
+
+    def update(self, changes: Changes) -> Iterable[str]:
+        self._judge_cache.forget()
+        self._outdated.update(changes.decisions, self._with_moved_baseline())
+        to_recheck = self._sort_out(changes)
+        self._compare_outdated()
+        for name, paths in to_recheck.items():
+            if name not in self._outdated:
+                for path in paths:
+                    self.comparisons[name].recheck(path)
+        compared, self._outdated = self._outdated, set()
+        return compared.union(to_recheck)
+
+    def findings(self) -> Iterable[Finding]:
+        if not self._unrecorded:
+            return ()
+        details = Unrecorded(len(self._unrecorded))
+        message = f"{details.risk()}: haft baseline --all"
+        return [Finding.of(Kind.BASELINE_PROVISIONAL, None, layout.BASELINES, message, details)]
+
+    def findings_of(self, decision: str) -> Sequence[Finding]:
+        comparison = self.comparisons.get(decision)
+        return comparison.findings() if comparison else ()
+
+    def reads(self, place: str) -> bool:
+        return self._catalog.index.reaches(place)
+
+    def _with_moved_baseline(self) -> Iterator[str]:
+        """The decisions whose provisional baseline has moved with HEAD or with the branch."""
+        moved = self.provisional.follow_head()
+        # The history also knows decisions by other names than their ids.
+        yield from moved if moved <= self._catalog.cases.keys() else self._unrecorded
+        if self.provisional.local.refresh():
+            yield from (name for name, source in self._unrecorded.items() if source is Source.LOCAL)
+
+    def _sort_out(self, changes: Changes) -> dict[str, list[str]]:
+        """The changed files that each decision may cover. Where a recheck would not do, the decision is outdated."""
+        to_recheck: dict[str, list[str]] = {}
+        if not self.comparisons:
+            return to_recheck
+        for path in changes.files:
+            for name in self._catalog.index.above(path):
+                if name in self._outdated or name not in self.comparisons:
+                    continue
+                to_recheck.setdefault(name, []).append(path)
+                if path in changes.added_or_removed and not self.comparisons[name].admit(path):
+                    self._outdated.add(name)
+        return to_recheck
+
+    def _compare_outdated(self) -> None:
+        contents = self.sources.contents
+        may_read_ahead = self.sources.tree.mode is Mode.FOREGROUND
+        names = sorted(self._outdated)
+        for position, name in enumerate(names):
+            if may_read_ahead and contents.parsed > _PARSED_ALONE:
+                contents.read_ahead({version for each in names[position:] for version in self._differing(each)})
+                may_read_ahead = False
+            self._compare(name)
+
+    def _compare(self, name: str) -> None:
+        case = self._implemented(name)
+        comparison = self._comparison(case) if case else None
+        self.comparisons.pop(name, None)
+        self._unrecorded.pop(name, None)
+        if comparison:
+            self.comparisons[name] = comparison
+            if comparison.source in PROVISIONAL and not is_unbound_adr(comparison.decision):
+                self._unrecorded[name] = comparison.source
+
+    def _comparison(self, case: Case) -> Comparison:
+        decision = case.decision
+        if case.baseline is Source.RECORDED:
+            self.provisional.local.forget(decision.id)
+            recorded = partial(self._catalog.ledger.current, decision.id)
+            return Comparison(decision, Source.RECORDED, recorded, self._judge_cache)
+        source, entries = self.provisional.baseline(decision)
+        return Comparison(decision, source, lambda: entries, self._judge_cache)
+
+    def _implemented(self, name: str) -> Case | None:
+        case = self._catalog.cases.get(name)
+        return case if case and case.implemented and not case.retired else None
+
+    def _differing(self, name: str) -> Iterator[tuple[str, str]]:
+        """The path and blob of both versions of each file that differs from a decision's baseline."""
+        if not (case := self._implemented(name)):
+            return
+        if case.baseline is Source.RECORDED:
+            entries = self._catalog.ledger.current(name)
+        else:
+            _, entries = self.provisional.baseline(case.decision)
+        for current in entries.values():
+            for entry in current:
+                present = self.sources.tree.files.get(entry.path)
+                if entry.blob and present and present != entry.blob:
+                    yield entry.path, entry.blob
+                    yield entry.path, present

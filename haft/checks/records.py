@@ -1,0 +1,109 @@
+"""What is wrong with the records themselves: a file that cannot be read, or ids that do not fit together."""
+
+from collections.abc import Iterable, Iterator, Set
+from itertools import chain
+
+from haft.catalog.changes import Changes
+from haft.checks.check import Check, Sources
+from haft.drift.bindings import parse
+from haft.findings.finding import Finding, invalid
+from haft.records import layout
+from haft.records.model import Decision
+
+_RENAME = "replace {} with the new id in every file under .haft/"
+
+
+class RecordsCheck(Check):
+    def __init__(self, sources: Sources) -> None:
+        super().__init__(sources)
+        self._catalog = sources.catalog
+        self._by_id: dict[str, list[Finding]] = {}
+        self._orphans: set[str] = set()
+        """The ids that have a recorded baseline and no decision."""
+        self._found: list[Finding] = []
+
+    def update(self, changes: Changes) -> Iterable[str]:
+        if changes.records:
+            self._judge_ids(changes.decisions)
+            self._found = [*self._of_files(), *self._of_renames(), *chain(*self._by_id.values())]
+        return ()
+
+    def findings(self) -> Iterable[Finding]:
+        return self._found
+
+    def reads(self, place: str) -> bool:
+        return False
+
+    def _judge_ids(self, changed: Set[str]) -> None:
+        catalog = self._catalog
+        # A fault can be cured by a change to a record with another id, so the known ones are judged again.
+        suspects = {*changed, *self._by_id}
+        self._by_id = {name: faults for name in suspects if (faults := self._of_id(name))}
+        undecided = (name for name in chain(self._orphans, changed) if name not in catalog.decisions)
+        self._orphans = set(filter(catalog.ledger.is_recorded, undecided))
+
+    def _of_files(self) -> Iterator[Finding]:
+        for path in self._catalog.troubled_paths:
+            for fault in self._catalog.files[path].faults:
+                yield invalid(path, fault.line, fault.cause, fatal=fault.fatal)
+
+    def _of_renames(self) -> Iterator[Finding]:
+        if not self._orphans:
+            return
+        for name in self._catalog.named_by_file:
+            if finding := self._of_rename(self._catalog.decisions[name]):
+                yield finding
+
+    def _of_rename(self, decision: Decision) -> Finding | None:
+        """A record with no `id` that is renamed leaves its baseline behind, and its drift with it."""
+        ledger = self._catalog.ledger
+        if ledger.is_recorded(decision.id):
+            return None
+        meanings = [parse(binding) for binding in decision.bindings]
+        for orphan in sorted(self._orphans):
+            if any(each.covers(path) for path in ledger.current(orphan) for each in meanings):
+                if layout.is_adr(decision.path):
+                    cure = f"{_RENAME.format(orphan)}; if not, run `haft baseline`"
+                else:
+                    cure = f"add `id: {orphan}` to keep its baseline; if not, give it its own id"
+                return invalid(decision.path, 1, f"if this was {orphan}, {cure}", decision=decision.id)
+        return None
+
+    def _of_id(self, name: str) -> list[Finding]:
+        catalog = self._catalog
+        records = catalog.records.get(name, [])
+        owner = name if name in catalog.decisions else None
+        if len(records) > 1:
+            first, *twins = records
+            pairs = [(first, twins[0]), *((twin, first) for twin in twins)]
+            return [
+                invalid(record.path, 1, f"the id {name} is also that of {other.path}", decision=owner)
+                for record, other in pairs
+            ]
+        annexes = catalog.annexes.get(name, [])
+        is_adr = catalog.unreadable[name] or (owner and layout.is_adr(records[0].path))
+        if is_adr and len(annexes) > 1:
+            return [invalid(annex.path, 1, f"{name} has an annex already") for annex in annexes[1:]]
+        if annexes and not is_adr:
+            cause = f"no ADR has the id {name}; if it has another now, {_RENAME.format(name)}"
+            return [invalid(annex.path, 1, cause, missing=name) for annex in annexes]
+        if owner and catalog.succession.is_in_ring(name):
+            return [invalid(records[0].path, 1, "it is superseded by a decision that it supersedes", decision=owner)]
+        return [] if records else self._of_dangling(name)
+
+    def _of_dangling(self, name: str) -> list[Finding]:
+        """The records that name an id which nothing has."""
+        catalog = self._catalog
+        cause = f"no readable decision has the id {name}; give the whole id"
+        found = [
+            invalid(item.path, item.decision_line, cause, missing=name)
+            for item in catalog.evidence.get(name, ())
+            if item.decision_line
+        ]
+        if name.rpartition("@")[0] not in catalog.decisions:
+            found += [
+                invalid(refresh.path, refresh.line, f"no readable record has the id {name}", fatal=False)
+                for refresh in catalog.refreshes.get(name, ())
+                if refresh.line
+            ]
+        return found

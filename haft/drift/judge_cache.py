@@ -1,0 +1,54 @@
+"""Judges and merges once for all the decisions that share some entries. A thousand may bind one file."""
+
+from functools import lru_cache
+
+from blake3 import blake3
+
+from haft import cache
+from haft.drift.contents import Contents
+from haft.drift.judge import Drift, judge
+from haft.drift.ledger import Ledger
+from haft.drift.lineage import Lineage
+from haft.git.content import Version
+from haft.records.model import Entry
+
+
+class JudgeCache:
+    def __init__(self, contents: Contents, ledger: Ledger) -> None:
+        self.tree = contents.tree
+        self._contents = contents
+        self._ledger = ledger
+        self._by_subject = lru_cache(8)(ledger.by_subject)
+        self._judged: dict[tuple[str, tuple[Entry, ...], Version | None], Drift | None] = {}
+
+    def forget(self) -> None:
+        """A verdict also depends on which blobs this clone has, so none is kept for long."""
+        self._judged.clear()
+        self._by_subject.cache_clear()
+
+    def judge(
+        self, key: str, entries: tuple[Entry, ...], now: Version | None, merged: list[str] | None
+    ) -> Drift | None:
+        if merged is not None:
+            return judge(self._contents, key, entries, now, merged)
+        if (question := (key, entries, now)) not in self._judged:
+            self._judged[question] = judge(self._contents, key, entries, now)
+        return self._judged[question]
+
+    def recorded(self, decision: str, key: str) -> dict[str, Entry]:
+        """All of a decision's entries for a subject, by the id of their file."""
+        return self._by_subject(decision).get(key, {})
+
+    def recorded_at(self, decision: str, key: str) -> int:
+        """When the last of those was written."""
+        files = self.recorded(decision, key)
+        return max((file.created_at or 0 for file, _ in self._ledger.files(decision) if file.id in files), default=0)
+
+    def merge(self, decision: str, key: str) -> list[str] | None:
+        """The merge of a decision's current entries for a subject, as hashes of lines."""
+        entries = self.recorded(decision, key)
+        name = "merges/" + blake3(repr(sorted(entries.items())).encode()).hexdigest(16)
+        if (known := cache.load(self.tree.repo.cache_dir, name, tuple[list[str] | None])) is None:
+            lineage = Lineage(entries)
+            cache.save(self.tree.repo.cache_dir, name, known := (lineage.merge(lineage.current()),))
+        return known[0]

@@ -1,0 +1,1 @@
+"""One checkout kept current: what changed, and who is told of it."""

@@ -1,0 +1,194 @@
+"""One checkout, kept current: its files, then its records, then the checks, then the report."""
+
+from collections.abc import Callable, Collection, Iterable
+from typing import Protocol, cast
+
+from msgspec.structs import replace
+
+from haft import cache
+from haft.catalog.changes import Changes
+from haft.catalog.loader import Loader
+from haft.checks.check import Check, Sources, registered
+from haft.checks.drift import DriftCheck
+from haft.drift.contents import Contents
+from haft.drift.subjects import path_of
+from haft.engine.memo import Memo, RecordMemo
+from haft.errors import HaftError
+from haft.findings.finding import Finding
+from haft.git.committed import CommittedTree
+from haft.git.repository import Repository
+from haft.git.tracker import Tracker
+from haft.git.worktree import Mode, WorkTree
+from haft.records import layout
+from haft.records.model import FORMAT
+from haft.trust.case import Case
+from haft.trust.report import Report
+
+
+class View(Protocol):
+    """Something that is derived from a workspace and kept. It is told of each change, and reads no file then."""
+
+    def update(self, changes: Changes) -> None: ...
+
+
+class Workspace:
+    """Given `watch`, it is the daemon's: it lives on, and each refresh does only what the events call for.
+
+    Given `commit`, it holds that commit's files in place of the work tree's.
+    A refresh that raises CallerNeeded can be tried again later. After any other error, make a new Workspace.
+    """
+
+    def __init__(self, repo: Repository, watch: Callable[[str], None] | None = None, *, commit: str = "") -> None:
+        self.repo = repo
+        mode = Mode.BACKGROUND if watch or repo.is_unattended else Mode.FOREGROUND
+        self.tree = CommittedTree(repo, layout.ROOTS, commit) if commit else WorkTree(repo, layout.ROOTS, mode)
+        self._tracker = Tracker(self.tree, watch) if watch else None
+        if not watch:
+            cache.enable(repo.cache_dir)
+            self.tree.start_loading()
+        self.contents = Contents(self.tree)
+        self._loader = Loader(self.tree)
+        self.catalog = self._loader.catalog
+        self.record_cache = self._loader.record_cache
+        self.adrs = self._loader.adrs
+
+        sources = Sources(self.tree, self.contents, self.catalog, self.record_cache, self.adrs)
+        self._checks = {kind: kind(sources) for kind in registered()}
+        self._drift = self.check(DriftCheck)
+        self.comparisons = self._drift.comparisons
+        self.cases: dict[str, Case] = {}
+        """The catalog's cases, with what the checks have found."""
+        self.report = Report(self.cases, self.catalog.unreadable)
+
+        self.memo = Memo()
+        self.record_memo = RecordMemo()
+        self._views: dict[object, View] = {Memo: self.memo, RecordMemo: self.record_memo}
+        self._untold = Changes()
+        """What has changed since the last refresh that came to its end."""
+        self._head: tuple[str, tuple[int, ...]] = ("", ())
+
+    @classmethod
+    def of_commit(cls, repo: Repository, commit: str, now: int) -> Workspace:
+        workspace = cls(repo, commit=commit)
+        workspace.refresh(now)
+        # Without its content, a changed file counts as material. A partial clone can get it.
+        wanted = {path_of(key) for comparison in workspace.comparisons.values() for key in comparison.drift}
+        wanted.update(path for path in workspace.adrs.paths if not repo.objects.has(workspace.tree.files[path]))
+        if wanted and repo.fetch(commit, wanted):
+            workspace = cls(repo, commit=commit)
+            workspace.refresh(now)
+        return workspace
+
+    def check[C: Check](self, kind: type[C]) -> C:
+        return cast("C", self._checks[kind])
+
+    def view[V: View](self, kind: Callable[[Workspace], V]) -> V:
+        """The view of some kind. It is made at its first use, and from then on it is told of every change."""
+        if kind not in self._views:
+            self._views[kind] = kind(self)
+        return cast("V", self._views[kind])
+
+    def refresh(
+        self, now: int, touched: Collection[str] | None = None, *, rehash: bool = False, new_settings: bool = False
+    ) -> None:
+        """Catch up with the paths that had events, or with everything. `rehash` trusts neither index nor cache."""
+        self._drift.provisional.local.begin(now)
+        is_due = not self.report.at <= now <= self.report.until
+        self._untold |= Changes(settings=new_settings, time=is_due)
+        self._read_changes(touched, rehash=rehash)
+        for check in self._checks.values():
+            rechecked = frozenset(check.update(self._untold))
+            self._untold |= Changes(rechecked=rechecked)
+        changes, self._untold = self._untold, Changes()
+        self.report.update(self._rebuild_cases({*changes.decisions, *changes.rechecked}), now)
+        for view in self._views.values():
+            view.update(changes)
+
+    def settle(self, now: int) -> None:
+        """Make the files known exactly, also where no check reads yet. A snapshot needs that."""
+        if self._tracker:
+            self._tracker.settle(lambda _: True)
+            self.refresh(now, ())
+
+    def refuse_newer_format(self) -> None:
+        if (version := self.catalog.config.format) > FORMAT:
+            raise HaftError(f"the records have format {version}, and this haft reads format {FORMAT}", "Upgrade haft")
+
+    def save(self) -> None:
+        self.record_cache.save()
+        self._drift.provisional.save()
+
+    def report_at(self, time: int | None) -> Report:
+        return self.report if time is None else self.view(_OtherTime).report_at(time)
+
+    def findings(self, report: Report) -> list[Finding]:
+        found = report.findings()
+        for check in self._checks.values():
+            found += check.findings()
+        return sorted(found, key=Finding.order)
+
+    def _read_changes(self, touched: Collection[str] | None, *, rehash: bool) -> None:
+        """Bring the tree and the catalog up to date, and add what has changed to `_untold`."""
+        is_unsettled = False
+        if self._tracker:
+            is_unsettled = self._tracker.update(touched)
+        else:
+            self.tree.load()
+        if rehash:
+            self.tree.distrust_index()
+            self.record_cache.distrust()
+        is_first = not self.catalog.files
+        changes = self._loader.take_changes()
+        self._untold |= changes
+        if not self._tracker:
+            return
+        if is_first and changes.records:
+            self.record_cache.share_strings()
+        # A changed record may bind a place that nothing has read so far.
+        if is_unsettled or changes.records:
+            self._tracker.settle(self._is_read)
+            self._untold |= self._loader.take_changes()
+        head = self.repo.objects.head(), self.repo.index_stamp()
+        self._untold |= Changes(head=head != self._head)
+        self._head = head
+
+    def _is_read(self, place: str) -> bool:
+        return self.adrs.reaches(place) or any(check.reads(place) for check in self._checks.values())
+
+    def _rebuild_cases(self, names: Iterable[str]) -> list[str]:
+        """Returns those of the ids that are or were a decision's."""
+        rebuilt = []
+        for name in sorted(names):
+            if case := self.catalog.cases.get(name):
+                self.cases[name] = self._with_findings(case)
+            elif not self.cases.pop(name, None) and name not in self.catalog.unreadable:
+                continue
+            rebuilt.append(name)
+        return rebuilt
+
+    def _with_findings(self, case: Case) -> Case:
+        name = case.decision.id
+        found: list[Finding] = []
+        for check in self._checks.values():
+            found += check.findings_of(name)
+        comparison = self.comparisons.get(name)
+        baseline = comparison.source if comparison else case.baseline
+        if not found and baseline is case.baseline:
+            return case
+        return replace(case, baseline=baseline, findings=tuple(found))
+
+
+class _OtherTime:
+    """The report as of a time that a command names."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._report = Report(workspace.cases, workspace.catalog.unreadable)
+        self._outdated = set(workspace.cases)
+
+    def update(self, changes: Changes) -> None:
+        self._outdated.update(changes.decisions, changes.rechecked)
+
+    def report_at(self, time: int) -> Report:
+        self._report.update(self._outdated, time)
+        self._outdated = set()
+        return self._report

@@ -1,0 +1,1 @@
+"""What haft has to say about a repository."""

@@ -1,0 +1,94 @@
+"""The facts of a finding that code may use. Its message is for people alone.
+
+Each `key` tells apart two findings of one kind at one place. Findings are sorted and grouped by it.
+"""
+
+from enum import StrEnum
+
+from msgspec import Struct
+
+from haft.git.log import Commit
+
+
+class _Details(Struct, frozen=True, gc=False, tag=True):
+    pass
+
+
+class Drifted(_Details, frozen=True):
+    """How a file or a symbol differs from its baseline."""
+
+    symbol: str | None = None
+    is_cosmetic: bool = False
+    symbols: tuple[str, ...] = ()
+    """For a whole file, the symbols in it that changed."""
+    moved_to: str | None = None
+    moved_as: str | None = None
+    """A moved symbol's name, if that has changed too."""
+    commits: tuple[Commit, ...] | None = None
+    """The commits that caused it, if they were looked for."""
+
+    def key(self) -> tuple[str, ...]:
+        return self.symbol or "", self.moved_to or "", self.moved_as or ""
+
+
+class NoMatch(StrEnum):
+    FILE = "matches no file"
+    SYMBOL = "matches no symbol"
+    RESERVED = "is among the records, where no binding reaches"
+
+
+class Unmatched(_Details, frozen=True):
+    reason: NoMatch
+    symbol: str | None = None
+
+    def key(self) -> tuple[str, ...]:
+        return self.symbol or "", self.reason
+
+
+class Unrecorded(_Details, frozen=True):
+    """How many decisions have only a provisional baseline."""
+
+    decisions: int
+
+    def key(self) -> tuple[str, ...]:
+        return ()
+
+    def risk(self) -> str:
+        subject = "1 decision has" if self.decisions == 1 else f"{self.decisions} decisions have"
+        return f"{subject} no recorded baseline, so a squash can move it"
+
+
+class Fault(_Details, frozen=True):
+    """What is wrong with a record."""
+
+    cause: str
+    missing: str = ""
+    """The id that it refers to, if the fault is that nothing has this id."""
+
+    def key(self) -> tuple[str, ...]:
+        return (self.cause,)
+
+
+class Due(_Details, frozen=True):
+    """A decision or an item of evidence that expires, or a claim that falls due."""
+
+    date: str
+    title: str = ""
+    evidence: str | None = None
+    claim: str | None = None
+
+    def key(self) -> tuple[str, ...]:
+        return self.title, self.date, self.claim or ""
+
+
+class WeakLink(_Details, frozen=True):
+    """The evidence or the claim that sets a low score."""
+
+    evidence: str | None = None
+    claim: str | None = None
+
+    def key(self) -> tuple[str, ...]:
+        return ()
+
+
+type Details = Drifted | Unmatched | Unrecorded | Fault | Due | WeakLink

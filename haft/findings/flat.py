@@ -1,0 +1,58 @@
+"""A finding as scripts read it: one object, with the details among its own fields."""
+
+from collections.abc import Iterable
+from typing import Literal
+
+from msgspec import Struct
+
+from haft.findings.finding import Finding
+from haft.findings.kinds import Kind, Severity
+from haft.git.log import Commit
+
+
+class FlatFinding(Struct, frozen=True, gc=False, omit_defaults=True):
+    """The fields that have a default appear only if they apply."""
+
+    kind: Kind
+    severity: Severity
+    decision: str | None
+    path: str
+    message: str
+    line: int | None = None
+    change: Literal["material", "cosmetic"] | None = None
+    symbol: str | None = None
+    symbols: tuple[str, ...] = ()
+    moved_to: str | None = None
+    moved_as: str | None = None
+    commits: tuple[Commit, ...] | None = None
+    old: bool = False
+    claim: str | None = None
+    evidence: str | None = None
+    caused_by: Kind | None = None
+
+
+def flatten(found: Iterable[Finding]) -> list[FlatFinding]:
+    return [_flat(finding) for finding in found]
+
+
+def _flat(finding: Finding) -> FlatFinding:
+    basics = finding.kind, finding.severity, finding.decision, finding.path, finding.message, finding.line
+    if finding.details is None:
+        return FlatFinding(*basics, old=finding.old, caused_by=finding.caused_by)
+    drift = finding.drift
+    change: Literal["material", "cosmetic"] | None = None
+    if finding.kind is Kind.MODIFIED:
+        change = "cosmetic" if drift.is_cosmetic else "material"
+    return FlatFinding(
+        *basics,
+        change=change,
+        symbol=finding.symbol,
+        symbols=drift.symbols,
+        moved_to=drift.moved_to,
+        moved_as=drift.moved_as,
+        commits=drift.commits,
+        old=finding.old,
+        claim=finding.claim,
+        evidence=finding.evidence,
+        caused_by=finding.caused_by,
+    )

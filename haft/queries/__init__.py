@@ -1,0 +1,1 @@
+"""Questions about a workspace. Nothing here writes a record."""

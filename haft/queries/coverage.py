@@ -1,0 +1,150 @@
+"""Which modules the decisions govern. A module is a directory that directly holds tracked source files."""
+
+from collections import Counter
+from contextlib import suppress
+from enum import StrEnum
+from itertools import islice
+
+from msgspec import Struct
+
+from haft.catalog.changes import Changes
+from haft.drift.bindings import covered_files
+from haft.engine.workspace import Workspace
+from haft.git.attributes import vendored_or_generated
+from haft.git.content import MissingObject
+from haft.git.paths import parent
+from haft.git.tracked import Tracked
+from haft.records.layout import is_reserved
+from haft.trust.case import State
+from haft.trust.modules import is_source
+from haft.trust.report import Report
+
+RECENT_COMMITS = 200
+
+
+class Cover(StrEnum):
+    BLIND = "blind"
+    PARTIAL = "partial"
+    GOVERNED = "governed"
+
+
+class Module(Struct, frozen=True, gc=False):
+    path: str
+    state: Cover
+    decisions: int
+    recent_commits: int | None
+    """Counted for the blind ones, which it ranks."""
+
+
+class Totals(Struct, frozen=True):
+    percent: int
+    modules: int
+    governed: int
+    partial: int
+    blind: int
+
+
+class Coverage:
+    """It does no work until it is asked, and then only for what has changed since it last was."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._tree = workspace.tree
+        self._repo = workspace.repo
+        self._cases = workspace.cases
+        self._catalog = workspace.catalog
+        self._touched_by: dict[str, frozenset[str]] = {}
+        self._recent: tuple[str, Counter[str]] = ("", Counter())
+        self._start_over()
+
+    def _start_over(self) -> None:
+        self._tracked = Tracked(self._tree)
+        self._sources: dict[str, int] = {}
+        self._foreign: set[str] = set()
+        self._directories: dict[str, tuple[str, ...]] = {}
+        self._decisions: dict[str, list[str]] = {}
+        """For each directory in which any bind a file, the live decisions that do."""
+        self._changed = set(self._cases)
+        self._bound = 0
+
+    def update(self, changes: Changes) -> None:
+        # Attributes say which files are vendored or generated.
+        if any(path.endswith(".gitattributes") for path in changes.files):
+            self._start_over()
+        self._changed.update(changes.decisions)
+
+    def totals(self, report: Report) -> Totals:
+        self._catch_up()
+        partial, count = len(self._partial(report)), len(self._sources)
+        return Totals(
+            100 * self._bound // count if count else 0, count, self._bound - partial, partial, count - self._bound
+        )
+
+    def modules(self, report: Report) -> list[Module]:
+        """The blind ones first, the busiest at the top."""
+        self._catch_up()
+        partial, blind = self._partial(report), self._sources.keys() - self._decisions.keys()
+        commits = self._recent_commits() if blind else Counter()
+        governed = self._sources.keys() - blind - partial
+        return [
+            *(
+                Module(path or ".", Cover.BLIND, 0, commits[path])
+                for path in sorted(blind, key=lambda p: (-commits[p], p))
+            ),
+            *(Module(path or ".", Cover.PARTIAL, len(self._decisions[path]), None) for path in sorted(partial)),
+            *(Module(path or ".", Cover.GOVERNED, len(self._decisions[path]), None) for path in sorted(governed)),
+        ]
+
+    def _partial(self, report: Report) -> set[str]:
+        stale = report.by_state[State.STALE]
+        suspects = {directory for name in stale for directory in self._directories.get(name, ())}
+        return {each for each in suspects if each in self._sources and stale.issuperset(self._decisions[each])}
+
+    def _catch_up(self) -> None:
+        added, removed = self._tracked.refresh()
+        if not (added or removed or self._changed):
+            return
+        sources = [path for path in added if is_source(path) and not is_reserved(path)]
+        self._foreign |= vendored_or_generated(self._repo, sources)
+        for paths, step in ((sources, 1), ([p for p in removed if is_source(p) and not is_reserved(p)], -1)):
+            for directory, files in Counter(parent(path) for path in paths if path not in self._foreign).items():
+                was_module = directory in self._sources
+                if count := self._sources.pop(directory, 0) + step * files:
+                    self._sources[directory] = count
+                if directory in self._decisions:
+                    self._bound += bool(count) - was_module
+        self._foreign.difference_update(removed)
+        if self._directories:
+            self._changed.update(name for path in (*added, *removed) for name in self._catalog.index.above(path))
+        for name in self._changed:
+            self._place(name)
+        self._changed = set()
+
+    def _place(self, name: str) -> None:
+        for directory in self._directories.pop(name, ()):
+            self._decisions[directory].remove(name)
+            if not self._decisions[directory]:
+                del self._decisions[directory]
+                self._bound -= directory in self._sources
+        if (case := self._cases.get(name)) and not case.retired:
+            within = self._tracked.within
+            files = (path for binding in case.decision.bindings for path in covered_files(binding, within))
+            self._directories[name] = tuple(set(map(parent, files)))
+            for directory in self._directories[name]:
+                self._bound += directory in self._sources and directory not in self._decisions
+                self._decisions.setdefault(directory, []).append(name)
+
+    def _recent_commits(self) -> Counter[str]:
+        objects = self._repo.objects
+        if (head := objects.head()) != self._recent[0]:
+            commits = islice(objects.walk(head), RECENT_COMMITS)
+            self._touched_by = {commit: self._touched_by.get(commit) or self._touches(commit) for commit in commits}
+            self._recent = head, Counter(directory for touched in self._touched_by.values() for directory in touched)
+        return self._recent[1]
+
+    def _touches(self, commit: str) -> frozenset[str]:
+        """The directories that a commit changed. A merge repeats its branch, and a first commit has everything."""
+        objects = self._repo.objects
+        with suppress(MissingObject):
+            if len(parents := objects.parents(commit)) == 1:
+                return frozenset(parent(path) for path, _, _ in objects.changes(parents[0], commit))
+        return frozenset()

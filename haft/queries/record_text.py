@@ -1,0 +1,26 @@
+"""What the catalog does not keep of a record: its text, and who added it."""
+
+from haft.engine.workspace import Workspace
+from haft.git import log
+from haft.queries.incoming import Arrival
+from haft.records.markdown import header_span
+from haft.records.model import Record
+
+
+def body(workspace: Workspace, record: Record, arrival: Arrival | None = None) -> str:
+    """A record's text below its header. The engine does not keep it."""
+    is_elsewhere = arrival and arrival.assessment.case.decision is record
+    content = (
+        workspace.repo.objects.blob(arrival.blob)
+        if arrival and is_elsewhere
+        else workspace.record_cache.content(record.path)
+    )
+    text = content.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
+    return text[header_span(text)[2] :].lstrip("\n")
+
+
+def added_by(workspace: Workspace, record: Record) -> str:
+    """The address of whoever first committed a record's file."""
+    if not (head := workspace.repo.objects.head()):
+        return ""
+    return log.first_authors(workspace.repo, head, [record.path]).get(record.path, "")

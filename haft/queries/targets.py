@@ -1,0 +1,63 @@
+"""What the paths and ids on a command line refer to."""
+
+import os
+from collections.abc import Iterable
+
+from haft.drift.bindings import parse
+from haft.drift.subjects import found_in, path_of, split
+from haft.engine.workspace import Workspace
+from haft.errors import HaftError
+from haft.git.paths import is_within
+from haft.queries import explain
+from haft.records.model import Decision
+
+
+def repository_path(root: str, directory: str, given: str) -> str:
+    """A path as the user typed it, relative to the root. Its last part may be a link, and is not followed."""
+    if not given:
+        raise HaftError("a path is empty", "Name a file, a directory or a glob")
+    full = os.path.normpath(os.path.join(directory, given))
+    above, name = os.path.split(full)
+    full = root if os.path.realpath(full) == root else os.path.join(os.path.realpath(above), name)
+    if full != root and not full.startswith(os.path.join(root, "")):
+        raise HaftError(f"{given} is outside the work tree", f"Name a path under {root}")
+    return full[len(os.path.join(root, "")) :].replace(os.sep, "/")
+
+
+def select(workspace: Workspace, directory: str, targets: Iterable[str]) -> dict[str, set[str] | None]:
+    """Read each target as an id or a path. Gives, by decision, the subjects meant, or None for all of it."""
+    chosen: dict[str, set[str] | None] = {}
+    for target in targets:
+        paths = {} if target in workspace.cases else _bound_paths(workspace, directory, target)
+        for name, covered in paths.items():
+            if (so_far := chosen.setdefault(name, set())) is not None:
+                so_far |= covered
+        if not paths:
+            chosen[_decision_named(workspace, directory, target).id] = None
+    return chosen
+
+
+def _bound_paths(workspace: Workspace, directory: str, target: str) -> dict[str, set[str]]:
+    path = repository_path(workspace.repo.root, directory, target)
+    found = {}
+    for name in workspace.catalog.index.near(path) | workspace.catalog.index.near(parse(path).root):
+        if comparison := workspace.comparisons.get(name):
+            meaning = comparison.meaning(path)
+            covered = {
+                key
+                for key in comparison.covered
+                if meaning.covers(path_of(key)) and meaning.symbol in {"", split(key)[1]}
+            }
+            if covered or any(parse(each).name == path for each in comparison.decision.bindings):
+                found[name] = covered
+    # A move can be named by where it went.
+    for finding in explain.with_moves(workspace, workspace.report.findings()):
+        if finding.drift.moved_to and finding.decision and is_within(finding.drift.moved_to, path):
+            found.setdefault(finding.decision, set()).add(found_in(finding))
+    return found
+
+
+def _decision_named(workspace: Workspace, directory: str, target: str) -> Decision:
+    if target not in workspace.cases and ("/" in target or os.path.lexists(os.path.join(directory, target))):
+        raise HaftError(f"no implemented decision has a baseline for {target}", "See what governs it with `haft why`")
+    return workspace.catalog.find_decision(target)

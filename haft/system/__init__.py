@@ -1,0 +1,1 @@
+"""Every call that depends on the platform."""

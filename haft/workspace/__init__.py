@@ -1,1 +1,0 @@
-"""The engine, which holds one checkout and keeps it current, and the actions that write to it."""
