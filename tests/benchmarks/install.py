@@ -7,9 +7,9 @@ import venv
 from tests.sandbox import PROJECT
 
 
-def build_wheel(directory):
+def build_wheel(directory, source=PROJECT):
     command = [sys.executable, "-m", "hatchling", "build", "--target", "wheel", "--directory", str(directory)]
-    subprocess.run(command, cwd=PROJECT, check=True, capture_output=True)
+    subprocess.run(command, cwd=source, check=True, capture_output=True)
     return next(directory.glob("*.whl"))
 
 

@@ -16,14 +16,27 @@ from pathlib import Path
 from tests.benchmarks import fixture
 from tests.benchmarks.agent import agent
 from tests.benchmarks.install import build_wheel, install
-from tests.sandbox import Sandbox, evidence, record
+from tests.sandbox import PROJECT, Sandbox, evidence, record
 
 QUICK_ROUNDS, SLOW_ROUNDS = 41, 9
+SIZES = (50, 1000, 10_000)
+
+
+class Table:
+    def add(self, label, size, ms, ratio, target, *, is_missed=False):
+        figure = "" if ms is None else f"{ms:.1f}"
+        print(f"| {label} | {size:,} | {figure} | {ratio} | {target} |{' MISSED' * is_missed}", flush=True)
+
+    def add_memory(self, size, megabytes, remark):
+        self.add("The daemon", size, None, f"{megabytes} MB {remark}", "250 MB")
+
+    def next_round(self):
+        """Called before each round of timing."""
 
 
 class Bench:
-    def __init__(self, sandbox, size):
-        self.sandbox, self.size = sandbox, size
+    def __init__(self, sandbox, size, table):
+        self.sandbox, self.size, self.table = sandbox, size, table
         self.repo = fixture.build(sandbox, f"fixture-{size}", size)
         self.haft = str(sandbox.scripts / "haft")
         self.python = ("python -c pass", [str(sandbox.scripts / "python"), "-c", "pass"])
@@ -41,15 +54,12 @@ class Bench:
     def report(self, label, times, unit, unit_times, target):
         ours, theirs = statistics.median(times), statistics.median(unit_times)
         ratio = ours / theirs
-        print(
-            f"| {label} | {self.size:,} | {ours * 1000:.1f} | {ratio:.2f} x `{unit}` | {target} |"
-            + (" MISSED" if ratio > target else ""),
-            flush=True,
-        )
+        self.table.add(label, self.size, ours * 1000, f"{ratio:.2f} x `{unit}`", target, is_missed=ratio > target)
 
     def compare(self, label, words, unit, target, *, before=lambda: None, rounds=QUICK_ROUNDS):
         times, unit_times = [], []
         for _ in range(rounds):
+            self.table.next_round()
             unit_times.append(self.time(unit[1]))
             before()
             times.append(self.time([self.haft, *words]))
@@ -118,6 +128,7 @@ class Bench:
             for tool, given in {"haft_check": {}, "haft_why": {"paths": [fixture.source_path(7)]}}.items():
                 times, unit_times = [], []
                 for _ in range(QUICK_ROUNDS):
+                    self.table.next_round()
                     unit_times.append(self.time(self.python[1]))
                     start = time.perf_counter()
                     call(tool, given)
@@ -129,6 +140,7 @@ class Bench:
         self.repo.haft("hooks", "install")
         times, unit_times = [], []
         for _ in range(QUICK_ROUNDS):
+            self.table.next_round()
             unit_times.append(self.time(self.python[1]))
             self.edit()
             self.repo.git("add", self.edited)
@@ -145,6 +157,7 @@ class Bench:
         self.repo.git("push", "-qu", "origin", "main")
         times, unit_times = [], []
         for _ in range(SLOW_ROUNDS):
+            self.table.next_round()
             unit_times.append(self.time(self.python[1]))
             times.append(self.time([self.haft, "sync", "--push"]) - self.time(["git", "fetch"]))
         self.report("`sync --push` with nothing to do, less a `git fetch`", times, self.python[0], unit_times, 30)
@@ -159,10 +172,10 @@ class Bench:
         status = dict(line.split(":") for line in Path(f"/proc/{pid}/status").read_text().splitlines())
         now, peak = (int(status[key].split()[0]) // 1024 for key in ("VmRSS", "VmHWM"))
         idle = f"{cpu_seconds() - before:.2f} s of CPU in 5 s idle"
-        print(f"| The daemon | {self.size:,} | | {now} MB (peak {peak}); {idle} | 250 MB |", flush=True)
+        self.table.add_memory(self.size, now, f"(peak {peak}); {idle}")
 
 
-def chain(sandbox):
+def chain(sandbox, table):
     """Scoring is linear if a dependency chain ten times as long takes about ten times as long."""
     medians = []
     for length in (1000, 10_000):
@@ -174,29 +187,30 @@ def chain(sandbox):
             files[f".haft/evidence/e{n}.md"] = evidence(f"d{n}", level=2 if n == length - 1 else 3)
         repo, times = sandbox.repo(f"chain-{length}", files), []
         for _ in range(SLOW_ROUNDS):
+            table.next_round()
             start = time.perf_counter()
             assert repo.json("score", "d0", env={"HAFT_DAEMON": "off"})["r_eff"] == 0.9
             times.append(time.perf_counter() - start)
         medians.append(statistics.median(times))
-    figures = f"{medians[1] * 1000:.1f} | {medians[1] / medians[0]:.2f} x a chain of 1,000"
-    print(f"| `score` of a dependency chain, no daemon | 10,000 | {figures} | 12 |")
+    ratio = f"{medians[1] / medians[0]:.2f} x a chain of 1,000"
+    table.add("`score` of a dependency chain, no daemon", 10_000, medians[1] * 1000, ratio, 12)
 
 
-def main(sizes):
+def measure(table, sizes, source=PROJECT):
     with tempfile.TemporaryDirectory(prefix="haft-bench-") as scratch:
         directory = Path(scratch)
-        sandbox = Sandbox(directory, install(directory / "venv", f"{build_wheel(directory)}[mcp]"))
-        print("| Operation | Decisions | ms | Ratio | Target |\n|---|--:|--:|---|--:|")
+        sandbox = Sandbox(directory, install(directory / "venv", f"{build_wheel(directory, source)}[mcp]"))
         try:
             for size in sizes:
-                bench = Bench(sandbox, size)
+                bench = Bench(sandbox, size, table)
                 bench.without_daemon()
                 if size > 50:
                     bench.with_daemon()
-            chain(sandbox)
+            chain(sandbox, table)
         finally:
             sandbox.close()
 
 
 if __name__ == "__main__":
-    main([int(size) for size in sys.argv[1:]] or [50, 1000, 10_000])
+    print("| Operation | Decisions | ms | Ratio | Target |\n|---|--:|--:|---|--:|")
+    measure(Table(), [int(size) for size in sys.argv[1:]] or SIZES)
