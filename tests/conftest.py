@@ -4,6 +4,7 @@ from contextlib import closing
 
 import pytest
 
+from tests import needs
 from tests.forks.client import Forks
 from tests.sandbox import PROJECT, Sandbox
 
@@ -21,6 +22,29 @@ REAL_STARTS = (
 
 def pytest_addoption(parser):
     parser.addoption("--real-starts", action="store_true", help="Start every haft command anew, in place of forking.")
+    parser.addoption("--no-skips", action="store_true", help="Fail each test that would be skipped.")
+
+
+def pytest_runtest_setup(item):
+    needs.require(*needs.marked(item))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    return _fail_if_skipped((yield), item.config)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report(collector):
+    return _fail_if_skipped((yield), collector.config)
+
+
+def _fail_if_skipped(report, config):
+    if report.skipped and config.getoption("--no-skips") and not hasattr(report, "wasxfail"):
+        *_, reason = report.longrepr
+        report.outcome = "failed"
+        report.longrepr = f"--no-skips does not allow this. {reason}"
+    return report
 
 
 @pytest.fixture(scope="session")
@@ -37,6 +61,7 @@ def sandbox(request, forks):
     # pytest's own directories are too deep for a socket's path.
     directory = tempfile.mkdtemp(prefix="haft-")
     made = Sandbox(directory, forks=forks)
+    made.add_programs(needs.programs(needs.marked(request.node)))
     yield made
     made.close()
     shutil.rmtree(directory)

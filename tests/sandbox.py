@@ -41,6 +41,16 @@ class Sandbox:
         }
         self.top = Repo(self, self.directory)
 
+    def add_programs(self, paths):
+        """Put these programs on the PATH, ahead of the system's own."""
+        if not paths:
+            return
+        links = self.directory / "needed"
+        links.mkdir()
+        for path in map(Path, paths):
+            (links / path.name).symlink_to(path)
+        self.env["PATH"] = self.env["PATH"].replace(os.pathsep, f"{os.pathsep}{links}{os.pathsep}", 1)
+
     def repo(self, name="repo", files=None):
         repo = Repo(self, self.directory / name)
         repo.path.mkdir(parents=True)

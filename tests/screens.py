@@ -7,15 +7,12 @@ from contextlib import contextmanager
 
 import pytest
 
-from tests.sandbox import PROJECT, eventually
+from tests.needs import NODE
+from tests.sandbox import eventually
 
-NODE = PROJECT / "tests/node"
 _SERVERS = itertools.count()
-needs_tmux = pytest.mark.skipif(not shutil.which("tmux"), reason="install tmux")
-needs_chromium = pytest.mark.skipif(
-    not (shutil.which("chromium") and (NODE / "node_modules/puppeteer-core").exists()),
-    reason="install chromium, and run `npm install --no-package-lock --prefix tests/node`",
-)
+needs_tmux = pytest.mark.needs("tmux")
+needs_chromium = pytest.mark.needs("chromium", "node_modules/puppeteer-core")
 
 
 class Screen:

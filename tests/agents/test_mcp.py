@@ -6,13 +6,11 @@ import subprocess
 
 import pytest
 
+from tests.needs import NODE
 from tests.reasoning.test_gate import VERDICT
-from tests.sandbox import PROJECT, record
+from tests.sandbox import record
 
-NODE = PROJECT / "tests/node"
-pytestmark = pytest.mark.skipif(
-    not (NODE / "node_modules").exists(), reason="run `npm install --no-package-lock --prefix tests/node`"
-)
+pytestmark = pytest.mark.needs("node_modules/@modelcontextprotocol/sdk")
 
 
 class Agent:

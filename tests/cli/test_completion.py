@@ -1,5 +1,3 @@
-import shutil
-
 import pytest
 
 from tests.sandbox import record
@@ -31,14 +29,12 @@ def test_commands_options_ids_and_files_are_offered(sandbox, repo):
 
 
 @needs_tmux
-@pytest.mark.parametrize("shell", SHELLS)
+@pytest.mark.parametrize("shell", [pytest.param(name, marks=pytest.mark.needs(name)) for name in SHELLS])
 def test_the_tab_key_in_a_real_shell(repo, shell):
-    if not (program := shutil.which(shell)):
-        pytest.skip(f"install {shell}")
     names = ("cache-one", "cache-two", "two words")
     repo.write_all({f".haft/decisions/{name}.md": record(name, "src/") for name in names})
     options, setup = SHELLS[shell]
-    with terminal(repo, program, *options, size=(120, 60)) as screen:
+    with terminal(repo, shell, *options, size=(120, 60)) as screen:
         screen.press(f'{setup}; echo "rea""dy"', "Enter")
         screen.shows("ready")
         screen.press("haft show two", "Tab")

@@ -57,7 +57,7 @@ def test_reading_is_no_event_and_writing_is(repo, watcher):
         watching.close()
 
 
-@pytest.mark.skipif(not os.path.isdir("/proc/self/fdinfo"), reason="counts inotify watches")
+@pytest.mark.needs("linux")
 def test_ignored_directories_are_not_watched(repo, daemon):
     repo.write_all({".gitignore": "node_modules/\n", **{f"node_modules/p{n}/index.js": "" for n in range(200)}})
     repo.decide("All", ".")

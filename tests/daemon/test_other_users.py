@@ -13,7 +13,7 @@ from haft.system import places
 from tests.sandbox import eventually
 
 pytestmark = [
-    pytest.mark.skipif(os.getuid() != 0, reason="only root can be another user"),
+    pytest.mark.needs("root"),
     pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning"),
 ]
 READERS = 54_321

@@ -1,5 +1,4 @@
 import os
-import shutil
 import socket
 import subprocess
 from pathlib import Path
@@ -9,7 +8,7 @@ import pytest
 from haft.system import places
 from tests.sandbox import PROJECT, eventually
 
-pytestmark = pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="systemd's tools are not installed")
+pytestmark = pytest.mark.needs("systemd-analyze", "systemd-socket-activate")
 
 
 def test_the_units_pass_verify_as_shipped_and_as_installed(sandbox):

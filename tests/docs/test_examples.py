@@ -17,6 +17,7 @@ every_page = pytest.mark.parametrize("page", PAGES.values(), ids=PAGES)
 _CALL = re.compile(r"(?:^|[;&|:-] |\(|bin/|sudo (?:-Hu \w+ )?)haft (.*)", re.M)
 
 
+@pytest.mark.needs("bash")
 @pytest.mark.parametrize("name", [name for name, page in PAGES.items() if examples.steps(page)])
 def test_the_examples_print_what_is_shown(sandbox, name):
     page = PAGES[name]

@@ -1,8 +1,8 @@
-import subprocess
 from contextlib import closing
 
 import pytest
 
+from tests import needs
 from tests.faults.namespace import Namespace
 from tests.faults.shim import GitShim
 
@@ -14,7 +14,6 @@ def shim(sandbox):
 
 @pytest.fixture
 def namespace(sandbox):
-    if subprocess.run("unshare -Urm true", shell=True, capture_output=True, check=False).returncode:
-        pytest.skip("this system gives a user no namespace")
+    needs.require("namespaces")
     with closing(Namespace(sandbox)) as made:
         yield made

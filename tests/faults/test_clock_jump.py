@@ -2,11 +2,11 @@
 
 import subprocess
 import time
-from glob import glob
 
 import pytest
 
 from haft.records import dates
+from tests import needs
 from tests.daemon.clients import OFF, ask, errors, log, truth
 from tests.repos.test_scheduled import rows
 from tests.sandbox import eventually, evidence, record
@@ -14,8 +14,7 @@ from tests.sandbox import eventually, evidence, record
 
 @pytest.fixture
 def set_clock(sandbox):
-    if not (libraries := glob("/usr/lib/*/faketime/libfaketimeMT.so.1")):
-        pytest.skip("libfaketime is not installed")
+    needs.require("libfaketime")
 
     def set_to(date):
         sandbox.top.write("clock.new", f"{dates.parse(date) - int(time.time()):+}")
@@ -23,7 +22,7 @@ def set_clock(sandbox):
 
     set_to("2040-01-01T12:00:00Z")
     sandbox.env |= {
-        "LD_PRELOAD": libraries[0],
+        "LD_PRELOAD": needs.libfaketime(),
         "FAKETIME_TIMESTAMP_FILE": str(sandbox.directory / "clock"),
         "FAKETIME_NO_CACHE": "1",
         "FAKETIME_DONT_FAKE_MONOTONIC": "1",

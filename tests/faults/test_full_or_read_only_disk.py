@@ -50,6 +50,7 @@ def test_a_read_only_work_tree_leaves_no_place_for_the_barrier(sandbox, drifted,
     assert errors(drifted) == []
 
 
+@pytest.mark.needs("pgrep")
 def test_under_the_daemons_directory(sandbox, drifted, spoil):
     sandbox.daemon_directory.mkdir(mode=0o700)
     cause = spoil(sandbox.daemon_directory)

@@ -3,7 +3,6 @@
 import os
 import signal
 import subprocess
-import sys
 from contextlib import suppress
 from pathlib import Path
 
@@ -23,7 +22,7 @@ def members(group):
     return found
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has the workers")
+@pytest.mark.needs("linux")
 @pytest.mark.parametrize("victim", ["command", "worker", "everyone"])
 def test_nothing_is_left_running_and_the_next_answer_is_whole(sandbox, repo, victim):
     padding = "".join(f"key{n}: value\n" for n in range(100))

@@ -1,5 +1,4 @@
 import os
-import shutil
 import signal
 from pathlib import Path
 
@@ -11,7 +10,7 @@ from tests.sandbox import eventually
 QUEUE = Path("/proc/sys/fs/inotify/max_queued_events")
 
 
-@pytest.mark.skipif(not QUEUE.exists(), reason="overflows inotify's queue")
+@pytest.mark.needs("linux")
 def test_the_kernels_queue_overflows(repo, daemon):
     repo.decide("Source", "src/")
     assert errors(repo) == []
@@ -45,7 +44,7 @@ def test_the_watch_limit_is_reached(sandbox, repo, namespace, limit, value):
     assert len(errors(repo)) == 16
 
 
-@pytest.mark.skipif(not shutil.which("bindfs") or not os.access("/dev/fuse", os.W_OK), reason="needs bindfs")
+@pytest.mark.needs("bindfs", "fuse")
 def test_a_shared_disk_is_written_from_its_other_side(sandbox, drifted, namespace):
     share = sandbox.directory / "a share"
     share.mkdir()

@@ -11,7 +11,7 @@ from haft.cli import commands
 from tests.forks import server
 from tests.sandbox import PROJECT
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="commands are forked on Linux alone")
+pytestmark = pytest.mark.needs("linux")
 
 IMPORT_ALONE = """
 import importlib, sys, types

@@ -1,7 +1,6 @@
 """Repositories as git can set them up."""
 
 import os
-import shutil
 
 import pytest
 
@@ -131,6 +130,7 @@ def test_a_submodule_is_its_commit(sandbox, repo):
     assert repo.drift() == [("modified", "vendor")]
 
 
+@pytest.mark.needs("bash")
 def test_odd_names_are_recorded_and_shown_as_text(repo):
     names = [os.fsdecode(b"src/caf\xe9.py"), "src/new\nline", "src/\x1b[31m", "src/:(top)x", "src/-rf"]
     repo.write_all(dict.fromkeys(names, "1"))
@@ -199,7 +199,7 @@ def test_a_path_inside_a_submodule_is_refused(sandbox, repo):
     assert "Bind vendor" in repo.refuses("decide", "Inside", "--file", "vendor/lib.py")
 
 
-@pytest.mark.skipif(not shutil.which("git-lfs"), reason="needs git-lfs")
+@pytest.mark.needs("git-lfs")
 def test_an_lfs_file_is_its_pointer(repo):
     repo.git("lfs", "install")
     repo.git("lfs", "track", "*.bin")

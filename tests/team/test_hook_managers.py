@@ -60,7 +60,7 @@ def test_lefthook(repo):
     assert repo.json("hooks", "status")["installed"]
 
 
-@pytest.mark.skipif(not HUSKY.exists(), reason="run `npm install --no-package-lock --prefix tests/node`")
+@pytest.mark.needs("node_modules/husky")
 def test_husky(repo):
     repo.write(".husky/pre-commit", "echo MANAGED\n")
     repo.run(shutil.which("node"), HUSKY)

@@ -238,6 +238,7 @@ def test_what_cannot_work_gets_one_message(team, repo):
     assert "merge is under way" in two.refuses("sync")
 
 
+@pytest.mark.needs("ssh-keygen")
 def test_commits_are_signed_if_the_user_signs(sandbox, team):
     remote, one, two = team
     sandbox.top.run("ssh-keygen", "-qt", "ed25519", "-N", "", "-f", "key")
