@@ -30,9 +30,8 @@ def binding_from(workspace: Workspace, directory: str, given: str) -> str:
         raise HaftError(f'the name "{given}" cannot be stored in a header', "Bind its directory, or use a glob")
     workspace.settle(workspace.report.at)
     meaning = parse(path).among(workspace.tree.within)
-    if submodule := next(
-        (above for above in self_and_parents(parent(meaning.root)) if above in workspace.tree.submodules), None
-    ):
+    submodules = (above for above in self_and_parents(parent(meaning.root)) if above in workspace.tree.submodules)
+    if submodule := next(submodules, None):
         raise HaftError(f"{given} is inside a submodule, which counts as one commit", f"Bind {submodule}")
     if meaning.symbol:
         return spell(meaning.root, _symbol_named(workspace, meaning.root, meaning.symbol))
@@ -86,18 +85,19 @@ class Draft(Struct):
 
 def decide(plan: Plan, draft: Draft) -> Decision:
     expiry = draft.valid_until
+    if expiry is None:
+        expiry = dates.days_ahead(plan.now, plan.workspace.catalog.config.decision_days)
     header: dict[str, Field] = {
         "status": Status.IMPLEMENTED if draft.implemented else Status.ACTIVE,
-        "valid_until": dates.expiry(
-            dates.days_ahead(plan.now, plan.workspace.catalog.config.decision_days) if expiry is None else expiry
-        ),
+        "valid_until": dates.expiry(expiry),
         "problem": draft.problem,
         "affected_files": list(dict.fromkeys(draft.bindings)),
         "depends_on": list(dict.fromkeys(live_decision(plan.workspace, part).id for part in draft.depends_on)),
         "related": draft.related,
         "claims": [_claim_fields(text, due) for text, due in draft.claims.items()],
     }
-    name, body = layout.new_id("dec", plan.now, draft.title), "\n\n".join(draft.sections)
+    name = layout.new_id("dec", plan.now, draft.title)
+    body = "\n\n".join(draft.sections)
     decision = plan.add_record(layout.DECISIONS, name, header, draft.title, body)
     assert isinstance(decision, Decision)
     if draft.implemented:

@@ -96,9 +96,10 @@ class Plan:
         catalog.refuse_twins(record)
         if not layout.is_adr(record.path) or not (adr := catalog.as_written(record.id)):
             return self._edit(record, change)
+        path = f"{layout.ANNEXES}/{adr.id}.md"
         if known := catalog.annexes.get(adr.id):
             added = self._edit(known[0], lambda content: annex.edited(adr, content, change))
-        elif os.path.lexists(os.path.join(self.workspace.repo.root, path := f"{layout.ANNEXES}/{adr.id}.md")):
+        elif os.path.lexists(os.path.join(self.workspace.repo.root, path)):
             raise HaftError(f"{path} cannot be read as the annex of {adr.id}", "See why with `haft check`")
         else:
             added = self.create(path, annex.edited(adr, None, change))
@@ -125,7 +126,7 @@ class Plan:
         self.paths.append(path)
 
     def write_last(self, path: str) -> None:
-        """A record that lands before its baseline would, if haft were killed there, get a provisional one."""
+        """Write a decision after its baseline. If haft were killed between the two, it would otherwise have none."""
         position = self.paths.index(path)
         self.paths.append(self.paths.pop(position))
         self.writes.append(self.writes.pop(position))
@@ -142,8 +143,10 @@ class Plan:
 
 def appended(root: str, path: str, lines: bytes) -> Write:
     """Some lines at the end of a file, which may not exist."""
-    old = writes.read(file := _inside(root, path))
-    return Write(file, (old.rstrip(b"\n") + b"\n" if old else b"") + lines, old)
+    file = _inside(root, path)
+    old = writes.read(file)
+    start = old.rstrip(b"\n") + b"\n" if old else b""
+    return Write(file, start + lines, old)
 
 
 def _inside(root: str, path: str) -> str:

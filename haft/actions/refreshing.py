@@ -34,8 +34,12 @@ def live_target(workspace: Workspace, part: str) -> Target:
 
 def counting(workspace: Workspace, item: Evidence) -> list[Decision]:
     """The live decisions for which an item counts. There has to be one."""
-    assessments = [workspace.report.assessments[name] for name in workspace.catalog.owners(item)]
-    found = [s.case.decision for s in assessments if not s.case.retired and any(i.id == item.id for i in s.own.counted)]
+    found = []
+    for name in workspace.catalog.owners(item):
+        assessment = workspace.report.assessments[name]
+        is_counted = any(each.id == item.id for each in assessment.own.counted)
+        if is_counted and not assessment.case.retired:
+            found.append(assessment.case.decision)
     if not found:
         raise HaftError(f"{item.id} no longer counts for any live decision", "See what does with `haft score ID`")
     return found
@@ -94,6 +98,6 @@ def deprecate(plan: Plan, targets: Sequence[Target | Document], reason: str) -> 
 
 
 def _retire(plan: Plan, decision: Decision, status: Status) -> None:
-    """The refresh record is enough for haft. The status is for whoever opens the file, unless that is an ADR."""
+    """haft needs only the refresh record. The status is set for people who open the file. An ADR is never edited."""
     if not layout.is_adr(decision.path):
         plan.edit(decision, lambda content: splice.set_value(content, "status", status))

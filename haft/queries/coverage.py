@@ -45,7 +45,7 @@ class Totals(Struct, frozen=True):
 
 
 class Coverage:
-    """It does no work until it is asked, and then only for what has changed since it last was."""
+    """`update` only notes what has changed. The counting waits until someone asks."""
 
     def __init__(self, workspace: Workspace) -> None:
         self._tree = workspace.tree
@@ -59,12 +59,15 @@ class Coverage:
     def _start_over(self) -> None:
         self._tracked = Tracked(self._tree)
         self._sources: dict[str, int] = {}
+        """The number of source files in each module."""
         self._foreign: set[str] = set()
+        """The source files that git's attributes mark as vendored or generated."""
         self._directories: dict[str, tuple[str, ...]] = {}
         self._decisions: dict[str, list[str]] = {}
         """For each directory in which any bind a file, the live decisions that do."""
         self._changed = set(self._cases)
         self._bound = 0
+        """How many modules have a decision."""
 
     def update(self, changes: Changes) -> None:
         # Attributes say which files are vendored or generated.
@@ -74,25 +77,23 @@ class Coverage:
 
     def totals(self, report: Report) -> Totals:
         self._catch_up()
-        partial, count = len(self._partial(report)), len(self._sources)
-        return Totals(
-            100 * self._bound // count if count else 0, count, self._bound - partial, partial, count - self._bound
-        )
+        modules = len(self._sources)
+        partial = len(self._partial(report))
+        percent = 100 * self._bound // modules if modules else 0
+        return Totals(percent, modules, governed=self._bound - partial, partial=partial, blind=modules - self._bound)
 
     def modules(self, report: Report) -> list[Module]:
         """The blind ones first, the busiest at the top."""
         self._catch_up()
-        partial, blind = self._partial(report), self._sources.keys() - self._decisions.keys()
-        commits = self._recent_commits() if blind else Counter()
+        partial = self._partial(report)
+        blind = self._sources.keys() - self._decisions.keys()
         governed = self._sources.keys() - blind - partial
-        return [
-            *(
-                Module(path or ".", Cover.BLIND, 0, commits[path])
-                for path in sorted(blind, key=lambda p: (-commits[p], p))
-            ),
-            *(Module(path or ".", Cover.PARTIAL, len(self._decisions[path]), None) for path in sorted(partial)),
-            *(Module(path or ".", Cover.GOVERNED, len(self._decisions[path]), None) for path in sorted(governed)),
-        ]
+        commits = self._recent_commits() if blind else Counter()
+        busiest_first = sorted(blind, key=lambda path: (-commits[path], path))
+        found = [Module(path or ".", Cover.BLIND, 0, commits[path]) for path in busiest_first]
+        for state, paths in ((Cover.PARTIAL, partial), (Cover.GOVERNED, governed)):
+            found += [Module(path or ".", state, len(self._decisions[path]), None) for path in sorted(paths)]
+        return found
 
     def _partial(self, report: Report) -> set[str]:
         stale = report.by_state[State.STALE]
@@ -103,15 +104,10 @@ class Coverage:
         added, removed = self._tracked.refresh()
         if not (added or removed or self._changed):
             return
-        sources = [path for path in added if is_source(path) and not is_reserved(path)]
-        self._foreign |= vendored_or_generated(self._repo, sources)
-        for paths, step in ((sources, 1), ([p for p in removed if is_source(p) and not is_reserved(p)], -1)):
-            for directory, files in Counter(parent(path) for path in paths if path not in self._foreign).items():
-                was_module = directory in self._sources
-                if count := self._sources.pop(directory, 0) + step * files:
-                    self._sources[directory] = count
-                if directory in self._decisions:
-                    self._bound += bool(count) - was_module
+        new_sources = _sources_among(added)
+        self._foreign |= vendored_or_generated(self._repo, new_sources)
+        self._count(new_sources, step=1)
+        self._count(_sources_among(removed), step=-1)
         self._foreign.difference_update(removed)
         if self._directories:
             self._changed.update(name for path in (*added, *removed) for name in self._catalog.index.above(path))
@@ -119,7 +115,19 @@ class Coverage:
             self._place(name)
         self._changed = set()
 
+    def _count(self, sources: Iterable[str], step: int) -> None:
+        """Add source files to their directories' counts, or take them away."""
+        by_directory = Counter(parent(path) for path in sources if path not in self._foreign)
+        for directory, files in by_directory.items():
+            before = self._sources.pop(directory, 0)
+            after = before + step * files
+            if after:
+                self._sources[directory] = after
+            if directory in self._decisions:
+                self._bound += bool(after) - bool(before)
+
     def _place(self, name: str) -> None:
+        """Work out afresh in which directories a decision binds files."""
         for directory in self._directories.pop(name, ()):
             self._decisions[directory].remove(name)
             if not self._decisions[directory]:
@@ -148,3 +156,7 @@ class Coverage:
             if len(parents := objects.parents(commit)) == 1:
                 return frozenset(parent(path) for path, _, _ in objects.changes(parents[0], commit))
         return frozenset()
+
+
+def _sources_among(paths: Iterable[str]) -> list[str]:
+    return [path for path in paths if is_source(path) and not is_reserved(path)]

@@ -65,7 +65,7 @@ class Incoming:
         self._known: dict[str, _Branch] | None = None
         self._used: dict[str, _Branch] = {}
         self._setting = ""
-        """Stands for all else that a `_Branch` depends on."""
+        """A hash of the ADR folders and the shallow boundary, since a cached `_Branch` depends on those too."""
 
     def update(self, changes: Changes) -> None:
         if changes.records:
@@ -93,8 +93,9 @@ class Incoming:
         sources: dict[str, str] = {}
         for offer in self._unseen(offers):
             for arrival in self._arrivals_of(offer, now):
-                # Of two branches that have a decision, the one that builds on the other has it newer.
-                known = sources.setdefault(decision := arrival.assessment.case.decision.id, offer.tip)
+                decision = arrival.assessment.case.decision.id
+                known = sources.setdefault(decision, offer.tip)
+                # If two branches have a decision, the one that builds on the other has the newer version.
                 if known == offer.tip or (known != team and self._repo.objects.descends(offer.tip, known)):
                     found[decision], sources[decision] = arrival, offer.tip
         return found
@@ -151,7 +152,8 @@ class Incoming:
             if branch and branch.fork == fork:
                 branch = _Branch(other, fork, branch.files)
             else:
-                branch = _Branch(other, fork, self._changed(fork, tip) if fork or not other else {})
+                is_unrelated = bool(other) and not fork
+                branch = _Branch(other, fork, {} if is_unrelated else self._changed(fork, tip))
         self._used[key] = branch
         return branch
 

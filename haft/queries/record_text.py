@@ -9,12 +9,10 @@ from haft.records.model import Record
 
 def body(workspace: Workspace, record: Record, arrival: Arrival | None = None) -> str:
     """A record's text below its header. The engine does not keep it."""
-    is_elsewhere = arrival and arrival.assessment.case.decision is record
-    content = (
-        workspace.repo.objects.blob(arrival.blob)
-        if arrival and is_elsewhere
-        else workspace.record_cache.content(record.path)
-    )
+    if arrival and arrival.assessment.case.decision is record:
+        content = workspace.repo.objects.blob(arrival.blob)
+    else:
+        content = workspace.record_cache.content(record.path)
     text = content.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
     return text[header_span(text)[2] :].lstrip("\n")
 

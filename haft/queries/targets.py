@@ -18,10 +18,13 @@ def repository_path(root: str, directory: str, given: str) -> str:
         raise HaftError("a path is empty", "Name a file, a directory or a glob")
     full = os.path.normpath(os.path.join(directory, given))
     above, name = os.path.split(full)
-    full = root if os.path.realpath(full) == root else os.path.join(os.path.realpath(above), name)
-    if full != root and not full.startswith(os.path.join(root, "")):
+    if os.path.realpath(full) == root:
+        return ""
+    full = os.path.join(os.path.realpath(above), name)
+    prefix = os.path.join(root, "")
+    if not full.startswith(prefix):
         raise HaftError(f"{given} is outside the work tree", f"Name a path under {root}")
-    return full[len(os.path.join(root, "")) :].replace(os.sep, "/")
+    return full.removeprefix(prefix).replace(os.sep, "/")
 
 
 def select(workspace: Workspace, directory: str, targets: Iterable[str]) -> dict[str, set[str] | None]:

@@ -20,25 +20,30 @@ class Uncommitted:
     def paths(self) -> list[str]:
         repo = self._tree.repo
         if (head := repo.objects.head()) != self._head:
-            base = self._head if self._head and repo.objects.has(self._head) else ""
-            changes = [change for root in layout.ROOTS for change in repo.objects.changes(base, head, root)]
-            if not base:
-                self._unchecked.update(self._committed)
-                self._committed = {}
-            for path, _, blob in changes:
-                if layout.is_stored(path):
-                    # The work tree's string is kept in place of this copy.
-                    self._committed[path] = same if (same := self._tree.files.get(path)) == blob else blob
-                    self._unchecked.add(path)
-            self._head = head
-            if not base:
-                repo.objects.forget_trees()  # They are large, and from now on only their changes matter.
+            self._follow_head(head)
         differing = set(filter(self._differs, self._unchecked))
         # Whoever has git ignore the records does not mean to commit them.
         differing -= repo.ignored(path for path in differing if not self._committed.get(path))
         self._paths = (self._paths - self._unchecked) | differing
         self._unchecked = set()
         return sorted(self._paths)
+
+    def _follow_head(self, head: str) -> None:
+        objects = self._tree.repo.objects
+        is_known = bool(self._head) and objects.has(self._head)
+        base = self._head if is_known else ""
+        changes = [change for root in layout.ROOTS for change in objects.changes(base, head, root)]
+        if not is_known:
+            self._unchecked.update(self._committed)
+            self._committed = {}
+            objects.forget_trees()  # They are large, and from now on only their changes matter.
+        for path, _, blob in changes:
+            if layout.is_stored(path):
+                present = self._tree.files.get(path)
+                # Where the two are equal, sharing the work tree's string saves memory.
+                self._committed[path] = present if present == blob else blob
+                self._unchecked.add(path)
+        self._head = head
 
     def _differs(self, path: str) -> bool:
         committed = self._committed.get(path)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from haft.drift.bindings import parse
+from haft.drift.bindings import Binding, parse
 from haft.engine.workspace import Workspace
 from haft.git.paths import is_within
 from haft.records.model import Decision
@@ -14,20 +14,36 @@ def governing(workspace: Workspace, path: str, more: Iterable[Case] = ()) -> lis
 
     `more` are versions from other branches. They count where the one here, if there is one, does not cover it.
     """
+    within = workspace.tree.within
+    asked = parse(path).among(within)
+    place = asked.root if asked.symbol else path
+    files_inside = within(path)
+    near = [workspace.cases[name] for name in sorted(workspace.catalog.index.near(place))]
     found: dict[str, tuple[Decision, list[str]]] = {}
-    asked = parse(path).among(workspace.tree.within)
-    path, inside = asked.root if asked.symbol else path, workspace.tree.within(path)
-    for case in (*map(workspace.cases.__getitem__, sorted(workspace.catalog.index.near(path))), *more):
+    for case in (*near, *more):
         if case.retired:
             continue
-        bindings = []
-        for binding in case.decision.bindings:
-            meaning = parse(binding).among(workspace.tree.within)
-            matches_inside = meaning.glob and is_within(path, meaning.root) and any(map(meaning.covers, inside))
-            names = sorted((f"{asked.symbol}.", f"{meaning.symbol}."))
-            is_apart = asked.symbol and meaning.symbol and not names[1].startswith(names[0])
-            if (meaning.covers(path) or is_within(meaning.root, path) or matches_inside) and not is_apart:
-                bindings.append(binding)
+        meanings = {text: parse(text).among(within) for text in case.decision.bindings}
+        bindings = [
+            text
+            for text, meaning in meanings.items()
+            if _reaches(meaning, place, files_inside) and _overlap(meaning.symbol, asked.symbol)
+        ]
         if bindings:
             found.setdefault(case.decision.id, (case.decision, bindings))
     return list(found.values())
+
+
+def _reaches(binding: Binding, place: str, files_inside: Iterable[str]) -> bool:
+    """Whether a binding covers a file, or anything in a directory."""
+    if binding.covers(place) or is_within(binding.root, place):
+        return True
+    return bool(binding.glob) and is_within(place, binding.root) and any(map(binding.covers, files_inside))
+
+
+def _overlap(one: str, other: str) -> bool:
+    """Whether one symbol is the other, or holds it. The empty name stands for the whole file."""
+    if not one or not other:
+        return True
+    outer, inner = sorted((f"{one}.", f"{other}."))
+    return inner.startswith(outer)
