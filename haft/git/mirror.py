@@ -9,7 +9,7 @@ from urllib.parse import unquote
 
 from haft import processes, writes
 from haft.errors import HaftError
-from haft.git.program import Git, gist
+from haft.git.program import Git, complaint
 
 REF = "refs/haft/scanned"
 
@@ -35,7 +35,7 @@ _HELPER = """!f() { printf 'username=%s\\npassword=%s\\n' "$HAFT_USERNAME" "$HAF
 
 
 def is_url(source: str) -> bool:
-    """As git has it: a colon with no slash before it."""
+    """Git takes a source for a URL if it has a colon with no slash before it."""
     return ":" in source.partition("/")[0] and not os.path.splitdrive(source)[0]
 
 
@@ -121,9 +121,9 @@ class Mirror:
         if done.status is None:
             raise HaftError(f"git {arguments[0]} took longer than {self._timeout:g} seconds", "")
         if done.status and arguments[0] == "ls-remote":
-            raise HaftError(f"it cannot be reached: {gist(done.err, [self._url])}", "")
+            raise HaftError(f"it cannot be reached: {complaint(done.err, [self._url])}", "")
         if done.status:
-            raise _Failed(f"git {arguments[0]} failed: {gist(done.err, [self._url])}", "")
+            raise _Failed(f"git {arguments[0]} failed: {complaint(done.err, [self._url])}", "")
         return os.fsdecode(done.out)
 
 

@@ -1,14 +1,13 @@
 """The git program as the user runs it, with their hooks, keys, credential helpers and signing. Only sync uses it."""
 
 import os
-import subprocess
-import tempfile
 from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
+from haft import processes
 from haft.errors import HaftError
 from haft.git.content import NO_BLOB
-from haft.git.program import SYNC_ACTION, gist, pathspecs
+from haft.git.program import SYNC_ACTION, complaint, pathspecs
 from haft.git.remotes import tracking_refspecs
 from haft.git.repository import Repository
 from haft.system import places
@@ -40,7 +39,7 @@ class Porcelain:
 
     def start_fetch(self, remote: str, *branches: str) -> Callable[[], str]:
         """Fetch the branches that the remote is set up for, or else these where they exist. Returns how to wait."""
-        # Unlike a name, a pattern may match nothing.
+        # Git fails on a branch name that the remote lacks, but not on a pattern that matches nothing.
         specs = [f"+refs/heads/{name}*:refs/remotes/{remote}/{name}*" for name in branches]
         # Pruning by the user's other refspecs would delete their own tags and notes.
         specs = specs or tracking_refspecs(self._repo, remote) or [f"+refs/heads/*:refs/remotes/{remote}/*"]
@@ -118,29 +117,23 @@ class Porcelain:
     def _start(
         self, *arguments: str, feed: str = "", env: Mapping[str, str] | None = None, outlives: bool = False
     ) -> Callable[[], str]:
-        # Files, not pipes: git must not depend on this process to feed it, or to read what its hooks print.
-        given, out, err = (tempfile.TemporaryFile() for _ in range(3))  # noqa: SIM115 - `wait` closes them.
-        given.write(os.fsencode(feed))
-        given.seek(0)
-        process = subprocess.Popen(
+        descriptors = [self._lock] if outlives else []
+        # With files for its input and output, git does not need this process to feed it or to read what hooks print.
+        process = processes.Spooled(
             ["git", *arguments],
-            cwd=self._repo.root,
-            stdin=given,
-            stdout=out,
-            stderr=err,
-            env={**self._env, **(env or {})},
-            pass_fds=[self._lock] if outlives else [],
-            start_new_session=outlives and not self._may_prompt,
+            {**self._env, **(env or {})},
+            os.fsencode(feed),
+            directory=self._repo.root,
+            descriptors=descriptors,
+            own_session=outlives and not self._may_prompt,
         )
 
         def wait() -> str:
-            with given, out, err:
-                process.wait()
-                out.seek(0)
-                err.seek(0)
-                if process.returncode:
-                    urls = [value for key, value in self._repo.config.items() if key.endswith("url")]
-                    raise Refused(gist(os.fsdecode(err.read() + out.read()), urls), "Nothing was lost")
-                return os.fsdecode(out.read())
+            done = process.wait()
+            if done.status:
+                urls = [value for key, value in self._repo.config.items() if key.endswith("url")]
+                said = os.fsdecode(done.raw_err + done.out)
+                raise Refused(complaint(said, urls), "Nothing was lost")
+            return os.fsdecode(done.out)
 
         return wait

@@ -2,20 +2,21 @@
 
 import os
 import re
-import subprocess
 from collections.abc import Generator, Iterable, Mapping
-from copy import copy
+lazy from copy import copy
 
+from haft import processes
 from haft.errors import HaftError
 
 SYNC_ACTION = "haft sync"
-"""What the reflog says of a sync, and what haft's hooks know one by."""
+"""The reflog action of a sync. haft's hooks recognise a sync by it."""
 
 # A hook inherits GIT_DIR, GIT_INDEX_FILE and more, which would point git at the wrong place.
 _INHERITED = ("GIT_CONFIG_", "GIT_AUTHOR_", "GIT_ATTR_NOSYSTEM", "GIT_EXEC_PATH")
 FOR_THE_NETWORK = ("GIT_SSH", "GIT_SSL_", "GIT_ASKPASS", "GIT_HTTP_", "GIT_PROXY_", "GIT_TERMINAL_PROMPT")
 _SETTINGS = {"core.fsmonitor": "false", "core.trustctime": "true", "core.safecrlf": "false"}
-# A partial clone would fetch what it lacks. A setting for one protocol would outrank `protocol.allow`.
+# This keeps a partial clone from fetching what it lacks. The setting `protocol.allow` is not enough, because
+# the user's setting for a single protocol outranks it.
 _OFFLINE = {"GIT_ALLOW_PROTOCOL": "none"}
 _NOISE = re.compile(r"hint:|To |Done$|error: failed to push|Please make sure|and the repository exists|Aborting")
 _LINES_QUOTED = 4
@@ -40,7 +41,7 @@ class Git:
         self.env["GIT_CONFIG_COUNT"] = str(count)
 
     def with_index(self, env: Mapping[str, str]) -> Git:
-        """For a hook, which git tells of the index that is being committed."""
+        """A copy that reads the index which is being committed. Git names that index in a hook's environment."""
         other = copy(self)
         other.env = self.env | {name: env[name] for name in ("GIT_INDEX_FILE",) if name in env}
         return other
@@ -48,13 +49,7 @@ class Git:
     def start(self, *arguments: str) -> Running:
         """Start a command, so that several can run at once."""
         try:
-            process = subprocess.Popen(
-                ["git", "-C", self._directory, *arguments],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.PIPE,
-                env=self.env,
-            )
+            process = processes.Piped(["git", "-C", self._directory, *arguments], self.env)
         except FileNotFoundError:
             raise HaftError("the git program is not on PATH", "Install git 2.31 or later") from None
         return Running(process, arguments[0])
@@ -64,33 +59,30 @@ class Git:
 
 
 class Running:
-    def __init__(self, process: subprocess.Popen[bytes], name: str) -> None:
+    def __init__(self, process: processes.Piped, name: str) -> None:
         self._process = process
         self._name = name
 
     def output(self, feed: Iterable[str] = (), *, allow: int = 0) -> str:
         """Wait for the command, after feeding it NUL-terminated words. `allow` is a further good exit status."""
-        out, err = self._process.communicate(os.fsencode("".join(f"{word}\0" for word in feed)))
-        if self._process.returncode not in (0, allow):
-            lines = os.fsdecode(err).splitlines() or [f"exit status {self._process.returncode}"]
-            cause = next((line for line in lines if line.startswith("fatal: ")), lines[0])
-            raise HaftError(
-                f"git {self._name} failed: {without_credentials(cause.removeprefix('fatal: '))}",
-                "See what `git status` says here",
-            )
-        return os.fsdecode(out)
+        given = "".join(f"{word}\0" for word in feed)
+        done = self._process.wait(os.fsencode(given))
+        if done.status in (0, allow):
+            return os.fsdecode(done.out)
+        lines = os.fsdecode(done.raw_err).splitlines() or [f"exit status {done.status}"]
+        fatal = [line for line in lines if line.startswith("fatal: ")]
+        cause = (fatal or lines)[0].removeprefix("fatal: ")
+        raise HaftError(f"git {self._name} failed: {without_credentials(cause)}", "See what `git status` says here")
 
     def stream(self) -> Generator[str]:
         """As `words`, but while the command runs. Closing the generator ends the command."""
-        assert self._process.stdout
-        rest = b""
+        unfinished = b""
         try:
-            while chunk := os.read(self._process.stdout.fileno(), 1 << 16):
-                *words, rest = (rest + chunk).split(b"\0")
+            for chunk in self._process.chunks():
+                *words, unfinished = (unfinished + chunk).split(b"\0")
                 yield from map(os.fsdecode, words)
         except BaseException:
             self._process.kill()
-            self._process.communicate()
             raise
         self.output()
 
@@ -105,15 +97,15 @@ def pathspecs(paths: Iterable[str]) -> list[str]:
     return ["--"] if "" in wanted else ["--", *(f":(literal){path}" for path in wanted)]
 
 
-def gist(said: str, urls: Iterable[str]) -> str:
-    """Git's complaint, on one line."""
+def complaint(said: str, urls: Iterable[str]) -> str:
+    """The reason that git gave for a failure, on one line."""
     lines = [" ".join(line.split()) for line in without_credentials(said, urls).splitlines()]
     lines = [re.sub(r"^(?:fatal|error): ", "", line) for line in lines if line and not _NOISE.match(line)]
     return "; ".join(lines[:_LINES_QUOTED]).rstrip(".") or "git gave no reason"
 
 
 def without_credentials(text: str, urls: Iterable[str] = ()) -> str:
-    """Text with no URL's user, password or query. Those of `urls` go too where they stand alone."""
+    """Remove the user, password and query of every URL. The passwords in `urls` are also hidden outside a URL."""
     text = re.sub(r"(?<!file://)(?<=://)(?!git@)\S*@|(?<=\w)\?[^\s'\"]*=[^\s'\"]*", "", text)
     for url in urls:
         if found := re.search(r"(?<!file)://([^:@]*:)?(.*)@", url):
