@@ -3,27 +3,23 @@
 import os
 from contextlib import suppress
 
-import msgspec
-from blake3 import blake3
-
-from haft import build, writes
+from haft import build, sealed, writes
 
 _BUILD = build().encode()
-_SEAL_SIZE = 16
 
 
 def enable(directory: str) -> None:
-    """Only a command makes the directory. Work in the background would put it back in the midst of an `rm -r`."""
+    """Only commands call this. If background work made the directory, it could put it back during an `rm -r`."""
     with suppress(OSError):
         os.mkdir(directory)
 
 
 def load[T](directory: str, name: str, kind: type[T]) -> T | None:
-    with suppress(OSError, msgspec.DecodeError):
-        stored = memoryview(writes.read(os.path.join(directory, name)) or b"")
-        if stored[:_SEAL_SIZE] == _seal(name, stored[_SEAL_SIZE:]):
-            return msgspec.msgpack.decode(stored[_SEAL_SIZE:], type=kind)
-    return None
+    try:
+        stored = writes.read(os.path.join(directory, name))
+    except OSError:
+        return None
+    return sealed.decode(stored or b"", _scope(name), kind)
 
 
 def lacks(directory: str, name: str) -> bool:
@@ -32,22 +28,15 @@ def lacks(directory: str, name: str) -> bool:
 
 
 def save(directory: str, name: str, value: object) -> bool:
-    """Returns whether the value could be encoded."""
-    if (stored := encode(value)) is not None and os.path.isdir(directory):
-        stored[:_SEAL_SIZE] = _seal(name, memoryview(stored)[_SEAL_SIZE:])
-        writes.remember(os.path.join(directory, name), stored)
-    return stored is not None
-
-
-def encode(value: object) -> bytearray | None:
-    """The value after room for a seal, or None if it holds a file name that is not UTF-8."""
-    stored = bytearray(_SEAL_SIZE)
+    """Returns False if the value cannot be stored, because it holds a file name that is not UTF-8."""
     try:
-        msgspec.msgpack.Encoder().encode_into(value, stored, _SEAL_SIZE)
+        stored = sealed.encode(value, _scope(name))
     except UnicodeEncodeError:
-        return None
-    return stored
+        return False
+    if os.path.isdir(directory):
+        writes.remember(os.path.join(directory, name), stored)
+    return True
 
 
-def _seal(name: str, payload: bytes | memoryview) -> bytes:
-    return blake3(_BUILD + os.fsencode(name)).update(payload).digest(_SEAL_SIZE)
+def _scope(name: str) -> bytes:
+    return _BUILD + os.fsencode(name)

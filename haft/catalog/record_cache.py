@@ -114,8 +114,11 @@ class RecordCache:
     def save(self) -> None:
         if self._unsaved:
             self._files = {path: file for path, file in self._files.items() if path in self._tree.files}
-            if not cache.save(self._tree.repo.cache_dir, _CACHE, self._files):
-                cache.save(self._tree.repo.cache_dir, _CACHE, dict(filter(cache.encode, self._files.items())))
+            directory = self._tree.repo.cache_dir
+            if not cache.save(directory, _CACHE, self._files):
+                # The records that hold a name which is not UTF-8 are left out, and parsed on each run.
+                storable = dict(filter(_is_storable, self._files.items()))
+                cache.save(directory, _CACHE, storable)
             self._unsaved = False
 
 
@@ -129,6 +132,14 @@ def _encoded(path: str, content: bytes) -> bytes | None:
     with suppress(UnicodeEncodeError):
         return msgspec.msgpack.encode((blob_id(as_text(content)), parse(path, content))) if content else None
     return None
+
+
+def _is_storable(value: object) -> bool:
+    try:
+        msgspec.msgpack.encode(value)
+    except UnicodeEncodeError:
+        return False
+    return True
 
 
 def _record(parsed: Parsed) -> Record | None:

@@ -1,14 +1,14 @@
-"""Snapshots for decisions that are implemented but not yet committed so. They live in the cache, by branch."""
+"""Snapshots of the code of decisions whose `implemented` status is not committed yet. They are kept by branch."""
 
-import json
 import os
 from collections.abc import Sequence
 from contextlib import suppress
+lazy import json
 
 import msgspec
 from blake3 import blake3
 
-from haft import writes
+from haft import sealed, writes
 from haft.drift.bindings import parse
 from haft.drift.copies import keep
 from haft.errors import CallerNeeded, HaftError
@@ -18,6 +18,14 @@ from haft.records.model import Entry
 from haft.system.locks import Locked
 
 _Snapshots = dict[str, list[Entry]]
+"""By binding."""
+_Stored = dict[bytes, list[tuple[bytes, bytes, str, str]]]
+"""The same with each entry's path, symbol, blob and hash. Names are bytes, since they may not be UTF-8."""
+
+# Unlike the rest of the cache, the seal does not name the build: losing a snapshot at an upgrade would clear drift.
+_SCOPE = b"local baselines 1"
+# haft 0.1.0 used the bare name. Its daemon may outlive an upgrade, and would replace a file that it cannot read.
+_SUFFIX = ".snapshots"
 
 
 class LocalBaselines:
@@ -30,8 +38,9 @@ class LocalBaselines:
         self._now = 0
 
     def begin(self, now: int) -> None:
-        """Call this before the files are looked at. A snapshot outlasts the run, so none may be of two commits."""
-        self._position, self._now = position(self._tree.repo), now
+        """Note where HEAD is, before any file is read. `get` keeps no snapshot that git may have half changed."""
+        self._position = position(self._tree.repo)
+        self._now = now
 
     def refresh(self) -> bool:
         """Look at the branch and the cache again. Returns whether either has changed."""
@@ -44,8 +53,10 @@ class LocalBaselines:
             stamp = ()
         if (directory, stamp) == (self._directory, self._stamp):
             return False
-        self._directory, self._stamp = directory, stamp
-        self._names = set(os.listdir(directory)) if stamp else set()
+        self._directory = directory
+        self._stamp = stamp
+        files = os.listdir(directory) if stamp else []
+        self._names = {file.removesuffix(_SUFFIX) for file in files}
         return True
 
     def get(self, decision: str, bindings: Sequence[str]) -> _Snapshots:
@@ -54,27 +65,35 @@ class LocalBaselines:
         Raises OSError if it cannot be kept."""
         file = os.path.join(self._directory, _name(decision))
         snapshots = _load(file)
-        if any(binding not in snapshots for binding in bindings):
-            taken = {binding: self._take(binding) for binding in bindings if binding not in snapshots}
-            let_head_follow(self._tree.repo)
-            if is_being_changed(self._tree.repo, self._now) or position(self._tree.repo) != self._position:
-                if self._tree.mode is Mode.BACKGROUND:
-                    raise CallerNeeded
-                raise HaftError("git changed the work tree while haft was reading it", "Run the command again")
-            # The daemon and a command may both get here, and the first one's snapshot has to stand.
-            with Locked(os.path.join(self._tree.repo.cache_dir, "local.lock")):
-                snapshots = _load(file)
-                snapshots |= {binding: entries for binding, entries in taken.items() if binding not in snapshots}
-                _save(file, snapshots)
-            self._names.add(_name(decision))
+        missing = [binding for binding in bindings if binding not in snapshots]
+        if not missing:
+            return snapshots
+        taken = {binding: self._take(binding) for binding in missing}
+        self._refuse_if_git_moved()
+        # The daemon and a command may both get here, and the first one's snapshot has to stand.
+        with Locked(os.path.join(self._tree.repo.cache_dir, "local.lock")):
+            snapshots = _load(file)
+            for binding, entries in taken.items():
+                snapshots.setdefault(binding, entries)
+            _save(file, snapshots)
+        self._names.add(_name(decision))
         return snapshots
 
     def forget(self, decision: str) -> None:
         """Drop the snapshots of a decision that has a better baseline now."""
         if self._names and (name := _name(decision)) in self._names:
             self._names.remove(name)
-            with suppress(OSError):
-                os.unlink(os.path.join(self._directory, name))
+            for file in (name, name + _SUFFIX):
+                with suppress(OSError):
+                    os.unlink(os.path.join(self._directory, file))
+
+    def _refuse_if_git_moved(self) -> None:
+        repo = self._tree.repo
+        let_head_follow(repo)
+        if is_being_changed(repo, self._now) or position(repo) != self._position:
+            if self._tree.mode is Mode.BACKGROUND:
+                raise CallerNeeded
+            raise HaftError("git changed the work tree while haft was reading it", "Run the command again")
 
     def _take(self, binding: str) -> list[Entry]:
         tree = self._tree
@@ -89,15 +108,36 @@ def _name(text: str) -> str:
 
 
 def _save(file: str, snapshots: _Snapshots) -> None:
-    # Unlike msgspec's, this encoder takes names that are not UTF-8.
-    text = json.dumps(msgspec.to_builtins(snapshots)).encode()
-    writes.replace(file, blake3(text).hexdigest().encode() + b"\n" + text)
+    stored: _Stored = {}
+    for binding, entries in snapshots.items():
+        stored[_bytes(binding)] = [(_bytes(each.path), _bytes(each.symbol), each.blob, each.hash) for each in entries]
+    writes.replace(file + _SUFFIX, sealed.encode(stored, _SCOPE))
 
 
 def _load(file: str) -> _Snapshots:
-    """A damaged file is none. The hash on its first line shows damage that leaves it JSON."""
-    seal, _, text = (writes.read(file) or b"").partition(b"\n")
-    with suppress(msgspec.ValidationError):
-        if seal == blake3(text).hexdigest().encode():
+    """A damaged file counts as missing."""
+    stored = sealed.decode(writes.read(file + _SUFFIX) or b"", _SCOPE, _Stored)
+    if stored is None:
+        return _load_from_0_1_0(file)
+    snapshots: _Snapshots = {}
+    for binding, rows in stored.items():
+        entries = [Entry(_text(path), blob, digest, symbol=_text(symbol)) for path, symbol, blob, digest in rows]
+        snapshots[_text(binding)] = entries
+    return snapshots
+
+
+def _load_from_0_1_0(file: str) -> _Snapshots:
+    """That version wrote JSON, below a line with its hash."""
+    digest, _, text = (writes.read(file) or b"").partition(b"\n")
+    if digest == blake3(text).hexdigest().encode():
+        with suppress(msgspec.ValidationError):
             return msgspec.convert(json.loads(text), _Snapshots)
     return {}
+
+
+def _bytes(name: str) -> bytes:
+    return name.encode(errors="surrogatepass")
+
+
+def _text(name: bytes) -> str:
+    return name.decode(errors="surrogatepass")

@@ -14,7 +14,7 @@ from haft.errors import HaftError
 from haft.repos import digest
 from haft.repos.digest import Message
 from haft.repos.settings import DESKTOP
-from haft.repos.store import Heard, Result, Status, Store, Told
+from haft.repos.store import Heard, Result, Status, Store
 from haft.system import locks
 from haft.system.desktop import desktop_notice
 
@@ -36,9 +36,10 @@ class Announcement(msgspec.Struct, frozen=True, tag=True):
 def pending(job: Delivery, status: Status) -> Iterator[tuple[int, Message | None, Heard]]:
     """For each target that is behind, its position, the message and what it will then have heard."""
     store = Store(job.state, job.key)
-    result, told = store.read(Result), store.read(Told)
+    result = store.read(Result)
+    told = store.told()
     for number, target in enumerate(job.targets):
-        heard = told.targets.get(_name(target), Heard())
+        heard = told.entries.get(_name(target), Heard())
         message, after = digest.compose(job.label, status, result, heard)
         if after != heard:
             yield number, message, after
@@ -63,7 +64,9 @@ def _deliver(job: Delivery) -> Iterator[int]:
         if message and not _send(job.targets[number], message):
             yield number
         else:
-            store.write(Told(targets=store.read(Told).targets | {_name(job.targets[number]): heard}))
+            told = store.told()
+            told.entries[_name(job.targets[number])] = heard
+            told.save()
 
 
 def check_targets(targets: Sequence[str]) -> None:

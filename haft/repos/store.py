@@ -1,25 +1,23 @@
 """What is kept about one registered repository."""
 
 import os
-import re
 import shutil
 import stat
 from contextlib import suppress
 
 import msgspec
-from blake3 import blake3
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from haft import writes
+from haft import sealed, writes
 from haft.errors import HaftError
 from haft.findings.finding import Finding
 from haft.findings.flat import FlatFinding
 from haft.records.model import FORMAT
 from haft.repos import format1
+from haft.told import Told
 
 UNSTORED = "its results cannot be stored"
-_SEAL = re.compile(rb'\{"seal":"(\w+)",')
 
 
 class Status(Struct, frozen=True):
@@ -59,7 +57,7 @@ class Result(Struct, frozen=True):
     unreadable: list[str] = []
     """The decisions that cannot be read, so that nothing is known of their findings."""
     rewritten: str = ""
-    """The last scanned commit that a forced push did away with."""
+    """The last scanned commit that a forced push removed from the history."""
     flat_findings: list[FlatFinding] = field(name="findings", default_factory=list)
     """Only a result of haft 0.1.0 has these. They become `findings` as it is read."""
 
@@ -76,12 +74,6 @@ class Heard(Struct, frozen=True):
     is_failing: bool = False
     rewritten: str = ""
     has_decisions: bool = False
-
-
-class Told(Struct, frozen=True):
-    format: int = FORMAT
-    targets: dict[str, Heard] = {}
-    """By a hash of the target, which may hold a secret."""
 
 
 class _Versioned(Struct):
@@ -101,13 +93,15 @@ class Store:
         return self._decode(self._file(kind), kind)
 
     def write(self, value: Struct) -> None:
-        """The first field is a hash of the others, since damage can leave JSON that decodes."""
-        rest = msgspec.json.encode(value).removeprefix(b"{")
-        content = b'{"seal":"%b",%b' % (_seal(rest), rest)
-        writes.replace(self._file(type(value)), content, durable=isinstance(value, Told))
+        content = sealed.add_to_json(msgspec.json.encode(value))
+        writes.replace(self._file(type(value)), content)
+
+    def told(self) -> Told[Heard]:
+        """Its entries are named by a hash of the target, since a target may hold a secret."""
+        return Told(self._file(Told), Heard)
 
     def status(self) -> Status:
-        """The status as it may be shown: one that later scans could not replace is a failure."""
+        """The status to show. If later scans could not replace the file, it shows as a failure."""
         status = self.read(Status)
         with suppress(OSError):
             if not (os.stat(self._file(Status)).st_mode & stat.S_IWUSR and os.access(self.directory, os.W_OK)):
@@ -115,7 +109,7 @@ class Store:
         return status
 
     def mark_outdated(self) -> None:
-        """The mark is the file's mode, which can be changed on a full disk."""
+        """Make the status file read-only, which `status` takes for a failure. That works even on a full disk."""
         with suppress(OSError):
             os.chmod(self._file(Status), stat.S_IRUSR)
 
@@ -130,13 +124,9 @@ class Store:
     def _decode[T: Struct](self, file: str, kind: type[T]) -> T:
         with suppress(OSError, msgspec.DecodeError, UnicodeDecodeError):
             content = writes.read(file) or b""
-            if not (sealed := _SEAL.match(content)) or sealed[1] == _seal(content[sealed.end() :]):
+            if not sealed.is_damaged_json(content):
                 return msgspec.json.decode(content, type=kind)
         return kind()
 
-    def _file(self, kind: type[Struct]) -> str:
+    def _file(self, kind: type) -> str:
         return os.path.join(self.directory, f"{kind.__name__.lower()}.json")
-
-
-def _seal(content: bytes) -> bytes:
-    return blake3(content).hexdigest(8).encode()

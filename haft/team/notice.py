@@ -1,8 +1,7 @@
 """What to tell someone whose HEAD has just moved: new drift, teammates' decisions and what is due, each once."""
 
-import json
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import msgspec
 
@@ -21,6 +20,7 @@ from haft.queries.uncommitted import Uncommitted
 from haft.records.layout import is_reserved
 from haft.records.model import Decision
 from haft.team.news import News, news_between
+from haft.told import Topics
 
 type _Told = dict[str, dict[str, str]]
 """For a decision and binding, the paths that were told of, each with the baseline that it had drifted from."""
@@ -53,12 +53,13 @@ def after(workspace: Workspace, hook: str, arguments: Sequence[str], env: Mappin
     if hook == "post-checkout":
         if len(arguments) < 3 or arguments[2] != "1" or len(arguments[0]) != 40 or not objects.has(arguments[0]):
             return Notice()
-        # A detached HEAD is a visit to the past, or the start of a rebase. With nothing to replay, that is its end.
+        # HEAD is detached to look at an old commit, or to start a rebase. Neither needs a notice, except a rebase
+        # that has nothing to replay, for which git runs no later hook.
         if not repo.branch():
             is_last = repo.is_rebasing() and objects.descends(objects.head(), arguments[0])
             return after_move(workspace, arguments[0]) if is_last else Notice()
         return after_move(workspace, arguments[0], own_address=repo.config.get("user.email", ""))
-    # An amended commit has its own hook, and so has the commit that will end a squash.
+    # After an amend or a squash merge, the post-commit hook gives the notice.
     if arguments[:1] in (("amend",), ("1",)):
         return Notice()
     return after_move(workspace, objects.previous(repo.branch()) if repo.branch() else "")
@@ -70,27 +71,30 @@ def _after_commit(workspace: Workspace) -> Notice:
         return Notice()
     parents = repo.objects.parents(head) or [""]
     changed = _changed_by(workspace, parents, head)
-    touched, timed = _touched(workspace, changed), _timed(workspace)
+    touched = _touched(workspace, changed)
+    timed = _timed(workspace)
     is_merge = len(parents) > 1
-    news = (
-        news_between(workspace, parents[0], head)
-        if is_merge or any(is_reserved(path) or path in workspace.adrs.paths for path in changed)
-        else News()
-    )
+    news = News()
+    if is_merge or any(is_reserved(path) or path in workspace.adrs.paths for path in changed):
+        news = news_between(workspace, parents[0], head)
     if not touched and not timed and not news:
         return Notice()
 
-    memory = _Memory(repo)
-    told = memory.told
-    caused = _with_moves(workspace, list(_caused(workspace, parents[0], head, touched, told)))
+    told = _told(repo)
+    caused = list(_caused(workspace, parents[0], head, touched, told.entries))
+    caused = _with_moves(workspace, caused)
     uncommitted = workspace.view(Uncommitted).paths() if touched else []
     if not caused:
-        uncommitted = _left_behind(workspace, {name for name, _ in touched}, uncommitted, told.get(_RECORDS, {}))
+        decisions = {name for name, _ in touched}
+        uncommitted = _left_behind(workspace, decisions, uncommitted, told.entries.get(_RECORDS, {}))
     if uncommitted:
-        told[_RECORDS] = dict.fromkeys(workspace.view(Uncommitted).paths(), "")
-    # One's own decisions are noted too, so that no later merge announces them.
-    news = memory.unheard_of(news)
-    return Notice(caused, memory.unheard(_TIMED, timed, _key), uncommitted, news if is_merge else News(), memory.memo())
+        told.entries[_RECORDS] = dict.fromkeys(workspace.view(Uncommitted).paths(), "")
+    # The user's own decisions count as told too, so that no later merge announces them.
+    news = _take_new_news(told, news)
+    if not is_merge:
+        news = News()
+    due = told.take_new(_TIMED, timed, _key)
+    return Notice(caused, due, uncommitted, news, told.memo())
 
 
 def after_move(workspace: Workspace, old: str, *, own_address: str = "") -> Notice:
@@ -98,47 +102,38 @@ def after_move(workspace: Workspace, old: str, *, own_address: str = "") -> Noti
     objects = workspace.repo.objects
     if not workspace.cases or not (head := objects.head()) or len(old) != len(head) or not objects.has(old):
         return Notice()
-    memory, caused = _Memory(workspace.repo), []
-    for (name, binding), keys in sorted(_touched(workspace, _changed_by(workspace, [old], head)).items()):
-        comparison, key = workspace.comparisons[name], f"{name} {binding}"
-        drift = _drift_since(workspace, old, head, comparison, keys)
+    told = _told(workspace.repo)
+    touched = _touched(workspace, _changed_by(workspace, [old], head))
+    caused = []
+    for (name, binding), subjects in sorted(touched.items()):
+        comparison = workspace.comparisons[name]
+        topic = f"{name} {binding}"
+        drift = _drift_since(workspace, old, head, comparison, subjects)
         baselines = {subject: _baseline(comparison, subject) for subject in drift}
-        # Unlike a commit, this forgets nothing: one may go back and forth between two branches all day.
-        is_new = memory.unheard(_ARRIVED, [f"{key} {each}" for each in baselines.values()], str)
-        if is_new and not _was_heard(workspace, head, comparison, memory.told.get(key, {})):
-            memory.told[key] = memory.told.get(key, {}) | baselines
+        # These keys are never dropped, so going back and forth between two branches tells of each drift once.
+        is_new = told.take_new(_ARRIVED, [f"{topic} {each}" for each in baselines.values()])
+        told_before = told.entries.get(topic, {})
+        if is_new and not _was_heard(workspace, head, comparison, told_before):
+            told.entries[topic] = told_before | baselines
             caused.append(Caused(comparison.decision, binding, [as_finding(name, *each) for each in drift.items()]))
-    news = memory.unheard_of(news_between(workspace, old, head))
+    news = _take_new_news(told, news_between(workspace, old, head))
     if own_address:
-        news = News(*([each for each in some if each.owner != own_address] for some in (news.added, news.retired)))
-    due = memory.unheard(_TIMED, _timed(workspace), _key)
-    return Notice(_with_moves(workspace, caused), due, [], news, memory.memo())
+        added = [each for each in news.added if each.owner != own_address]
+        retired = [each for each in news.retired if each.owner != own_address]
+        news = News(added, retired)
+    due = told.take_new(_TIMED, _timed(workspace), _key)
+    return Notice(_with_moves(workspace, caused), due, [], news, told.memo())
 
 
-class _Memory:
-    """What this clone's user has been told."""
+def _told(repo: Repository) -> Topics:
+    """What this clone's user has been told, in any of its work trees."""
+    return Topics(os.path.join(repo.common_dir, "haft", "told.json"))
 
-    def __init__(self, repo: Repository) -> None:
-        self._file = os.path.join(repo.common_dir, "haft", "told.json")
-        try:
-            self.told = msgspec.convert(json.loads(writes.read(self._file) or b"{}"), _Told)
-        except OSError, ValueError, msgspec.ValidationError:
-            self.told = {}
-        self._before = dict(self.told)
 
-    def unheard[T](self, topic: str, items: list[T], key: Callable[[T], str]) -> list[T]:
-        """Those that were not told yet. From now on they count as told."""
-        heard = self.told.get(topic, {})
-        if new := [item for item in items if key(item) not in heard]:
-            self.told[topic] = heard | dict.fromkeys(map(key, new), "")
-        return new
-
-    def unheard_of(self, news: News) -> News:
-        added = self.unheard(_NEWS, news.added, lambda decision: decision.id)
-        return News(added, self.unheard(_NEWS, news.retired, lambda decision: f"{decision.id} retired"))
-
-    def memo(self) -> writes.Write | None:
-        return writes.Write(self._file, json.dumps(self.told).encode()) if self.told != self._before else None
+def _take_new_news(told: Topics, news: News) -> News:
+    added = told.take_new(_NEWS, news.added, lambda decision: decision.id)
+    retired = told.take_new(_NEWS, news.retired, lambda decision: f"{decision.id} retired")
+    return News(added, retired)
 
 
 def _timed(workspace: Workspace) -> list[Finding]:
@@ -147,7 +142,7 @@ def _timed(workspace: Workspace) -> list[Finding]:
 
 
 def _key(finding: Finding) -> str:
-    """With the date in it, what falls due again after a waiver is told again."""
+    """The key has the date, so an item that falls due again after a waiver is told again."""
     return f"{finding.kind} {finding.decision} {finding.evidence or finding.claim} {finding.due_date}"
 
 

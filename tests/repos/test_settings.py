@@ -1,7 +1,7 @@
 import pytest
 
+from haft import sealed
 from haft.repos.settings import parse
-from haft.repos.store import Status, Store, Told
 
 CLEAN = '[crystalium]\ncommand = "crystalium serve"\n\n[[repo]]\nsource = "~/shop"\nevery = "1h 30m"\n'
 AS_SAVED = {
@@ -19,12 +19,12 @@ def test_the_file_as_people_save_it(text):
     assert (repo.source, settings.schedule(repo).seconds) == ("/home/shop", 5400)
 
 
-@pytest.mark.parametrize("stored", [Status(format=2), Told(format=2)], ids=["status", "told"])
-def test_what_a_newer_haft_stored_is_left_alone(sandbox, shop, stored):
+@pytest.mark.parametrize("name", ["status.json", "told.json"])
+def test_what_a_newer_haft_stored_is_left_alone(sandbox, shop, name):
     shop.haft("repos", "add", ".")
     shop.haft("repos", "scan")
     (status,) = sandbox.home.rglob("status.json")
-    store = Store(str(status.parent.parent), status.parent.name)
-    store.write(stored)
+    stored = sealed.add_to_json(b'{"format":2}')
+    status.with_name(name).write_bytes(stored)
     assert "has format 2; upgrade haft" in shop.json("repos", "scan", status=1)["repos"][0]["failure"]
-    assert store.read(type(stored)) == stored
+    assert status.with_name(name).read_bytes() == stored
