@@ -16,6 +16,7 @@ from haft.engine.workspace import Workspace
 from haft.git.log import Step
 from haft.git.paths import parent, self_and_parents
 from haft.queries import record_text
+from haft.records import gohaft_text
 from haft.records.model import Decision
 from haft.syntax.languages import language_of
 from haft.trust.modules import is_source
@@ -36,7 +37,6 @@ _NOT_CHOSEN = re.compile(
     r"|^(#+) (?:(?:considered|rejected|other) (?:options|alternatives|variants)|alternatives|pros and cons"
     r"|strongest counter-argument)\b.*?(?=^(?!\1#)#+ |\Z)"
 )
-_ADDED_LATER = re.compile(r"(?ms)^## (?:Impact Measurement|Waiver) \(.*")
 _DEFINED = re.compile(
     rb"(?m)^[ \t]{0,4}(?:[\w*&<>\[\]:,]+ |\([^()\n]*\) ){0,5}"
     rb"[*&]?(\w+)(?=\s?[(=:<{]| struct| interface| extends| implements|$)"
@@ -127,10 +127,10 @@ class Clues:
     def text_of(self, decision: Decision, *, as_decided: bool = False) -> str:
         """Without the options that lost, and the line that lists its bindings, which would name every one of them.
 
-        `as_decided` also leaves out the measurements and waivers that the Go haft appends.
+        `as_decided` also leaves out the measurements and waivers that were appended later.
         """
         body = _NOT_CHOSEN.sub("", record_text.body(self._workspace, decision))
-        lines = (_ADDED_LATER.sub("", body) if as_decided else body).splitlines()
+        lines = (gohaft_text.as_decided(body) if as_decided else body).splitlines()
         if decision.bindings:
             lines = [line for line in lines if not (_LISTING.search(line) and decision.bindings[0] in line)]
         return _WEB_LINK.sub(" ", "\n".join([decision.title, *lines]))

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Collection, Iterator
 
+from haft.records.adr_folders import FOREIGN_POINTERS
+
 _TEST = re.compile(r"(?:^|/)(?:tests?|spec|__tests__|testdata|fixtures)/|(?:^|/)test_|[._-](?:test|spec)\.")
 _PAPER = re.compile(
     r"(?i)\.(?:md|rst|txt|adoc|png|jpe?g|svg|gif|pdf|lock|sum)$|-lock\."
-    r"|(?:^|/)(?:license|\.gitignore|\.adr-dir|\.log4brains\.yml)$"
+    rf"|(?:^|/)(?:license|\.gitignore|{'|'.join(map(re.escape, FOREIGN_POINTERS))})$"
     r"|^docs?/"
 )
 _MANUAL = re.compile(r"(?i)(?:^|/)(?:readme|changelog|docs?/)")

@@ -21,8 +21,8 @@ class Adrs:
         self._tree = tree
         self._prefixes: tuple[str, ...] = ()
         self._reads_root = False
-        self._signposts: set[str] = set()
-        """The paths that decide which the folders are: the files that name some, and where a link could stand."""
+        self._locating_paths: set[str] = set()
+        """A change at one of these paths can change the ADR folders: a file that names one, or a link to one."""
         self.paths: set[str] = set()
         self._notices: dict[str, Parsed] = {}
         """For a link or a file whose folder is not read, the reason."""
@@ -30,13 +30,13 @@ class Adrs:
         """The links in the folders, each with the place that it leads to."""
 
     def holds(self, path: str) -> bool:
-        """Whether a file at this path would be one."""
+        """Whether a file at this path would be an ADR."""
         # The root has other Markdown too, so only a number tells an ADR there.
         is_in_root = self._reads_root and "/" not in path and bool(adr_folders.number_of(path))
         return (is_in_root or path.startswith(self._prefixes)) and adr_folders.may_be_record(path)
 
     def reaches(self, place: str) -> bool:
-        """Whether there may be some at or below a path."""
+        """Whether there may be ADRs at or below a path."""
         return self.holds(place) or any(
             is_within(folder, place) or is_within(place, folder) for folder in self._folders()
         )
@@ -46,34 +46,46 @@ class Adrs:
 
     @property
     def places(self) -> tuple[str, ...]:
-        """Where another commit may have some."""
+        """The folders in which another commit may have ADRs."""
         return ("",) if self._reads_root else self._folders()
 
     @property
     def folders(self) -> tuple[str, ...]:
-        """Those that have any. An ADR in the root stands for itself, so that nobody searches the whole tree."""
+        """The folders that have ADRs. An ADR in the root is listed itself, so that nobody searches the whole tree."""
         used = (prefix[:-1] for prefix in self._prefixes if any(path.startswith(prefix) for path in self.paths))
         return (*used, *sorted(path for path in self.paths if "/" not in path))
 
     def take(self, changed: Collection[str], configured: Collection[str]) -> set[str]:
-        """Returns the paths that are ADRs and have changed, or have ceased to be ones, and those of changed notices."""
-        tree, noted = self._tree, set[str]()
-        if not self._prefixes or any(name in changed for name in self._signposts):
-            prefixes, reads_root, notices = self._prefixes, self._reads_root, self._notices
+        """Catch up with the changed files. Returns the paths whose ADR or notice may be different now."""
+        outdated: set[str] = set()
+        if not self._prefixes or any(path in changed for path in self._locating_paths):
+            is_first = not self._prefixes
+            folders_before = self._prefixes, self._reads_root
+            outdated.update(self._notices)
             self._find_folders(configured)
-            noted = {*notices, *self._notices}
-            if prefixes and (prefixes, reads_root) != (self._prefixes, self._reads_root):
-                noted.update(self.paths, self._links)
-                changed, self.paths, self._links = tree.files, set(), {}
+            outdated.update(self._notices)
+            if not is_first and folders_before != (self._prefixes, self._reads_root):
+                outdated.update(self.paths, self._links)
+                self.paths = set()
+                self._links = {}
+                changed = self._tree.files
+        touched = self._update_paths(changed)
+        targets = tuple(self._links.values())
+        # A link's notice depends on which ADRs there are, and on what lies behind it.
+        if targets and (touched or any(path.startswith(targets) for path in changed)):
+            outdated.update(self._links)
+        return touched | outdated
+
+    def _update_paths(self, changed: Collection[str]) -> set[str]:
+        """Returns those of the changed files that are, or were, ADRs or links in their folders."""
+        tree = self._tree
         near = [path for path in changed if path.startswith(self._prefixes) or (self._reads_root and self.holds(path))]
         links = {path: self._target(path) for path in near if path in tree.files and tree.is_link(path)}
         touched = {path for path in near if path in links or path in self._links or self.holds(path)}
         self.paths -= touched
         self.paths.update(path for path in touched if path in tree.files and path not in links)
         self._links = {path: target for path, target in self._links.items() if path not in touched} | links
-        if (targets := tuple(self._links.values())) and (touched or any(path.startswith(targets) for path in changed)):
-            noted.update(self._links)
-        return touched | noted
+        return touched
 
     def notice(self, path: str) -> Parsed | None:
         """Why the ADRs that a path leads to are not read, if that is so."""
@@ -82,10 +94,12 @@ class Adrs:
         return self._notices.get(path)
 
     def _hides_any(self, link: str, target: str) -> bool:
+        """Whether a link leads to ADRs that are not read under their own paths."""
         if self.holds(link):
             return target not in self.paths
         if adr_folders.is_outside(target):
-            return not posixpath.splitext(link)[1]  # What is there is never looked at, so the name has to tell.
+            # Nothing outside the repository is opened, so a name with no extension is taken for a folder.
+            return not posixpath.splitext(link)[1]
         behind = self._tree.within(target)
         return any(each not in self.paths and self.holds(link + each.removeprefix(target)) for each in behind)
 
@@ -93,7 +107,8 @@ class Adrs:
         return posixpath.normpath(posixpath.join(parent(link), os.fsdecode(self._read(link))))
 
     def _find_folders(self, configured: Collection[str]) -> None:
-        self._signposts, self._notices = set(adr_folders.POINTERS), {}
+        self._locating_paths = set(adr_folders.POINTERS)
+        self._notices = {}
         for pointer in adr_folders.FOREIGN_POINTERS:
             try:
                 decode(self._read(pointer))
@@ -111,14 +126,16 @@ class Adrs:
 
     def _follow_links(self, folder: str) -> tuple[str, str]:
         """Where a folder really is, and the first link on the way. Links are read as git has them, never opened."""
-        tree, first = self._tree, ""
+        tree = self._tree
+        first = ""
         for _ in range(_MOST_LINKS):
             places = [] if adr_folders.is_outside(folder) else list(self_and_parents(folder))
-            self._signposts.update(places)
+            self._locating_paths.update(places)
             link = next((each for each in places if each in tree.files and tree.is_link(each)), None)
             if link is None:
                 break
-            folder, first = posixpath.normpath(self._target(link) + folder.removeprefix(link)), first or link
+            folder = posixpath.normpath(self._target(link) + folder.removeprefix(link))
+            first = first or link
         return folder, first
 
     def _read(self, path: str) -> bytes:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 
 from msgspec.structs import replace
 
-from haft.catalog.filing import Filing
+from haft.catalog.record_index import RecordIndex
 from haft.catalog.succession import Succession
 from haft.drift.compare import Source
 from haft.drift.index import BindingIndex
@@ -37,34 +37,34 @@ class Catalog:
         self.ledger = Ledger()
         self.files: dict[str, Parsed] = {}
         self.decisions: dict[str, Decision] = {}
-        """Of two that share an id the first by path, so that its drift is still seen."""
+        """By id. If two files share an id, the first by path is here, so that its drift is still seen."""
         self.cases: dict[str, Case] = {}
-        """What the records say of each decision. No check has had a part in these."""
+        """What the records say of each decision, before any check has added to it."""
         self.unreadable: Counter[str] = Counter()
         """How many decisions that cannot be read seem to have each id."""
-        self.records = Filing[Record]()
-        self.evidence = Filing[Evidence]()
+        self.records = RecordIndex[Record]()
+        self.evidence = RecordIndex[Evidence]()
         """By the decisions that it names."""
-        self.refreshes = Filing[Refresh]()
+        self.refreshes = RecordIndex[Refresh]()
         """By their targets."""
-        self.annexes = Filing[Annex]()
+        self.annexes = RecordIndex[Annex]()
         """By their ADR's id."""
-        self.gates = Filing[Gate]()
+        self.gates = RecordIndex[Gate]()
         """By their target."""
         self.documents: dict[str, Document] = {}
         self.succession = Succession(self.decisions, self.refreshes)
         self.troubled_paths: set[str] = set()
         self.named_by_file: set[str] = set()
         """The decisions whose id changes with their file's name."""
-        self._naming = Filing[Decision]()
-        """For an id, the decisions that have it attached."""
+        self._attaching = RecordIndex[Decision]()
+        """For an id, the decisions that list it as their evidence."""
         self._adrs: dict[str, dict[str, Parsed]] = {}
-        """By their file's name, which two folders can share, and then by path."""
+        """The ADRs by file name, and then by path. Files in two folders can have the same name."""
         self._index: BindingIndex | None = None
 
     @property
     def index(self) -> BindingIndex:
-        """It is built at its first use, since most commands that run without the daemon have none for it."""
+        """It is built at its first use, since most commands that run without the daemon do not need it."""
         if self._index is None:
             self._index = BindingIndex()
             for decision in self.decisions.values():
@@ -86,33 +86,40 @@ class Catalog:
         """Take in a file's new content. Returns the ids that it bears on, among them the affected decisions'."""
         if not layout.is_adr(path):
             return self._put(path, parsed)
-        twins = self._adrs.setdefault(layout.adr_id(path), {})
+        affected: set[str] = set()
+        namesakes = self._adrs.setdefault(layout.adr_id(path), {})
         if parsed:
-            twins[path], affected = parsed, set()
+            namesakes[path] = parsed
         else:
-            twins.pop(path, None)
+            namesakes.pop(path, None)
             affected = self._put(path, None)
-        is_shared = sum(bool(each.content or each.unreadable_decision) for each in twins.values()) > 1
-        for place, each in twins.items():
-            affected |= self._put(place, _with_folder(place, each) if is_shared else each)
+        decisions = [each for each in namesakes.values() if each.content or each.unreadable_decision]
+        for place, adr in namesakes.items():
+            if len(decisions) > 1:
+                affected |= self._put(place, _with_folder(place, adr))
+            else:
+                affected |= self._put(place, adr)
         return affected
 
     def _put(self, path: str, parsed: Parsed | None) -> set[str]:
         old = self.files.get(path)
         if old is parsed:
             return set()
-        affected = self._file(old, remove=True) if old else set()
+        affected: set[str] = set()
+        if old:
+            affected = self._enter(old, remove=True)
         self.troubled_paths.discard(path)
         if parsed:
             self.files[path] = parsed
-            affected |= self._file(parsed, remove=False)
+            affected |= self._enter(parsed, remove=False)
             if parsed.faults:
                 self.troubled_paths.add(path)
         else:
             del self.files[path]
         return affected
 
-    def _file(self, parsed: Parsed, *, remove: bool) -> set[str]:
+    def _enter(self, parsed: Parsed, *, remove: bool) -> set[str]:
+        """Add a file's content to the indexes, or remove it from them. Returns the ids that it bears on."""
         affected: set[str] = set()
         match parsed.content:
             case Baseline() as baseline:
@@ -123,46 +130,53 @@ class Catalog:
                 self.unreadable[parsed.unreadable_decision] += -1 if remove else 1
                 affected = {parsed.unreadable_decision} - {""}
             case Annex() as annex:
-                self.annexes.file([annex.adr], annex, remove=remove)
-                affected = {annex.adr, *self._file_links(replace(annex.added, id=annex.adr), remove=remove)}
+                self.annexes.enter([annex.adr], annex, remove=remove)
+                additions = replace(annex.added, id=annex.adr)
+                affected = {annex.adr} | self._enter_links(additions, remove=remove)
             case record:
-                affected = self.succession.with_predecessors(self._file_record(record, remove=remove))
+                affected = self._enter_record(record, remove=remove)
+                affected = self.succession.with_predecessors(affected)
         return affected
 
-    def _file_record(self, record: Record, *, remove: bool) -> set[str]:
+    def _enter_record(self, record: Record, *, remove: bool) -> set[str]:
         affected = {record.id, *self._owners(record.id)}
-        self.records.file([record.id], record, remove=remove)
+        self.records.enter([record.id], record, remove=remove)
         match record:
             case Decision():
-                affected |= self._file_links(record, remove=remove)
+                affected |= self._enter_links(record, remove=remove)
             case Evidence():
-                self.evidence.file(record.decisions, record, remove=remove)
+                self.evidence.enter(record.decisions, record, remove=remove)
                 affected.update(record.decisions)
             case Refresh():
-                self.succession.file_refresh(record, remove=remove)
-                self.refreshes.file(record.targets, record, remove=remove)
+                self.succession.enter_refresh(record, remove=remove)
+                self.refreshes.enter(record.targets, record, remove=remove)
                 affected.update(record.targets, *map(self._owners, record.targets))
             case Document():
                 self.documents.pop(record.id, None)
                 namesakes = self.records.get(record.id, ())
                 self.documents |= {each.id: each for each in namesakes if isinstance(each, Document)}
             case Gate():
-                self.gates.file([record.target], record, remove=remove)
+                self.gates.enter([record.target], record, remove=remove)
         return affected
 
-    def _file_links(self, decision: Decision, *, remove: bool) -> set[str]:
-        self._naming.file(decision.attached, decision, remove=remove)
-        self._choose(decision.id)
-        return self.succession.file_decision(decision, remove=remove)
+    def _enter_links(self, decision: Decision, *, remove: bool) -> set[str]:
+        self._attaching.enter(decision.attached, decision, remove=remove)
+        self._update_decision(decision.id)
+        return self.succession.enter_decision(decision, remove=remove)
 
-    def _choose(self, name: str) -> None:
+    def _update_decision(self, name: str) -> None:
+        """Set the entry in `decisions` from the files that have this id now."""
         self.decisions.pop(name, None)
         self.named_by_file.discard(name)
-        if decision := self.as_written(name):
-            annexes = self.annexes.get(name, ()) if layout.is_adr(decision.path) else ()
-            self.decisions[name] = annexes[0].join(decision) if annexes else decision
-            if decision.named_by_file or layout.is_adr(decision.path):
-                self.named_by_file.add(name)
+        decision = self.as_written(name)
+        if not decision:
+            return
+        is_adr = layout.is_adr(decision.path)
+        if is_adr or decision.named_by_file:
+            self.named_by_file.add(name)
+        if is_adr and name in self.annexes:
+            decision = self.annexes[name][0].join(decision)
+        self.decisions[name] = decision
 
     def as_written(self, name: str) -> Decision | None:
         """A decision as its own file has it, with no annex."""
@@ -170,15 +184,17 @@ class Catalog:
 
     def case(self, decision: Decision) -> Case:
         evidence = [*decision.measurements, *self.evidence.get(decision.id, ())]
-        attached = (record for name in dict.fromkeys(decision.attached) for record in self.records.get(name, ()))
-        evidence += [item for item in attached if isinstance(item, Evidence) and decision.id not in item.decisions]
-        refreshes = {
-            refresh.path: refresh for record in (decision, *evidence) for refresh in self.refreshes.get(record.id, ())
-        }
-        case = open_case(decision, evidence, list(refreshes.values()), self.succession.successors(decision.id))
-        return (
-            replace(case, implemented=True, baseline=Source.RECORDED) if self.ledger.is_recorded(decision.id) else case
-        )
+        for name in dict.fromkeys(decision.attached):
+            evidence += [item for item in self.evidence_called(name) if decision.id not in item.decisions]
+        refreshes: dict[str, Refresh] = {}
+        for record in (decision, *evidence):
+            for refresh in self.refreshes.get(record.id, ()):
+                refreshes[refresh.path] = refresh
+        successors = self.succession.successors(decision.id)
+        case = open_case(decision, evidence, list(refreshes.values()), successors)
+        if self.ledger.is_recorded(decision.id):
+            return replace(case, implemented=True, baseline=Source.RECORDED)
+        return case
 
     def is_deprecated(self, name: str) -> bool:
         return any(refresh.action is RefreshAction.DEPRECATE for refresh in self.refreshes.get(name, ()))
@@ -191,12 +207,14 @@ class Catalog:
         return sorted(self._owners(item.id) & self.decisions.keys())
 
     def _owners(self, name: str) -> set[str]:
-        """The ids that evidence with this id bears on. A measurement in a decision's text is `<decision>@<day>`."""
-        found = {decision.id for decision in self._naming.get(name, ())}
+        """The ids that evidence with this id bears on."""
+        found = {decision.id for decision in self._attaching.get(name, ())}
         for record in self.records.get(name, ()):
             if isinstance(record, Evidence):
                 found.update(record.decisions)
-        return found | {name.rpartition("@")[0]} if "@" in name else found
+        if holder := layout.holder_id(name):
+            found.add(holder)
+        return found
 
     def find_decision(self, part: str) -> Decision:
         """The decision with this id, or else the only one whose id has this in it."""
@@ -205,20 +223,23 @@ class Catalog:
     def find_record(self, part: str) -> Record:
         """Any record, by its id or a unique part of it."""
         name = self.resolve(part)
-        return self._section(name) or self.decisions.get(name) or self.records[name][0]
+        return self._evidence_in_text(name) or self.decisions.get(name) or self.records[name][0]
 
     def resolve(self, part: str, more: Collection[str] = ()) -> str:
-        """The whole id of a record, or one among some more."""
-        if part in self.records or self._section(part):
+        """The whole id that has `part` in it, among those of the records and those in `more`."""
+        if part in self.records or self._evidence_in_text(part):
             return part
-        return self.resolve_among(part, self.records.keys() | more if more else self.records, "record")
+        ids = self.records.keys() | more if more else self.records
+        return self.resolve_among(part, ids, "record")
 
-    def _section(self, name: str) -> Evidence | None:
-        holder = self.decisions.get(name.rpartition("@")[0])
-        return next((item for item in holder.measurements if item.id == name), None) if holder else None
+    def _evidence_in_text(self, name: str) -> Evidence | None:
+        holder = self.decisions.get(layout.holder_id(name))
+        if not holder:
+            return None
+        return next((item for item in holder.measurements if item.id == name), None)
 
     def refuse_twins(self, record: Record) -> None:
-        """Before a write: with two files of one id, there is no telling which is meant."""
+        """Call this before a write. If two files have the record's id, haft cannot tell which of them to change."""
         if len(twins := self.records.get(record.id, [])) > 1:
             paths = " and ".join(twin.path for twin in twins[:_CANDIDATES_NAMED])
             raise HaftError(f"{paths} share the id {record.id}", "Give each its own id, or remove the copy")
@@ -226,8 +247,7 @@ class Catalog:
     def resolve_among(self, part: str, ids: Collection[str], noun: str) -> str:
         if part in ids:
             return part
-        matches = sorted(name for name in ids if part in name) if part else []
-        matches = matches or sorted(name for name in ids if part and part.lower() in name.lower())
+        matches = _containing(part, ids)
         if len(matches) == 1:
             return matches[0]
         if matches:
@@ -237,12 +257,20 @@ class Catalog:
         if broken:
             fault = self.files[broken[0]].faults[0]
             raise HaftError(f"{broken[0]}:{fault.line}: {fault.cause}", "Correct that file first")
-        raise HaftError(
-            f'no {noun} has "{part}" in its id', f"See the ids with `haft {'status' if noun == 'problem' else 'list'}`"
-        )
+        command = "status" if noun == "problem" else "list"
+        raise HaftError(f'no {noun} has "{part}" in its id', f"See the ids with `haft {command}`")
+
+
+def _containing(part: str, ids: Collection[str]) -> list[str]:
+    """Case is ignored only if no id has `part` as it is written."""
+    if not part:
+        return []
+    exact = sorted(name for name in ids if part in name)
+    return exact or sorted(name for name in ids if part.lower() in name.lower())
 
 
 def _with_folder(path: str, parsed: Parsed) -> Parsed:
+    """The ADR with its folder in its id, which sets it apart from another of the same file name."""
     name = layout.adr_id(path, with_folder=True)
     if isinstance(parsed.content, Decision):
         return replace(parsed, content=replace(parsed.content, id=name))

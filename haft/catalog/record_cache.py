@@ -33,9 +33,9 @@ class RecordCache:
         self._past: dict[tuple[str, str], Record | None] = {}
 
     def read_ahead(self, paths: Collection[str]) -> None:
-        """Parse on every core, if many of these files are new. What is left undone here, `present` does."""
+        """Parse on every core, if many of these files are new. `present` parses any that this skips."""
         files = self._tree.files
-        # A known file that git has no blob id for is likely unchanged, and `present` tells that by its hash.
+        # A cached file for which git has no blob id is likely unchanged. `present` checks that by hashing it.
         new = [
             path
             for path in paths
@@ -44,21 +44,24 @@ class RecordCache:
         if len(new) < _WORTH_WORKERS or not can_share(len(new)):
             return
 
-        import_module("haft.records.read")  # Once, and not in each worker.
+        import_module("haft.records.read")  # Imported before the fork, so that no worker has to.
         decoder = msgspec.msgpack.Decoder(_File)
         # Where no process can be started, this one does it all.
         with suppress(OSError, BrokenExecutor), workers(len(new)) as work:
             contents = (b"" if self._tree.is_link(path) else self.content(path) for path in new)
             for path, encoded in zip(new, work(_encoded, new, contents), strict=True):
                 if encoded:
-                    self._files[path], self._unsaved = decoder.decode(encoded), True
+                    self._files[path] = decoder.decode(encoded)
+                    self._unsaved = True
 
     def present(self, path: str) -> Parsed | None:
         """What a file in the work tree holds, or None if it is gone."""
         blob = self._tree.files.get(path)
-        key, parsed = self._files.get(path, _UNKNOWN)
-        if blob is None or blob == key:
-            return None if blob is None else parsed
+        if blob is None:
+            return None
+        cached_blob, parsed = self._files.get(path, _UNKNOWN)
+        if blob == cached_blob:
+            return parsed
         if path in layout.ROOTS or self._tree.is_link(path):
             return _refused("haft does not follow a link or a submodule; put the records themselves here")
         try:
@@ -67,14 +70,15 @@ class RecordCache:
             return None
         except OSError as error:
             return _refused(f"the file cannot be read ({error.strerror})")
-        if (found := blob_id(as_text(content))) != key:
+        blob = blob_id(as_text(content))
+        if blob != cached_blob:
             parsed = parse(path, content)
-            self._files[path] = found, parsed
+            self._files[path] = blob, parsed
             self._unsaved = True
         return parsed
 
     def version(self, path: str) -> str:
-        """Changes with the content of a file that is `present`."""
+        """The blob id of a file that `present` has parsed."""
         return self._files[path][0]
 
     def content(self, path: str) -> bytes:
@@ -82,17 +86,18 @@ class RecordCache:
 
     def past(self, path: str, blob: str) -> Record | None:
         """The record that a blob from the history holds."""
-        key, parsed = self._files.get(path, _UNKNOWN)
-        if parsed and key == blob:
+        cached_blob, parsed = self._files.get(path, _UNKNOWN)
+        if parsed and cached_blob == blob:
             return _record(parsed)
         if (path, blob) not in self._past:
-            self._past[path, blob] = _record(parse(path, self._tree.repo.objects.blob(blob)))
+            content = self._tree.repo.objects.blob(blob)
+            self._past[path, blob] = _record(parse(path, content))
         return self._past[path, blob]
 
     def share_strings(self) -> None:
         """Keep one copy of each path and blob id, where the tree, a decision and a baseline had one each.
 
-        It takes time and saves a seventh of the memory, so it is for a process that lives on.
+        It takes time and saves a seventh of the memory, so only the daemon calls it.
         """
         pool: dict[str, str] = {}
         for path, (blob, parsed) in self._files.items():
@@ -123,15 +128,19 @@ class RecordCache:
 
 
 def parse(path: str, content: bytes) -> Parsed:
-
+    """Like `read`, but importing this function imports no parser."""
     return read(path, content)
 
 
 def _encoded(path: str, content: bytes) -> bytes | None:
     """A worker's result. This form crosses between processes much faster than a pickle."""
-    with suppress(UnicodeEncodeError):
-        return msgspec.msgpack.encode((blob_id(as_text(content)), parse(path, content))) if content else None
-    return None
+    if not content:
+        return None
+    file = blob_id(as_text(content)), parse(path, content)
+    try:
+        return msgspec.msgpack.encode(file)
+    except UnicodeEncodeError:
+        return None
 
 
 def _is_storable(value: object) -> bool:

@@ -1,4 +1,4 @@
-"""Records filed under the ids that they have or name."""
+"""Records by the ids that they have or name."""
 
 from bisect import insort
 from collections.abc import Iterable
@@ -9,10 +9,11 @@ from haft.records.model import Record
 _BY_PATH = attrgetter("path")
 
 
-class Filing[R: Record](dict[str, list[R]]):
+class RecordIndex[R: Record](dict[str, list[R]]):
     """Each list is in the order of the paths, and none is empty."""
 
-    def file(self, keys: Iterable[str], record: R, *, remove: bool) -> None:
+    def enter(self, keys: Iterable[str], record: R, *, remove: bool) -> None:
+        """Add a record under each key, or remove it from under each."""
         for key in set(keys):
             if remove:
                 self[key].remove(record)

@@ -100,7 +100,7 @@ class RecordsCheck(Check):
             for item in catalog.evidence.get(name, ())
             if item.decision_line
         ]
-        if name.rpartition("@")[0] not in catalog.decisions:
+        if layout.holder_id(name) not in catalog.decisions:
             found += [
                 invalid(refresh.path, refresh.line, f"no readable record has the id {name}", fatal=False)
                 for refresh in catalog.refreshes.get(name, ())

@@ -4,11 +4,10 @@ import re
 from collections import Counter
 
 from haft.merge import threeway
+from haft.records.gohaft_text import is_appended_section
 from haft.records.markdown import prose
 
 _HEADING = re.compile(r"^(#{1,6})[ \t].*", re.MULTILINE)
-# Each of the Go haft's entries stands for itself, though two of one day have the same heading.
-_ENTRY = re.compile(r"## (?:Impact Measurement|Waiver)\b")
 
 
 def merge_body(base: str | None, ours: str, theirs: str, place: str = "the text", above: int = 0) -> str:
@@ -70,7 +69,8 @@ def _sections(text: str, above: int, level: int) -> dict[str, str]:
         end = heading.start() if heading else len(text)
         while heading and end > start and text[max(end - 2, 0) : end] in {"\n", "\n\n"}:
             end -= 1
-        name = key + text[start:end] if _ENTRY.match(key) else key
+        # Appended sections can share a heading, so their whole text identifies them.
+        name = key + text[start:end] if is_appended_section(key) else key
         seen[name] += 1
         sections[name and f"{name}{seen[name]}"] = text[start:end]
         key, start = (text[heading.start() : heading.end()] + "\n" if heading else ""), end

@@ -76,7 +76,7 @@ def items(name: str, field: Part | None) -> Parts:
 
 
 def comments(part: Part) -> list[str]:
-    """Those within its text. The Go haft's titles hold ` #` as text."""
+    """The comments in its text. A ` #` that was read as part of the value, as in an unquoted title, is none."""
     found = (match[1] for match in _COMMENT.finditer(part.text))
     return [each for each in found if each and not (isinstance(part.value, str) and each.strip() in part.value)]
 

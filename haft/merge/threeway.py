@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from haft.git.merging import line_edits
+from haft.records.gohaft_text import listed_bindings
 
 MARKER = re.compile(r"^(?:<{7} ours \((.*)\)|={7}|>{7} theirs)$", re.MULTILINE)
 # Blank lines belong to the line below them. On their own they would match each other anywhere.
@@ -13,7 +14,6 @@ _BARE_LINE = re.compile(r".*\n")
 _OPENING = re.compile(r"\s*(?:#{1,6}[ \t]|\[[^]]*\]\s*$)")
 """A heading, or a table in TOML. What stands below one is part of it."""
 _MOST_RENAMED = 50
-_LISTED = re.compile(r"(\s*\*\*Affected files:\*\* )(.*)\n")
 
 
 class _Edit(NamedTuple):
@@ -179,13 +179,15 @@ def _resolve(place: str, base: list[str], ours: list[str], theirs: list[str], *,
 
 
 def _one_line(base: str, ours: str, theirs: str) -> str:
-    """The merged line, or "" if there is none. The Go haft's line of bindings is a list."""
+    """The merged line, or "" if there is none. A line that lists bindings is merged item by item."""
     if not is_contested(base, ours, theirs):
         return changed(base, ours, theirs)
-    listed = [found for line in (base, ours, theirs) if (found := _LISTED.fullmatch(line))]
+    listed = [found for line in (base, ours, theirs) if (found := listed_bindings(line))]
     if len(listed) < 3:
         return ""
-    return listed[0][1] + ", ".join(members(*(re.split(r",\s*", found[2]) for found in listed))) + "\n"
+    label, _ = listed[0]
+    bindings = members(*(items for _, items in listed))
+    return label + ", ".join(bindings) + "\n"
 
 
 def _opens(block: list[str]) -> bool:

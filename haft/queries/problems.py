@@ -19,13 +19,11 @@ def _find(workspace: Workspace) -> list[Document]:
     if not problems:
         return []
     decided = {name for key, case in cases.items() for name in case.decision.problems if _lives_on(cases, key)}
-    # The Go haft's decisions may name only the problem's variants.
-    decided |= {
-        name
-        for each in decided & catalog.documents.keys()
-        if catalog.documents[each].kind != PROBLEM
-        for name in catalog.documents[each].about
-    }
+    # A decision may name a record that belongs to the problem, such as its variants, in place of the problem.
+    for name in decided & catalog.documents.keys():
+        document = catalog.documents[name]
+        if document.kind != PROBLEM:
+            decided.update(document.about)
     found = [
         each
         for each in problems

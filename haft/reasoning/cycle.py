@@ -1,6 +1,5 @@
 """The decision cycle: a problem, its variants, their comparison, and what a decision takes over from them."""
 
-import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import islice
@@ -12,15 +11,13 @@ from haft.errors import HaftError
 from haft.queries.problems import open_problems
 from haft.reasoning import pareto
 from haft.reasoning.pareto import Criterion, Scores
-from haft.records import layout
+from haft.records import gohaft_text, layout
 from haft.records.compose import Field
 from haft.records.header import Header
 from haft.records.markdown import items, prose, section_span
 from haft.records.model import PORTFOLIO, PROBLEM, Decision, Document, Record, Verdict, naming
 from haft.records.read import take_apart
 from haft.wording import one_line
-
-_GO_VARIANT = re.compile(r"^### V\d+\. (.+)\n(?:(?!^#)(?s:.))*?^\*\*Weakest link:\*\* *(.+)", re.MULTILINE)
 
 
 class _Part(NamedTuple):
@@ -67,7 +64,7 @@ class Problem:
         found: dict[str, str] = {}
         for part in self._parts:
             listed = [(each.get("name", ""), each.get("weakest_link", "")) for each in part.listed("variants")]
-            found |= {name.strip(): link for name, link in listed or _GO_VARIANT.findall(part.body)}
+            found |= {name.strip(): link for name, link in listed or gohaft_text.variants(part.body)}
         return found
 
     @cached_property

@@ -5,7 +5,6 @@ from functools import partial
 from haft.engine.workspace import Workspace
 from haft.queries import record_text
 from haft.recall.index import Entry
-from haft.records import layout
 from haft.records.model import NOTE, PROBLEM, Decision, Document
 
 _ANSWERS_SHOWN = 3
@@ -36,7 +35,7 @@ def _answers(workspace: Workspace) -> dict[str, set[str]]:
     """For a problem, the decisions that are linked with it. Someone with a like problem is looking for those."""
     decisions, documents = workspace.catalog.decisions, workspace.catalog.documents
     problems = {name for name, each in documents.items() if each.kind == PROBLEM}
-    problems |= {name for name, each in decisions.items() if each.path.startswith(f"{layout.FORGEPLAN}/problems/")}
+    problems |= {name for name, each in decisions.items() if each.states_problem}
     found: dict[str, set[str]] = {}
     for name, decision in decisions.items():
         for other in (*decision.problems, *decision.attached):

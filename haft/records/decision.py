@@ -2,42 +2,32 @@
 
 import re
 
-from haft.records import gohaft, layout
+from haft.records import gohaft
+from haft.records.dialect import Dialect
 from haft.records.header import Header, resembled
 from haft.records.listed_files import listed_files
 from haft.records.markdown import digest, prose, reversal_conditions
 from haft.records.model import Claim, Decision, RecordError, Status
 
-KEYS = frozenset(
-    {
-        "affected_files",
-        "depends_on",
-        "related",
-        "evidence",
-        "claims",
-        "problem",
-        "structured_claims",
-        "structured_files",
-    }
-)
+KEYS = gohaft.KEYS | {"affected_files", "depends_on", "related", "evidence", "claims", "problem"}
 _CLAIM_KEYS = frozenset({"id", "claim", "verify_after", "test"})
 
 
-def read_decision(header: Header, body: str, record_id: str, path: str, title: str, status: Status) -> Decision:
+def read_decision(
+    header: Header, body: str, record_id: str, path: str, title: str, status: Status, dialect: Dialect
+) -> Decision:
     # An unclosed fence must not hide the bindings below it: that would look like no drift.
     text = prose(body, keep_unclosed=True)
     valid_until = header.time("valid_until", end_of_day=True)
     written = [*header.texts("affected_files"), *(item.binding for item in listed_files(text))]
-    # Forgeplan writes `supersedes` links in both directions, so only its statuses tell who replaced whom.
-    is_forgeplans = path.startswith(layout.FORGEPLAN)
-    replaced = (*header.texts("supersedes"), *(() if is_forgeplans else header.links("supersedes")))
-    claims = {claim.id: claim for claim in _claims(header, "structured_claims") or gohaft.predictions(text)}
+    replaced = (*header.texts("supersedes"), *dialect.superseded_links(header))
+    claims = {claim.id: claim for claim in gohaft.claims(header, text, _claims)}
     return Decision(
         id=record_id,
         path=path,
         title=title,
         status=status,
-        bindings=tuple(dict.fromkeys(map(tidy_binding, written or footprint(header)))),
+        bindings=tuple(dict.fromkeys(map(tidy_binding, written or gohaft.footprint(header)))),
         named_by_file=not header.text("id"),
         owner=header.text("owner"),
         created_at=header.time("created_at"),
@@ -46,19 +36,15 @@ def read_decision(header: Header, body: str, record_id: str, path: str, title: s
         depends_on_line=header.line("depends_on"),
         supersedes=tuple(name for name in replaced if name != record_id),
         related=header.texts("related"),
-        attached=(*header.texts("evidence"), *(header.links() if is_forgeplans else ())),
+        attached=(*header.texts("evidence"), *dialect.evidence_links(header)),
         tags=header.texts("tags"),
         claims=tuple((claims | {claim.id: claim for claim in _claims(header, "claims")}).values()),
         measurements=gohaft.measurements(text, record_id, path, valid_until),
         problems=(*header.texts("problem"), *header.links("based_on")),
         reversal_conditions=reversal_conditions(text),
         digest=digest(body) if "|" in body and "verdict" in body.lower() else "",
+        states_problem=dialect.states_problem(path),
     )
-
-
-def footprint(header: Header) -> tuple[str, ...]:
-    """The files in version 9's structured data, which are the bindings unless the header has a list of its own."""
-    return header.texts("structured_files") if header.fields.get("affected_files", "") == "" else ()
 
 
 def tidy_binding(text: str) -> str:

@@ -3,6 +3,7 @@
 import re
 
 from haft.records import layout
+from haft.records.dialect import Dialect
 from haft.records.header import Header, possible_ids
 from haft.records.markdown import header_span, line_at, prose
 from haft.records.model import Evidence, ParseFault, RecordError
@@ -33,7 +34,7 @@ _WORD = re.compile(r"(?:cl[ -]?(?=\d))?(-?\w(?:[\w-]|\.\d)*)")
 
 
 def read_evidence(
-    header: Header, body: str, record_id: str, path: str, title: str
+    header: Header, body: str, record_id: str, path: str, title: str, dialect: Dialect
 ) -> tuple[Evidence, list[ParseFault]]:
     fields = _fields(header, body)
     verdict, level, kind, tier = (fields.get(name, ("", 1))[0] for name in (*_SCORING, "source_tier"))
@@ -52,14 +53,14 @@ def read_evidence(
             ) from None
     missing = [name for name in _SCORING if name not in fields]
     named = header.texts("decision")
-    is_forgeplans = path.startswith(layout.FORGEPLAN)
-    linked = header.links() if is_forgeplans else header.links("supports", "evidence_for")
+    linked = dialect.decision_links(header)
     decisions = tuple(filter(None, dict.fromkeys([*named, header.text("artifact_ref"), *linked])))
     faults = []
     if missing and not withdrawn:
         faults.append(ParseFault(1, f"this evidence has no {' or '.join(missing)}, so it counts as CL0"))
-    if not (decisions or header.links() or is_forgeplans):
+    if dialect.evidence_needs_decision and not decisions and not header.links():
         faults.append(ParseFault(1, "this evidence names no decision; add `decision: <id>` to its header"))
+    is_measurement = kind == "measurement" and level == "3" and verdict in VERDICTS
     evidence = Evidence(
         id=record_id,
         path=path,
@@ -68,8 +69,7 @@ def read_evidence(
         verdict=VERDICTS.get(verdict),
         level=None if missing else int(level),
         type=kind,
-        # In Forgeplan the word is only a label, and a draft stays a draft whatever its evidence.
-        is_measurement=kind == "measurement" and level == "3" and verdict in VERDICTS and not is_forgeplans,
+        is_measurement=is_measurement and dialect.measurement_implements,
         created_at=header.time("created_at"),
         valid_until=header.time("valid_until", end_of_day=True),
         claims=header.texts("claim"),

@@ -1,11 +1,12 @@
-"""What the Go haft and quint-code 5 keep in a record's text."""
+"""Reads the claims, measurements and bindings that the Go haft and quint-code 5 keep in a record's text."""
 
 import json
 import re
 from collections import Counter
+from collections.abc import Callable
 from typing import Any
 
-from haft.records import dates
+from haft.records import dates, layout
 from haft.records.header import Header, Node
 from haft.records.markdown import line_at
 from haft.records.model import Claim, Evidence, RecordError
@@ -19,11 +20,35 @@ _EVIDENCE_KEYS = {"type": "evidence_type", "claim_refs": "claim"} | {
     key: key for key in ("verdict", "congruence_level", "valid_until", "created_at")
 }
 
+_CLAIMS, _FILES = "structured_claims", "structured_files"
+KEYS = frozenset({_CLAIMS, _FILES})
+"""The keys that `with_structured_data` adds to a decision's header."""
 
-def predictions(prose: str) -> list[Claim]:
+
+def is_refresh_report(header: Header) -> bool:
+    """The Go haft's refresh records are reports to be read. They name no action for haft to apply."""
+    return "action" not in header.fields and "targets" not in header.fields
+
+
+def claims(header: Header, prose: str, read_key: Callable[[Header, str], list[Claim]]) -> list[Claim]:
+    """Those of the structured data, or else of the predictions table. `read_key` reads a header's list of claims."""
+    return read_key(header, _CLAIMS) or _predictions(prose)
+
+
+def footprint(header: Header) -> tuple[str, ...]:
+    """The files in version 9's structured data, which are the bindings unless the header has a list of its own."""
+    if header.fields.get("affected_files", "") != "":
+        return ()
+    return header.texts(_FILES)
+
+
+def _predictions(prose: str) -> list[Claim]:
     """The rows of the predictions table, numbered as the Go haft numbers them. They have no dates."""
     table = _PREDICTIONS.search(prose) if "**Predictions:**" in prose else None
-    cells = (re.split(r"(?<!\\)\|", row)[1] for row in (table[1].strip().split("\n") if table and table[1] else ()))
+    if not table or not table[1]:
+        return []
+    rows = table[1].strip().split("\n")
+    cells = (re.split(r"(?<!\\)\|", row)[1] for row in rows)
     return [Claim(f"claim-{number:03}", cell.strip().replace("\\|", "|")) for number, cell in enumerate(cells, 1)]
 
 
@@ -50,8 +75,8 @@ def _fields(data: Any) -> dict[str, Node]:
         claims.append({key: claim[key] for key in keys if claim.get(key)})
     item = data.get("evidence") if isinstance(data.get("evidence"), dict) else {}
     fields = {
-        "structured_claims": claims,
-        "structured_files": (data.get("implementation_footprint") or {}).get("files"),
+        _CLAIMS: claims,
+        _FILES: (data.get("implementation_footprint") or {}).get("files"),
         "artifact_ref": data.get("artifact_ref"),
         **{ours: item.get(theirs) for theirs, ours in _EVIDENCE_KEYS.items()},
     }
@@ -77,7 +102,7 @@ def measurements(prose: str, decision: str, path: str, valid_until: int | None) 
         on_day[day] += 1
         found.append(
             Evidence(
-                id=f"{decision}@{day}.{on_day[day]}",
+                id=layout.section_id(decision, f"{day}.{on_day[day]}"),
                 path=path,
                 title="Impact measurement",
                 decisions=(decision,),

@@ -10,7 +10,7 @@ lazy from unicodedata import normalize
 import yaml
 from msgspec import Struct
 
-from haft.records import dates
+from haft.records import dates, gohaft_text
 from haft.records.markdown import header_span, line_at
 from haft.records.model import SIZE_LIMIT, ParseFault, RecordError
 
@@ -19,13 +19,6 @@ type Node = str | list[Node] | dict[str, Node]
 _DEEPEST = 32
 _MOST_KEYS = 1000
 _NULLS = frozenset({"~", "null", "Null", "NULL"})
-_GO_KEYS = (
-    "id|kind|version|status|title|context|mode|valid_until|created_at|updated_at|links"
-    "|affected_files|depends_on|related|evidence|claims|tags"
-)
-_GO_MARK = re.compile(r"^version: \d+$", re.MULTILINE)
-# The Go haft writes these two values as they come, so one can run on until its next key.
-_GO_TEXT = re.compile(rf"^(title|context): (.*(?:(?!\n[a-z_]+:)(?:\n(?!(?:{_GO_KEYS}):|\Z).*)*)?)", re.MULTILINE)
 _PLAIN_TITLE = re.compile(r"^(title):[ \t]++(?![|>][-+]?[ \t]*$|# )(.+)$(?!\n[ \t]+[^\s#])", re.MULTILINE)
 _QUOTED = re.compile(r"""("(?:[^"\\]|\\.)*+"|'(?:[^']|'')*+')(?:[ \t]+#.*|[ \t]*)""")
 _BARE_GLOB = re.compile(r"^([ \t]*+- ++)(\*[^\s*./]*+[*./]\S*)", re.MULTILINE)
@@ -63,7 +56,10 @@ class Header(Struct, frozen=True):
         return tuple(filter(None, texts))
 
     def links(self, *relations: str) -> tuple[str, ...]:
-        """The ids under `links` that have one of these relations, or any. Forgeplan has its own key names."""
+        """The ids under `links` that have one of these relations, or any.
+
+        A link is `{type, ref}` or `{relation, target}`, in any record.
+        """
         links = self.mappings("links", "ref")
         chosen = [link for link in links if not relations or link.get("type", link.get("relation")) in relations]
         return tuple(filter(None, (link.get("ref") or link.get("target") for link in chosen)))
@@ -108,7 +104,6 @@ NO_HEADER = Header({}, "", {})
 
 def resembled(word: str, known: Collection[str]) -> str:
     """The known word that this looks like a slip for, or ""."""
-
     return next(iter(get_close_matches(normalize("NFKC", word[:60]), sorted(known), n=1, cutoff=0.82)), "")
 
 
@@ -146,8 +141,8 @@ def _as_yaml(source: str) -> str:
         source = _LEADING_TABS.sub(lambda tabs: "  " * len(tabs[0]), source)
     if "*" in source:
         source = _BARE_GLOB.sub(lambda item: item[1] + quote(item[2]), source)
-    if "\nversion: " in source and _GO_MARK.search(source):
-        return _GO_TEXT.sub(lambda field: _quote_field(field, field[2]), source)
+    if unquoted := gohaft_text.unquoted_fields(source):
+        return unquoted.sub(lambda field: _quote_field(field, field[2]), source)
     return _PLAIN_TITLE.sub(lambda field: _quote_field(field, field[2].partition(" # ")[0]), source)
 
 

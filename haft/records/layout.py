@@ -8,7 +8,9 @@ from haft.records.dates import day
 
 HOME = ".haft"
 FORGEPLAN = ".forgeplan"
-ROOTS = (HOME, ".quint", FORGEPLAN)
+_QUINT_CODE = ".quint"
+ROOTS = (HOME, _QUINT_CODE, FORGEPLAN)
+"""The folders that hold records: haft's own, and those of the tools whose records it reads."""
 CONFIG = f"{HOME}/config.toml"
 ATTRIBUTES = f"{HOME}/.gitattributes"
 DECISIONS = f"{HOME}/decisions"
@@ -24,7 +26,7 @@ BASELINES = f"{HOME}/baselines"
 
 _INSIDE = tuple(f"{root}/" for root in ROOTS)
 _NOT_RECORDS = (
-    *(f"{root}/{name}" for root in (HOME, ".quint") for name in ("specs/", "workflow.md")),
+    *(f"{root}/{name}" for root in (HOME, _QUINT_CODE) for name in ("specs/", "workflow.md")),
     f"{FORGEPLAN}/trash/",
     f"{FORGEPLAN}/templates/",
 )
@@ -88,6 +90,16 @@ def slug(title: str) -> str:
 def new_id(prefix: str, now: int, title: str = "", random_bytes: int = 4) -> str:
     """An id that ends in random hex, so that branches do not collide."""
     return "-".join(filter(None, (prefix, day(now).replace("-", ""), slug(title), os.urandom(random_bytes).hex())))
+
+
+def section_id(decision: str, label: str) -> str:
+    """The id of evidence that is a section of a decision's own text."""
+    return f"{decision}@{label}"
+
+
+def holder_id(record_id: str) -> str:
+    """The decision in a `section_id`, or "" for any other id."""
+    return record_id.rpartition("@")[0]
 
 
 def short_id(record_id: str) -> str:

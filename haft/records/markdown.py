@@ -4,6 +4,8 @@ import re
 
 from blake3 import blake3
 
+lazy from haft.records import gohaft_text
+
 _HIDDEN = re.compile(
     r"""
       ^[ \t]*+ (?P<fence>`{3,}+(?=[^`\n]*$)|~{3,}+) [^\n]*+ .*? (?: ^[ \t]*+(?P=fence)[`~]*+[ \t]*$ | (?P<open>\Z) )
@@ -56,8 +58,9 @@ def first_heading(text: str) -> str:
 
 
 def gist(text: str) -> str:
-    """The reason for a decision, on one line: what the Go haft or an ADR labels so, or else the first paragraph."""
-    text = prose((labelled := text.partition("**Why selected:**")[2]) or text)
+    """The reason for a decision, on one line: what the record labels so, or else the first paragraph."""
+    labelled = gohaft_text.reason(text)
+    text = prose(labelled or text)
     # An ADR opens with its date, status and context.
     if not labelled and (span := section_span(text, "Decision Outcome") or section_span(text, "Decision")):
         text = text[span[1] :]

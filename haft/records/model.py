@@ -133,13 +133,15 @@ class Decision(Value, frozen=True, tag_field="record"):
     tags: tuple[str, ...] = ()
     claims: tuple[Claim, ...] = ()
     measurements: tuple[Evidence, ...] = ()
-    """The Go haft's, which stand in the decision's own text."""
+    """The evidence that stands in the decision's own text, oldest first."""
     superseded_by: tuple[str, ...] = ()
     problems: tuple[str, ...] = ()
     """The ids of what it answers."""
     reversal_conditions: tuple[str, ...] = ()
     digest: str = ""
     """Of its text below the header, if that has a verdict which a gate could have passed."""
+    states_problem: bool = False
+    """It is checked like any decision, but what it states is a problem that other decisions answer."""
 
     @property
     def says_implemented(self) -> bool:

@@ -3,21 +3,19 @@
 import re
 from contextlib import suppress
 
-from haft.records import decision, evidence, layout
+from haft.records import decision, evidence, gohaft, layout
 from haft.records.baseline_file import read_baseline
 from haft.records.config import read_config
+from haft.records.dialect import Dialect
+from haft.records.forgeplan import Forgeplan
 from haft.records.gate import read_gate
-from haft.records.gohaft import with_structured_data
-from haft.records.header import NO_HEADER, Header, resembled, split
+from haft.records.header import NO_HEADER, Header, split
 from haft.records.markdown import first_heading, line_at, prose
 from haft.records.model import (
     ANNEX,
     DECISION,
     EVIDENCE,
     GATE,
-    NOTE,
-    PORTFOLIO,
-    PROBLEM,
     REFRESH,
     SIZE_LIMIT,
     Annex,
@@ -33,24 +31,8 @@ from haft.records.refresh import read_refresh, salvage_tag
 from haft.records.text import decode, refuse_empty, refuse_newer
 lazy from haft.records.adr import read_adr
 
-_FOLDERS = {
-    "decisions": DECISION,
-    "evidence": EVIDENCE,
-    "refresh": REFRESH,
-    "problems": PROBLEM,
-    "solutions": PORTFOLIO,
-    "notes": NOTE,
-    "gates": GATE,
-    "adrs": ANNEX,
-    "audits": "AuditReport",
-}
-_KINDS = {kind.lower(): kind for kind in _FOLDERS.values()} | {"decision": DECISION, "evidence": EVIDENCE}
-_STATUSES = {status.value: status for status in Status} | dict.fromkeys(("", "refresh_due", "addressed"), Status.ACTIVE)
-_FORGEPLAN_KINDS = dict.fromkeys(("prd", "rfc", "adr", "spec", "epic", "problem", "solution"), DECISION) | {
-    "evidence": EVIDENCE,
-    "note": NOTE,
-}
-_FORGEPLAN_STATUSES = _STATUSES | {"draft": Status.ACTIVE, "active": Status.IMPLEMENTED, "stale": Status.IMPLEMENTED}
+_OWN_DIALECT = Dialect()
+_OTHER_DIALECTS = (Forgeplan(),)
 _COMMON_KEYS = frozenset(
     {"id", "kind", "title", "status", "owner", "created_at", "valid_until", "supersedes", "tags", "format", "links"}
     | {"version", "updated_at", "context", "mode"}
@@ -69,10 +51,10 @@ def read(path: str, content: bytes) -> Parsed:
     """`content` may stop one byte past the size limit."""
     if layout.is_adr(path):
         return _read_adr(path, content)
-    folder_kind = next((_FOLDERS[part] for part in path.split("/")[1:-1] if part in _FOLDERS), "")
-    folder_kind = DECISION if folder_kind == ANNEX and path.startswith(layout.FORGEPLAN) else folder_kind
+    dialect = _dialect_of(path)
+    folder_kind = dialect.folder_kind(path)
     try:
-        # Looking past NULs lets a header in UTF-16 be reported, where it would be passed over.
+        # NULs are ignored here so that a file with a header in UTF-16 is reported, and not skipped.
         if layout.is_markdown(path) and not folder_kind and b"---" not in content[:200].replace(b"\0", b""):
             return Parsed()
         text = _text(content)
@@ -80,21 +62,32 @@ def read(path: str, content: bytes) -> Parsed:
             return read_config(text)
         if layout.is_baseline(path):
             return Parsed(read_baseline(path, text))
-        return _read_markdown(path, text, folder_kind)
+        return _read_markdown(path, text, dialect, folder_kind)
     except RecordError as error:
-        loose = content[:_SALVAGED].replace(b"\0", b"").decode("utf-8-sig", errors="ignore").replace("\r", "")
-        faults = (ParseFault.of(error),)
-        # A tag that cannot be read may be one that lowers a score.
-        if folder_kind == REFRESH and "source_tier" in loose:
-            return Parsed(salvage_tag(path, loose), faults)
-        is_evidence = folder_kind == EVIDENCE or (not folder_kind and _EVIDENCE_MARK.search(loose))
-        if is_evidence or not layout.is_markdown(path) or folder_kind not in {"", DECISION}:
-            return Parsed(evidence.salvage(path, loose) if is_evidence else None, faults)
-        return Parsed(None, faults, evidence.salvage(path, loose).id)
+        return _salvage(path, content, folder_kind, ParseFault.of(error))
+
+
+def _dialect_of(path: str) -> Dialect:
+    for dialect in _OTHER_DIALECTS:
+        if path.startswith(dialect.root):
+            return dialect
+    return _OWN_DIALECT
+
+
+def _salvage(path: str, content: bytes, folder_kind: str, fault: ParseFault) -> Parsed:
+    """What can still be told of a file that cannot be read."""
+    text = content[:_SALVAGED].replace(b"\0", b"").decode("utf-8-sig", errors="ignore").replace("\r", "")
+    # A tag that cannot be read may be one that lowers a score.
+    if folder_kind == REFRESH and "source_tier" in text:
+        return Parsed(salvage_tag(path, text), (fault,))
+    if folder_kind == EVIDENCE or (not folder_kind and _EVIDENCE_MARK.search(text)):
+        return Parsed(evidence.salvage(path, text), (fault,))
+    if layout.is_markdown(path) and folder_kind in {"", DECISION}:
+        return Parsed(None, (fault,), unreadable_decision=evidence.salvage(path, text).id)
+    return Parsed(None, (fault,))
 
 
 def _read_adr(path: str, content: bytes) -> Parsed:
-
     try:
         return read_adr(path, _text(content))
     except RecordError as error:
@@ -103,7 +96,8 @@ def _read_adr(path: str, content: bytes) -> Parsed:
 
 def take_apart(content: bytes) -> tuple[Header, str]:
     """Any Markdown file's header and body, within a record's limits. Raises RecordError."""
-    header, start = split(text := _text(content))
+    text = _text(content)
+    header, start = split(text)
     return header or NO_HEADER, _body(text, start)
 
 
@@ -121,7 +115,7 @@ def _body(text: str, start: int) -> str:
     return "\n" * text.count("\n", 0, start) + text[start:]
 
 
-def _read_markdown(path: str, text: str, folder_kind: str) -> Parsed:
+def _read_markdown(path: str, text: str, dialect: Dialect, folder_kind: str) -> Parsed:
     header, start = split(text)
     if header is None and not folder_kind:
         return Parsed()
@@ -131,34 +125,36 @@ def _read_markdown(path: str, text: str, folder_kind: str) -> Parsed:
         header = NO_HEADER
     if "format" in header.fields:
         refuse_newer(header.text("format"), header.line("format"))
-    kind = _kind(header, path, folder_kind)
+    kind = dialect.kind(header, path, folder_kind)
     if not kind:
         return Parsed()
     body = _body(text, start)
     record_id = header.text("id") or layout.stem(path)
     title = header.text("title") or first_heading(prose(body)) or record_id
-    is_forgeplans = path.startswith(layout.FORGEPLAN)
-    faults = header.misspellings(_KEYS[kind]) if kind in _KEYS and not is_forgeplans else []
-    statuses = _FORGEPLAN_STATUSES if is_forgeplans else _STATUSES
-    if (status := header.text("status")).lower() not in statuses:
-        live = "draft, active" if is_forgeplans else "active, implemented"
-        cause = f'"{status[:40]}" is not a status; write {live}, superseded or deprecated'
+    faults = []
+    if kind in _KEYS and dialect.reports_misspelt_keys:
+        faults += header.misspellings(_KEYS[kind])
+    status = header.text("status")
+    if status.lower() not in dialect.statuses:
+        cause = f'"{status[:40]}" is not a status; write {dialect.live_statuses}, superseded or deprecated'
         if kind in _KEYS:
             raise RecordError(header.line("status"), cause)
         faults.append(ParseFault(header.line("status"), cause))
     record: Record
     if kind == DECISION:
-        header = with_structured_data(header, body)
-        record = decision.read_decision(header, body, record_id, path, title, statuses[status.lower()])
+        header = gohaft.with_structured_data(header, body)
+        record = decision.read_decision(header, body, record_id, path, title, dialect.statuses[status.lower()], dialect)
     elif kind == EVIDENCE:
-        record, notices = evidence.read_evidence(with_structured_data(header, body), body, record_id, path, title)
+        header = gohaft.with_structured_data(header, body)
+        record, notices = evidence.read_evidence(header, body, record_id, path, title, dialect)
         faults += notices
-    elif kind == REFRESH and ("action" in header.fields or "targets" in header.fields):  # The Go haft's have neither.
+    elif kind == REFRESH and not gohaft.is_refresh_report(header):
         record = read_refresh(header, body, record_id, path, title)
     elif kind == ANNEX:
-        added = decision.read_decision(header, body, record_id, path, title, Status.ACTIVE)
-        adr, unbound = header.text("adr") or layout.stem(path), map(decision.tidy_binding, header.texts("unbound"))
-        record = Annex(f"annex of {adr}", path, title, adr, added, tuple(unbound))
+        added = decision.read_decision(header, body, record_id, path, title, Status.ACTIVE, dialect)
+        adr = header.text("adr") or layout.stem(path)
+        unbound = tuple(map(decision.tidy_binding, header.texts("unbound")))
+        record = Annex(f"annex of {adr}", path, title, adr, added, unbound)
     elif kind == GATE:
         record = read_gate(header, record_id, path, title)
     else:
@@ -180,17 +176,3 @@ def _refuse_stray_header(text: str) -> None:
     """Read as plain text, a header that is not at the top would leave its bindings unwatched."""
     if "affected_files" in text and (key := re.search(r"^affected_files:", prose(text), re.MULTILINE)):
         raise RecordError(line_at(text, key.start()), "the header should start with a `---` line at the very top")
-
-
-def _kind(header: Header, path: str, folder_kind: str) -> str:
-    """The kind of record, or "" for a file that is some other tool's."""
-    word = header.text("kind")
-    if path.startswith(layout.FORGEPLAN):
-        return _FORGEPLAN_KINDS.get(word.lower() or path.split("/")[1].removesuffix("s"), "")
-    if not word:
-        # quint-code 4 has files of another make in the same folders, with no `kind`.
-        return (folder_kind or DECISION) if path.startswith(layout.HOME + "/") else ""
-    evident = EVIDENCE if "decision" in header.fields else DECISION if "affected_files" in header.fields else ""
-    if word.lower() not in _KINDS and (meant := resembled(word, (DECISION, EVIDENCE)) or evident):
-        raise RecordError(header.line("kind"), f'"{word}" is not a kind of record; did you mean {meant}?')
-    return _KINDS.get(word.lower(), "")

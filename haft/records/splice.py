@@ -7,9 +7,9 @@ from itertools import groupby
 import yaml
 
 from haft.records.compose import BINDINGS, Item, block, entries, is_laid_out, scalar
-from haft.records.decision import footprint, tidy_binding
+from haft.records.decision import tidy_binding
 from haft.records.editor import Edit, Editor, Span, last_value
-from haft.records.gohaft import with_structured_data
+from haft.records.gohaft import footprint, with_structured_data
 from haft.records.listed_files import Listed, listed_files
 from haft.records.markdown import section_span
 
@@ -93,7 +93,7 @@ def remove_from_list(content: bytes, key: str, unwanted: Callable[[str], bool]) 
 
 
 def add_bindings(content: bytes, bindings: Sequence[str]) -> bytes:
-    """Extend the Go haft's `**Affected files:**` line if the record has one, and else the header."""
+    """Extend the line of the text that lists the bindings, if the record has one, and else the header."""
     editor = Editor(content)
     inline = [item for item in _listed(editor) if item.is_inline]
     if inline and BINDINGS not in editor.header.fields and not re.search(r"[\s,`]", "".join(bindings)):
@@ -125,7 +125,7 @@ def remove_bindings(content: bytes, bindings: Collection[str]) -> bytes:
         items = [((item.start, item.end), tidy_binding(item.binding) in gone) for item in listed]
         edits += [Edit(*lines)] if all(goes for _, goes in items) else _with_separators(items)
     editor = Editor(content := editor.apply(edits))
-    # The footprint is the Go haft's to edit. A list in the header, even an empty one, takes its place.
+    # haft does not edit structured data. A list in the header, even an empty one, overrides its footprint.
     return _set(editor, BINDINGS, _flow(kept)) if _footprint(editor) else content
 
 
