@@ -1,6 +1,7 @@
 """Which modules the decisions govern. A module is a directory that directly holds tracked source files."""
 
 from collections import Counter
+from collections.abc import Iterable
 from contextlib import suppress
 from enum import StrEnum
 from itertools import islice
