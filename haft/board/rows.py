@@ -37,6 +37,8 @@ class Row(Struct, frozen=True):
 
 
 class Sheet(Struct, frozen=True):
+    """For the board alone, and no promise to scripts."""
+
     name: str
     headline: str
     rows: list[Row]

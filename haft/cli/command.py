@@ -6,6 +6,7 @@ from functools import wraps
 from typing import Any
 
 import click
+from msgspec import Struct
 
 from haft.cli.session import Answer, Session
 from haft.errors import HaftError
@@ -13,6 +14,9 @@ from haft.queries.incoming import Incoming
 from haft.records import dates
 from haft.wire import Reply
 lazy from haft.cli.completing import offers
+
+type _Function = Callable[..., Answer[Struct] | Reply]
+"""A command's function. The result type in its return annotation is the command's entry in docs/schema.json."""
 
 
 class Command(click.Command):
@@ -60,23 +64,27 @@ def shared_options() -> list[click.Parameter]:
 
 def command(
     name: str, example: str, *, hidden: bool = False, cls: type[Command] = Command
-) -> Callable[[Callable[..., Answer | Reply]], click.Command]:
+) -> Callable[[_Function], click.Command]:
     """Make a command of a function that takes the Session and its own options."""
 
-    def decorate(function: Callable[..., Answer | Reply]) -> click.Command:
+    def decorate(function: _Function) -> click.Command:
         @wraps(function)
         def callback(**options: Any) -> Reply:
             session: Session = click.get_current_context().obj
-            result = function(session, **options)
-            return result if isinstance(result, Reply) else session.reply(result)
+            return _reply(session, function(session, **options))
 
         made = click.command(name, cls, epilog=example, hidden=hidden)(callback)
         made.params += shared_options()
         for param in made.params:
-            param.type = _Word() if param.type is click.STRING else param.type
+            if param.type is click.STRING:
+                param.type = _Word()
         return made
 
     return decorate
+
+
+def _reply(session: Session, answer: Answer[Struct] | Reply) -> Reply:
+    return answer if isinstance(answer, Reply) else session.reply(answer)
 
 
 def group(name: str, summary: str, example: str, *commands: click.Command) -> click.Group:
@@ -91,17 +99,18 @@ def view(
     reads_code: bool = True,
     reads_refs: bool = False,
     hidden: bool = False,
-) -> Callable[[Callable[..., Answer]], click.Command]:
+) -> Callable[[_Function], click.Command]:
     """Make a command that only reads, of a function that takes the Session, the Workspace and the Report.
 
     The daemon repeats the reply for as long as nothing that it depends on has changed.
     """
 
-    def decorate(function: Callable[..., Answer]) -> click.Command:
+    def decorate(function: _Function) -> click.Command:
         @click.option("--at", type=Date(), help="Answer as of this time; a bare date is its 00:00 UTC.")
         @wraps(function)
         def remembering(session: Session, at: int | None, **options: Any) -> Reply:
-            workspace, terminal = session.workspace(rehash=rehash, ref=options.pop("ref", None)), session.terminal
+            workspace = session.workspace(rehash=rehash, ref=options.pop("ref", None))
+            terminal = session.terminal
             key = (
                 *session.request.arguments,
                 session.directory,
@@ -112,7 +121,9 @@ def view(
                 reads_refs and workspace.view(Incoming).version(workspace.report.at if at is None else at),
             )
             memo = workspace.memo if reads_code else workspace.record_memo
-            return memo.of(key, lambda: session.reply(function(session, workspace, workspace.report_at(at), **options)))
+            return memo.of(
+                key, lambda: _reply(session, function(session, workspace, workspace.report_at(at), **options))
+            )
 
         return command(name, example, hidden=hidden)(remembering)
 
@@ -123,7 +134,6 @@ class _Word(click.types.StringParamType):
     """How the help spells a parameter, such as ID or PATH, also says what a shell offers for it."""
 
     def shell_complete(self, ctx: click.Context, param: click.Parameter, incomplete: str) -> list[Any]:
-
         metavar = {"DIR": "PATH", "FILE": "PATH"}.get(param.metavar or "", param.metavar or "")
         return offers(ctx.obj, "PROBLEM" if "--problem" in param.opts else metavar, incomplete)
 

@@ -1,25 +1,38 @@
 """How an error looks: one line with the cause and a hint, and exit status 2."""
 
-import json
 import os
 from collections.abc import Sequence
 from itertools import takewhile
 
 import click
+from msgspec import Struct
 
+from haft.cli import encoding
 from haft.errors import HaftError
 from haft.git.content import MissingObject
 from haft.wire import Reply
 from haft.wording import inert
 
 
+class ErrorJson(Struct, frozen=True):
+    """What any command prints if it cannot run. The exit status is 2."""
+
+    error: str
+    hint: str
+
+
 def failure(error: Exception, arguments: Sequence[str]) -> Reply:
     cause, hint = _explain(error)
-    options = list(takewhile("--".__ne__, arguments))
-    wants_json = "--json" in options or "--format=json" in options or "--format json" in " ".join(options)
-    out = json.dumps({"error": cause, "hint": hint}) + "\n" if wants_json else ""
+    out = encoding.as_ascii(ErrorJson(cause, hint)) + "\n" if _asks_for_json(arguments) else ""
     end = "" if cause.endswith(("?", ".", ")")) else "."
-    return Reply(2, out.encode(), (inert(f"haft: {cause}{end} {hint}.") + "\n").encode())
+    message = inert(f"haft: {cause}{end} {hint}.") + "\n"
+    return Reply(2, out.encode(), message.encode())
+
+
+def _asks_for_json(arguments: Sequence[str]) -> bool:
+    """The error may be that the arguments cannot be parsed, so this reads them as plain words."""
+    options = list(takewhile(lambda word: word != "--", arguments))
+    return "--json" in options or "--format=json" in options or "--format json" in " ".join(options)
 
 
 def _explain(error: Exception) -> tuple[str, str]:

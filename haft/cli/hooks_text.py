@@ -2,15 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-import msgspec
-
 from haft.team.hooks import Hook, HookState, manual_line
 from haft.wording import inert
-
-
-def shape(found: Sequence[Hook]) -> dict[str, object]:
-    shaped = [{**msgspec.to_builtins(hook), "line": manual_line(hook.name)} for hook in found]
-    return {"installed": bool(found) and all(hook.state is HookState.INSTALLED for hook in found), "hooks": shaped}
 
 
 def describe(found: Sequence[Hook]) -> Iterator[str]:

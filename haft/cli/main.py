@@ -3,6 +3,7 @@
 from importlib import import_module
 
 import click
+from msgspec import Struct
 
 from haft import __version__
 from haft.cli.command import Group, shared_options
@@ -13,6 +14,10 @@ from haft.engine.host import Host
 from haft.errors import HaftError
 from haft.wire import Reply, Request
 lazy from haft.cli.completing import answer
+
+
+class VersionJson(Struct, frozen=True):
+    version: str
 
 
 class _Root(Group):
@@ -39,8 +44,11 @@ class _Root(Group):
 def _without_command(ctx: click.Context, /, version: bool) -> Reply | None:
     session: Session = ctx.obj
     if version:
-        raise _Finished(session.reply(Answer(lambda: {"version": __version__}, lambda: [f"haft {__version__}"])))
-    return None if ctx.invoked_subcommand else Reply(0, f"{ctx.get_help()}\n".encode())
+        shown = Answer(lambda: VersionJson(__version__), lambda: [f"haft {__version__}"])
+        raise _Finished(session.reply(shown))
+    if ctx.invoked_subcommand:
+        return None
+    return Reply(0, f"{ctx.get_help()}\n".encode())
 
 
 class _Finished(Exception):

@@ -2,17 +2,14 @@
 
 import os
 import sys
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 import click
 
-from haft.actions import measuring
-from haft.actions.measuring import Observation
 from haft.actions.plan import Plan, Progress
-from haft.cli import advice, findings_text
 from haft.cli.session import Answer, Session
 from haft.drift.bindings import covered_files
-from haft.records.model import Baseline, Record, Verdict
+from haft.records.model import Baseline, Record
 
 _STEPS_WORTH_A_BAR = 5
 _PATHS_NAMED = 4
@@ -33,29 +30,30 @@ def progress(session: Session, label: str) -> Progress:
     return shown
 
 
-def finish(
+def finish[Result](
     session: Session,
     plan: Plan,
-    data: Mapping[str, object],
+    result: Result,
     lines: Iterable[str],
     *steps: tuple[str, str],
     to_add: Sequence[str] = (),
-) -> Answer:
-    """The answer of a command that has planned its files. It ends with the `git add` line for them."""
-    terminal = session.terminal
+) -> Answer[Result]:
+    """The answer of a command that has planned its files. Its text ends with the `git add` line for them."""
     if plan.paths:
-        paths = to_add or (
-            plan.paths if len(plan.paths) <= _PATHS_NAMED else sorted({os.path.dirname(path) for path in plan.paths})
-        )
-        steps = (
-            *steps,
-            (
-                "Commit with:",
-                f"git add {'--sparse ' if plan.workspace.repo.is_sparse else ''}{terminal.words(sorted(paths))}",
-            ),
-        )
-    ending = terminal.steps(*steps or [("Next:", "haft status")])
-    return Answer(lambda: {**data, "written": plan.paths}, lambda: [*lines, *ending], writes=plan.writes)
+        steps = (*steps, ("Commit with:", _git_add(session, plan, to_add or _files_or_directories(plan.paths))))
+    ending = session.terminal.steps(*steps or [("Next:", "haft status")])
+    return Answer(lambda: result, lambda: [*lines, *ending], writes=plan.writes)
+
+
+def _files_or_directories(paths: Sequence[str]) -> Collection[str]:
+    if len(paths) <= _PATHS_NAMED:
+        return paths
+    return {os.path.dirname(path) for path in paths}
+
+
+def _git_add(session: Session, plan: Plan, paths: Iterable[str]) -> str:
+    option = "--sparse " if plan.workspace.repo.is_sparse else ""
+    return f"git add {option}{session.terminal.words(sorted(paths))}"
 
 
 def unmatched(session: Session, plan: Plan, bindings: Iterable[str]) -> list[str]:
@@ -69,20 +67,8 @@ def unmatched(session: Session, plan: Plan, bindings: Iterable[str]) -> list[str
     ]
 
 
-def identity(files: Sequence[Baseline | Record]) -> dict[str, object]:
+def id_and_path(files: Sequence[Baseline | Record]) -> tuple[str | None, str | None]:
     """The id and path of the last record that a command wrote, if it wrote one."""
-    return {"id": files[-1].id, "path": files[-1].path} if files else {"id": None, "path": None}
-
-
-def add_evidence(session: Session, plan: Plan, seen: Observation) -> Answer:
-    (item,) = measuring.record(plan, [seen])
-    decision, width = seen.decisions[0], session.terminal.columns - 15
-    lines = [f"New evidence: {findings_text.name(item, width)}"]
-    if (comparison := plan.workspace.comparisons.get(decision.id)) and comparison.has_errors:
-        lines.append("  The decision's drift stays until it is accepted")
-    data = {"id": item.id, "path": item.path, "decision": decision.id}
-    steps = [("Its score:", f"haft score {advice.handle(decision.id)}")]
-    if item.verdict is Verdict.FAILED:
-        data["suggestion"] = f'haft reopen {advice.handle(decision.id)} --reason "..."'
-        steps.append(("Think again:", data["suggestion"]))
-    return finish(session, plan, data, lines, *steps)
+    if not files:
+        return None, None
+    return files[-1].id, files[-1].path

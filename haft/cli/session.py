@@ -1,13 +1,12 @@
 """What a command is given, and what it gives back."""
 
-import json
 import os
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from typing import NamedTuple
 
-import msgspec
+from msgspec import Struct
 
+from haft.cli import encoding
 from haft.cli.terminal import Terminal
 from haft.engine.host import Host
 from haft.engine.workspace import Workspace
@@ -18,10 +17,10 @@ from haft.wire import Reply, Request
 from haft.writes import Write
 
 
-class Answer(NamedTuple):
-    """Only the form that was asked for gets built."""
+class Answer[Result](Struct, frozen=True):
+    """What a command prints: its typed result with --json, and otherwise lines of text. Only one of them is built."""
 
-    data: Callable[[], dict[str, object]]
+    result: Callable[[], Result]
     text: Callable[[], Iterable[str]]
     status: int = 0
     writes: Sequence[Write] = ()
@@ -63,22 +62,16 @@ class Session:
         workspace.refuse_newer_format()
         return workspace
 
-    def reply(self, answer: Answer) -> Reply:
+    def reply(self, answer: Answer[object]) -> Reply:
         if self.wants_json:
-            reply = Reply(answer.status, self._json(answer.data()) + b"\n")
+            out = encoding.encode(answer.result(), for_terminal=self.terminal.is_present) + b"\n"
         else:
-            reply = Reply(
-                answer.status, "".join([f"{line}\n" for line in answer.text()]).encode(errors="backslashreplace")
-            )
-        reply.writes, reply.memos = list(answer.writes), list(answer.memos)
+            text = "".join([f"{line}\n" for line in answer.text()])
+            out = text.encode(errors="backslashreplace")
+        reply = Reply(answer.status, out)
+        reply.writes = list(answer.writes)
+        reply.memos = list(answer.memos)
         return reply
-
-    def _json(self, data: dict[str, object]) -> bytes:
-        """The slower encoder escapes all but ASCII, which a terminal and a name that is not UTF-8 both need."""
-        if not self.terminal.is_present:
-            with suppress(UnicodeEncodeError):
-                return msgspec.json.encode(data)
-        return json.dumps(data, indent=2 if self.terminal.is_present else None, default=msgspec.json.decode).encode()
 
     def root_if_any(self) -> str | None:
         with suppress(HaftError):

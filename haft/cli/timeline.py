@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from haft.cli import shapes
+from haft.cli.results.breakdown import evidence_status
 from haft.records import dates
 from haft.records.layout import short_id
 from haft.records.model import Baseline, Entry, Refresh, RefreshAction
@@ -31,9 +31,6 @@ class Event(NamedTuple):
     text: str
     record: str | None = None
 
-    def shape(self) -> dict[str, object]:
-        return {"at": shapes.instant(self.time), "kind": self.kind, "text": self.text, "id": self.record}
-
 
 def of_decision(
     assessment: Assessment, baselines: Iterable[tuple[Baseline, tuple[Entry, ...]]], body: str, now: int
@@ -45,17 +42,29 @@ def of_decision(
 def of_refresh(refresh: Refresh, about: str = "") -> Event:
     """`about` names the evidence that it was done to, if that is not plain from the context."""
     words = [_PAST[refresh.action], about, refresh.claim, ", ".join(refresh.tags)]
-    words += [
-        f"until {dates.expiry(refresh.until)}" if refresh.until else "",
-        refresh.by and f"by {short_id(refresh.by)}",
-    ]
-    words.append(refresh.owner and f"({refresh.owner})")
-    return Event(
-        refresh.created_at,
-        refresh.action,
-        " ".join(filter(None, words)) + (refresh.reason and f": {refresh.reason}"),
-        refresh.id,
-    )
+    if refresh.until:
+        words.append(f"until {dates.expiry(refresh.until)}")
+    if refresh.by:
+        words.append(f"by {short_id(refresh.by)}")
+    if refresh.owner:
+        words.append(f"({refresh.owner})")
+    text = " ".join(filter(None, words))
+    if refresh.reason:
+        text += f": {refresh.reason}"
+    return Event(refresh.created_at, refresh.action, text, refresh.id)
+
+
+def _of_baseline(file: Baseline, entries: tuple[Entry, ...]) -> Event:
+    what = entries[0].path if len(entries) == 1 else count(len(entries), "file")
+    text = f"{file.action} of {what}"
+    if file.agent:
+        text += f" by the agent {file.agent}"
+    if file.author:
+        text += ", for " if file.agent else " by "
+        text += file.author.partition(" <")[0]
+    if file.reason:
+        text += f": {file.reason}"
+    return Event(file.created_at, file.action, text, file.id)
 
 
 def _events(
@@ -63,18 +72,12 @@ def _events(
 ) -> Iterator[Event]:
     case, counted = assessment.case, assessment.own.counted
     for file, entries in baselines:
-        what = entries[0].path if len(entries) == 1 else count(len(entries), "file")
-        who = file.author and f" by {file.author.partition(' <')[0]}"
-        who = f" by the agent {file.agent}{who.replace(' by ', ', for ', 1)}" if file.agent else who
-        yield Event(
-            file.created_at,
-            file.action,
-            f"{file.action} of {what}{who}" + (file.reason and f": {file.reason}"),
-            file.id,
-        )
+        yield _of_baseline(file, entries)
     for item in case.evidence:
-        fate = shapes.fate(item, counted, now)
-        facts = f"{item.verdict or 'no verdict'}, CL{evidence.level(item)}" + ("" if fate == "current" else f", {fate}")
+        facts = f"{item.verdict or 'no verdict'}, CL{evidence.level(item)}"
+        status = evidence_status(item, counted, now)
+        if status != "current":
+            facts += f", {status}"
         yield Event(item.created_at, "evidence", f"{item.type or 'evidence'} ({facts}): {item.title}", item.id)
     for refresh in case.refreshes:
         items = [short_id(item.id) for item in case.evidence if item.id in refresh.targets]

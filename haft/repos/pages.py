@@ -4,7 +4,7 @@ import gc
 import os
 import re
 from collections.abc import Mapping
-from typing import cast
+from typing import Literal, cast
 
 import msgspec
 
@@ -28,7 +28,7 @@ class IndexRow(msgspec.Struct, frozen=True):
     """The fields are those of the JSON output, and of the index page's data."""
 
     name: str
-    state: str
+    state: Literal["clean", "errors", "out of date", "no report"]
     tone: str
     file: str | None
     headline: str
@@ -70,8 +70,10 @@ def _write(repo: Repo, store: Store, status: Status, env: Mapping[str, str], dir
     data = content(workspace, workspace.report, repo.label)
     writes.apply([page(os.path.join(directory, _file(repo)), data)])
     counts = cast("dict[str, int]", data["summary"])
-    state, tone = ("errors", "error") if counts["errors"] else ("clean", "active")
-    return IndexRow(repo.label, state, tone, _file(repo), str(data["headline"]))
+    headline = str(data["headline"])
+    if counts["errors"]:
+        return IndexRow(repo.label, "errors", "error", _file(repo), headline)
+    return IndexRow(repo.label, "clean", "active", _file(repo), headline)
 
 
 def _withdraw_others(directory: str, wanted: set[str]) -> None:

@@ -3,10 +3,11 @@
 import time
 
 from msgspec import Struct, field
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from haft.findings.finding import Finding
 from haft.records import dates
+from haft.report.json_fields import Instant
 from haft.repos.registry import Loaded, Registry, find
 from haft.repos.schedule import Schedule
 from haft.repos.settings import DEFAULT_EVERY, Repo, Settings
@@ -22,8 +23,8 @@ class Row(Struct, frozen=True):
     source: str
     ref: str | None
     schedule: str
-    last_scan: str | None
-    last_success: str | None
+    last_scan: Instant | None
+    last_success: Instant | None
     duration: float | None
     commit: str | None
     errors: int | None
@@ -46,15 +47,28 @@ class Listing(Struct, frozen=True):
 
 
 def row(settings: Settings, repo: Repo, status: Status) -> Row:
-    scan, success = (None if at is None else dates.instant(int(at)) for at in (status.last_scan, status.last_success))
-    schedule = repo.cron or f"every {repo.every or DEFAULT_EVERY}"
-    is_overdue = _is_overdue(settings.schedule(repo), status)
-    found = status.commit, status.errors, status.notices, status.failure, status.undelivered
-    return Row(repo.name, repo.ref or None, schedule, scan, success, status.duration, *found, is_overdue)
+    return Row(
+        source=repo.name,
+        ref=repo.ref or None,
+        schedule=repo.cron or f"every {repo.every or DEFAULT_EVERY}",
+        last_scan=_instant(status.last_scan),
+        last_success=_instant(status.last_success),
+        duration=status.duration,
+        commit=status.commit,
+        errors=status.errors,
+        notices=status.notices,
+        failure=status.failure,
+        undelivered=status.undelivered,
+        overdue=_is_overdue(settings.schedule(repo), status),
+    )
+
+
+def _instant(seconds: float | None) -> Instant | None:
+    return None if seconds is None else dates.instant(int(seconds))
 
 
 def _is_overdue(runs: Schedule, status: Status) -> bool:
-    """Once the clock is set back to before a scan, its age is unknown."""
+    """A scan that seems to lie in the future is overdue too: the clock was set back, so its age is unknown."""
     if not status.last_scan:
         return False
     second_missed = runs.after(runs.after(status.last_scan)) + (status.duration or 0)
@@ -73,7 +87,6 @@ def detail(registry: Registry, loaded: Loaded, given: str, directory: str | None
     if status.last_success and not result.build:
         status = replace(status, failure=status.failure or "its last result is damaged; the next scan replaces it")
     about = row(loaded.settings, repo, status)
-    fields = {name: getattr(about, name) for name in about.__struct_fields__}
     return Detail(
-        **fields, summary=result.summary, live=result.live, findings=result.findings, decisions=result.decisions
+        **asdict(about), summary=result.summary, live=result.live, findings=result.findings, decisions=result.decisions
     )

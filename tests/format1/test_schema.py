@@ -5,6 +5,7 @@ from jsonschema import Draft202012Validator
 
 from haft.cli import main
 from haft.cli.commands import MODULES
+from tests.docs import schema as generator
 from tests.sandbox import schema, validator
 
 
@@ -15,6 +16,25 @@ def test_it_is_a_schema_with_an_entry_for_each_command_and_for_no_other():
     for name, command in main.root.commands.items():
         commands.update([f"{name}.{each}" for each in command.commands] if isinstance(command, click.Group) else [name])
     assert {name for name in schema()["$defs"] if not name[0].isupper()} == commands
+
+
+def test_it_is_current():
+    is_current = generator.FILE.read_text("utf-8") == generator.schema()
+    assert is_current, "docs/schema.json is out of date. Run `python -m tests.docs.schema`"
+
+
+def test_the_shared_shapes_keep_their_names():
+    promised = """Error Instant Expiry Score Trust Kind Commit Finding Summary Decision WeakestLink Decisions Evidence
+    Breakdown Event Recalled Proposal Bindings Measured Refreshed Moved Passage Hook Hooks Daemon Repo Repos"""
+    assert set(promised.split()) <= set(schema()["$defs"])
+
+
+def test_a_decision_with_a_command_s_own_fields_is_still_a_decision(repo):
+    name = repo.decide("Cache", "src/cache.py")
+    shown = repo.json("show", name)
+    validator("Decision").validate(shown)
+    validator("Breakdown").validate(shown)
+    assert not validator("score").is_valid(shown)
 
 
 def objects_in(value):

@@ -1,12 +1,17 @@
 """`haft accept`."""
 
+from collections.abc import Collection, Iterable, Mapping
+
 import click
+from msgspec import Struct
 
 from haft.actions.baselining import Baselining
 from haft.cli import findings_text, recording
 from haft.cli.command import Text, command
 from haft.cli.session import Answer, Session
+from haft.cli.terminal import Terminal
 from haft.drift.subjects import path_of, spelled
+from haft.engine.workspace import Workspace
 from haft.errors import HaftError
 from haft.queries.targets import select
 from haft.wording import count, cut_line
@@ -14,12 +19,25 @@ from haft.wording import count, cut_line
 _MOVES_NAMED = 3
 
 
+class AcceptedJson(Struct, frozen=True):
+    """The baseline file that was written. With no id, there was no drift to accept."""
+
+    id: str | None
+    path: str | None
+    decisions: list[str]
+    files: list[str]
+    moved: dict[str, str]
+    written: list[str]
+
+
 @command("accept", 'haft accept src/cache.py --reason "Only the TTL changed"')
 @click.argument("targets", nargs=-1, metavar="[ID|PATH]...")
 @click.option("--all", "everything", is_flag=True, help="All the drift there is.")
 @click.option("--reason", required=True, type=Text(), help="Why the decisions still hold.")
 @click.option("--agent", type=Text(), metavar="NAME", help="Record it as this coding agent's review.")
-def accept(session: Session, targets: tuple[str, ...], everything: bool, reason: str, agent: str | None) -> Answer:
+def accept(
+    session: Session, targets: tuple[str, ...], everything: bool, reason: str, agent: str | None
+) -> Answer[AcceptedJson]:
     """Accept the present code as true to its decisions.
 
     It need not be committed. A path is accepted for every implemented decision that binds it.
@@ -31,39 +49,37 @@ def accept(session: Session, targets: tuple[str, ...], everything: bool, reason:
     plan.agent = agent or ""
     workspace, terminal = plan.workspace, session.terminal
     chosen = dict.fromkeys(workspace.comparisons) if everything else select(workspace, session.directory, targets)
-    for name in sorted(chosen.keys() - workspace.comparisons.keys()):
+    _refuse_unwatched(workspace, chosen)
+    baselining = Baselining(plan)
+    accepted = baselining.accept(chosen, reason)
+    files = sorted({path_of(key) for keys in accepted.values() for key in keys})
+    name, path = recording.id_and_path(baselining.files)
+    result = AcceptedJson(name, path, list(accepted), files, baselining.moved, plan.paths)
+    return recording.finish(session, plan, result, _lines(terminal, workspace, accepted, baselining.moved))
+
+
+def _refuse_unwatched(workspace: Workspace, names: Iterable[str]) -> None:
+    for name in sorted(set(names) - workspace.comparisons.keys()):
         if retired := workspace.cases[name].retired:
             raise HaftError(f"{name} is {retired}, so it has no drift", "See the live decisions with `haft list`")
         raise HaftError(
             f"{name} is not implemented, so it has no drift", f"Once it is built, run `haft baseline {name}`"
         )
-    baselining = Baselining(plan)
-    accepted = baselining.accept(chosen, reason)
-    files = sorted({path_of(key) for keys in accepted.values() for key in keys})
-    lines = ["There was no drift to accept"]
-    if accepted:
-        # A file that has moved is one file, though it has an entry at both places.
-        named = sorted(
-            {path_of(key) for keys in accepted.values() for key in keys if spelled(key) not in baselining.moved}
-        )
-        what = terminal.path(named[0]) if len(named) == 1 else count(len(named), "file")
-        owners = [workspace.catalog.decisions[name] for name in accepted]
-        lines = [f"Accepted {what} for {count(len(owners), 'decision')}"]
-        lines += findings_text.owner_lines(terminal, owners, terminal.rows - 8, indent="  ")
-        lines += [
-            f"Followed {terminal.path(old)} to {terminal.path(new)}"
-            for old, new in list(baselining.moved.items())[:_MOVES_NAMED]
-        ]
-        if len(baselining.moved) > _MOVES_NAMED:
-            lines.append(cut_line(len(baselining.moved) - _MOVES_NAMED, noun="move"))
-    return recording.finish(
-        session,
-        plan,
-        {
-            **recording.identity(baselining.files),
-            "decisions": list(accepted),
-            "files": files,
-            "moved": baselining.moved,
-        },
-        lines,
-    )
+
+
+def _lines(
+    terminal: Terminal, workspace: Workspace, accepted: Mapping[str, Collection[str]], moved: Mapping[str, str]
+) -> list[str]:
+    if not accepted:
+        return ["There was no drift to accept"]
+    # A file that has moved is one file, though it has an entry at both places.
+    paths = sorted({path_of(key) for keys in accepted.values() for key in keys if spelled(key) not in moved})
+    what = terminal.path(paths[0]) if len(paths) == 1 else count(len(paths), "file")
+    owners = [workspace.catalog.decisions[name] for name in accepted]
+    lines = [f"Accepted {what} for {count(len(owners), 'decision')}"]
+    lines += findings_text.owner_lines(terminal, owners, terminal.rows - 8, indent="  ")
+    for old, new in list(moved.items())[:_MOVES_NAMED]:
+        lines.append(f"Followed {terminal.path(old)} to {terminal.path(new)}")
+    if len(moved) > _MOVES_NAMED:
+        lines.append(cut_line(len(moved) - _MOVES_NAMED, noun="move"))
+    return lines

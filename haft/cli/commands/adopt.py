@@ -4,9 +4,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 
 import click
-import msgspec
+from msgspec import UNSET, UnsetType
+from msgspec.structs import asdict, replace
 
 from haft.actions import deciding
+from haft.actions.plan import Plan
 from haft.adopt.proposals import Adoption, Proposal, propose
 from haft.cli import advice, findings_text, recording
 from haft.cli.command import Text, command
@@ -19,6 +21,15 @@ from haft.wording import count
 _NARROWED = "`haft adopt` narrowed it, as the bindings alerted on most commits"
 
 
+class AdoptionJson(Adoption, frozen=True):
+    """The held decisions stay as they are, because narrowing them would hide drift and no reason was given."""
+
+    applied: bool
+    held: list[str]
+    released_drift: int
+    written: list[str] | UnsetType = UNSET
+
+
 @command("adopt", "haft adopt\nhaft adopt 0012 0017 --apply")
 @click.argument("parts", nargs=-1, metavar="[ID]...")
 @click.option("--apply", "applies", is_flag=True, help="Bind them, with today's code as their baseline.")
@@ -26,7 +37,9 @@ _NARROWED = "`haft adopt` narrowed it, as the bindings alerted on most commits"
     "--reason", type=Text(), help="Why drifted files may be unbound. Without it, their decisions stay as they are."
 )
 @click.option("--all", "show_all", is_flag=True, help="List everything, not only what fits one screen.")
-def adopt(session: Session, parts: tuple[str, ...], applies: bool, reason: str | None, show_all: bool) -> Answer:
+def adopt(
+    session: Session, parts: tuple[str, ...], applies: bool, reason: str | None, show_all: bool
+) -> Answer[AdoptionJson]:
     """Propose bindings for decisions that have none, and narrower ones where they alert on most commits.
 
     Each is replayed over the history, to show what has changed since the decision.
@@ -34,32 +47,21 @@ def adopt(session: Session, parts: tuple[str, ...], applies: bool, reason: str |
     session.need_caller()  # It reads the whole history.
     plan = recording.start(session, writing=applies)
     workspace, terminal = plan.workspace, session.terminal
-    live = [case.decision for _, case in sorted(workspace.cases.items()) if not case.retired]
-    chosen = (
-        list({each.id: each for each in (deciding.live_decision(workspace, part) for part in parts)}.values()) or live
-    )
+    chosen = _chosen(workspace, parts)
     found = propose(workspace, chosen, recording.progress(session, "Trying bindings"))
     by_decision = {name: list(own) for name, own in groupby(found.proposals, lambda each: each.decision)}
     released = {name: number for name, own in by_decision.items() if (number := _released(workspace, own))}
     held = [] if reason else sorted(released)
-    names, made = [name for name in by_decision if name not in held], 0
-    if applies:
-        for at in recording.progress(session, "Binding")(range(len(names))):
-            decision, own = workspace.catalog.decisions[names[at]], by_decision[names[at]]
-            new = [each.binding for each in own if each.binding not in decision.bindings]
-            deciding.rebind(plan, decision, new, own[0].replaces, reason or _NARROWED)
-            made += len(new)
-    data = {**msgspec.to_builtins(found), "applied": applies, "held": held, "released_drift": sum(released.values())}
+    names = [name for name in by_decision if name not in held]
+    made = _bind(session, plan, [by_decision[name] for name in names], reason or _NARROWED) if applies else 0
+    released_drift = sum(released.values())
+    result = AdoptionJson(**asdict(found), applied=applies, held=held, released_drift=released_drift)
+    if not workspace.cases:
+        return Answer(lambda: result, lambda: findings_text.no_decisions(terminal))
+    result = replace(result, written=plan.paths)
     lines = list(_lines(terminal, found, by_decision, workspace.catalog.decisions, show_all or not terminal.is_present))
     if released:
-        hidden = f"{count(sum(released.values()), 'finding')} of today's drift"
-        if held:
-            lines += ["", f"Held back: narrowing {count(len(held), 'decision')} would hide {hidden}."]
-            lines.append('Review that first, or say why it may go, with --reason "..."')
-        else:
-            lines += ["", f"Narrowing {'took' if applies else 'would take'} {hidden} out of the bindings"]
-    if not workspace.cases:
-        return Answer(lambda: data, lambda: findings_text.no_decisions(terminal))
+        lines += _released_lines(released_drift, held, applies)
     if applies and by_decision:
         lines += ["", f"Made {count(made, 'binding')}"]
         lines += [
@@ -67,9 +69,40 @@ def adopt(session: Session, parts: tuple[str, ...], applies: bool, reason: str |
             for name in names
             if not workspace.cases[name].implemented
         ]
-        return recording.finish(session, plan, data, lines)
+        return recording.finish(session, plan, result, lines)
     step = ("Take them:", "haft adopt [ID]... --apply") if by_decision else ("By hand:", "haft bind ID PATH")
-    return recording.finish(session, plan, data, lines, step)
+    return recording.finish(session, plan, result, lines, step)
+
+
+def _chosen(workspace: Workspace, parts: Sequence[str]) -> list[Decision]:
+    if not parts:
+        return [case.decision for _, case in sorted(workspace.cases.items()) if not case.retired]
+    named = [deciding.live_decision(workspace, part) for part in parts]
+    return list({decision.id: decision for decision in named}.values())
+
+
+def _bind(session: Session, plan: Plan, groups: Sequence[Sequence[Proposal]], reason: str) -> int:
+    """Each group has the proposals for one decision. Returns the number of new bindings."""
+    made = 0
+    for at in recording.progress(session, "Binding")(range(len(groups))):
+        proposals = groups[at]
+        decision = plan.workspace.catalog.decisions[proposals[0].decision]
+        new = [each.binding for each in proposals if each.binding not in decision.bindings]
+        deciding.rebind(plan, decision, new, proposals[0].replaces, reason)
+        made += len(new)
+    return made
+
+
+def _released_lines(findings: int, held: Sequence[str], is_applied: bool) -> list[str]:
+    hidden = f"{count(findings, 'finding')} of today's drift"
+    if held:
+        return [
+            "",
+            f"Held back: narrowing {count(len(held), 'decision')} would hide {hidden}.",
+            'Review that first, or say why it may go, with --reason "..."',
+        ]
+    verb = "took" if is_applied else "would take"
+    return ["", f"Narrowing {verb} {hidden} out of the bindings"]
 
 
 def _released(workspace: Workspace, own: Sequence[Proposal]) -> int:
@@ -112,4 +145,5 @@ def _lines(
         rest.append(f"{count(len(found.dropped), 'binding')} dropped for alerting on most commits")
     if found.unmatched:
         rest.append(f"{count(len(found.unmatched), 'decision')} with nothing to go on")
-    yield from ["", ", and ".join(rest)] if rest else []
+    if rest:
+        yield from ["", ", and ".join(rest)]

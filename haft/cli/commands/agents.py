@@ -1,15 +1,15 @@
 """`haft mcp`, and `haft agent-hook`, which Claude Code calls around each edit."""
 
-import json
 import os
 lazy import gc
 
 import click
 import msgspec
 from blake3 import blake3
+from msgspec import Struct
 
 from haft import writes
-from haft.cli import agent_text
+from haft.cli import agent_text, encoding
 from haft.cli.command import command
 from haft.cli.session import Answer, Session
 from haft.drift.subjects import found_in
@@ -23,23 +23,31 @@ lazy from haft.agents.server import serve
 _MOST_TOLD = 500
 
 
-class _Input(msgspec.Struct):
+class _Input(Struct):
     file_path: str = ""
     notebook_path: str = ""
 
 
-class _Event(msgspec.Struct):
+class _Event(Struct):
     tool_input: _Input
     hook_event_name: str = "PreToolUse"
     session_id: str = ""
     cwd: str = ""
 
 
+class HookOutputJson(Struct, frozen=True, rename="camel"):
+    hook_event_name: str
+    additional_context: str
+
+
+class AgentHookJson(Struct, frozen=True, rename="camel"):
+    hook_specific_output: HookOutputJson
+
+
 @command("mcp", "haft init --agent claude\nhaft mcp")
 def mcp(session: Session) -> Reply:
     """Serve haft's tools and prompts to a coding agent, over standard input and output."""
     session.need_caller()
-
     try:
         run = serve  # Its first use imports it.
     except ModuleNotFoundError:
@@ -51,7 +59,7 @@ def mcp(session: Session) -> Reply:
 
 @command("agent-hook", "haft agent-hook < event.json", hidden=True)
 @click.argument("given", default="")
-def agent_hook(session: Session, given: str) -> Answer | Reply:
+def agent_hook(session: Session, given: str) -> Answer[AgentHookJson] | Reply:
     """Before an edit, name the decisions on the file; after it, those that it drifted. It never stops an edit."""
     try:
         event = msgspec.json.decode(os.fsencode(given), type=_Event)
@@ -68,7 +76,8 @@ def agent_hook(session: Session, given: str) -> Answer | Reply:
         return Reply(0)
     session.terminal.here = ""
     is_before = event.hook_event_name == "PreToolUse"
-    lines = list((agent_text.governing if is_before else agent_text.drifted)(session.terminal, workspace, path))
+    describe = agent_text.governing if is_before else agent_text.drifted
+    lines = list(describe(session.terminal, workspace, path))
     memos = []
     if lines and not is_before and event.session_id:
         # An agent edits a file many times over, and needs to hear of its drift only once.
@@ -79,10 +88,8 @@ def agent_hook(session: Session, given: str) -> Answer | Reply:
             lines = []
         else:
             memos.append(writes.Write(store, b"\n".join([*told[-_MOST_TOLD:], news])))
-    data: dict[str, object] = {
-        "hookSpecificOutput": {"hookEventName": event.hook_event_name, "additionalContext": "\n".join(lines)}
-    }
-    return Answer(lambda: data, lambda: [json.dumps(data)] if lines else [], memos=memos)
+    result = AgentHookJson(HookOutputJson(event.hook_event_name, "\n".join(lines)))
+    return Answer(lambda: result, lambda: [encoding.as_ascii(result)] if lines else [], memos=memos)
 
 
 def _baselines(workspace: Workspace, path: str) -> list[str]:

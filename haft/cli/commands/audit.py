@@ -1,12 +1,14 @@
 """`haft audit`."""
 
 import re
-from typing import Any
+from typing import Annotated, Any, Literal
 
 import click
+from msgspec import Struct
 
 from haft.cli import advice, recording
 from haft.cli.command import Date, Text, command
+from haft.cli.results.dependency import DependencyJson
 from haft.cli.session import Answer, Session
 from haft.cli.terminal import clip
 from haft.engine.workspace import Workspace
@@ -18,6 +20,7 @@ from haft.reasoning.audit import BIASES, Audit, Blocked
 from haft.reasoning.audit_report import number
 from haft.reasoning.fpf.files import Knowledge
 from haft.records.model import Decision
+from haft.report.json_fields import Level, Score, one_of
 from haft.wording import inert
 
 
@@ -33,13 +36,69 @@ class _BiasAnswer(click.ParamType[tuple[auditing.Answer, str]]):
         return auditing.Answer(found[1].lower()), text[found.end() :]
 
 
+type _BiasName = Annotated[str, one_of(*BIASES)]
+
+
+class IntervalJson(Struct, frozen=True):
+    lower: Score
+    upper: Score
+
+
+class AuditedEvidenceJson(Struct, frozen=True):
+    id: str
+    congruence_level: Level
+    age_days: int | None
+    base: Score
+    decay: Score
+    score: Score
+
+
+class BiasJson(Struct, frozen=True):
+    name: _BiasName
+    signal: str
+    is_signalled: bool
+    answer: auditing.Answer
+    note: str
+
+
+class AuditJson(Struct, frozen=True):
+    status: Literal["SUCCESS"]
+    id: str
+    model: auditing.Model
+    r_eff: Score
+    confidence_interval: IntervalJson
+    weakest_link: str
+    report: str
+    evidence: list[AuditedEvidenceJson]
+    depends_on: list[DependencyJson]
+    biases: list[BiasJson]
+    risk_flags: list[str]
+    summary: str
+    written: list[str]
+
+
+class StoppedAuditJson(Struct, frozen=True, kw_only=True):
+    """An audit that could not be made."""
+
+    status: Literal["BLOCKED", "FAILURE"]
+    r_eff: None = None
+    confidence_interval: None = None
+    weakest_link: None = None
+    report: None = None
+    message: str
+    hint: str
+    written: list[str] = []
+
+
 @command("audit", 'haft audit 1a2b3c4d --nih "clear: Kafka and Redis were weighed"')
 @click.argument("part", metavar="ID|PATH")
 @click.option("--pet-idea", type=_BiasAnswer(), help='Is it held beyond its evidence? "clear" or "found", then why.')
 @click.option("--nih", type=_BiasAnswer(), help="Were outside alternatives passed over?")
 @click.option("--confirmation", type=_BiasAnswer(), help="Was only favourable evidence sought?")
 @click.option("--at", type=Date(), help="Audit as of this time; a bare date is its 00:00 UTC.")
-def audit(session: Session, part: str, at: int | None, **given: tuple[auditing.Answer, str] | None) -> Answer:
+def audit(
+    session: Session, part: str, at: int | None, **given: tuple[auditing.Answer, str] | None
+) -> Answer[AuditJson | StoppedAuditJson]:
     """Compute how far a hypothesis at L2, or a decision, can be trusted, and write the report.
 
     Exits 1, and writes nothing, if it is BLOCKED by a dependency or is a FAILURE.
@@ -47,22 +106,26 @@ def audit(session: Session, part: str, at: int | None, **given: tuple[auditing.A
     plan = recording.start(session)
     workspace, knowledge = plan.workspace, Knowledge(plan.workspace, at)
     answers = {name: answer for name, answer in given.items() if answer}
-    now, path = plan.now if at is None else at, repository_path(workspace.repo.root, session.directory, part)
+    now = plan.now if at is None else at
+    path = repository_path(workspace.repo.root, session.directory, part)
     decision, hypothesis = _decision(workspace, knowledge, part, path), None
     try:
         if decision:
             found = auditing.of_decision(workspace, workspace.report_at(at), decision, answers)
         else:
-            found = auditing.of_hypothesis(knowledge, hypothesis := knowledge.find(part, path), now, answers)
+            hypothesis = knowledge.find(part, path)
+            found = auditing.of_hypothesis(knowledge, hypothesis, now, answers)
     except HaftError as error:
-        return _stopped("BLOCKED" if isinstance(error, Blocked) else "FAILURE", error)
+        return _stopped(error)
     report = audit_report.store(plan, found, now, hypothesis)
     steps = [("Decide it:", f'haft decide "..." --hypothesis {advice.handle(found.id)}')] if hypothesis else []
-    return recording.finish(session, plan, _shape(found, report), _lines(session, found, report), *steps)
+    return recording.finish(
+        session, plan, _audit_json(found, report, plan.paths), _lines(session, found, report), *steps
+    )
 
 
 def _decision(workspace: Workspace, knowledge: Knowledge, part: str, path: str) -> Decision | None:
-    """The decision that is meant, unless it is a hypothesis or nothing."""
+    """The decision that the argument names. None if it names a hypothesis, or nothing."""
     parsed, decisions = workspace.catalog.files.get(path), workspace.catalog.decisions
     if parsed and isinstance(parsed.content, Decision):
         return parsed.content
@@ -77,39 +140,35 @@ def _decision(workspace: Workspace, knowledge: Knowledge, part: str, path: str) 
     return decisions.get(names[0]) if names else None
 
 
-def _stopped(status: str, error: HaftError) -> Answer:
-    unknown = dict.fromkeys(("r_eff", "confidence_interval", "weakest_link", "report"))
-    data: dict[str, object] = {"status": status, **unknown, "message": error.cause, "hint": error.hint, "written": []}
-    lines = [inert(f"{status}: {error.cause}. {error.hint}."), "Nothing was written."]
-    return Answer(lambda: data, lambda: lines, 1)
+def _stopped(error: HaftError) -> Answer[StoppedAuditJson]:
+    result = StoppedAuditJson(
+        status="BLOCKED" if isinstance(error, Blocked) else "FAILURE", message=error.cause, hint=error.hint
+    )
+    lines = [inert(f"{result.status}: {error.cause}. {error.hint}."), "Nothing was written."]
+    return Answer(lambda: result, lambda: lines, 1)
 
 
-def _shape(found: Audit, report: str) -> dict[str, object]:
+def _audit_json(found: Audit, report: str, written: list[str]) -> AuditJson:
     lower, upper = map(float, found.interval)
-    return {
-        "status": "SUCCESS",
-        "id": found.id,
-        "model": found.model,
-        "r_eff": float(found.r_eff),
-        "confidence_interval": {"lower": lower, "upper": upper},
-        "weakest_link": found.weakest.id,
-        "report": report,
-        "evidence": [
-            {
-                "id": row.id,
-                "congruence_level": row.level,
-                "age_days": row.age,
-                "base": float(row.base),
-                "decay": float(row.decay),
-                "score": float(row.score),
-            }
-            for row in found.rows
-        ],
-        "depends_on": [{"id": each.id, "r_eff": float(each.r_eff)} for each in found.tree if each.depth == 1],
-        "biases": [each._asdict() for each in found.biases],
-        "risk_flags": found.flags,
-        "summary": audit_report.summary(found),
-    }
+    evidence = [
+        AuditedEvidenceJson(row.id, row.level, row.age, float(row.base), float(row.decay), float(row.score))
+        for row in found.rows
+    ]
+    return AuditJson(
+        status="SUCCESS",
+        id=found.id,
+        model=found.model,
+        r_eff=float(found.r_eff),
+        confidence_interval=IntervalJson(lower, upper),
+        weakest_link=found.weakest.id,
+        report=report,
+        evidence=evidence,
+        depends_on=[DependencyJson(each.id, float(each.r_eff)) for each in found.tree if each.depth == 1],
+        biases=[BiasJson(*bias) for bias in found.biases],
+        risk_flags=found.flags,
+        summary=audit_report.summary(found),
+        written=written,
+    )
 
 
 def _lines(session: Session, found: Audit, report: str) -> list[str]:

@@ -1,6 +1,7 @@
 """`haft baseline`."""
 
 import click
+from msgspec import Struct
 
 from haft.actions import deciding
 from haft.actions.baselining import Baselining
@@ -12,10 +13,20 @@ from haft.errors import HaftError
 from haft.wording import count
 
 
+class BaselinedJson(Struct, frozen=True):
+    """With no id, there was nothing to record. The unknown decisions are those whose history this clone lacks."""
+
+    id: str | None
+    path: str | None
+    decisions: list[str]
+    unknown: list[str]
+    written: list[str]
+
+
 @command("baseline", "haft baseline 1a2b3c4d\nhaft baseline --all")
 @click.argument("parts", nargs=-1, metavar="[ID]...")
 @click.option("--all", "everything", is_flag=True, help="Every implemented decision that has none recorded.")
-def baseline(session: Session, parts: tuple[str, ...], everything: bool) -> Answer:
+def baseline(session: Session, parts: tuple[str, ...], everything: bool) -> Answer[BaselinedJson]:
     """Record the code under decisions, which makes them implemented.
 
     A decision that is implemented already has its provisional baseline recorded as it stands.
@@ -46,10 +57,5 @@ def baseline(session: Session, parts: tuple[str, ...], everything: bool) -> Answ
     if drifted := sum(workspace.comparisons[name].has_errors for name in names if name in workspace.comparisons):
         lines.append(f"  The drift under {count(drifted, 'decision')} stays until it is accepted")
         steps.append(("See it:", "haft check"))
-    return recording.finish(
-        session,
-        plan,
-        {**recording.identity(baselining.files), "decisions": recorded, "unknown": unknown},
-        lines,
-        *steps,
-    )
+    name, path = recording.id_and_path(baselining.files)
+    return recording.finish(session, plan, BaselinedJson(name, path, recorded, unknown, plan.paths), lines, *steps)

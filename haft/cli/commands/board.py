@@ -3,9 +3,8 @@
 lazy import gc
 
 import click
-import msgspec
 
-from haft.board.rows import TABS, sheet
+from haft.board.rows import TABS, Sheet, sheet
 from haft.cli.command import command, view
 from haft.cli.session import Answer, Session
 from haft.engine.workspace import Workspace
@@ -14,11 +13,11 @@ from haft.trust.report import Report
 from haft.wire import Reply
 lazy from haft.agents.calling import Caller
 lazy from haft.board.app import Board
-lazy from haft.cli.commands.status import status
+lazy from haft.cli.commands.status import StatusJson, status
 
 
 @command("board", "haft board")
-def board(session: Session) -> Reply:
+def board(session: Session) -> Answer[StatusJson] | Reply:
     """Follow what needs attention, live, and act on it by key.
 
     With --json it prints what `haft status --json` does, and ends.
@@ -29,7 +28,6 @@ def board(session: Session) -> Reply:
     root = session.repository().root
     if not session.terminal.is_present:
         raise HaftError("the board needs a terminal", "For a script, use `haft status --json`")
-
     app = Board(Caller(root, session.request.env))
     gc.freeze()
     gc.enable()
@@ -40,6 +38,6 @@ def board(session: Session) -> Reply:
 @view("board-rows", "haft board-rows attention cache --json", hidden=True)
 @click.argument("tab", type=click.Choice(list(TABS)))
 @click.argument("query", default="")
-def board_rows(_: Session, workspace: Workspace, report: Report, tab: str, query: str) -> Answer:
+def board_rows(_: Session, workspace: Workspace, report: Report, tab: str, query: str) -> Answer[Sheet]:
     """One tab of the board."""
-    return Answer(lambda: msgspec.to_builtins(sheet(workspace, report, tab, query)), list)
+    return Answer(lambda: sheet(workspace, report, tab, query), list)

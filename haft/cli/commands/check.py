@@ -1,19 +1,24 @@
 """`haft check` and `haft scan`."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import click
+from msgspec import Struct
+from msgspec.structs import asdict
 
-from haft.cli import advice, findings_text, shapes
+from haft.cli import advice, findings_text
 from haft.cli.command import view
+from haft.cli.results.overview import OverviewJson, SummaryJson, overview_json, summary_json
 from haft.cli.session import Answer, Session
 from haft.drift import copies
 from haft.engine.workspace import Workspace
 from haft.findings.finding import Finding
+from haft.findings.flat import FlatFinding, flatten
 from haft.findings.kinds import Severity
 from haft.queries import explain, since
 from haft.report import summary
 from haft.trust.report import Report
+from haft.wire import Reply
 lazy from haft.report.forge import annotations, markdown
 lazy from haft.report.sarif import sarif
 
@@ -28,6 +33,19 @@ _format = click.option(
 )
 
 
+class ScannedFindingJson(FlatFinding, frozen=True, kw_only=True):
+    """A finding with the commands that would settle it."""
+
+    actions: list[str]
+
+
+class ScanJson(Struct, frozen=True):
+    """With `--format sarif`, SARIF 2.1.0 is printed instead."""
+
+    summary: SummaryJson
+    findings: list[ScannedFindingJson]
+
+
 @view("check", "haft check\nhaft check --since origin/main --format github")
 @click.option(
     "--since", "base", metavar="REF", help="Fail only for what is new, or changed again, since the merge base."
@@ -37,55 +55,58 @@ _format = click.option(
 @_format
 def check(
     session: Session, workspace: Workspace, report: Report, base: str | None, show_all: bool, form: str
-) -> Answer:
+) -> Answer[OverviewJson] | Reply:
     """Report drift, expiry, low trust and broken records. Exits 1 if there is an error."""
     found = explain.findings(workspace, report)
     if base is not None:
         session.need_caller()  # The answer depends on a ref, which the daemon does not follow.
         found = since.demote_old(workspace, found, since.merge_base(workspace, base), report.at)
-    return _answer(session, workspace, report, found, show_all, form)
+    return _answer(session, workspace, report, found, lambda: overview_json(report, found), show_all, form)
 
 
 @view("scan", "haft scan", rehash=True)
 @_all
 @_format
-def scan(session: Session, workspace: Workspace, report: Report, show_all: bool, form: str) -> Answer:
+def scan(session: Session, workspace: Workspace, report: Report, show_all: bool, form: str) -> Answer[ScanJson] | Reply:
     """Check after rehashing every bound file. Each finding comes with its commits and the actions open for it."""
     copies.prune(workspace.repo, workspace.report.at)
     found = explain.with_commits(workspace, explain.findings(workspace, report))
-    return _answer(session, workspace, report, found, show_all, form, with_actions=True)
+
+    def result() -> ScanJson:
+        findings = [
+            ScannedFindingJson(**asdict(flat), actions=advice.actions(session.terminal, finding))
+            for flat, finding in zip(flatten(found), found, strict=True)
+        ]
+        return ScanJson(summary_json(report, found), findings)
+
+    return _answer(session, workspace, report, found, result, show_all, form, with_actions=True)
 
 
-def _answer(
+def _answer[Result](
     session: Session,
     workspace: Workspace,
     report: Report,
     found: list[Finding],
+    result: Callable[[], Result],
     show_all: bool,
     form: str,
     *,
     with_actions: bool = False,
-) -> Answer:
+) -> Answer[Result] | Reply:
     terminal, decisions = session.terminal, workspace.catalog.decisions
     session.wants_json |= form in {"json", "sarif"}
-
-    def data() -> dict[str, object]:
-        if form == "sarif":
-            return sarif(found, decisions)
-        overview = shapes.overview(report, found)
-        if with_actions:
-            shaped = zip(shapes.findings(found), found, strict=True)
-            overview["findings"] = [{**shape, "actions": advice.actions(terminal, each)} for shape, each in shaped]
-        return overview
+    # The errors are sorted first.
+    status = 1 if found and found[0].severity is Severity.ERROR else 0
+    if form == "sarif":
+        return session.reply(Answer(lambda: sarif(found, decisions), list, status))
 
     def text() -> Iterator[str]:
         headline = summary.headline(found, report.live)
-        if form != "text":
-            yield from (
-                markdown(headline, found, decisions)
-                if form == "markdown"
-                else [*annotations(found, decisions), headline]
-            )
+        if form == "markdown":
+            yield from markdown(headline, found, decisions)
+        elif form == "github":
+            yield from annotations(found, decisions)
+            yield headline
         elif not report.assessments and not found:
             yield from findings_text.no_decisions(terminal)
         else:
@@ -96,4 +117,4 @@ def _answer(
             if steps := advice.next_steps(terminal, shown):
                 yield from terminal.steps(*steps)
 
-    return Answer(data, text, int(bool(found) and found[0].severity is Severity.ERROR))
+    return Answer(result, text, status)

@@ -1,24 +1,29 @@
 """`haft coverage`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import click
-import msgspec
+from msgspec import Struct
 
 from haft.cli import decision_text
 from haft.cli.command import view
 from haft.cli.session import Answer, Session
 from haft.engine.workspace import Workspace
-from haft.queries.coverage import Cover, Coverage
+from haft.queries.coverage import Cover, Coverage, Module
 from haft.trust.report import Report
 from haft.wording import count
 
 _COLOURS = {Cover.BLIND: "red", Cover.PARTIAL: "yellow", Cover.GOVERNED: "green"}
 
 
+class CoverageJson(Struct, frozen=True):
+    percent: int
+    modules: Sequence[Module]
+
+
 @view("coverage", "haft coverage")
 @click.option("--all", "show_all", is_flag=True, help="List every module, past one screen.")
-def coverage(session: Session, workspace: Workspace, report: Report, show_all: bool) -> Answer:
+def coverage(session: Session, workspace: Workspace, report: Report, show_all: bool) -> Answer[CoverageJson]:
     """Show which directories of source code have decisions. The busiest of the blind ones come first."""
     terminal = session.terminal
     totals, modules = workspace.view(Coverage).totals(report), workspace.view(Coverage).modules(report)
@@ -43,4 +48,4 @@ def coverage(session: Session, workspace: Workspace, report: Report, show_all: b
         else:
             yield from terminal.steps(("Next:", "haft stale" if totals.partial else "haft status"))
 
-    return Answer(lambda: {"percent": totals.percent, "modules": msgspec.to_builtins(modules)}, text)
+    return Answer(lambda: CoverageJson(totals.percent, modules), text)

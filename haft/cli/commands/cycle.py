@@ -1,7 +1,7 @@
 """`haft frame`, `haft explore`, `haft compare`, `haft reopen` and `haft note`."""
 
 import click
-import msgspec
+from msgspec import Struct
 
 from haft.actions import deciding
 from haft.cli import advice, findings_text, recording
@@ -27,6 +27,54 @@ _criterion = click.option(
 )
 
 
+class FramedJson(Struct, frozen=True):
+    id: str
+    path: str
+    related: list[recall.RecalledJson]
+    written: list[str]
+
+
+class ExploredJson(Struct, frozen=True):
+    id: str
+    path: str
+    problem: str
+    variants: list[str]
+    written: list[str]
+
+
+class ComparisonJson(Struct, frozen=True):
+    """The scores are by variant and criterion. Each dominated variant comes with one that beats it."""
+
+    id: str
+    path: str
+    scores: dict[str, dict[str, float]]
+    front: list[str]
+    dominated: dict[str, str]
+    written: list[str]
+
+
+class CriteriaJson(Struct, frozen=True):
+    """For --criterion."""
+
+    id: str
+    path: str
+    criteria: list[str]
+    written: list[str]
+
+
+class ReopenedJson(Struct, frozen=True):
+    id: str
+    path: str
+    decision: str
+    written: list[str]
+
+
+class NotedJson(Struct, frozen=True):
+    id: str
+    path: str
+    written: list[str]
+
+
 @command(
     "frame",
     'haft frame "Quotes are slow" --signal "P95 is 900 ms" --acceptance "P95 under 100 ms" --criterion latency:min',
@@ -43,7 +91,7 @@ def frame(
     constraints: tuple[str, ...],
     acceptance: tuple[str, ...],
     criteria: tuple[str, ...],
-) -> Answer:
+) -> Answer[FramedJson]:
     """Record a problem, and show the decisions that bear on it, also from your other repositories."""
     stated = list(map(str, pareto.criteria(criteria)))
     text = " ".join([title, signal or "", *constraints, *acceptance])
@@ -56,8 +104,8 @@ def frame(
         lines.append("  It has no --acceptance, so nothing will say whether it was solved")
     if related:
         lines += ["", "Decided before:", *recall.lines(session.terminal, related)]
-    data = {**recording.identity([problem]), "related": msgspec.to_builtins(related)}
-    return recording.finish(session, plan, data, lines, _explore_step(problem.id))
+    result = FramedJson(problem.id, problem.path, recall.recalled_json(related), plan.paths)
+    return recording.finish(session, plan, result, lines, _explore_step(problem.id))
 
 
 def _explore_step(problem: str) -> tuple[str, str]:
@@ -79,22 +127,22 @@ def _explore_step(problem: str) -> tuple[str, str]:
     metavar="NAME WEAKEST_LINK",
     help="A way to solve it, and what is most likely to break that.",
 )
-def explore(session: Session, part: str, variants: tuple[tuple[str, str], ...]) -> Answer:
+def explore(session: Session, part: str, variants: tuple[tuple[str, str], ...]) -> Answer[ExploredJson]:
     """Record variants for a problem, each with its weakest link."""
     plan = recording.start(session)
-    problem, new = Problem.named(plan.workspace, part), [(one_line(name), one_line(link)) for name, link in variants]
+    problem = Problem.named(plan.workspace, part)
+    new = [(one_line(name), one_line(link)) for name, link in variants]
     record = cycle.explore(plan, problem, new)
-    names, handle = [*problem.variants, *(name for name, _ in new)], advice.handle(problem.record.id)
+    names = [*problem.variants, *(name for name, _ in new)]
+    handle = advice.handle(problem.record.id)
     lines = [f"{findings_text.name(problem.record, session.terminal.columns - 20)} has {count(len(names), 'variant')}"]
     how = "--score VARIANT CRITERION NUMBER" if problem.criteria else "--criterion NAME:min"
-    step = (
-        ("Next:", f"haft compare {handle} {how}")
-        if len(names) > 1
-        else ("One more:", f'haft explore {handle} --variant "..." "..."')
-    )
-    return recording.finish(
-        session, plan, {**recording.identity([record]), "problem": problem.record.id, "variants": names}, lines, step
-    )
+    if len(names) > 1:
+        step = ("Next:", f"haft compare {handle} {how}")
+    else:
+        step = ("One more:", f'haft explore {handle} --variant "..." "..."')
+    result = ExploredJson(record.id, record.path, problem.record.id, names, plan.paths)
+    return recording.finish(session, plan, result, lines, step)
 
 
 @command(
@@ -106,7 +154,9 @@ def explore(session: Session, part: str, variants: tuple[tuple[str, str], ...]) 
 @click.option(
     "--score", "given", multiple=True, nargs=3, metavar="VARIANT CRITERION NUMBER", help="One cell of the table."
 )
-def compare(session: Session, part: str, criteria: tuple[str, ...], given: tuple[tuple[str, str, str], ...]) -> Answer:
+def compare(
+    session: Session, part: str, criteria: tuple[str, ...], given: tuple[tuple[str, str, str], ...]
+) -> Answer[ComparisonJson | CriteriaJson]:
     """Score every variant on the criteria stated beforehand, and show the Pareto front.
 
     With no option it shows the last comparison.
@@ -118,15 +168,16 @@ def compare(session: Session, part: str, criteria: tuple[str, ...], given: tuple
     handle = advice.handle(problem.record.id)
     if criteria:
         stated = pareto.criteria(criteria)
-        data = {**recording.identity([cycle.state_criteria(plan, problem, stated)]), "criteria": list(map(str, stated))}
+        record = cycle.state_criteria(plan, problem, stated)
+        listed = CriteriaJson(record.id, record.path, list(map(str, stated)), plan.paths)
         step = ("Next:", f"haft compare {handle} --score VARIANT CRITERION NUMBER")
-        return recording.finish(session, plan, data, [f"Stated {count(len(stated), 'criterion', 'criteria')}"], step)
+        return recording.finish(session, plan, listed, [f"Stated {count(len(stated), 'criterion', 'criteria')}"], step)
     if not problem.criteria:
         raise HaftError("no criteria have been stated", f"Run `haft compare {handle} --criterion NAME:min` first")
     if len(problem.variants) < 2:
         raise HaftError("a comparison needs two variants", f"Add some with `haft explore {handle}`")
     scores = problem.table(given) if given else problem.scores or problem.table(())
-    records = [cycle.compare(plan, problem, scores)] if given else [problem.comparisons[-1].record]
+    record = cycle.compare(plan, problem, scores) if given else problem.comparisons[-1].record
     beaten, terminal = pareto.dominated(problem.criteria, scores), session.terminal
     rows = [["", *(clip(str(each), 24) for each in problem.criteria), ""]]
     for name, row in scores.items():
@@ -135,40 +186,32 @@ def compare(session: Session, part: str, criteria: tuple[str, ...], given: tuple
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = ["  ".join(map(str.ljust, row, widths, strict=False)).rstrip() for row in rows]
     table = {name: {on: float(value) for on, value in row.items()} for name, row in scores.items()}
-    data = {
-        **recording.identity(records),
-        "scores": table,
-        "front": [name for name in scores if name not in beaten],
-        "dominated": beaten,
-    }
+    front = [name for name in scores if name not in beaten]
+    result = ComparisonJson(record.id, record.path, table, front, beaten, plan.paths)
     return recording.finish(
-        session, plan, data, lines, ("Choose:", f'haft decide "..." --problem {handle} --variant NAME')
+        session, plan, result, lines, ("Choose:", f'haft decide "..." --problem {handle} --variant NAME')
     )
 
 
 @command("reopen", 'haft reopen 1a2b3c4d --reason "P95 is still 400 ms"')
 @click.argument("part", metavar="ID")
 @click.option("--reason", required=True, type=Text(), help="What went wrong.")
-def reopen(session: Session, part: str, reason: str) -> Answer:
+def reopen(session: Session, part: str, reason: str) -> Answer[ReopenedJson]:
     """Frame a new problem from a decision that did not work out. It stays live until it is superseded."""
     plan = recording.start(session)
     decision = deciding.live_decision(plan.workspace, part)
     problem = cycle.reopen(plan, decision, reason.strip())
     lines = [f"Framed {findings_text.name(problem, session.terminal.columns - 8)}"]
-    data = {**recording.identity([problem]), "decision": decision.id}
-    return recording.finish(session, plan, data, lines, _explore_step(problem.id))
+    result = ReopenedJson(problem.id, problem.path, decision.id, plan.paths)
+    return recording.finish(session, plan, result, lines, _explore_step(problem.id))
 
 
 @command("note", 'haft note "Prices are rounded half to even"')
 @click.argument("title", type=Text())
 @click.option("--reason", type=Text(), help="Why.")
-def note(session: Session, title: str, reason: str | None) -> Answer:
+def note(session: Session, title: str, reason: str | None) -> Answer[NotedJson]:
     """Record a small decision in one line. `recall` finds it, and nothing watches it."""
     plan = recording.start(session)
     record = plan.add_record(layout.NOTES, layout.new_id("note", plan.now, title), {}, title.strip(), reason or "")
-    return recording.finish(
-        session,
-        plan,
-        recording.identity([record]),
-        [f"Noted {findings_text.name(record, session.terminal.columns - 7)}"],
-    )
+    lines = [f"Noted {findings_text.name(record, session.terminal.columns - 7)}"]
+    return recording.finish(session, plan, NotedJson(record.id, record.path, plan.paths), lines)

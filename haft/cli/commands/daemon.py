@@ -1,9 +1,10 @@
 """`haft daemon`."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import click
+from msgspec import Struct
 
 from haft import build
 from haft.cli.command import command, group
@@ -25,26 +26,52 @@ _rescan = click.option(
 )
 
 
+class DaemonJson(Struct, frozen=True):
+    """A daemon that has a pid but is not running does not answer."""
+
+    running: bool
+    pid: int | None
+    requests: int
+    version: str | None
+    checkouts: Sequence[str]
+    log: str
+
+
+class DaemonStoppedJson(Struct, frozen=True):
+    """`stopped` is the pid of the daemon, if one was running."""
+
+    running: bool
+    stopped: int | None
+
+
+class DaemonEndedJson(Struct, frozen=True):
+    running: bool
+
+
+class UnitsJson(Struct, frozen=True):
+    written: list[str]
+
+
 @command("start", "haft daemon start")
 @_rescan
-def start(session: Session, rescan: float) -> Answer:
+def start(session: Session, rescan: float) -> Answer[DaemonJson]:
     """Start the daemon, and return once it answers. Commands also start it when they need it."""
     session.need_caller()
     return _describe(session, control.start(session.request.env, f"--rescan={rescan}"))
 
 
 @command("stop", "haft daemon stop")
-def stop(session: Session) -> Answer:
+def stop(session: Session) -> Answer[DaemonStoppedJson]:
     """Stop the daemon."""
     session.need_caller()
     pid = control.stop(session.request.env)
     lines = [f"Stopped the daemon (pid {pid})" if pid else "The daemon was not running"]
     lines += session.terminal.steps(("To keep it off:", "export HAFT_DAEMON=off"))
-    return Answer(lambda: {"running": False, "stopped": pid}, lambda: lines)
+    return Answer(lambda: DaemonStoppedJson(running=False, stopped=pid), lambda: lines)
 
 
 @command("status", "haft daemon status --json")
-def daemon_status(session: Session) -> Answer:
+def daemon_status(session: Session) -> Answer[DaemonJson]:
     """Show whether the daemon is running, and what it has served."""
     session.need_caller()
     return _describe(session, control.status(session.request.env))
@@ -70,13 +97,12 @@ def run(
     lock: int | None,
     share_with: str | None,
     shared_socket: str,
-) -> Answer:
+) -> Answer[DaemonEndedJson]:
     """Run the daemon in the foreground, as a service manager would."""
     session.need_caller()
-
     share = (os.path.join(session.directory, shared_socket), share_with) if share_with else None
     serve(session.request.env, rescan, root, lock, on_demand=on_demand, share=share)
-    return Answer(lambda: {"running": False}, list)
+    return Answer(lambda: DaemonEndedJson(running=False), list)
 
 
 @command("install", "haft daemon install\nsudo haft daemon install --system --group developers")
@@ -84,7 +110,7 @@ def run(
 @click.option("--user", "account", default="haft", metavar="NAME", help="The account that it runs as. Default: haft.")
 @click.option("--group", "readers", default="haft-readers", metavar="NAME", help="Its readers. Default: haft-readers.")
 @click.option("--directory", metavar="DIR", help="Write the units here.")
-def install(session: Session, is_system: bool, account: str, readers: str, directory: str | None) -> Answer:
+def install(session: Session, is_system: bool, account: str, readers: str, directory: str | None) -> Answer[UnitsJson]:
     """Write the systemd units, with this installation's path. It enables nothing."""
     session.need_caller()
     if is_system and not directory and units.is_hidden_from_service():
@@ -102,7 +128,7 @@ def install(session: Session, is_system: bool, account: str, readers: str, direc
             ("Start it:", "systemctl daemon-reload && systemctl enable --now haft-host"),
             ("Then:", f"sudo -Hu {account} haft repos add URL"),
         ]
-    return Answer(lambda: {"written": files}, lambda: [*lines, *session.terminal.steps(*steps)])
+    return Answer(lambda: UnitsJson(files), lambda: [*lines, *session.terminal.steps(*steps)])
 
 
 daemon = group(
@@ -117,17 +143,15 @@ daemon = group(
 )
 
 
-def _describe(session: Session, status: control.Status | None) -> Answer:
+def _describe(session: Session, status: control.Status | None) -> Answer[DaemonJson]:
     env = session.request.env
     hung = None if status else control.holder(env)
-    data: dict[str, object] = {
-        "running": status is not None,
-        "pid": status.pid if status else hung,
-        "requests": status.requests if status else 0,
-        "version": status.build.partition("+")[0] if status else None,
-        "checkouts": status.checkouts if status else [],
-        "log": control.log_file(env),
-    }
+    log = control.log_file(env)
+    if status:
+        version = status.build.partition("+")[0]
+        result = DaemonJson(True, status.pid, status.requests, version, status.checkouts, log)
+    else:
+        result = DaemonJson(running=False, pid=hung, requests=0, version=None, checkouts=[], log=log)
 
     def text() -> Iterator[str]:
         if status:
@@ -140,4 +164,4 @@ def _describe(session: Session, status: control.Status | None) -> Answer:
         in_use = status and status.build == build()
         yield from session.terminal.steps(("Next:", "haft status" if in_use else "haft daemon start"))
 
-    return Answer(lambda: data, text)
+    return Answer(lambda: result, text)

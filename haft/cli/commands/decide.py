@@ -3,6 +3,7 @@
 import os
 
 import click
+from msgspec import Struct
 
 from haft.actions import deciding
 from haft.actions.deciding import Draft
@@ -19,6 +20,14 @@ from haft.records import dates
 from haft.wording import inert, one_line
 
 _DAYS_TO_VERIFY = 30
+
+
+class DecidedJson(Struct, frozen=True):
+    id: str
+    path: str
+    claims: list[str]
+    remarks: list[str]
+    written: list[str]
 
 
 @command("decide", 'haft decide "Cache quotes in Redis" --file src/cache.py --implemented')
@@ -54,7 +63,7 @@ def decide(
     variant: str | None,
     rejected: tuple[tuple[str, str], ...],
     verify_after: int | None,
-) -> Answer:
+) -> Answer[DecidedJson]:
     """Record a decision."""
     if not part and (variant or rejected or verify_after):
         raise HaftError("--variant, --rejected and --verify-after are about a problem", "Name it with --problem")
@@ -103,19 +112,15 @@ def decide(
         steps.append(("Name its code:", f"haft bind {handle} PATH"))
     elif not implemented:
         steps.append(("Once built:", f"haft baseline {handle}"))
-    data = {
-        "id": decision.id,
-        "path": decision.path,
-        "claims": [each.id for each in decision.claims],
-        "remarks": remarks,
-    }
-    return recording.finish(session, plan, data, lines, *steps)
+    claims = [claim.id for claim in decision.claims]
+    result = DecidedJson(decision.id, decision.path, claims, remarks, plan.paths)
+    return recording.finish(session, plan, result, lines, *steps)
 
 
 def _ask_for_counter_argument(
     session: Session, part: str, title: str, variant: str | None, rejected: tuple[tuple[str, str], ...]
 ) -> str:
-    """Before the lock is taken, and only once the rest of the command is known to be good."""
+    """Call this before taking the lock. It checks the other options first, so that no answer is typed in vain."""
     if not session.terminal.is_present or session.wants_json:
         return ""
     session.need_caller()

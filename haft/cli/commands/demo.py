@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import click
+from msgspec import Struct
 
 from haft import processes
 from haft.cli.command import command
@@ -24,9 +25,18 @@ def get_quote(redis, fetch, symbol):
 """
 
 
+class DemoStepJson(Struct, frozen=True):
+    command: str
+    output: str
+
+
+class DemoJson(Struct, frozen=True):
+    steps: list[DemoStepJson]
+
+
 @command("demo", "haft demo")
 @click.option("--keep", metavar="DIR", help="Keep the repository in this new directory, to try more in it.")
-def demo(session: Session, keep: str | None) -> Answer:
+def demo(session: Session, keep: str | None) -> Answer[DemoJson]:
     """Show the whole loop in a scratch repository. It leaves nothing behind."""
     session.need_caller()
     if keep is not None and os.path.lexists(os.path.join(session.directory, keep)):
@@ -36,13 +46,13 @@ def demo(session: Session, keep: str | None) -> Answer:
         repo = Path(session.directory, keep) if keep else Path(scratch, "shop")
         for remark, words in _script(repo):
             output = _run(words, repo, scratch, session.request.env)
-            steps.append({"command": shlex.join(words), "output": output})
+            steps.append(DemoStepJson(shlex.join(words), output))
             if not session.wants_json:
                 click.echo(f"{terminal.paint(f'# {remark}', 'green')}\n" if remark else "", nl=False)
                 click.echo(terminal.paint(f"$ {shlex.join(words)}", "bold") + (f"\n{output}" if output else ""))
     fate = f"is kept in {terminal.quoted(keep)}" if keep else "is gone"
     ending = [f"That was a scratch repository, and it {fate}.", *terminal.steps(("In your own:", "haft init"))]
-    return Answer(lambda: {"steps": steps}, lambda: ending)
+    return Answer(lambda: DemoJson(steps), lambda: ending)
 
 
 def _script(repo: Path) -> Iterator[tuple[str, list[str]]]:

@@ -1,13 +1,16 @@
 """`haft diff`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import click
+from msgspec import Struct
+from msgspec.structs import asdict, replace
 
-from haft.cli import advice, diff_text, findings_text, shapes
+from haft.cli import advice, diff_text, findings_text
 from haft.cli.command import view
 from haft.cli.session import Answer, Session
 from haft.engine.workspace import Workspace
+from haft.findings.flat import FlatFinding, flatten
 from haft.findings.kinds import FETCH
 from haft.queries.diff import Change, changes, patch
 from haft.queries.targets import select
@@ -15,28 +18,39 @@ from haft.trust.report import Report
 from haft.wording import count
 
 
+class ChangedFileJson(FlatFinding, frozen=True, kw_only=True):
+    """A finding with its diff. It has all the decisions on that code in place of one."""
+
+    decision: None = None
+    """Always left out."""
+    decisions: Sequence[str]
+    diff: str
+    note: str | None
+
+
+class DiffJson(Struct, frozen=True):
+    files: list[ChangedFileJson]
+    findings: list[FlatFinding]
+    baseline_unknown: list[str]
+
+
 @view("diff", "haft diff src/cache.py")
 @click.argument("targets", nargs=-1, metavar="[ID|PATH]...")
-def diff(session: Session, workspace: Workspace, report: Report, targets: tuple[str, ...]) -> Answer:
+def diff(session: Session, workspace: Workspace, report: Report, targets: tuple[str, ...]) -> Answer[DiffJson]:
     """Show what changed since the baseline, and in which commits."""
     return answer(session, workspace, targets)
 
 
-def answer(session: Session, workspace: Workspace, targets: tuple[str, ...]) -> Answer:
+def answer(session: Session, workspace: Workspace, targets: tuple[str, ...]) -> Answer[DiffJson]:
     terminal, comparisons = session.terminal, workspace.comparisons
     chosen = select(workspace, session.directory, targets) if targets else dict.fromkeys(comparisons)
     changed = changes(workspace, chosen)
     unknown = sorted(name for name in chosen if name in comparisons and not comparisons[name].is_known)
 
-    def shape(change: Change) -> dict[str, object]:
-        hunks, note = patch(workspace, change)
-        (finding,) = shapes.findings([change.first])
-        del finding["decision"]
-        return {**finding, "decisions": change.decisions, "diff": hunks, "note": note or None}
-
-    def data() -> dict[str, object]:
-        found = shapes.findings([finding for change in changed for finding in change.findings])
-        return {"files": list(map(shape, changed)), "findings": found, "baseline_unknown": unknown}
+    def result() -> DiffJson:
+        files = [_file_json(workspace, change) for change in changed]
+        findings = flatten(finding for change in changed for finding in change.findings)
+        return DiffJson(files, findings, unknown)
 
     def text() -> Iterator[str]:
         for number, change in enumerate(changed):
@@ -59,4 +73,11 @@ def answer(session: Session, workspace: Workspace, targets: tuple[str, ...]) -> 
             yield "Nothing differs from its baseline."
         yield from terminal.steps(*steps or [("Next:", "haft status")])
 
-    return Answer(data, text)
+    return Answer(result, text)
+
+
+def _file_json(workspace: Workspace, change: Change) -> ChangedFileJson:
+    hunks, note = patch(workspace, change)
+    (finding,) = flatten([change.first])
+    fields = asdict(replace(finding, decision=None))
+    return ChangedFileJson(**fields, decisions=change.decisions, diff=hunks, note=note or None)

@@ -3,7 +3,8 @@
 import sys
 from collections.abc import Iterator
 
-import msgspec
+from msgspec import Struct
+from msgspec.structs import asdict
 
 from haft.cli.command import command
 from haft.cli.session import Answer, Session
@@ -13,8 +14,17 @@ from haft.errors import HaftError
 from haft.wording import count, inert
 
 
+class DiagnosisJson(Diagnosis, frozen=True, kw_only=True):
+    ok: bool
+
+
+class DoctorJson(Struct, frozen=True):
+    ok: bool
+    checks: list[DiagnosisJson]
+
+
 @command("doctor", "haft doctor")
-def doctor(session: Session) -> Answer:
+def doctor(session: Session) -> Answer[DoctorJson]:
     """Check the daemon, the hooks, the clone and the records, and give the fix for whatever is wrong."""
     session.need_caller()
     terminal, env = session.terminal, session.request.env
@@ -36,5 +46,5 @@ def doctor(session: Session) -> Answer:
                 yield f"{'':<23}{terminal.paint(inert(check.fix), 'cyan')}"
         yield from ["", f"{count(problems, 'problem')}, each with its fix above" if problems else "All is well"]
 
-    shaped = [{**msgspec.to_builtins(check), "ok": not check.fix} for check in checks]
-    return Answer(lambda: {"ok": not problems, "checks": shaped}, text)
+    diagnoses = [DiagnosisJson(**asdict(check), ok=not check.fix) for check in checks]
+    return Answer(lambda: DoctorJson(not problems, diagnoses), text)

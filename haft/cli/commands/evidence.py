@@ -4,12 +4,14 @@ import os
 from collections import Counter
 
 import click
+from msgspec import Struct
 
 from haft.actions import deciding, measuring
 from haft.actions.measuring import Observation
 from haft.cli import advice, findings_text, recording
 from haft.cli.command import Date, Text, command, group
 from haft.cli.evidence_options import VERDICT, Level, Word
+from haft.cli.new_evidence import MeasuredJson, add_evidence
 from haft.cli.session import Answer, Session
 from haft.cli.terminal import clip
 from haft.errors import HaftError
@@ -21,6 +23,23 @@ from haft.wording import count
 _claim = click.option("--claim", metavar="ID", help="It bears on this claim, not on the whole decision.")
 _note = click.option("--note", type=Text(), help="What was found, and how.")
 _valid_until = click.option("--valid-until", type=Date(end_of_day=True), help="When it expires. Default: in 180 days.")
+
+
+class TestedClaimJson(Struct, frozen=True):
+    decision: str
+    claim: str
+    test: str
+    outcome: Outcome
+    recorded: bool
+
+
+class ImportedJson(Struct, frozen=True):
+    """The id and path are those of the last evidence that was recorded."""
+
+    id: str | None
+    path: str | None
+    claims: list[TestedClaimJson]
+    written: list[str]
 
 
 @command("measure", 'haft measure 1a2b3c4d --verdict accepted --note "P95 is 41 ms in production"')
@@ -36,7 +55,7 @@ _valid_until = click.option("--valid-until", type=Date(end_of_day=True), help="W
 @_valid_until
 def measure(
     session: Session, part: str, verdict: str, claim: str | None, note: str | None, valid_until: int | None
-) -> Answer:
+) -> Answer[MeasuredJson]:
     """Record how a decision turned out. The first measurement also records its baseline."""
     plan = recording.start(session)
     decision = deciding.live_decision(plan.workspace, part)
@@ -44,7 +63,7 @@ def measure(
     title = f"Measured as {verdict}: {claims[0].text if claims else decision.title}"
     ids = tuple(each.id for each in claims)
     seen = Observation((decision,), title, verdict, claims=ids, valid_until=valid_until, note=note or "")
-    return recording.add_evidence(session, plan, seen)
+    return add_evidence(session, plan, seen)
 
 
 @command("add", 'haft evidence add 1a2b3c4d "Load test on staging" --verdict supports --cl 2 --type benchmark')
@@ -74,18 +93,18 @@ def add(
     claim: str | None,
     note: str | None,
     valid_until: int | None,
-) -> Answer:
+) -> Answer[MeasuredJson]:
     """Record evidence for or against a decision."""
     plan = recording.start(session)
     decision = deciding.live_decision(plan.workspace, part)
     claims = () if claim is None else (deciding.find_claim(decision, claim).id,)
     seen = Observation((decision,), title.strip(), verdict, level, kind, claims, valid_until, note=note or "")
-    return recording.add_evidence(session, plan, seen)
+    return add_evidence(session, plan, seen)
 
 
 @command("import", "pytest --junit-xml=report.xml; haft evidence import report.xml")
 @click.argument("reports", nargs=-1, required=True, metavar="JUNIT.xml...")
-def import_reports(session: Session, reports: tuple[str, ...]) -> Answer:
+def import_reports(session: Session, reports: tuple[str, ...]) -> Answer[ImportedJson]:
     """Measure the claims that name a test, from JUnit reports.
 
     A skipped test is not evidence, and a result that is already recorded and far from expiry writes nothing.
@@ -116,22 +135,14 @@ def import_reports(session: Session, reports: tuple[str, ...]) -> Answer:
     for each in notable[: terminal.rows - 5]:
         what = f"{clip(each.claim.test, terminal.columns - 30)} ({advice.handle(each.decision.id)})"
         lines.append(findings_text.row(terminal, each.outcome.upper(), what, is_error=each.outcome is Outcome.FAILED))
-    data = {
-        "id": items[-1].id if items else None,
-        "path": items[-1].path if items else None,
-        "claims": [
-            {
-                "decision": each.decision.id,
-                "claim": each.claim.id,
-                "test": each.claim.test,
-                "outcome": each.outcome,
-                "recorded": each.is_news,
-            }
-            for each in checked
-        ],
-    }
+    claims = [
+        TestedClaimJson(each.decision.id, each.claim.id, each.claim.test, each.outcome, each.is_news)
+        for each in checked
+    ]
+    name, path = recording.id_and_path(items)
+    result = ImportedJson(name, path, claims, plan.paths)
     steps = [] if checked else [("Name a test:", 'haft claim ID "..." --verify-after DATE --test NODE_ID')]
-    return recording.finish(session, plan, data, lines, *steps)
+    return recording.finish(session, plan, result, lines, *steps)
 
 
 evidence = group(

@@ -1,11 +1,14 @@
 """`haft gate`, `haft emit` and `haft envelope`."""
 
 import os
+from collections.abc import Sequence
 from decimal import Decimal
 from importlib.resources import files
+from typing import Annotated
 
 import click
-import msgspec
+from msgspec import Struct
+from msgspec.structs import asdict, replace
 
 from haft import writes
 from haft.actions.plan import Plan, appended
@@ -16,8 +19,11 @@ from haft.errors import HaftError
 from haft.reasoning import emit as emitting
 from haft.reasoning import envelope
 from haft.reasoning.gate import advice, reforge, subjects
+from haft.reasoning.gate.advice import Sensitivity
+from haft.reasoning.gate.failures import Failure
 from haft.reasoning.gate.reforge import Passage, Subject
 from haft.records.model import GateResult
+from haft.report.json_fields import one_of
 from haft.wording import count, cut_line, inert
 lazy from haft.agents import crystalium
 lazy from haft.repos.registry import Registry
@@ -27,18 +33,76 @@ _FAILURES_SHOWN = 25
 _FLIPS_SHOWN = 4
 
 
+type _MemoryStatus = Annotated[str, one_of("stored", "skipped", "failed")]
+type _RefusalCode = Annotated[str, one_of("SCHEMA_INVALID", "INTEGRITY_MISMATCH", "UNVERIFIED")]
+
+
+class FactorsJson(Struct, frozen=True):
+    evidence_quality: float | None
+    logical_coherence: float | None
+    constraint_coverage: float | None
+    sensitivity_analysis: float | None
+
+
+class PassageJson(Struct, frozen=True):
+    """What the gate says of a verdict."""
+
+    result: GateResult
+    confidence: float | None
+    factors: FactorsJson
+    advice: str
+    failures: list[Failure]
+    fixed: Sequence[str]
+    flags: list[str]
+    sensitivity: Sensitivity | None
+    requires_checker: bool
+    checker_categories: list[str]
+
+
+class GatedJson(PassageJson, frozen=True):
+    draft: bool
+    written: list[str]
+
+
+class TemplateJson(Struct, frozen=True):
+    """For --template."""
+
+    template: str
+
+
+class CrystaliumJson(Struct, frozen=True):
+    status: _MemoryStatus
+    cause: str | None
+
+
+class EmittedJson(PassageJson, frozen=True):
+    report: str
+    envelope: str
+    trace: str
+    thread_id: str
+    crystalium: CrystaliumJson
+    written: list[str]
+
+
+class VerifiedJson(Struct, frozen=True):
+    valid: bool
+    code: _RefusalCode | None
+    message: str | None
+    trace: str
+
+
 @command("gate", "haft gate --template > verdict.md\nhaft gate verdict.md --draft\nhaft gate verdict.md")
 @click.argument("given", required=False, metavar="ID|PATH")
 @click.option("--draft", is_flag=True, help="Check it without remembering the result.")
 @click.option("--template", is_flag=True, help="Print a document to fill in.")
-def gate(session: Session, given: str | None, draft: bool, template: bool) -> Answer:
+def gate(session: Session, given: str | None, draft: bool, template: bool) -> Answer[GatedJson | TemplateJson]:
     """Check a verdict's logic, evidence, completeness and confidence. Exits 1 if anything is open.
 
     A failure is remembered, and you then have one revision.
     """
     if template:
         text = (files(subjects.__package__) / "template.md").read_text("utf-8")
-        return Answer(lambda: {"template": text}, text.splitlines)
+        return Answer(lambda: TemplateJson(text), text.splitlines)
     if not given:
         raise HaftError("there is nothing to check", "Name a verdict file or a decision, or give --template")
     plan = recording.start(session, writing=not draft)
@@ -48,11 +112,11 @@ def gate(session: Session, given: str | None, draft: bool, template: bool) -> An
     if passage.result is GateResult.FAIL and not draft:
         lines.append("You have one revision. It may not change the winner or the question, nor add evidence.")
         steps = [("Try it out:", f"haft gate {session.terminal.words([subject.path])} --draft")]
-    data = {**_shape(subject, passage), "draft": draft, "written": plan.paths}
+    result = GatedJson(**asdict(_passage_json(subject, passage)), draft=draft, written=plan.paths)
     status = 1 if passage.failures else 0
     if steps or plan.paths:
-        return recording.finish(session, plan, data, lines, *steps)._replace(status=status)
-    return Answer(lambda: data, lambda: lines, status)
+        return replace(recording.finish(session, plan, result, lines, *steps), status=status)
+    return Answer(lambda: result, lambda: lines, status)
 
 
 @command("emit", "haft emit verdict.md --request question.envelope.json")
@@ -64,9 +128,10 @@ def gate(session: Session, given: str | None, draft: bool, template: bool) -> An
     help="Default: PROPOSE.",
 )
 @click.option("--note", "notes", multiple=True, type=Text(), help="An observation for CRYSTALIUM to keep.")
-def emit(session: Session, given: str, request: str | None, performative: str | None, notes: tuple[str, ...]) -> Answer:
+def emit(
+    session: Session, given: str, request: str | None, performative: str | None, notes: tuple[str, ...]
+) -> Answer[EmittedJson]:
     """Write a verdict's report, with its provenance and its ECL envelope, whatever the gate says of it."""
-
     session.need_caller()
     asked = envelope.verify(envelope.sidecar(os.path.join(session.directory, request))) if request else None
     if asked and asked.code:
@@ -81,7 +146,8 @@ def emit(session: Session, given: str, request: str | None, performative: str | 
     calls = crystalium.calls_for(made.fields, made.text, notes, project, subject.verdict.field("decision type"))
     server = settings.crystalium
     memory = crystalium.persist(server.words, duration(server.timeout), env, calls)
-    memory = crystalium.Outcome("failed", fault) if fault and not server.words else memory
+    if fault and not server.words:
+        memory = crystalium.Outcome("failed", fault)
     paths = {"report": made.report, "envelope": made.sidecar, "trace": made.trace}
     lines = [
         *_lines(session, subject, passage),
@@ -92,19 +158,21 @@ def emit(session: Session, given: str, request: str | None, performative: str | 
         lines.append("CRYSTALIUM: stored")
     elif memory.cause or notes:
         lines.append(inert(f"CRYSTALIUM: {memory.status}, as {memory.cause or 'none is configured'}"))
-    data = {
-        **paths,
-        **_shape(subject, passage),
-        "thread_id": made.fields["thread_id"],
-        "crystalium": memory._asdict(),
-        "written": plan.paths,
-    }
-    return Answer(lambda: data, lambda: lines)
+    result = EmittedJson(
+        **asdict(_passage_json(subject, passage)),
+        report=made.report,
+        envelope=made.sidecar,
+        trace=made.trace,
+        thread_id=made.fields["thread_id"],
+        crystalium=CrystaliumJson(memory.status, memory.cause),
+        written=plan.paths,
+    )
+    return Answer(lambda: result, lambda: lines)
 
 
 @command("verify", "haft envelope verify question.envelope.json")
 @click.argument("path")
-def verify(session: Session, path: str) -> Answer:
+def verify(session: Session, path: str) -> Answer[VerifiedJson]:
     """Check an envelope's form, and its artifact's size and hash. Exits 1 if it is refused."""
     session.need_caller()
     found = envelope.verify(envelope.sidecar(os.path.join(session.directory, path)))
@@ -113,12 +181,12 @@ def verify(session: Session, path: str) -> Answer:
     event = envelope.event(
         "verify_fail" if found.code else "verify_pass", found.envelope, session.host.now(), found.code
     )
-    data = {"valid": not found.code, "code": found.code or None, "message": found.cause or None, "trace": trace}
+    result = VerifiedJson(not found.code, found.code or None, found.cause or None, trace)
     if found.code or not (sound := found.envelope):
         status, line = 1, f"Refused ({found.code}): {found.cause}"
     else:
         status, line = 0, f"Verified: {sound.performative} from {sound.sender}: {sound.objective}"
-    return Answer(lambda: {**data}, lambda: [inert(line)], status, [appended(root, trace, event)])
+    return Answer(lambda: result, lambda: [inert(line)], status, [appended(root, trace, event)])
 
 
 envelope_group = group(
@@ -136,22 +204,23 @@ def _judge(session: Session, plan: Plan, given: str, *, is_draft: bool) -> tuple
     return subject, passage
 
 
-def _shape(subject: Subject, passage: Passage) -> dict[str, object]:
+def _passage_json(subject: Subject, passage: Passage) -> PassageJson:
     verdict = subject.verdict
-    confidence, categories = advice.confidence(verdict), advice.checker_categories(verdict)
+    confidence = advice.confidence(verdict)
+    categories = advice.checker_categories(verdict)
     factors = {name.lower().replace(" ", "_"): _as_number(value) for name, value in verdict.factor_values.items()}
-    return {
-        "result": passage.result,
-        "confidence": _as_number(confidence),
-        "factors": factors,
-        "advice": advice.band(confidence),
-        "failures": msgspec.to_builtins(passage.failures),
-        "fixed": passage.fixed,
-        "flags": advice.flags(verdict),
-        "sensitivity": msgspec.to_builtins(advice.sensitivity(verdict)),
-        "requires_checker": bool(categories),
-        "checker_categories": categories,
-    }
+    return PassageJson(
+        result=passage.result,
+        confidence=_as_number(confidence),
+        factors=FactorsJson(**factors),
+        advice=advice.band(confidence),
+        failures=passage.failures,
+        fixed=passage.fixed,
+        flags=advice.flags(verdict),
+        sensitivity=advice.sensitivity(verdict),
+        requires_checker=bool(categories),
+        checker_categories=categories,
+    )
 
 
 def _as_number(value: Decimal | None) -> float | None:

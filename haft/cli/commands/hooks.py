@@ -4,14 +4,18 @@ import sys
 from collections.abc import Iterator, Sequence
 
 import click
+from msgspec import Struct
+from msgspec.structs import replace
 
-from haft.cli import findings_text, hooks_text, notice_text, shapes
+from haft.cli import findings_text, hooks_text, notice_text
 from haft.cli.command import command, group
 from haft.cli.session import Answer, Session
+from haft.findings.flat import FlatFinding, flatten
 from haft.report import summary
 from haft.team import gates, hooks, notice
 from haft.team.hooks import Hook, HookState
 from haft.wording import inert
+lazy from haft.cli.results.hooks import HooksJson, hooks_json
 
 _CAUSES = {
     "post-commit": "this commit changed code",
@@ -22,26 +26,49 @@ _CAUSES = {
 _GATE_ROWS = 12
 
 
+class NoticeJson(Struct, frozen=True):
+    """For the hooks that run after git has acted."""
+
+    drift: list[FlatFinding]
+    due: list[FlatFinding]
+    uncommitted: Sequence[str]
+    added: list[str]
+    retired: list[str]
+
+
+class PreCommitJson(Struct, frozen=True):
+    """For pre-commit."""
+
+    conflicts: list[str]
+
+
+class PrePushJson(Struct, frozen=True):
+    """For pre-push."""
+
+    findings: list[FlatFinding]
+
+
 @command("install", "haft hooks install --pre-push")
 @click.option("--pre-push", is_flag=True, help="Also stop a push that brings new errors, as `check --since` would.")
-def install(session: Session, pre_push: bool) -> Answer:
+def install(session: Session, pre_push: bool) -> Answer[HooksJson]:
     """Install the hooks, keeping any that are there. Exits 2 if one has to be added by hand."""
     found = hooks.install(session.repository(), sys.executable, with_gate=pre_push)
-    return _answer(session, found)._replace(status=2 if any(hook.state is HookState.MANUAL for hook in found) else 0)
+    needs_a_hand = any(hook.state is HookState.MANUAL for hook in found)
+    return replace(_answer(session, found), status=2 if needs_a_hand else 0)
 
 
 @command("uninstall", "haft hooks uninstall")
-def uninstall(session: Session) -> Answer:
+def uninstall(session: Session) -> Answer[HooksJson]:
     """Remove haft's hooks, and restore what was there before."""
     found = hooks.uninstall(session.repository(), sys.executable)
     left = dict.fromkeys(hook.path for hook in found if hook.state is HookState.INSTALLED)
     lines = [f"Remove the haft line from {inert(path)}" for path in left] or ["No hook runs haft"]
     lines += session.terminal.steps(("To undo:", "haft hooks install"))
-    return Answer(lambda: hooks_text.shape(found), lambda: lines)
+    return Answer(lambda: hooks_json(found), lambda: lines)
 
 
 @command("status", "haft hooks status")
-def hooks_status(session: Session) -> Answer:
+def hooks_status(session: Session) -> Answer[HooksJson]:
     """Show whether the hooks are installed."""
     return _answer(session, hooks.status(session.repository(), sys.executable))
 
@@ -49,7 +76,7 @@ def hooks_status(session: Session) -> Answer:
 @command("run", "haft hooks run post-commit")
 @click.argument("name", type=click.Choice(hooks.HOOKS))
 @click.argument("arguments", nargs=-1)
-def run(session: Session, name: str, arguments: tuple[str, ...]) -> Answer:
+def run(session: Session, name: str, arguments: tuple[str, ...]) -> Answer[NoticeJson | PreCommitJson | PrePushJson]:
     """Do a hook's work, given git's arguments. This is what the hooks, or your hook manager, call."""
     if name == "pre-commit":
         return _before_commit(session)
@@ -60,17 +87,17 @@ def run(session: Session, name: str, arguments: tuple[str, ...]) -> Answer:
     # Git runs a hook at the root, and says here where the user is.
     session.terminal.here = session.request.env.get("GIT_PREFIX", session.terminal.here).strip("/")
 
-    def data() -> dict[str, object]:
-        drift = shapes.findings([finding for each in told.caused for finding in each.findings])
-        return {
-            "drift": drift,
-            "due": shapes.findings(told.due),
-            "uncommitted": told.uncommitted,
-            **shapes.news(told.news),
-        }
+    def result() -> NoticeJson:
+        return NoticeJson(
+            drift=flatten(finding for each in told.caused for finding in each.findings),
+            due=flatten(told.due),
+            uncommitted=told.uncommitted,
+            added=[decision.id for decision in told.news.added],
+            retired=[decision.id for decision in told.news.retired],
+        )
 
     return Answer(
-        data,
+        result,
         lambda: notice_text.lines(session.terminal, told, workspace.catalog.decisions, _CAUSES[name]),
         memos=[told.memo] if told.memo else [],
     )
@@ -81,21 +108,21 @@ hooks_group = group(
 )
 
 
-def _answer(session: Session, found: Sequence[Hook]) -> Answer:
+def _answer(session: Session, found: Sequence[Hook]) -> Answer[HooksJson]:
     is_due = any(hook.state in {HookState.MISSING, HookState.OUTDATED} for hook in found)
     ending = session.terminal.steps(("Next:", "haft hooks install" if is_due else "haft status"))
-    return Answer(lambda: hooks_text.shape(found), lambda: [*hooks_text.describe(found), *ending])
+    return Answer(lambda: hooks_json(found), lambda: [*hooks_text.describe(found), *ending])
 
 
-def _before_commit(session: Session) -> Answer:
+def _before_commit(session: Session) -> Answer[PreCommitJson]:
     marked = gates.staged_conflicts(session.repository())
     lines = [inert(f"haft: {path}:{line} has conflict markers") for path, line in marked.items()]
     if marked:
         lines.append("Keep the text that you want, remove the markers, and `git add` it again.")
-    return Answer(lambda: {"conflicts": list(marked)}, lambda: lines, int(bool(marked)))
+    return Answer(lambda: PreCommitJson(list(marked)), lambda: lines, int(bool(marked)))
 
 
-def _before_push(session: Session, remote: str) -> Answer:
+def _before_push(session: Session, remote: str) -> Answer[PrePushJson]:
     repo, terminal = session.repository(), session.terminal
     pushed = "" if sys.stdin is None or sys.stdin.isatty() else sys.stdin.buffer.read().decode(errors="replace")
     stopped = list(gates.new_errors(repo, remote, pushed, session.host.now()))
@@ -107,6 +134,5 @@ def _before_push(session: Session, remote: str) -> Answer:
         if stopped:
             yield from terminal.steps(("See why:", "haft diff"), ("Push anyway:", "git push --no-verify"))
 
-    return Answer(
-        lambda: {"findings": shapes.findings([f for _, found in stopped for f in found])}, text, int(bool(stopped))
-    )
+    errors = [finding for _, found in stopped for finding in found]
+    return Answer(lambda: PrePushJson(flatten(errors)), text, int(bool(stopped)))

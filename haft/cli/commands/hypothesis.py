@@ -1,8 +1,10 @@
 """`haft hypothesis`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import Literal
 
 import click
+from msgspec import Struct
 
 from haft.actions.plan import Plan
 from haft.cli import advice, recording
@@ -15,6 +17,7 @@ from haft.reasoning.fpf import promoting
 from haft.reasoning.fpf.files import File, Knowledge, Layer
 from haft.reasoning.fpf.promoting import NewEvidence, Outcome
 from haft.records.layout import short_id
+from haft.report.json_fields import Score
 from haft.wording import inert
 
 _NEXT = {
@@ -33,6 +36,33 @@ _verdict = click.option(
 _note = click.option("--note", type=Text(), help="What was found.")
 
 
+class MovedJson(Struct, frozen=True):
+    """A hypothesis, and the layer that it is now at."""
+
+    id: str
+    path: str
+    layer: Layer
+    written: list[str]
+
+
+class HypothesisJson(Struct, frozen=True):
+    """The score is that of its newest audit."""
+
+    id: str
+    title: str
+    path: str
+    layer: Layer
+    depends_on: Sequence[str]
+    evidence: list[str]
+    r_eff: Score | None
+    error: str | None
+
+
+class HypothesesJson(Struct, frozen=True):
+    model: Literal["hypothesis"]
+    hypotheses: list[HypothesisJson]
+
+
 @command("new", 'haft hypothesis new "Queue jobs in PostgreSQL" --context export-queue')
 @click.argument("title", type=Text())
 @click.option("--kind", type=Text(), default="system", help="Such as system or episteme. Default: system.")
@@ -48,7 +78,7 @@ def new(
     context: str | None,
     depends_on: tuple[str, ...],
     note: str | None,
-) -> Answer:
+) -> Answer[MovedJson]:
     """Record a conjecture, at L0."""
     plan = recording.start(session)
     fields = {"kind": kind, "scope": scope or "", "decision_context": context or ""}
@@ -60,7 +90,7 @@ def new(
 @click.argument("part", metavar="ID|PATH")
 @_verdict
 @_note
-def verify(session: Session, part: str, outcome: str, note: str | None) -> Answer:
+def verify(session: Session, part: str, outcome: str, note: str | None) -> Answer[MovedJson]:
     """Record whether a hypothesis at L0 fits the constraints. If so it moves to L1."""
     plan = recording.start(session)
     hypothesis = _find(session, plan, Knowledge(plan.workspace), part)
@@ -80,12 +110,13 @@ def verify(session: Session, part: str, outcome: str, note: str | None) -> Answe
 @_note
 def validate(
     session: Session, part: str, outcome: str, title: str | None, level: int | None, source: str, note: str | None
-) -> Answer:
+) -> Answer[MovedJson]:
     """Record whether the evidence bears out a hypothesis at L1. If so it moves to L2, where it can take more."""
     if (title is None) != (level is None):
         raise HaftError("--evidence and --cl go together", "Give both, or neither")
     plan = recording.start(session)
-    hypothesis = _find(session, plan, knowledge := Knowledge(plan.workspace), part)
+    knowledge = Knowledge(plan.workspace)
+    hypothesis = _find(session, plan, knowledge, part)
     evidence = NewEvidence(title.strip(), level or 0, source, _EVIDENCE_VERDICTS[Outcome(outcome)]) if title else None
     path = promoting.validate(plan, knowledge, hypothesis, Outcome(outcome), evidence, note or "")
     return _moved(session, plan, hypothesis.id, path)
@@ -96,24 +127,24 @@ def validate(
     "--layer", type=click.Choice([each.value for each in Layer], case_sensitive=False), help="Only this layer."
 )
 @click.option("--at", type=Date(), help="Give the audits as of this time.")
-def list_hypotheses(session: Session, layer: str | None, at: int | None) -> Answer:
+def list_hypotheses(session: Session, layer: str | None, at: int | None) -> Answer[HypothesesJson]:
     """List the hypotheses, each with its layer and the score of its newest audit."""
     knowledge, terminal = Knowledge(session.workspace(), at), session.terminal
     chosen = [each for each in knowledge.hypotheses if layer in {None, each.layer}]
     scores = {each.path: knowledge.audited_score(each.id) for each in chosen}
 
-    def shape(each: File) -> dict[str, object]:
-        score = scores[each.path]
-        return {
-            "id": each.id,
-            "title": each.title,
-            "path": each.path,
-            "layer": each.layer,
-            "depends_on": each.names("depends_on"),
-            "evidence": [item.id for item in knowledge.evidence_of(each)[0]],
-            "r_eff": score if score is None else float(score),
-            "error": each.fault or None,
-        }
+    def hypothesis_json(file: File) -> HypothesisJson:
+        score = scores[file.path]
+        return HypothesisJson(
+            id=file.id,
+            title=file.title,
+            path=file.path,
+            layer=file.layer,
+            depends_on=file.names("depends_on"),
+            evidence=[item.id for item in knowledge.evidence_of(file)[0]],
+            r_eff=None if score is None else float(score),
+            error=file.fault or None,
+        )
 
     def text() -> Iterator[str]:
         width = min(max((len(short_id(each.id)) for each in chosen), default=0), 36)
@@ -124,7 +155,7 @@ def list_hypotheses(session: Session, layer: str | None, at: int | None) -> Answ
         if not chosen:
             yield from ["No hypotheses.", *terminal.steps(("Record one:", 'haft hypothesis new "..."'))]
 
-    return Answer(lambda: {"model": "hypothesis", "hypotheses": list(map(shape, chosen))}, text)
+    return Answer(lambda: HypothesesJson("hypothesis", list(map(hypothesis_json, chosen))), text)
 
 
 hypothesis_group = group(
@@ -142,8 +173,8 @@ def _find(session: Session, plan: Plan, knowledge: Knowledge, part: str) -> File
     return knowledge.find(part, repository_path(plan.workspace.repo.root, session.directory, part))
 
 
-def _moved(session: Session, plan: Plan, name: str, path: str) -> Answer:
+def _moved(session: Session, plan: Plan, name: str, path: str) -> Answer[MovedJson]:
     layer = Layer(path.split("/")[2])
     steps = [("Next:", _NEXT[layer].format(advice.handle(name)))] if layer in _NEXT else []
     lines = [f"{inert(name)} is {'invalid' if layer is Layer.INVALID else f'at {layer}'}"]
-    return recording.finish(session, plan, {"id": name, "path": path, "layer": layer}, lines, *steps, to_add=[".fpf"])
+    return recording.finish(session, plan, MovedJson(name, path, layer, plan.paths), lines, *steps, to_add=[".fpf"])

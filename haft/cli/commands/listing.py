@@ -3,13 +3,18 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 import click
+from msgspec import Struct
+from msgspec.structs import asdict
 
-from haft.cli import advice, decision_text, findings_text, shapes
+from haft.cli import advice, decision_text, findings_text
 from haft.cli.command import view
+from haft.cli.results.decision import DecisionJson, decision_json
+from haft.cli.results.scored import DecisionsJson, decisions_json
 from haft.cli.session import Answer, Session
 from haft.cli.terminal import Terminal, clip
 from haft.engine.workspace import Workspace
 from haft.findings.finding import Finding
+from haft.findings.flat import FlatFinding, flatten
 from haft.queries.incoming import Arrival, Incoming
 from haft.trust.case import State
 from haft.trust.lifecycle import Assessment
@@ -21,6 +26,15 @@ _ORDER = {state: rank for rank, state in enumerate(State)}
 _all = click.option("--all", "show_all", is_flag=True, help="List everything, not only what fits one screen.")
 
 
+class StaleDecisionJson(DecisionJson, frozen=True, kw_only=True):
+    reasons: list[str]
+    findings: list[FlatFinding]
+
+
+class StaleJson(Struct, frozen=True):
+    decisions: list[StaleDecisionJson]
+
+
 @view("list", "haft list --state stale", reads_refs=True)
 @click.option(
     "--state", type=click.Choice([*(state.value for state in State), "shipped", "incoming"]), help="Only this state."
@@ -29,17 +43,18 @@ _all = click.option("--all", "show_all", is_flag=True, help="List everything, no
 @_all
 def list_decisions(
     session: Session, workspace: Workspace, report: Report, state: str | None, tag: str | None, show_all: bool
-) -> Answer:
+) -> Answer[DecisionsJson]:
     """List the decisions, retired and incoming ones too."""
     terminal, arrivals = session.terminal, workspace.view(Incoming).at(report.at)
     assessments = {name: arrival.assessment for name, arrival in arrivals.items()} | report.assessments
-    chosen = [
-        each
-        for each in map(assessments.__getitem__, sorted(arrivals if state == "incoming" else assessments))
-        if state in {None, "incoming", each.state}
-        or (state == "shipped" and each.own.shipped and not each.case.retired)
-        if tag is None or tag in each.case.decision.tags
-    ]
+    names = sorted(arrivals if state == "incoming" else assessments)
+    chosen = [assessments[name] for name in names]
+    if state == "shipped":
+        chosen = [each for each in chosen if each.own.shipped and not each.case.retired]
+    elif state and state != "incoming":
+        chosen = [each for each in chosen if each.state == state]
+    if tag is not None:
+        chosen = [each for each in chosen if tag in each.case.decision.tags]
 
     def text() -> Iterator[str]:
         if not assessments:
@@ -51,12 +66,12 @@ def list_decisions(
             yield from _table(terminal, ranked, "list", show_all, arrivals)
             yield from terminal.steps(("Next:", f"haft show {advice.handle(ranked[0].case.decision.id)}"))
 
-    return Answer(lambda: shapes.decisions(workspace, chosen, arrivals), text)
+    return Answer(lambda: decisions_json(workspace, chosen, arrivals), text)
 
 
 @view("blindspots", "haft blindspots")
 @_all
-def blindspots(session: Session, workspace: Workspace, report: Report, show_all: bool) -> Answer:
+def blindspots(session: Session, workspace: Workspace, report: Report, show_all: bool) -> Answer[DecisionsJson]:
     """List the live decisions that have no evidence. The implemented ones come first."""
     terminal = session.terminal
     blind = [report.assessments[name] for name in sorted(report.by_trust[Trust.BLIND_SPOT])]
@@ -71,27 +86,15 @@ def blindspots(session: Session, workspace: Workspace, report: Report, show_all:
         yield from _table(terminal, blind, "blindspots", show_all)
         yield from terminal.steps(("Did it work?", blind[0].own.link.lift() or ""))
 
-    return Answer(lambda: shapes.decisions(workspace, blind), text)
+    return Answer(lambda: decisions_json(workspace, blind), text)
 
 
 @view("stale", "haft stale")
 @_all
-def stale(session: Session, workspace: Workspace, report: Report, show_all: bool) -> Answer:
+def stale(session: Session, workspace: Workspace, report: Report, show_all: bool) -> Answer[StaleJson]:
     """List the stale decisions, each with all its reasons."""
     terminal = session.terminal
     chosen = [report.assessments[name] for name in sorted(report.by_state[State.STALE])]
-
-    def data() -> dict[str, object]:
-        return {
-            "decisions": [
-                {
-                    **shapes.decision(each),
-                    "reasons": decision_text.reasons(each),
-                    "findings": shapes.findings(sorted(each.findings, key=Finding.order)),
-                }
-                for each in chosen
-            ]
-        }
 
     def text() -> Iterator[str]:
         lines = [terminal.paint(count(len(chosen), "stale decision") if chosen else "No decision is stale.", "bold")]
@@ -106,7 +109,15 @@ def stale(session: Session, workspace: Workspace, report: Report, show_all: bool
         found = sorted((finding for each in chosen for finding in each.findings), key=Finding.order)
         yield from terminal.steps(*advice.next_steps(terminal, found) or [("What is ahead:", "haft decay")])
 
-    return Answer(data, text)
+    return Answer(lambda: StaleJson(list(map(_stale_json, chosen))), text)
+
+
+def _stale_json(assessment: Assessment) -> StaleDecisionJson:
+    return StaleDecisionJson(
+        **asdict(decision_json(assessment)),
+        reasons=decision_text.reasons(assessment),
+        findings=flatten(sorted(assessment.findings, key=Finding.order)),
+    )
 
 
 def _table(

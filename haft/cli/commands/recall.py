@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 import click
-import msgspec
+from msgspec import Struct
+from msgspec.structs import asdict
 
 from haft.cli import advice
 from haft.cli.command import Date, Query, command
@@ -12,7 +13,18 @@ from haft.cli.terminal import Terminal, clip
 from haft.recall import search
 from haft.recall.search import Recalled
 from haft.records.layout import short_id
+from haft.report.json_fields import Score
 from haft.wording import inert
+
+
+class RecalledJson(Recalled, frozen=True):
+    """A decision or a note, from this repository or another."""
+
+    r_eff: Score | None
+
+
+class RecallJson(Struct, frozen=True):
+    results: list[RecalledJson]
 
 
 @command("recall", 'haft recall "how did we keep the cache from serving stale prices?"', cls=Query)
@@ -21,7 +33,7 @@ from haft.wording import inert
     "--limit", type=click.IntRange(1, 200), default=10, metavar="N", help="The most results to give. Default: 10."
 )
 @click.option("--at", type=Date(), help="Give states and scores as of this time.")
-def recall(session: Session, words: tuple[str, ...], limit: int, at: int | None) -> Answer:
+def recall(session: Session, words: tuple[str, ...], limit: int, at: int | None) -> Answer[RecallJson]:
     """Find decisions by a whole sentence, here and in your other repositories."""
     here, terminal = session.root_if_any(), session.terminal
     found = search.recall(session.host, session.request.env, here, " ".join(words), limit, at)
@@ -34,7 +46,11 @@ def recall(session: Session, words: tuple[str, ...], limit: int, at: int | None)
         elsewhere = "" if found[0].root == here else f"-C {terminal.quoted(found[0].root)} "
         yield from terminal.steps(("Read more:", f"haft {elsewhere}show {advice.handle(found[0].id)}"))
 
-    return Answer(lambda: {"results": msgspec.to_builtins(found)}, text)
+    return Answer(lambda: RecallJson(recalled_json(found)), text)
+
+
+def recalled_json(found: Sequence[Recalled]) -> list[RecalledJson]:
+    return [RecalledJson(**asdict(each)) for each in found]
 
 
 def lines(terminal: Terminal, found: Sequence[Recalled]) -> Iterator[str]:

@@ -23,6 +23,7 @@ from haft.queries.diff import Change, changes, patch
 from haft.queries.targets import select
 from haft.records.markdown import gist
 from haft.records.model import Decision
+from haft.wire import Reply
 from haft.wording import count, cut_line, inert
 
 _MENU = "[a]ccept  [s]kip  s[u]persede  [d]eprecate  [m]ore  [q]uit"
@@ -32,7 +33,7 @@ _DIFF_LINES = 60
 
 @command("review", "haft review")
 @click.argument("targets", nargs=-1, metavar="[ID|PATH]...")
-def review(session: Session, targets: tuple[str, ...]) -> Answer:
+def review(session: Session, targets: tuple[str, ...]) -> Answer[diff.DiffJson] | Reply:
     """Walk through the drift one file at a time, in a terminal. One answer covers all the decisions on a file.
 
     With --json it asks nothing, and prints what `diff` does.
@@ -72,7 +73,7 @@ def review(session: Session, targets: tuple[str, ...]) -> Answer:
     ending = session.terminal.steps(
         ("Commit with:", f"git add {session.terminal.words(['.haft'])}") if wrote else ("Next:", "haft status")
     )
-    return Answer(dict, lambda: [*lines, *ending])
+    return session.reply(Answer(dict, lambda: [*lines, *ending]))
 
 
 def _drifted(workspace: Workspace, name: str) -> list[str]:

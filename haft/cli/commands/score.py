@@ -4,12 +4,15 @@ from collections.abc import Iterator
 
 import click
 
-from haft.cli import advice, decision_text, findings_text, shapes
+from haft.cli import advice, decision_text, findings_text
 from haft.cli.command import view
+from haft.cli.results.breakdown import BreakdownJson, breakdown_json, evidence_status
+from haft.cli.results.scored import DecisionsJson, decisions_json
 from haft.cli.session import Answer, Session
 from haft.cli.terminal import Terminal, clip
 from haft.engine.workspace import Workspace
 from haft.records import dates
+from haft.records.model import Evidence
 from haft.trust import evidence
 from haft.trust.lifecycle import Assessment
 from haft.trust.report import Report
@@ -20,7 +23,9 @@ from haft.wording import cut_line, inert
 @view("score", "haft score 1a2b3c4d\nhaft score --all")
 @click.argument("part", required=False, metavar="[ID]")
 @click.option("--all", "everything", is_flag=True, help="Every live decision, the weakest first.")
-def score(session: Session, workspace: Workspace, report: Report, part: str | None, everything: bool) -> Answer:
+def score(
+    session: Session, workspace: Workspace, report: Report, part: str | None, everything: bool
+) -> Answer[BreakdownJson | DecisionsJson]:
     """Show a decision's R_eff and its weakest link.
 
     It is the lowest score of its evidence, overdue claims and dependencies."""
@@ -29,10 +34,10 @@ def score(session: Session, workspace: Workspace, report: Report, part: str | No
     if part is None:
         return _all(session.terminal, workspace, report)
     assessment = report.assessments[workspace.catalog.find_decision(part).id]
-    return Answer(lambda: shapes.breakdown(report, assessment), lambda: _one(session.terminal, report, assessment))
+    return Answer(lambda: breakdown_json(report, assessment), lambda: _one(session.terminal, report, assessment))
 
 
-def _all(terminal: Terminal, workspace: Workspace, report: Report) -> Answer:
+def _all(terminal: Terminal, workspace: Workspace, report: Report) -> Answer[DecisionsJson]:
     live = (each for each in report.assessments.values() if not each.case.retired)
     ranked = sorted(live, key=lambda each: (each.own.link.is_blind, each.weakest.score, each.case.decision.id))
 
@@ -47,38 +52,14 @@ def _all(terminal: Terminal, workspace: Workspace, report: Report) -> Answer:
                 yield f"{'':21}{clip(each.cause(), width)}"
         yield from terminal.steps(("What lifts it:", f"haft score {advice.handle(ranked[0].case.decision.id)}"))
 
-    return Answer(lambda: shapes.decisions(workspace, ranked), text)
+    return Answer(lambda: decisions_json(workspace, ranked), text)
 
 
 def _one(terminal: Terminal, report: Report, assessment: Assessment) -> Iterator[str]:
-    case, counted, width = assessment.case, assessment.own.counted, terminal.columns - 9
+    case = assessment.case
     yield terminal.paint(findings_text.name(case.decision, terminal.columns), "bold")
     yield f"R_eff {decision_text.score(terminal, assessment)}"
-    rows: list[tuple[int | None, str]] = []
-    for item in case.evidence:
-        fate = shapes.fate(item, counted, report.at)
-        until = f", until {dates.day(item.valid_until)}" if item.valid_until and fate == "current" else ""
-        verdict = item.verdict and (item.verdict if item.is_measurement else VERBS[item.verdict])
-        facts = f"  {verdict or 'no verdict'}, CL{evidence.level(item)}{until}" + (
-            "" if fate == "current" else f", {fate}"
-        )
-        rows.append(
-            (
-                evidence.score(item, report.at) if item in counted else None,
-                findings_text.name(item, max(width - len(facts), 30)) + facts,
-            )
-        )
-    for claim, due in open_claims(case, counted):
-        facts = f" ({inert(claim.id)})  {'overdue since' if report.at > due else 'due after'} {dates.day(due)}"
-        rows.append(
-            (
-                claim_score(due, report.at) if report.at > due else None,
-                f"claim: {clip(claim.text, width - len(facts) - 7)}{facts}",
-            )
-        )
-    for name in report.dependencies.of(case.decision.id):
-        other = report.assessments[name]
-        rows.append((other.r_eff, f"depends on {findings_text.name(other.case.decision, width - 11)}"))
+    rows = list(_rows(report, assessment, terminal.columns - 9))
     rows.sort(key=lambda row: 101 if row[0] is None else row[0])
     room = terminal.rows - 9
     if rows:
@@ -92,3 +73,32 @@ def _one(terminal: Terminal, report: Report, assessment: Assessment) -> Iterator
     yield from terminal.steps(
         ("To lift it:", inert(lift)) if lift and not case.retired else ("What is ahead:", "haft decay")
     )
+
+
+def _rows(report: Report, assessment: Assessment, width: int) -> Iterator[tuple[int | None, str]]:
+    """Each item of evidence, open claim and dependency, with its score if it counts."""
+    case, counted, now = assessment.case, assessment.own.counted, report.at
+    for item in case.evidence:
+        facts = _evidence_facts(item, evidence_status(item, counted, now))
+        value = evidence.score(item, now) if item in counted else None
+        yield value, findings_text.name(item, max(width - len(facts), 30)) + facts
+    for claim, due in open_claims(case, counted):
+        is_overdue = now > due
+        facts = f" ({inert(claim.id)})  {'overdue since' if is_overdue else 'due after'} {dates.day(due)}"
+        value = claim_score(due, now) if is_overdue else None
+        yield value, f"claim: {clip(claim.text, width - len(facts) - 7)}{facts}"
+    for name in report.dependencies.of(case.decision.id):
+        other = report.assessments[name]
+        yield other.r_eff, f"depends on {findings_text.name(other.case.decision, width - 11)}"
+
+
+def _evidence_facts(item: Evidence, status: str) -> str:
+    verdict = "no verdict"
+    if item.verdict:
+        verdict = item.verdict if item.is_measurement else VERBS[item.verdict]
+    facts = f"  {verdict}, CL{evidence.level(item)}"
+    if status != "current":
+        return f"{facts}, {status}"
+    if item.valid_until:
+        return f"{facts}, until {dates.day(item.valid_until)}"
+    return facts

@@ -6,14 +6,23 @@ import sys
 from importlib.util import find_spec
 
 import click
+from msgspec import Struct
 
 from haft.agents import setup
 from haft.cli import advice, hooks_text, recording
 from haft.cli.command import command
+from haft.cli.results.hooks import HookJson, hooks_json
 from haft.cli.session import Answer, Session
 from haft.records import layout
 from haft.records.model import FORMAT
 from haft.team import driver, hooks
+
+
+class InitJson(Struct, frozen=True):
+    path: str
+    installed: bool
+    hooks: list[HookJson]
+    written: list[str]
 
 
 @command("init", "haft init")
@@ -21,7 +30,7 @@ from haft.team import driver, hooks
 @click.option(
     "--agent", "agents", multiple=True, type=click.Choice(setup.AGENTS), help="Give this coding agent haft's tools."
 )
-def init(session: Session, no_hooks: bool, agents: tuple[str, ...]) -> Answer:
+def init(session: Session, no_hooks: bool, agents: tuple[str, ...]) -> Answer[InitJson]:
     """Set up this clone, with its hooks and the merge driver. Safe to repeat."""
     session.need_caller()
     plan = recording.start(session)
@@ -38,4 +47,6 @@ def init(session: Session, no_hooks: bool, agents: tuple[str, ...]) -> Answer:
     installed = [] if no_hooks else hooks.install(repo, sys.executable)
     lines += ["Git merges records with haft's driver", *hooks_text.describe(installed)]
     step = ("Next:", "haft status") if plan.workspace.cases else advice.FIRST_STEP
-    return recording.finish(session, plan, {"path": layout.CONFIG, **hooks_text.shape(installed)}, lines, step)
+    state = hooks_json(installed)
+    result = InitJson(layout.CONFIG, state.installed, state.hooks, plan.paths)
+    return recording.finish(session, plan, result, lines, step)

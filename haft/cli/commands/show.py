@@ -4,35 +4,55 @@ import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 
 import click
+from msgspec.structs import asdict
 
 from haft.checks.drift import DriftCheck
-from haft.cli import advice, decision_text, findings_text, shapes, timeline
+from haft.cli import advice, decision_text, findings_text, timeline
 from haft.cli.command import view
+from haft.cli.results.breakdown import EvidenceJson, breakdown_json, evidence_json
+from haft.cli.results.decision import decision_json
+from haft.cli.results.shown import (
+    EventJson,
+    Shown,
+    ShownAnnexJson,
+    ShownDecisionJson,
+    ShownDocumentJson,
+    ShownEvidenceJson,
+    ShownGateJson,
+    ShownIncomingJson,
+    ShownOther,
+    ShownProblemJson,
+    ShownRefreshJson,
+)
 from haft.cli.session import Answer, Session
 from haft.cli.terminal import Terminal, clip, inert_lines
 from haft.drift.compare import Source
 from haft.engine.workspace import Workspace
 from haft.findings.finding import Finding
+from haft.findings.flat import flatten
 from haft.queries import explain, record_text
 from haft.queries.incoming import Arrival, Incoming
 from haft.queries.problems import open_problems
 from haft.records import dates
 from haft.records.layout import short_id
-from haft.records.model import PROBLEM, Decision, Document, Evidence, Gate, Record, Refresh
+from haft.records.model import PROBLEM, Annex, Decision, Document, Evidence, Gate, Record, Refresh
+from haft.report.json_fields import instant
 from haft.trust.lifecycle import Assessment
 from haft.trust.report import Report
 from haft.wording import count, cut_line, inert, listed
 lazy from haft.reasoning.cycle import Problem
 
 _SHORT = 8
+_NOT_IN_HEAD = {"title", "weakest_links", "scores", "history", "body"}
 
 
 @view("show", "haft show 1a2b3c4d", reads_refs=True)
 @click.argument("part", metavar="ID")
 @click.option("--all", "show_all", is_flag=True, help="Show all the text, findings and history.")
-def show(session: Session, workspace: Workspace, report: Report, part: str, show_all: bool) -> Answer:
+def show(session: Session, workspace: Workspace, report: Report, part: str, show_all: bool) -> Answer[Shown]:
     """Show one record with its history."""
-    limit, arrivals = None if show_all else _SHORT, workspace.view(Incoming).at(report.at)
+    limit = None if show_all else _SHORT
+    arrivals = workspace.view(Incoming).at(report.at)
     name = workspace.catalog.resolve(part, arrivals)
     if name in arrivals and arrivals[name].is_new:
         return _incoming(session.terminal, workspace, arrivals[name], limit)
@@ -42,7 +62,9 @@ def show(session: Session, workspace: Workspace, report: Report, part: str, show
     return _other(session.terminal, workspace, report, record, limit)
 
 
-def _incoming(terminal: Terminal, workspace: Workspace, arrival: Arrival, limit: int | None) -> Answer:
+def _incoming(
+    terminal: Terminal, workspace: Workspace, arrival: Arrival, limit: int | None
+) -> Answer[ShownIncomingJson]:
     decision = arrival.assessment.case.decision
     body = record_text.body(workspace, decision, arrival)
 
@@ -59,54 +81,90 @@ def _incoming(terminal: Terminal, workspace: Workspace, arrival: Arrival, limit:
         yield from _body(terminal, decision, body, limit)
         yield from terminal.steps(("In full:", f"git show {arrival.blob[:12]}"))
 
-    more: dict[str, object] = {"owner": decision.owner or None, "findings": [], "history": [], "body": body}
-    return Answer(lambda: {**shapes.decision(arrival.assessment, arrival), **more}, text)
+    def result() -> ShownIncomingJson:
+        fields = asdict(decision_json(arrival.assessment, arrival))
+        return ShownIncomingJson(**fields, owner=decision.owner or None, findings=[], history=[], body=body)
+
+    return Answer(result, text)
 
 
-def _other(terminal: Terminal, workspace: Workspace, report: Report, record: Record, limit: int | None) -> Answer:
-    body, events, owner = record_text.body(workspace, record), [], ""
-    data: dict[str, object] = {"id": record.id, "title": record.title, "path": record.path}
-    more: dict[str, object] = {}
+def _other(
+    terminal: Terminal,
+    workspace: Workspace,
+    report: Report,
+    record: Annex | Evidence | Document | Gate | Refresh,
+    limit: int | None,
+) -> Answer[ShownOther]:
+    body = record_text.body(workspace, record)
+    events: list[timeline.Event] = []
+    next_command = "haft status"
+    result: ShownOther
     if isinstance(record, Evidence):
         owner = next(iter(workspace.catalog.owners(record)), "")
-        assessment = report.assessments.get(owner)
-        amended = (
-            next((item for item in assessment.case.evidence if item.id == record.id), record) if assessment else record
-        )
-        data = shapes.evidence(amended, assessment.own.counted if assessment else (), report.at)
-        events = (
-            [timeline.of_refresh(each) for each in assessment.case.refreshes if record.id in each.targets]
-            if assessment
-            else []
-        )
-    elif isinstance(record, Document):
-        data |= {"kind": record.kind, "reopens": record.reopens or None}
-        if record.kind == PROBLEM:
-            problem = Problem(workspace, record)
-            data["state"] = "open" if record in open_problems(workspace) else "settled"
-            data |= {"variants": tuple(problem.variants), "criteria": tuple(map(str, problem.criteria))}
-            scores = {name: {on: float(value) for on, value in row.items()} for name, row in problem.scores.items()}
-            more = {"weakest_links": problem.variants, "scores": scores}
-    elif isinstance(record, Gate):
-        data |= {"target": record.target, "result": record.result}
+        if owner:
+            next_command = f"haft score {advice.handle(owner)}"
+        evidence, events = _evidence(record, report.assessments.get(owner), report.at)
+        result = ShownEvidenceJson(**asdict(evidence), history=_history_json(events), body=body)
     elif isinstance(record, Refresh):
-        data |= {"action": record.action, "targets": record.targets}
         events = [timeline.of_refresh(record)]
+        history = _history_json(events)
+        result = ShownRefreshJson(record.id, record.title, record.path, record.action, record.targets, history, body)
+    elif isinstance(record, Gate):
+        result = ShownGateJson(record.id, record.title, record.path, record.target, record.result, [], body)
+    elif isinstance(record, Annex):
+        result = ShownAnnexJson(record.id, record.title, record.path, [], body)
+    elif record.kind == PROBLEM:
+        result = _problem_json(workspace, record, body)
+    else:
+        result = ShownDocumentJson(record.id, record.title, record.path, record.kind, record.reopens or None, [], body)
 
     def text() -> Iterator[str]:
-        facts = {
-            key: ", ".join(value) if isinstance(value, tuple) else value
-            for key, value in data.items()
-            if key != "title"
-        }
-        yield from _head(
-            terminal, record, {key: inert(str(value)) for key, value in facts.items() if value is not None}
-        )
+        yield from _head(terminal, record, _facts(result))
         yield from _body(terminal, record, body, limit)
         yield from _history(terminal, events, limit)
-        yield from terminal.steps(("Next:", f"haft score {advice.handle(owner)}" if owner else "haft status"))
+        yield from terminal.steps(("Next:", next_command))
 
-    return Answer(lambda: {**data, **more, "history": [event.shape() for event in events], "body": body}, text)
+    return Answer(lambda: result, text)
+
+
+def _evidence(record: Evidence, owner: Assessment | None, now: int) -> tuple[EvidenceJson, list[timeline.Event]]:
+    """Evidence as its decision sees it, with later waivers and tags applied, and the events that did that."""
+    if owner is None:
+        return evidence_json(record, (), now), []
+    amended = next((item for item in owner.case.evidence if item.id == record.id), record)
+    events = [timeline.of_refresh(each) for each in owner.case.refreshes if record.id in each.targets]
+    return evidence_json(amended, owner.own.counted, now), events
+
+
+def _problem_json(workspace: Workspace, record: Document, body: str) -> ShownProblemJson:
+    problem = Problem(workspace, record)
+    return ShownProblemJson(
+        id=record.id,
+        title=record.title,
+        path=record.path,
+        kind="ProblemCard",
+        reopens=record.reopens or None,
+        state="open" if record in open_problems(workspace) else "settled",
+        variants=tuple(problem.variants),
+        criteria=tuple(map(str, problem.criteria)),
+        weakest_links=problem.variants,
+        scores={name: {on: float(value) for on, value in row.items()} for name, row in problem.scores.items()},
+        history=[],
+        body=body,
+    )
+
+
+def _history_json(events: Sequence[timeline.Event]) -> list[EventJson]:
+    return [EventJson(instant(event.time), event.kind, event.text, event.record) for event in events]
+
+
+def _facts(result: ShownOther) -> dict[str, str]:
+    """The text lists the result's short fields, under their names in the JSON."""
+    facts = {}
+    for name, value in asdict(result).items():
+        if name not in _NOT_IN_HEAD and value is not None:
+            facts[name] = inert(", ".join(value) if isinstance(value, tuple) else str(value))
+    return facts
 
 
 def _decision(
@@ -116,7 +174,7 @@ def _decision(
     assessment: Assessment,
     arrival: Arrival | None,
     limit: int | None,
-) -> Answer:
+) -> Answer[ShownDecisionJson]:
     case, decision = assessment.case, assessment.case.decision
     body = record_text.body(workspace, decision)
     found = explain.with_commits(
@@ -127,30 +185,27 @@ def _decision(
     owner = decision.owner or record_text.added_by(workspace, decision)
     origin = workspace.check(DriftCheck).provisional.origin(decision) if case.baseline == Source.HISTORY else ""
 
-    def data() -> dict[str, object]:
-        return {
-            **shapes.breakdown(report, assessment),
-            **shapes.decision(assessment, arrival),
-            "owner": owner or None,
-            "created_at": shapes.instant(decision.created_at),
-            "related": decision.related,
-            "problems": decision.problems,
-            "reopened_as": reopened,
-            "reversal_conditions": decision.reversal_conditions,
-            "tags": decision.tags,
-            "superseded_by": case.successors,
-            "baseline_commit": origin or None,
-            "findings": shapes.findings(found),
-            "history": [event.shape() for event in events],
-            "body": body,
-        }
+    def result() -> ShownDecisionJson:
+        return ShownDecisionJson(
+            **asdict(breakdown_json(report, assessment, arrival)),
+            owner=owner or None,
+            created_at=instant(decision.created_at),
+            related=decision.related,
+            problems=decision.problems,
+            reopened_as=reopened,
+            reversal_conditions=decision.reversal_conditions,
+            tags=decision.tags,
+            superseded_by=case.successors,
+            baseline_commit=origin or None,
+            findings=flatten(found),
+            history=_history_json(events),
+            body=body,
+        )
 
     def text() -> Iterator[str]:
-        progress = "implemented, not measured" if case.implemented else "not implemented"
-        progress = f"shipped as {assessment.own.shipped}" if assessment.own.shipped else progress
         facts = {
             "id": inert(decision.id),
-            "state": f"{decision_text.state(terminal, assessment)} ({progress})",
+            "state": f"{decision_text.state(terminal, assessment)} ({_progress(assessment)})",
             "R_eff": f"{decision_text.score(terminal, assessment)}: {clip(assessment.cause(), terminal.columns - 35)}",
             "incoming": f"a newer version is on {inert(arrival.branch)}" if arrival else "",
             "replaced by": _ids(case.successors),
@@ -172,7 +227,13 @@ def _decision(
         yield from _history(terminal, events, limit)
         yield from terminal.steps(*advice.next_steps(terminal, found) or [_next_step(assessment)])
 
-    return Answer(data, text)
+    return Answer(result, text)
+
+
+def _progress(assessment: Assessment) -> str:
+    if assessment.own.shipped:
+        return f"shipped as {assessment.own.shipped}"
+    return "implemented, not measured" if assessment.case.implemented else "not implemented"
 
 
 def _next_step(assessment: Assessment) -> tuple[str, str]:

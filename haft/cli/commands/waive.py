@@ -8,6 +8,8 @@ from haft.actions.refreshing import Target
 from haft.cli import findings_text, recording
 from haft.cli.command import Date, Text, command
 from haft.cli.evidence_options import VERDICT, Level, Word
+from haft.cli.new_evidence import MeasuredJson, add_evidence
+from haft.cli.results.refreshed import RefreshedJson
 from haft.cli.session import Answer, Session
 from haft.errors import HaftError
 from haft.records import dates
@@ -24,7 +26,7 @@ from haft.wording import count, inert
 @click.option("--reason", required=True, type=Text(), help="Why it can wait.")
 def waive(
     session: Session, parts: tuple[str, ...], expired: bool, claim: str | None, until: int, reason: str
-) -> Answer:
+) -> Answer[RefreshedJson]:
     """Put off an expiry, or a claim's due date.
 
     A waiver stays visible, and hides neither a refutation nor drift.
@@ -60,7 +62,7 @@ def renew(
     title: str | None,
     valid_until: int | None,
     note: str | None,
-) -> Answer:
+) -> Answer[RefreshedJson | MeasuredJson]:
     """Replace evidence, or confirm a decision for another term."""
     plan = recording.start(session)
     old = refreshing.live_target(plan.workspace, part)
@@ -75,9 +77,11 @@ def renew(
         raise HaftError("new evidence has to say what was found", "Give --verdict or --note")
     if valid_until is not None and valid_until <= plan.now:
         raise HaftError(f"{dates.expiry(valid_until)} is not in the future", "Give the date until which it should hold")
-    # A level that is stated anew comes from another source than the tier was about.
+    # A new --cl means a new source, so drop the tags that capped the level of the old one.
     tags = tuple(tag for tag in old.tags if level is None or ceiling([tag]) == 3)
-    verdict, level, kind = verdict or old.verdict, old.level if level is None else level, kind or old.type
+    verdict = verdict or old.verdict
+    level = old.level if level is None else level
+    kind = kind or old.type
     if not verdict or level is None or not kind:
         raise HaftError(f"{old.id} lacks a verdict, a level or a type", "Give --verdict, --cl and --type")
     decisions = tuple(refreshing.counting(plan.workspace, old))
@@ -85,19 +89,21 @@ def renew(
     seen = measuring.Observation(
         decisions, title, verdict, level, kind, old.claims, valid_until, tags, (old.id,), note or ""
     )
-    return recording.add_evidence(session, plan, seen)
+    return add_evidence(session, plan, seen)
 
 
 def _extend(
-    session: Session, plan: Plan, act: RefreshAction, targets: list[Target], until: int, reason: str, claim: str = ""
-) -> Answer:
+    session: Session, plan: Plan, action: RefreshAction, targets: list[Target], until: int, reason: str, claim: str = ""
+) -> Answer[RefreshedJson]:
     expiries = {target.id: refreshing.expiry_of(plan.workspace, target, claim) for target in targets}
     moved = [target for target in targets if (expiry := expiries[target.id]) is not None and expiry < until]
-    records = refreshing.extend(plan, act, [target.id for target in moved], until, reason, claim)
-    terminal, verb = session.terminal, "Waived" if act is RefreshAction.WAIVE else "Renewed"
+    records = refreshing.extend(plan, action, [target.id for target in moved], until, reason, claim)
+    terminal, verb = session.terminal, "Waived" if action is RefreshAction.WAIVE else "Renewed"
     what = f"the claim {inert(claim)}" if claim else count(len(moved), "record")
     lines = [f"{verb} {what} until {dates.expiry(until)}" if moved else "Nothing falls due before that date"]
     lines += findings_text.owner_lines(terminal, moved, terminal.rows - 5, indent="  ")
     if moved and (kept := len(targets) - len(moved)):
         lines.append(f"Left {count(kept, 'record')} that already lasts as long")
-    return recording.finish(session, plan, {**recording.identity(records), "targets": [t.id for t in moved]}, lines)
+    name, path = recording.id_and_path(records)
+    result = RefreshedJson(name, path, [target.id for target in moved], plan.paths)
+    return recording.finish(session, plan, result, lines)

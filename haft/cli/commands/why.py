@@ -1,11 +1,14 @@
 """`haft why`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import click
+from msgspec import Struct
+from msgspec.structs import asdict
 
-from haft.cli import advice, decision_text, findings_text, shapes
+from haft.cli import advice, decision_text, findings_text
 from haft.cli.command import view
+from haft.cli.results.decision import DecisionJson, decision_json
 from haft.cli.session import Answer, Session
 from haft.cli.terminal import clip
 from haft.engine.workspace import Workspace
@@ -20,10 +23,23 @@ from haft.trust.report import Report
 from haft.wording import count, cut_line
 
 
+class GoverningDecisionJson(DecisionJson, frozen=True, kw_only=True):
+    """A decision, with those of the given paths that it governs."""
+
+    governs: list[str]
+    reversal_conditions: Sequence[str]
+
+
+class WhyJson(Struct, frozen=True):
+    decisions: list[GoverningDecisionJson]
+
+
 @view("why", "haft why src/cache.py", reads_refs=True)
 @click.argument("paths", nargs=-1, required=True, metavar="PATH...")
 @click.option("--all", "show_all", is_flag=True, help="List every decision, past one screen.")
-def why(session: Session, workspace: Workspace, report: Report, paths: tuple[str, ...], show_all: bool) -> Answer:
+def why(
+    session: Session, workspace: Workspace, report: Report, paths: tuple[str, ...], show_all: bool
+) -> Answer[WhyJson]:
     """Show the live decisions that govern a file or directory, incoming ones too."""
     terminal = session.terminal
     asked = [repository_path(workspace.repo.root, session.directory, path) for path in paths]
@@ -34,21 +50,20 @@ def why(session: Session, workspace: Workspace, report: Report, paths: tuple[str
     def assessment(name: str) -> Assessment:
         return report.assessments.get(name) or arrivals[name].assessment
 
-    def data() -> dict[str, object]:
+    def result() -> WhyJson:
         governed: dict[str, list[str]] = {}
         for path, decisions in by_path.items():
             for decision, _ in decisions:
                 governed.setdefault(decision.id, []).append(path)
-        return {
-            "decisions": [
-                {
-                    **shapes.decision(assessment(name), arrivals.get(name)),
-                    "governs": governed[name],
-                    "reversal_conditions": assessment(name).case.decision.reversal_conditions,
-                }
-                for name in sorted(governed)
-            ]
-        }
+        return WhyJson([governing_json(name, governed[name]) for name in sorted(governed)])
+
+    def governing_json(name: str, governs: list[str]) -> GoverningDecisionJson:
+        assessed = assessment(name)
+        return GoverningDecisionJson(
+            **asdict(decision_json(assessed, arrivals.get(name))),
+            governs=governs,
+            reversal_conditions=assessed.case.decision.reversal_conditions,
+        )
 
     def describe(decision: Decision, bindings: list[str], path: str, *, with_reason: bool) -> Iterator[str]:
         width = terminal.columns - 12
@@ -77,4 +92,4 @@ def why(session: Session, workspace: Workspace, report: Report, paths: tuple[str
         record = ("Record one:", f'haft decide "..." --file {terminal.words([asked[0] or "."])}')
         yield from terminal.steps(("Read more:", f"haft show {advice.handle(first.id)}") if first else record)
 
-    return Answer(data, text)
+    return Answer(result, text)

@@ -1,0 +1,55 @@
+"""What every command says of a decision."""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+from msgspec import UNSET, Struct, UnsetType
+
+from haft.drift.compare import Source
+from haft.queries.incoming import Arrival
+from haft.records.model import Verdict
+from haft.report.json_fields import Expiry, Score, expiry, one_of
+from haft.trust.case import State
+from haft.trust.lifecycle import Assessment
+from haft.trust.score import Trust
+
+type _BaselineSource = Annotated[str, one_of(*Source)]
+
+
+class DecisionJson(Struct, frozen=True, kw_only=True, gc=False):
+    """The fields that every decision has. One that is incoming also has branch and is_new."""
+
+    id: str
+    title: str
+    path: str
+    state: State
+    implemented: bool
+    shipped: Verdict | None
+    r_eff: Score
+    trust: Trust
+    baseline: _BaselineSource | None
+    bindings: Sequence[str]
+    valid_until: Expiry | None
+    incoming: bool
+    branch: str | UnsetType = UNSET
+    is_new: bool | UnsetType = UNSET
+
+
+def decision_json(assessment: Assessment, arrival: Arrival | None = None) -> DecisionJson:
+    case = assessment.case
+    return DecisionJson(
+        id=case.decision.id,
+        title=case.decision.title,
+        path=case.decision.path,
+        state=assessment.state,
+        implemented=case.implemented,
+        shipped=assessment.own.shipped,
+        r_eff=assessment.weakest.score / 100,
+        trust=assessment.trust,
+        baseline=case.baseline,
+        bindings=case.decision.bindings,
+        valid_until=expiry(case.valid_until),
+        incoming=arrival is not None,
+        branch=arrival.branch if arrival else UNSET,
+        is_new=arrival.is_new if arrival else UNSET,
+    )
