@@ -1,4 +1,6 @@
+import os
 import shutil
+import sys
 import tempfile
 from contextlib import closing
 
@@ -18,11 +20,35 @@ REAL_STARTS = (
     "tests/team/test_hooks.py",
     "tests/test_installed.py",
 )
+# These hold the longest tests. They go first, so that no worker is still busy with one when the others have finished.
+LONGEST = (
+    "tests/daemon/test_freshness.py",
+    "tests/faults",
+    "tests/fuzz",
+    "tests/repos",
+    "tests/team",
+    "tests/test_installed.py",
+    "tests/trust/test_properties.py",
+)
 
 
 def pytest_addoption(parser):
     parser.addoption("--real-starts", action="store_true", help="Start every haft command anew, in place of forking.")
     parser.addoption("--no-skips", action="store_true", help="Fail each test that would be skipped.")
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """Many tests wait for another process, so one worker for each core would leave cores idle."""
+    return os.process_cpu_count() + 2
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: not _is_under(item, LONGEST))
+
+
+def _is_under(test, paths):
+    return test.nodeid.startswith(paths)
 
 
 def pytest_runtest_setup(item):
@@ -47,6 +73,10 @@ def _fail_if_skipped(report, config):
     return report
 
 
+def _starts_for_real(request):
+    return _is_under(request.node, REAL_STARTS) or bool(request.node.get_closest_marker("real_starts"))
+
+
 @pytest.fixture(scope="session")
 def forks():
     with closing(Forks()) as made:
@@ -54,13 +84,13 @@ def forks():
 
 
 @pytest.fixture
-def sandbox(request, forks):
-    is_listed = any(request.path.is_relative_to(PROJECT / path) for path in REAL_STARTS)
-    if is_listed or request.config.getoption("--real-starts"):
-        forks = None
+def sandbox(request):
+    forks = None
+    if sys.platform == "linux" and not request.config.getoption("--real-starts"):
+        forks = request.getfixturevalue("forks")
     # pytest's own directories are too deep for a socket's path.
     directory = tempfile.mkdtemp(prefix="haft-")
-    made = Sandbox(directory, forks=forks)
+    made = Sandbox(directory, forks=forks, real_starts=_starts_for_real(request))
     made.add_programs(needs.programs(needs.marked(request.node)))
     yield made
     made.close()

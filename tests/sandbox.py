@@ -9,17 +9,22 @@ import time
 from functools import cache
 from pathlib import Path
 
+from tests.forks.startup.sitecustomize import SERVERS
+
 PROJECT = Path(__file__).parent.parent
 DRIFT = {"modified", "file_missing", "symbol_missing", "added"}
+REAL_START = {SERVERS: None}
+"""As the `env` of a command, this starts it anew where it would be forked."""
 
 
 class Sandbox:
     """A HOME, a git identity and a place for a daemon's socket. The daemon is off until `use_daemon`.
 
-    With `forks`, a haft command runs in a fork wherever that does what a real start would.
+    With `forks`, a haft process is forked wherever that does what a real start would. With `real_starts` as well, only
+    the commands that set a test up, or that give the expected answer, are forked.
     """
 
-    def __init__(self, directory, scripts=None, forks=None):
+    def __init__(self, directory, scripts=None, forks=None, real_starts=False):
         self.forks = forks
         self.directory = Path(directory).resolve()
         self.scripts = Path(scripts or Path(sys.executable).parent)
@@ -39,6 +44,8 @@ class Sandbox:
             "HAFT_DAEMON": "off",
             "HAFT_DEBUG": "1",
         }
+        if forks and not real_starts:
+            self.env |= forks.env
         self.top = Repo(self, self.directory)
 
     def add_programs(self, paths):
@@ -63,7 +70,7 @@ class Sandbox:
     def team(self, files, *names):
         """A bare remote with one commit, and a clone of it for each name."""
         first = self.repo("first", files)
-        first.haft("init", "--no-hooks")
+        first.haft("init", "--no-hooks", env=self.forked)
         first.commit("Set up haft")
         remote = first.clone("remote.git", "--bare")
         clones = [remote.clone(name) for name in names]
@@ -71,6 +78,11 @@ class Sandbox:
             clone.git("config", "user.name", name)
             clone.git("config", "user.email", f"{name}@example.com")
         return remote, *clones
+
+    @property
+    def forked(self):
+        """The `env` for a command that is not what the test is about. It is empty if the test runs another package."""
+        return self.forks.env if self.forks and "PYTHONPATH" not in self.env else {}
 
     def use_daemon(self, *options):
         self.env.pop("HAFT_DAEMON", None)
@@ -87,7 +99,7 @@ class Sandbox:
 
     def close(self):
         if self.daemon_directory.exists():
-            self.top.haft("daemon", "stop", status=None)
+            self.top.haft("daemon", "stop", status=None, env=self.forked)
 
 
 class Repo:
@@ -159,7 +171,9 @@ class Repo:
 
     def decide(self, title, *bindings, implemented=True):
         files = [word for binding in bindings for word in ("--file", binding)]
-        return self.json("decide", title, *files, *(["--implemented"] if implemented else []))["id"]
+        # With the daemon on, a forked command could start a forked daemon.
+        env = self.sandbox.forked if self.sandbox.env.get("HAFT_DAEMON") == "off" else None
+        return self.json("decide", title, *files, *(["--implemented"] if implemented else []), env=env)["id"]
 
     def findings(self, *kinds, **options):
         return [found for found in self.json("check", **options)["findings"] if not kinds or found["kind"] in kinds]

@@ -21,7 +21,7 @@ def test_the_loop_runs_from_an_installation(sandbox, repo, source, folder):
             shutil.copytree(PROJECT / name, origin.path / name, ignore=shutil.ignore_patterns("__pycache__"))
         origin.commit()
         package = f"git+{origin.path.as_uri()}"
-    sandbox.scripts = install(sandbox.directory / folder, package)
+    sandbox.scripts = install(sandbox.directory / folder, package, compiled=False)
     sandbox.env |= {"PATH": sandbox.env["PATH"].partition(":")[2], "HAFT_DAEMON": ""}
     assert list(sandbox.directory.glob(f"{folder}/lib/*/site-packages/haft/py.typed"))
     assert repo.run(str(sandbox.scripts / "haft-cli"), "--version").stdout == f"haft {__version__}\n"

@@ -37,7 +37,8 @@ def truth(repo, *words):
     with tempfile.TemporaryDirectory(dir=repo.sandbox.directory) as directory:
         copy = Path(directory, repo.path.name)
         shutil.copytree(repo.path, copy, symlinks=True, ignore=shutil.ignore_patterns("haft", ".haft-barrier-*"))
-        done = Repo(repo.sandbox, copy).haft(*words, status=None, env={**OFF, "XDG_STATE_HOME": directory})
+        env = OFF | repo.sandbox.forked | {"XDG_STATE_HOME": directory}
+        done = Repo(repo.sandbox, copy).haft(*words, status=None, env=env)
     assert (done.returncode in {0, 1}, done.stderr) == (True, "")
     return done.stdout
 

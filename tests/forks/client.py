@@ -2,103 +2,89 @@
 
 import io
 import os
-import pickle
 import selectors
-import signal
 import socket
 import subprocess
 import sys
-import threading
-from contextlib import suppress
+import tempfile
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 from tests.forks import server
-
-# Python, the C library and the libraries that haft imports read these once, when they start.
-_READ_AT_START = ("PYTHON", "LANG", "LC_", "TZ", "LD_", "DYLD_", "GLIBC_", "MALLOC_", "SSL_", "OPENSSL_")
-_SERVER_ENV = {"LANG": "C.UTF-8"}
+from tests.forks.startup import sitecustomize
+from tests.forks.startup.sitecustomize import SCRIPT, SERVERS, ask, receive_number
 
 
 class Forks:
-    """One server, which starts with the first command and runs one command at a time."""
+    """One server for commands and one for daemons.
+
+    Forks share their server's hash seed. With a server of its own, a daemon orders sets differently from the direct run
+    that it is compared with, as it does in real use.
+    """
 
     def __init__(self):
         self._script = Path(sys.executable).with_name("haft")
-        self._turn = threading.Lock()
-        self._server = None
+        self._python = self._scripts_python()
+        self._resources = ExitStack()
+        directory = self._resources.enter_context(tempfile.TemporaryDirectory(prefix="haft-forks-"))
+        self.env = {"PYTHONPATH": os.path.dirname(sitecustomize.__file__), SERVERS: directory}
+        for name in ("commands", "daemons"):
+            self._start(os.path.join(directory, name))
 
     def run(self, words, cwd, env):
         """As `subprocess.run`, with the output captured as text. Returns None if the command needs a real start."""
-        read_at_start = {name: value for name, value in env.items() if name.startswith(_READ_AT_START)}
-        if sys.platform != "linux" or words[0] != str(self._script) or read_at_start != _SERVER_ENV:
+        if words[0] != str(self._script) or SERVERS not in env:
             return None
-        request = pickle.dumps(([os.fsdecode(word) for word in words[1:]], env, _umask()))
-        # Commands that a test runs from several threads are meant to overlap, so none waits for its turn.
-        if len(request) > server.LONGEST_REQUEST or not self._turn.acquire(blocking=False):
+        command = [self._python, *SCRIPT, *map(os.fsdecode, words[1:])]
+        # The `haft` script is run by a shell, which sets PWD.
+        env = {name: os.fsdecode(value) for name, value in env.items()} | {"PWD": os.path.realpath(cwd)}
+        if len(repr((command, env))) > server.LONGEST_REQUEST // 2:
             return None
+        directory = os.open(cwd, os.O_PATH | os.O_DIRECTORY)
+        out, their_out = os.pipe()
+        err, their_err = os.pipe()
+        descriptors = {0: os.open(os.devnull, os.O_RDONLY), 1: their_out, 2: their_err, "cwd": directory}
         try:
-            return subprocess.CompletedProcess(words, *self._fork(request, cwd))
+            connection, pid = ask("commands", command, env, descriptors)
         finally:
-            self._turn.release()
+            for descriptor in descriptors.values():
+                os.close(descriptor)
+        with closing(connection):
+            printed = _read_to_the_end(out, err)
+            if not pid:
+                return None
+            return subprocess.CompletedProcess(words, receive_number(connection), *printed)
 
     def close(self):
-        if self._server:
-            self._connection.close()
-            self._server.communicate()
-            self._server = None
+        self._resources.close()
 
-    def _start(self):
-        self._connection, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
-        with theirs:
-            # A fork keeps the server's `sys.stdout` and `sys.stderr`, so those have to be made for pipes as well.
-            self._server = subprocess.Popen(
-                [self._python(), "-P", server.__file__, str(theirs.fileno())],
-                env=_SERVER_ENV,
+    def _start(self, path):
+        with socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET) as listener:
+            listener.bind(path)
+            listener.listen()
+            # A fork keeps the server's `sys.stdout`, so that has to be made for a pipe as well.
+            process = subprocess.Popen(
+                [self._python, "-P", server.__file__, str(listener.fileno())],
+                env={"LANG": "C.UTF-8", "PYTHONPATH": self.env["PYTHONPATH"]},
                 cwd="/",
-                pass_fds=[theirs.fileno()],
-                stdin=subprocess.DEVNULL,
+                pass_fds=[listener.fileno()],
+                stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
             )
+        self._resources.callback(_stop, process)
 
-    def _python(self):
+    def _scripts_python(self):
         """The Python that the `haft` script runs. Hooks record its path, and `python3` is not `python` to them."""
         first_line = self._script.with_name("haft-cli").read_text().partition("\n")[0]
         named = Path(first_line.removeprefix("#!"))
-        return named if named.name.startswith("python") else sys.executable
-
-    def _fork(self, request, cwd):
-        directory = os.open(cwd, os.O_PATH | os.O_DIRECTORY)
-        if not self._server:
-            self._start()
-        out, their_out = os.pipe()
-        err, their_err = os.pipe()
-        descriptors = [os.open(os.devnull, os.O_RDONLY), their_out, their_err, directory]
-        socket.send_fds(self._connection, [request], descriptors)
-        for descriptor in descriptors:
-            os.close(descriptor)
-        pid = self._receive_number()
-        try:
-            printed = _read_to_the_end(out, err)
-            return self._receive_number(), *printed
-        except BaseException:
-            # The test was interrupted. The next one gets a new server, with no answer left over.
-            with suppress(ProcessLookupError):
-                os.kill(pid, signal.SIGKILL)
-            self.close()
-            raise
-
-    def _receive_number(self):
-        with suppress(ConnectionError):
-            if answer := self._connection.recv(32):
-                return int(answer)
-        raise RuntimeError(f"the fork server ended:\n{self._server.stderr.read().decode()}")
+        return str(named) if named.name.startswith("python") else sys.executable
 
 
-def _umask():
-    mask = os.umask(0o022)
-    os.umask(mask)
-    return mask
+def _stop(process):
+    """A server ends when its input does."""
+    _, complaint = process.communicate()
+    assert process.returncode == 0, complaint.decode()
 
 
 def _read_to_the_end(*pipes):

@@ -3,13 +3,16 @@
 import os
 import pkgutil
 import signal
+import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 from haft.cli import commands
 from tests.forks import server
-from tests.sandbox import PROJECT
+from tests.forks.startup.sitecustomize import SERVERS
+from tests.sandbox import PROJECT, eventually
 
 pytestmark = pytest.mark.needs("linux")
 
@@ -24,14 +27,15 @@ for name, value in list(vars(module).items()):
 
 @pytest.fixture
 def both_ways(repo, forks):
-    """Runs a command in a fork and in a new process, and returns the result that they have in common."""
+    """Runs a command in a fork, directly and through a stand-in, and in a new process. Returns their common result."""
 
-    def both_ways(*words, **options):
+    def both_ways(*words, env=None, **options):
         results = []
-        for repo.sandbox.forks in (forks, None):
-            done = repo.haft(*words, status=None, **options)
+        servers = forks.env[SERVERS]
+        for repo.sandbox.forks, named in ((forks, servers), (None, servers), (None, None)):
+            done = repo.haft(*words, status=None, env=forks.env | {SERVERS: named} | (env or {}), **options)
             results.append((done.returncode, done.stdout, done.stderr))
-        assert results[0] == results[1]
+        assert results[0] == results[1] == results[2]
         return results[0]
 
     return both_ways
@@ -49,7 +53,8 @@ def test_output_and_exit_status(drifted, both_ways):
 
 
 def test_a_fork_inherits_what_a_new_process_would(sandbox, both_ways):
-    replace_git(sandbox, 'echo "$(umask) $(pwd) $(env | sort | cksum) $(ls /proc/self/fd | wc -l)" >&2; exit 1')
+    variables = f"env | grep -v ^{SERVERS}= | sort | cksum"
+    replace_git(sandbox, f'echo "$(umask) $(pwd) $({variables}) $(ls /proc/self/fd | wc -l)" >&2; exit 1')
     before = os.umask(0o027)
     try:
         assert "0027" in both_ways("check", env={"GIVEN": "once"})[2]
@@ -61,6 +66,28 @@ def test_a_fork_inherits_what_a_new_process_would(sandbox, both_ways):
 def test_a_signal_ends_it(sandbox, both_ways):
     replace_git(sandbox, "kill -TERM $PPID")
     assert both_ways("check")[0] == -signal.SIGTERM
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
+def test_a_fork_ends_with_its_stand_in(sandbox, repo, forks, number):
+    note = sandbox.directory / "pid"
+    replace_git(sandbox, f"echo $PPID >{note}.new; mv {note}.new {note}; exec sleep 600")
+    with subprocess.Popen([sandbox.scripts / "haft", "check"], cwd=repo.path, env=sandbox.env | forks.env) as stand_in:
+        eventually(note.exists)
+        fork = int(note.read_text())
+        stand_in.send_signal(number)
+    assert (fork != stand_in.pid, stand_in.returncode) == (True, -number)
+    eventually(lambda: not Path(f"/proc/{fork}").exists())
+
+
+def test_a_limit_rules_out_a_fork(sandbox, repo, forks):
+    replace_git(sandbox, 'echo "limit $(ulimit -t)" >&2; exit 1')
+    assert "limit 77" in repo.run("sh", "-c", "ulimit -t 77; haft check", env=forks.env, status=2).stderr
+
+
+def test_a_forked_command_starts_a_forked_daemon(sandbox, forks):
+    sandbox.env |= forks.env
+    assert server.__file__ in Path(f"/proc/{sandbox.use_daemon()}/cmdline").read_text()
 
 
 def test_libgit2_reads_the_sandboxs_configuration(sandbox, drifted):
@@ -76,8 +103,8 @@ print(pygit2.Repository(".").config["user.name"], pygit2.settings.homedir)
 @pytest.mark.parametrize("variable", ["TZ", "LANG", "LC_ALL", "PYTHONHASHSEED", "LD_PRELOAD"])
 def test_a_variable_that_is_read_at_the_start_rules_out_a_fork(sandbox, forks, variable):
     words = [str(sandbox.scripts / "haft"), "--version"]
-    assert forks.run(words, PROJECT, sandbox.env).stdout.startswith("haft ")
-    assert forks.run(words, PROJECT, sandbox.env | {variable: "0"}) is None
+    assert forks.run(words, PROJECT, sandbox.env | forks.env).stdout.startswith("haft ")
+    assert forks.run(words, PROJECT, sandbox.env | forks.env | {variable: "0"}) is None
 
 
 @pytest.mark.parametrize("module", [found.name for found in pkgutil.iter_modules(commands.__path__)])

@@ -60,6 +60,7 @@ def test_a_rare_scan_catches_up_once_and_its_notice_is_retried(sandbox, shop, we
     assert rows(sandbox)[0]["last_scan"] == caught_up > "2002"
 
 
+@pytest.mark.real_starts
 @pytest.mark.needs("pgrep")
 def test_dead_remotes_hold_up_nothing_and_a_hand_edit_is_reloaded(sandbox, shop, silence):
     dead = "".join(f'[[repo]]\nsource = "{silence.url}/{number}"\n' for number in range(70))
