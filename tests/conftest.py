@@ -8,7 +8,7 @@ import pytest
 
 from tests import needs
 from tests.forks.client import Forks
-from tests.sandbox import PROJECT, Sandbox
+from tests.sandbox import Sandbox
 
 # The tests of the client, the hooks, installation and faults. How a process starts is part of what they test.
 REAL_STARTS = (

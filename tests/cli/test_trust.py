@@ -114,7 +114,8 @@ def test_a_real_pytest_report_keeps_claims_verified(repo):
     def run_and_import(passes):
         tests = f"import pytest\ndef test_fast(): assert {passes}\ndef test_later(): pytest.skip()\n"
         repo.write("tests/test_it.py", tests)
-        repo.run(sys.executable, "-B", "-m", "pytest", "-p", "no:cacheprovider", "--junit-xml=../r.xml", status=None)
+        options = ["-p", "no:cacheprovider", "--disable-plugin-autoload", "--junit-xml=../r.xml"]
+        repo.run(sys.executable, "-B", "-m", "pytest", *options, status=None)
         return repo.json("evidence", "import", "../r.xml")["written"]
 
     name = repo.decide("Cache", "src/cache.py")

@@ -49,10 +49,21 @@ def preload():
             for attribute in lazy_names(module):
                 with suppress(Exception):
                     getattr(module, attribute)
+    prepare_decoders(import_module("msgspec"))
     sys.meta_path.remove(_LeftOut)
     sys.modules["haft.processes"].spawn_detached = spawn_detached
     assert threading.active_count() == 1, "importing haft started a thread, which a fork would lose"
     gc.freeze()
+
+
+def prepare_decoders(msgspec):
+    """msgspec reads the annotations of a type when it first decodes one, and keeps what it learns on the type."""
+    kinds = [msgspec.Struct]
+    while kinds:
+        kind = kinds.pop()
+        kinds += kind.__subclasses__()
+        with suppress(Exception):
+            msgspec.msgpack.Decoder(kind)
 
 
 def lazy_names(module):

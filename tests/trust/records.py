@@ -1,5 +1,7 @@
 """Scores records that are given as text, with no repository."""
 
+from functools import lru_cache
+
 from haft.catalog.catalog import Catalog
 from haft.catalog.changes import Changes
 from haft.checks.check import Sources
@@ -9,6 +11,8 @@ from haft.records.read import read
 from haft.trust.report import Report
 
 NOW = dates.parse("2030-06-15T12:00:00Z")
+# The property tests load the same texts many times over. A record is frozen, so they can share it.
+_read = lru_cache(maxsize=256)(read)
 
 
 class Records:
@@ -26,7 +30,7 @@ class Records:
         path = (
             name if "/" in name else f".haft/{ {'d': 'decisions', 'r': 'refresh'}.get(name[0], 'evidence') }/{name}.md"
         )
-        affected = self.catalog.put(path, None if text is None else read(path, text.encode()))
+        affected = self.catalog.put(path, None if text is None else _read(path, text.encode()))
         self.catalog.reopen_cases(affected)
         self.faults.update(Changes(records={path}, decisions=affected))
         self.changed |= affected
