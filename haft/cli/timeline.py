@@ -1,12 +1,11 @@
 """What has happened to a record, and what is going to."""
 
-import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
 from haft.cli.results.breakdown import evidence_status
-from haft.records import dates
+from haft.records import dates, gohaft_text
 from haft.records.layout import short_id
 from haft.records.model import Baseline, Entry, Refresh, RefreshAction
 from haft.trust import evidence
@@ -14,7 +13,6 @@ from haft.trust.lifecycle import Assessment
 from haft.trust.score import open_claims
 from haft.wording import count
 
-_GO_SECTION = re.compile(r"^## (Waiver|Superseded|Deprecated) \(([^)\n]*)\)", re.MULTILINE)
 _PAST = {
     RefreshAction.WAIVE: "waived",
     RefreshAction.RENEW: "renewed",
@@ -82,7 +80,7 @@ def _events(
     for refresh in case.refreshes:
         items = [short_id(item.id) for item in case.evidence if item.id in refresh.targets]
         yield of_refresh(refresh, "" if case.decision.id in refresh.targets else f"evidence {', '.join(items)}")
-    for kind, date in _GO_SECTION.findall(body):
+    for kind, date in gohaft_text.dated_sections(body):
         with suppress(ValueError):
             yield Event(dates.parse(date), kind.lower(), f"{kind.lower()}, see the text")
     if not case.retired:

@@ -3,6 +3,8 @@
 from enum import Enum, StrEnum, auto
 from typing import NamedTuple, Self
 
+from haft.records import layout
+
 
 class Severity(StrEnum):
     ERROR = "error"
@@ -76,7 +78,7 @@ class Kind(StrEnum):
         _ERROR,
         (
             FETCH,
-            "git log -p -- .haft .quint .forgeplan >/dev/null  # in a partial clone",
+            f"git log -p -- {' '.join(layout.ROOTS)} >/dev/null  # in a partial clone",
             "haft accept {decision} " + _WHY,
         ),
         _DRIFT,

@@ -8,7 +8,6 @@ import msgspec
 from blake3 import blake3
 from msgspec import Struct
 
-from haft import writes
 from haft.cli import agent_text, encoding
 from haft.cli.command import command
 from haft.cli.session import Answer, Session
@@ -19,6 +18,7 @@ from haft.queries.targets import repository_path
 from haft.wire import Reply
 lazy from haft.agents.calling import Caller
 lazy from haft.agents.server import serve
+lazy from haft.told import AGENT, Topics
 
 _MOST_TOLD = 500
 
@@ -81,13 +81,13 @@ def agent_hook(session: Session, given: str) -> Answer[AgentHookJson] | Reply:
     memos = []
     if lines and not is_before and event.session_id:
         # An agent edits a file many times over, and needs to hear of its drift only once.
-        store = os.path.join(workspace.repo.cache_dir, "told-agent")
-        told = (writes.read(store) or b"").split(b"\n")
-        news = blake3(ascii((event.session_id, lines, _baselines(workspace, path))).encode()).hexdigest(12).encode()
-        if news in told:
+        told = Topics(os.path.join(workspace.repo.cache_dir, "told-agent"))
+        news = ascii((event.session_id, lines, _baselines(workspace, path)))
+        key = blake3(news.encode()).hexdigest(12)
+        if not told.take_new(AGENT, [key], most=_MOST_TOLD):
             lines = []
-        else:
-            memos.append(writes.Write(store, b"\n".join([*told[-_MOST_TOLD:], news])))
+        if memo := told.memo():
+            memos.append(memo)
     result = AgentHookJson(HookOutputJson(event.hook_event_name, "\n".join(lines)))
     return Answer(lambda: result, lambda: [encoding.as_ascii(result)] if lines else [], memos=memos)
 

@@ -2,7 +2,6 @@
 
 import os
 import shlex
-import subprocess
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -91,8 +90,8 @@ def _run(words: list[str], repo: Path, scratch: str, inherited: dict[str, str]) 
     for role in ("AUTHOR", "COMMITTER"):
         env |= {f"GIT_{role}_NAME": "Demo", f"GIT_{role}_EMAIL": "demo@example.com"}
     program = processes.own_command(*words[1:]) if words[0] == "haft" else words
-    done = subprocess.run(program, cwd=repo, env=env, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, check=False)
-    output = done.stdout.decode(errors="replace")
-    if done.returncode:
+    done = processes.run_attended(program, str(repo), env, capture_errors=True)
+    output = done.out.decode(errors="replace")
+    if done.status:
         raise HaftError(f"the demo's `{shlex.join(words)}` failed: {output.strip()}", "Check that git works here")
     return output

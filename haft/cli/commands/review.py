@@ -1,7 +1,6 @@
 """`haft review`."""
 
 import os
-import subprocess
 import textwrap
 from collections import Counter
 from collections.abc import Iterator
@@ -147,10 +146,8 @@ class _Walk:
         return (os.lstat(file).st_mtime_ns, os.lstat(file).st_size) if os.path.lexists(file) else None
 
     def _run(self, *words: str) -> bool:
-        done = subprocess.run(
-            processes.own_command(*words), cwd=self._workspace.repo.root, stdout=subprocess.DEVNULL, check=False
-        )
-        return done.returncode == 0
+        done = processes.run_attended(processes.own_command(*words), self._workspace.repo.root)
+        return done.status == 0
 
     def _screen(self, file: list[Change], decisions: list[Decision], position: str, *, whole: bool) -> Iterator[str]:
         terminal = self._terminal
