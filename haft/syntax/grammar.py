@@ -63,6 +63,15 @@ class Grammar:
                 return root
         return None
 
+    def error_row(self, source: bytes) -> int | None:
+        """Where the parser first fails."""
+        node = Parser(self._language).parse(source).root_node
+        if not node.has_error:
+            return None
+        while inner := next((child for child in node.children if child.has_error), None):
+            node = inner
+        return node.start_point[0]
+
     def _parse_as(self, source: bytes, stand_in: bytes) -> Node | None:
         """The tree of the stand-in, whose nodes give the text of the source."""
         # Each call has its own parser, so threads share nothing.

@@ -6,7 +6,7 @@ LARGEST = 1 << 20
 """A file of more bytes than this is not parsed."""
 
 # Raise this when a change to the walk or to a table changes any fingerprint.
-_ALGORITHM = 1
+_ALGORITHM = 2
 
 
 class Language(NamedTuple):
@@ -42,5 +42,15 @@ def language_of(path: str) -> str | None:
 
 
 def version(language: str) -> str:
-    """What stands before the colon in this language's fingerprints. Those of two versions cannot be compared."""
+    """What stands before the colon in this language's fingerprints. For two versions, see `was_the_same`."""
     return f"{_ALGORITHM}-{language}-{LANGUAGES[language].series}"
+
+
+def was_the_same(stored: str, current: str) -> bool:
+    """Whether a fingerprint of version 1 is that of the code which now has the `current` one.
+
+    Version 2 hashes all that version 1 did, in the same way, and adds what that overlooked. So the hashes are equal
+    for code with nothing to add. The stored one cannot show whether its code had such a thing, which is gone now.
+    Ask only when the stored version of the file is out of reach, and otherwise parse that again.
+    """
+    return stored.startswith("1-") and current == "2" + stored[1:]

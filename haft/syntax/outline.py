@@ -25,6 +25,14 @@ def outline(language: str, content: bytes) -> Outline | None:
     return None
 
 
+def error_line(language: str, text: bytes) -> int | None:
+    """The line, from 1, of the parse error that leaves this text with no outline. None if that is not the case."""
+    if len(text) > LARGEST or b"\0" in text or b"\r" in text or outline(language, text):
+        return None
+    rows = [loaded.error_row(text) for loaded in grammar.candidates(language)]
+    return max((row + 1 for row in rows if row is not None), default=None)
+
+
 def preload() -> None:
     """Imports every grammar, so that no later call waits for one."""
     for language in LANGUAGES:

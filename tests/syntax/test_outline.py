@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from haft.syntax.languages import LARGEST, language_of, version
-from haft.syntax.outline import outline, preload
+from haft.syntax.languages import LARGEST, language_of, version, was_the_same
+from haft.syntax.outline import error_line, outline, preload
 from tests.benchmarks.cosmetic_mutants import Mutator, python_meaning
 from tests.syntax.test_symbols import SOURCES, read
 
@@ -40,7 +40,7 @@ def test_versions_name_the_series_that_the_grammars_are_held_to():
         assert version(language).endswith(f"-{language}-{series[language]}")
 
 
-# People commit these. If one changes, raise the algorithm's version in languages.py.
+# People have committed these. If one changes, raise the algorithm's version and revise `was_the_same`.
 STORED = [
     "1-python-0.25:9ab36b2faab5e6fc48697086d8f7ecff",
     "1-javascript-0.25:67b279e249d3d1b7a10ab5224242ef28",
@@ -58,7 +58,14 @@ STORED = [
 
 
 def test_stored_fingerprints_stay_valid():
-    assert [outline(language, source_of(language)).fingerprint for language in SOURCES] == STORED
+    for language, stored in zip(SOURCES, STORED, strict=True):
+        assert was_the_same(stored, outline(language, source_of(language)).fingerprint)
+        assert not was_the_same(stored, outline(language, source_of(language).replace(b"1", b"2")).fingerprint)
+
+
+def test_the_line_of_an_error_that_leaves_no_outline():
+    assert error_line("go", b"package a\n\nfunc f() {}\n}\n") == 4
+    assert error_line("go", b"package a\n") is None
 
 
 @pytest.mark.parametrize(
