@@ -11,7 +11,7 @@ from haft import __version__
 from haft.actions.plan import Plan
 from haft.reasoning import envelope
 from haft.reasoning.envelope import Envelope
-from haft.reasoning.gate import advice
+from haft.reasoning.gate import advice, calibration
 from haft.reasoning.gate.document import key
 from haft.reasoning.gate.reforge import Passage, Subject
 from haft.reasoning.gate.verdict import VerdictFile
@@ -124,7 +124,8 @@ def _body(subject: Subject, passage: Passage) -> str:
 
 def _provenance(verdict: VerdictFile, passage: Passage) -> str:
     levels, confidence = Counter(source.reliability for source in verdict.sources), advice.confidence(verdict)
-    labels = zip(("Evidence", "Logic", "Constraints", "Sensitivity"), verdict.factor_values.values(), strict=True)
+    counted = calibration.factors(verdict)
+    labels = zip(("Evidence", "Logic", "Constraints", "Sensitivity"), counted.values(), strict=True)
     factors = ", ".join(f"{label}: {'none' if value is None else f'{value}%'}" for label, value in labels)
     passes = _passes(passage)
     depth = key(verdict.field("deliberation depth")).partition(" ")[0] or ("simple" if passes == 1 else "standard")

@@ -49,6 +49,7 @@ def test_an_answer_continues_its_requests_thread(repo):
         len(report) // 4,
         "PROPOSE",
     )
+    assert sent["assumptions"] == ["The design will not need new sizes", "No new sizes"]
     assert sent["integrity"]["value"] == hashlib.sha256(report.encode()).hexdigest()
     assert [each["event"] for each in events(repo, made["trace"])] == ["receive", "verify_pass", "emit"]
     for line in (

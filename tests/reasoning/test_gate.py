@@ -1,9 +1,10 @@
 import re
+from decimal import Decimal
 from pathlib import Path
 
 import pytest
 
-from haft.reasoning.gate import advice, checks
+from haft.reasoning.gate import advice, calibration, checks
 from haft.reasoning.gate.verdict import SECTIONS, VerdictFile
 
 VERDICT = (Path(__file__).parent / "verdict.md").read_text()
@@ -133,6 +134,115 @@ def test_sensitivity_and_a_flagged_winner():
     ]
     flagged = VerdictFile(VERDICT + "| Winner holds | no | |\n")
     assert (advice.confidence(flagged), advice.band(advice.confidence(flagged))) == (49, "escalate")
+
+
+SURE = [(f"| {value} |", "| 100 |") for value in (85, 65, 80, 74)]
+WINNERS_SCORES = "4.2 (Evidence: 5, Constraints: 4, Risk: 4, Reversibility: 4, Second-order: 3)"
+RIVALS_SCORES = "3.0 (Evidence: 3, Constraints: 3, Risk: 3, Reversibility: 3, Second-order: 3)"
+SCORE_TABLE = "| Option | Risk | Total |\n|-|-|-|\n| H-1 | 4 | 4.2 |\n| In the browser | 4 | 4.5 |\n\n## Reasoning"
+
+
+def rated(*levels):
+    """Edits that give E-1, E-2 and E-3 these reliabilities."""
+    olds = ("90 ms | H", "two sizes | H", "memory | M")
+    edits = [(old, old[:-1] + level) for old, level in zip(olds, levels, strict=True)]
+    return [*edits, ("Uploads stay quick", "[ASSUMPTION] Uploads stay quick")]
+
+
+@pytest.mark.parametrize(
+    ("edits", "check"),
+    [
+        ([("Hard | PASS", "Hard | FAIL")], "failed_constraint"),
+        ([("Hard | PASS", "| \u274c **Failed** (for now)")], "failed_constraint"),
+        ([("Hard | PASS", "Hard | PASS (H-2), FAIL (H-1)")], "failed_constraint"),
+        ([("**Score**: 4.2", "**Hard constraints**: FAIL\n**Score**: 4.2")], "failed_constraint"),
+        ([(WINNERS_SCORES, WINNERS_SCORES.replace(": 4", ": 1"))], "outscored"),
+        ([(WINNERS_SCORES, "2.9/5"), (RIVALS_SCORES, "3")], "outscored"),
+        ([(WINNERS_SCORES, "Risk: 9"), (RIVALS_SCORES, "Risk: 10")], "outscored"),
+        ([("## Reasoning", SCORE_TABLE)], "outscored"),
+    ],
+)
+def test_a_winner_that_its_own_verdict_refutes_fails_and_is_capped(edits, check):
+    text = edited(*SURE, *edits)
+    assert (failed(text), advice.confidence(VerdictFile(text))) == ({f"logic {check}"}, 49)
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        ("Soft | open", "Soft | FAIL"),
+        ("Hard | PASS", "Hard | PASS (H-2 fails)"),
+        ("Hard | PASS", "Hard | FAIL (H-2); PASS (H-1)"),
+        ("**Score**: 3.0", "**Hard constraints**: FAIL\n**Score**: 3.0"),
+    ],
+)
+def test_what_is_soft_or_a_rivals_does_not_refute_the_winner(edit):
+    assert (failed(edited(edit)), advice.confidence(VerdictFile(edited(edit)))) == (set(), 76)
+
+
+@pytest.mark.parametrize(
+    ("edits", "factors", "failures"),
+    [
+        ([], [100, 100, 100, 100], set()),
+        (rated("L", "L", "L"), [25, 100, 100, 100], {"confidence red_flag"}),
+        (rated("L", "H", ""), [25, 100, 100, 100], {"confidence red_flag"}),
+        (
+            [
+                *rated("L", "L", "L"),
+                ("| E-1 | B", "".join(f"| E-{n} | Unused {n} | H |\n" for n in "4567") + "| E-1 | B"),
+            ],
+            [25, 100, 100, 100],
+            {"confidence red_flag"},
+        ),
+        (rated("M", "M", "L"), [50, 100, 100, 100], set()),
+        (rated("M", "H", "M"), [75, 100, 100, 100], set()),
+        ([("S-1, S-2", "S-1, S-2, [ASSUMPTION]")], [100, 50, 100, 100], set()),
+        ([("shift | clear", "shift | found")], [100, 25, 100, 100], {"logic ambiguity_shift"}),
+        ([("Soft | open", "Soft |")], [100, 100, 50, 100], set()),
+        ([("Hard | PASS", "Hard |")], [100, 100, 25, 100], {"completeness hard_constraint"}),
+        ([(RIVALS_SCORES, WINNERS_SCORES)], [100, 100, 100, 25], {"confidence red_flag"}),
+        ([(RIVALS_SCORES, WINNERS_SCORES.replace(": 5", ": 4"))], [100, 100, 100, 75], set()),
+    ],
+)
+def test_a_factor_counts_for_no_more_than_its_band(edits, factors, failures):
+    verdict = VerdictFile(text := edited(*SURE, *edits))
+    assert (list(calibration.factors(verdict).values()), failed(text)) == (factors, failures)
+    assert advice.confidence(verdict) == sum(factors) / 4
+    assert len(advice.flags(verdict)) == sum(value < 100 for value in factors)
+
+
+def test_a_reliability_is_no_higher_than_that_of_the_record_it_names():
+    verdict = VerdictFile(VERDICT, lambda source: Decimal("0.1" if "Benchmark" in source else "1"))
+    assert [source.reliability for source in verdict.sources] == ["L", "H", "M"]
+
+
+@pytest.mark.parametrize(("answer", "confidence"), [("yes", 76), ("", 76), ("n/a", 76), ("probably not", 49)])
+def test_any_answer_but_yes_doubts_the_winner(answer, confidence):
+    assert advice.confidence(VerdictFile(f"{VERDICT}| Winner holds | {answer} | |\n")) == confidence
+
+
+@pytest.mark.parametrize(
+    ("text", "statements"),
+    [
+        (VERDICT, ["The design will not need new sizes", "No new sizes"]),
+        (reversed_columns(VERDICT), ["The design will not need new sizes", "No new sizes"]),
+        ("|Step|Statement|From|\n|-|-|-|\n|S-1|Load is flat [ASSUMPTION]|E-1|", ["Load is flat"]),
+        ("|ID|Source|Reliability|\n|-|-|-|\n|E-1|Load is flat|[ASSUMPTION]|", ["Load is flat"]),
+        ("|No|What|Kind|\n|-|-|-|\n|1|Load is flat|[ASSUMPTION]|\n|2|Other|Fact|", ["Load is flat"]),
+        ("[ASSUMPTION] Load is\nflat. It was last year.\n[RISK] It grows.", ["Load is flat. It was last year."]),
+        ("[ASSUMPTION]: One\n[ASSUMPTION] Two\n**Owner**: ops", ["One", "Two"]),
+        ("[ASSUMPTION] One. [ASSUMPTION] Two. [GAP] Three.", ["One.", "Two."]),
+        ("We looked. Load is\nflat [ASSUMPTION]. So it fits.", ["Load is flat."]),
+        ("Load is flat ([ASSUMPTION]), so it fits.", ["Load is flat, so it fits."]),
+        ("We looked. Load is flat.\n[ASSUMPTION]", ["Load is flat."]),
+        ("**Basis**: [ASSUMPTION] Load is flat", ["Load is flat"]),
+        ("[ASSUMPTION]\n\n- One\n- Two, over\n  two lines\n\nOther", ["One", "Two, over two lines"]),
+        ("[ASSUMPTION]\n\n## Next\nOther", []),
+        ("There is no [ASSUMPTION] here.", []),
+    ],
+)
+def test_a_marker_gives_its_whole_statement(text, statements):
+    assert VerdictFile(text).marked("ASSUMPTION") == statements
 
 
 def gate(repo, text, *options):

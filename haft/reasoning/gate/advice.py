@@ -5,10 +5,11 @@ from decimal import Decimal
 
 from msgspec import Struct
 
-from haft.reasoning.gate import checks, review
+from haft.reasoning.gate import calibration, review, winner
 from haft.reasoning.gate.document import key
-from haft.reasoning.gate.verdict import WEIGHTS, VerdictFile
+from haft.reasoning.gate.verdict import VerdictFile, mean_of
 
+_DOUBTED_CEILING = Decimal(49)
 _BANDS = ((85, "act"), (70, "act and monitor"), (50, "validate the assumptions first"))
 _IRREVERSIBLE = {
     "deploy": "deploy, release, ship to production, go live, roll out, promote to prod",
@@ -30,8 +31,11 @@ class Sensitivity(Struct, frozen=True):
 
 
 def confidence(verdict: VerdictFile) -> Decimal | None:
-    mean = verdict.mean
-    return min(mean, checks.FLAGGED_CEILING) if mean and review.is_winner_flagged(verdict) else mean
+    """The mean of the factors as they count, and under 50 if the winner is in doubt."""
+    mean = mean_of(calibration.factors(verdict))
+    if mean is not None and winner.is_in_doubt(verdict):
+        return min(mean, _DOUBTED_CEILING)
+    return mean
 
 
 def band(value: Decimal | None) -> str:
@@ -45,32 +49,22 @@ def checker_categories(verdict: VerdictFile) -> list[str]:
 
 def sensitivity(verdict: VerdictFile) -> Sensitivity | None:
     """None unless two or more hypotheses have all five scores, each from 1 to 5."""
-    scored = {
-        h.name: h.scores
-        for h in verdict.hypotheses
-        if len(h.scores) == len(WEIGHTS) and all(1 <= v <= 5 for v in h.scores.values())
-    }
-    if len(scored) < 2:
+    totals = winner.totals(verdict)
+    if len(totals) < 2:
         return None
-    totals = {name: sum(WEIGHTS[on] * value for on, value in scores.items()) for name, scores in scored.items()}
-    leader, second, *_ = sorted(totals, key=lambda name: (-totals[name], name != verdict.winner))
-    flips = []
-    for name, scores in scored.items():
-        step, lead = (-1, totals[leader] - totals[second]) if name == leader else (1, totals[leader] - totals[name])
-        flips += [
-            f"{name}: {on} {step:+}" for on, value in scores.items() if 1 <= value + step <= 5 and WEIGHTS[on] >= lead
-        ]
+    flips = [f"{each.hypothesis}: {each.dimension} {each.step:+}" for each in winner.flips(verdict)]
     return Sensitivity({name: float(total / 100) for name, total in totals.items()}, flips)
 
 
 def flags(verdict: VerdictFile) -> list[str]:
     found = []
     if review.is_winner_flagged(verdict):
-        found.append(f"A reviewer finds the winner wrong, which caps the confidence at {checks.FLAGGED_CEILING}")
-    scores = each.scores if (each := sensitivity(verdict)) else {}
-    if verdict.winner in scores and scores[verdict.winner] < max(scores.values()):
-        found.append(f'The selected hypothesis scores below "{max(scores, key=scores.__getitem__)}"')
-    for row in verdict.rows("Constraints"):
-        if key(row.cell("status", "result")).startswith("fail"):
-            found.append(f"The constraint {row.cell('id') or row.cell('constraint')} fails")
+        found.append(f"A reviewer finds the winner wrong, which caps the confidence at {_DOUBTED_CEILING}")
+    elif winner.is_in_doubt(verdict):
+        found.append(f"The verdict speaks against its own winner, which caps the confidence at {_DOUBTED_CEILING}")
+    for name, ceiling in calibration.lowered(verdict).items():
+        found.append(f"{name} counts as {ceiling.value}, not {verdict.factor_values[name]}: {ceiling.reason}")
+    for constraint in verdict.constraints:
+        if not constraint.is_hard and key(constraint.status).startswith("fail"):
+            found.append(f"The constraint {constraint.name} fails")
     return found

@@ -5,15 +5,13 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from decimal import Decimal
 
-from haft.reasoning.gate import chain, review
-from haft.reasoning.gate.document import Row, key, opening_words
+from haft.reasoning.gate import advice, calibration, chain, review, winner
+from haft.reasoning.gate.document import Row, key
 from haft.reasoning.gate.failures import Dimension, Failure, Fault
-from haft.reasoning.gate.verdict import FACTORS, Source, VerdictFile, ids_in, marks, number_in, reliability
-
-FLAGGED_CEILING = Decimal(49)
+from haft.reasoning.gate.markers import marks
+from haft.reasoning.gate.verdict import FACTORS, Source, VerdictFile, ids_in, mean_of, number_in, reliability
 
 _NO_GAP = re.compile(r"|n a|(?:none|no|no (?:known )?gaps?)(?: identified| known| found)?")
-_SETTLED = {"pass", "passed", "passes", "fail", "failed", "fails"}
 
 
 def failures(verdict: VerdictFile) -> list[Failure]:
@@ -39,6 +37,7 @@ def _logic(verdict: VerdictFile) -> Iterator[Fault]:
     if (number := len({each.name.casefold() for each in verdict.hypotheses})) < 3:
         line = verdict.line_of("Hypotheses Evaluated")
         yield Fault("three_hypotheses", line, f"only {number} of three hypotheses are weighed")
+    yield from winner.faults(verdict)
     yield from review.fallacies(verdict)
 
 
@@ -93,11 +92,9 @@ def _completeness(verdict: VerdictFile) -> Iterator[Fault]:
 
 def _constraints(verdict: VerdictFile) -> Iterator[Fault]:
     yield from _table(verdict, "Constraints")
-    for row in verdict.rows("Constraints"):
-        is_soft = key(row.cell("hard soft", "hard", "type", "kind")) == "soft"
-        if not is_soft and opening_words(row.cell("status", "result")) not in _SETTLED:
-            name = row.cell("id") or row.cell("constraint")
-            yield Fault("hard_constraint", row.number, f"the hard constraint {name} has neither PASS nor FAIL")
+    for each in verdict.constraints:
+        if each.is_hard and not each.is_settled:
+            yield Fault("hard_constraint", each.line, f"the hard constraint {each.name} has neither PASS nor FAIL")
 
 
 def _alternatives(verdict: VerdictFile) -> Iterator[Fault]:
@@ -112,14 +109,30 @@ def _alternatives(verdict: VerdictFile) -> Iterator[Fault]:
 
 
 def _confidence(verdict: VerdictFile) -> Iterator[Fault]:
-    mean, is_flagged = verdict.mean, review.is_winner_flagged(verdict)
     for name, (line, text) in verdict.factors.items():
         if (value := number_in(text)) is None or not 0 <= value <= 100:
             yield Fault("factor_range", line, f'{name} is "{text[:30]}"')
-        elif mean is not None and value <= 25 and mean >= 50:
-            yield Fault("red_flag", line, f"red flag: {name} is {value} under a composite of {mean}")
+    yield from _red_flags(verdict)
+    mean, earned = mean_of(verdict.factor_values), advice.confidence(verdict)
     for line, text in verdict.composites:
         if (value := number_in(text)) is None or not 0 <= value <= 100:
             yield Fault("factor_range", line, f'the composite is "{text[:30]}"')
-        elif mean is not None and abs(value - mean) > Decimal("0.5") and not (is_flagged and value == FLAGGED_CEILING):
+        elif mean is not None and abs(value - mean) > Decimal("0.5") and value != earned:
             yield Fault("composite", line, f"the composite is given as {value}, and the mean is {mean}")
+
+
+def _red_flags(verdict: VerdictFile) -> Iterator[Fault]:
+    """Factors count as their bands allow, so that overstating one hides nothing."""
+    counted, lowered = calibration.factors(verdict), calibration.lowered(verdict)
+    mean = mean_of(counted)
+    if mean is None or mean < 50:
+        return
+    for name, value in counted.items():
+        if value is None or value > 25:
+            continue
+        line, ceiling = verdict.factors[name].number, lowered.get(name)
+        if not ceiling:
+            yield Fault("red_flag", line, f"red flag: {name} is {value} under a composite of {mean}")
+        elif not ceiling.is_a_failure and not any(winner.faults(verdict)):
+            message = f"red flag: {name} counts as {value}, since {ceiling.reason}, under a composite of {mean}"
+            yield Fault("red_flag", line, message)

@@ -39,6 +39,12 @@ class Row(NamedTuple):
         return " ".join(self.cells.values())
 
 
+class Paragraph(NamedTuple):
+    lines: list[Line]
+    depth: int
+    """It grows with each list or quotation around the paragraph."""
+
+
 class Section(NamedTuple):
     heading: Line
     name: str
@@ -47,6 +53,8 @@ class Section(NamedTuple):
     lines: list[Line]
     """Of its paragraphs and lists, up to the next heading."""
     rows: list[Row]
+    paragraphs: list[Paragraph]
+    """The same lines, as they belong together."""
 
 
 def key(text: str) -> str:
@@ -78,16 +86,18 @@ class Document:
     def __init__(self, text: str) -> None:
         """Raises RecordError."""
         _refuse_vast_tables(text)
-        self.sections = [Section(Line(1, ""), "", 0, [], [])]
+        self.sections = [Section(Line(1, ""), "", 0, [], [], [])]
         tokens = iter(_parser().parse(text))
         for token in tokens:
             if token.type == "heading_open":
                 heading = Line(_start(token), " ".join(line.text for line in _lines(next(tokens))))
-                self.sections.append(Section(heading, key(heading.text), int(token.tag[1]), [], []))
+                self.sections.append(Section(heading, key(heading.text), int(token.tag[1]), [], [], []))
             elif token.type == "table_open":
                 self.sections[-1].rows.extend(_table(tokens))
             elif token.type == "inline":
-                self.sections[-1].lines.extend(_lines(token))
+                lines = list(_lines(token))
+                self.sections[-1].lines.extend(lines)
+                self.sections[-1].paragraphs.append(Paragraph(lines, token.level))
 
     def find(self, *names: str) -> Section | None:
         """All the sections with one of these headings as one, with what is below them."""

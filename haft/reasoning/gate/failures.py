@@ -15,6 +15,8 @@ _REMEDIES = {
     "ungrounded_step": "Name its evidence, or mark it [ASSUMPTION]",
     "verdict_step": "End the steps with the verdict and what it rests on",
     "distinct_sources": "Rest it on more of the evidence",
+    "failed_constraint": "Start a new verdict, with a winner that meets it",
+    "outscored": "Start a new verdict with that winner. If a hard constraint rules it out, give it no score",
     "reforge": "Restore that, or start a new verdict or decision",
     "evidence_source": "Say what it is",
     "unknown_evidence": "Name evidence from the table",

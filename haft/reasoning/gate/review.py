@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from haft.reasoning.gate.document import key, opening_words
+from haft.reasoning.gate.document import key, opening_words, stated
 from haft.reasoning.gate.failures import Fault
 from haft.reasoning.gate.verdict import VerdictFile
 
@@ -32,7 +32,9 @@ def questions(verdict: VerdictFile) -> Iterator[Fault]:
 
 
 def is_winner_flagged(verdict: VerdictFile) -> bool:
-    return any(opening_words(answer.text) in _NO for answer in verdict.answers("Winner holds"))
+    """This row is optional. Once it is answered, anything but a yes is a doubt."""
+    given = (answer.text for answer in verdict.answers("Winner holds") if stated(answer.text))
+    return any(opening_words(text) not in {*_YES, "not reviewed"} for text in given)
 
 
 def _reviewed(

@@ -1,13 +1,14 @@
 """What a verdict document says. Nothing here judges it."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from decimal import Decimal
 from functools import cached_property
 from itertools import takewhile
 from typing import NamedTuple
 
-from haft.reasoning.gate.document import Document, Line, Row, Section, filled, key, labelled, stated
+from haft.reasoning.gate import markers
+from haft.reasoning.gate.document import Document, Line, Row, Section, filled, key, labelled, opening_words, stated
 
 FACTORS = ("Evidence Quality", "Logical Coherence", "Constraint Coverage", "Sensitivity Analysis")
 WEIGHTS = {"evidence": 30, "constraints": 25, "risk": 20, "reversibility": 15, "second order": 10}
@@ -31,7 +32,9 @@ _TRIMMED = " -:,([\u2013\u2014\u2705\u274c"
 _FACTOR_NAMES = {key(name): name for name in FACTORS} | dict(
     zip(("evidence", "logic", "constraints", "sensitivity"), FACTORS, strict=True)
 )
+_SETTLED = {"pass", "passed", "passes", "fail", "failed", "fails"}
 _RELIABILITIES = {"h": "H", "high": "H", "m": "M", "med": "M", "medium": "M", "l": "L", "low": "L"}
+_SCORE = r"\d{1,3}(?:\.\d{1,9})?"
 _COMPOSITE = re.compile(r"(?:composite|total|overall|confidence)(?: confidence| score)*")
 _NUMBER = re.compile(r"([-\u2212]?\d{1,9}(?:[.,]\d{1,9})?)\s*(?:%|/\s*100)?(?:\s.*)?")
 
@@ -52,18 +55,26 @@ class Hypothesis(NamedTuple):
     is_selected: bool
     reason: str
     scores: dict[str, Decimal]
+    total: Decimal | None
+    """As stated, which need not be what the scores add up to."""
+    id: str
+    hard_constraints: str
+    """What its own section says of them."""
+
+
+class Constraint(NamedTuple):
+    line: int
+    name: str
+    is_hard: bool
+    status: str
+
+    @property
+    def is_settled(self) -> bool:
+        return opening_words(self.status) in _SETTLED
 
 
 def ids_in(text: str, letters: str = "E|S") -> list[str]:
     return [f"{letter.upper()}-{number}" for letter, number in re.findall(_ID.format(letters), text, re.IGNORECASE)]
-
-
-def marks(text: str, marker: str) -> int:
-    return len(re.findall(_marker(marker), text))
-
-
-def _marker(marker: str) -> str:
-    return rf"(?i)\[\s*{marker.replace('-', '[- _]')}\s*\]"
 
 
 def reliability(text: str) -> str:
@@ -80,6 +91,12 @@ def _reliability_of(score: Decimal | None) -> str:
 def number_in(text: str) -> Decimal | None:
     found = _NUMBER.fullmatch(text.strip())
     return Decimal(found[1].replace(",", ".").replace("\u2212", "-")) if found else None
+
+
+def mean_of(factors: Mapping[str, Decimal | None]) -> Decimal | None:
+    """The composite, if all four factors are there and in range."""
+    good = [value for value in factors.values() if value is not None and 0 <= value <= 100]
+    return sum(good, Decimal(0)) / len(good) if len(good) == len(FACTORS) else None
 
 
 class VerdictFile:
@@ -118,9 +135,25 @@ class VerdictFile:
         for row in self.rows("Evidence"):
             if names := ids_in(row.cell("id", "evidence id") or row.text, "E"):
                 text = row.cell("source", "description", "evidence", "summary")
-                score = number_in(row.cell("score")) if row.cell("score") else self._scorer(text)
-                level = reliability(row.cell("reliability")) or _reliability_of(score)
-                found.append(Source(row.number, names[0], text, level))
+                found.append(Source(row.number, names[0], text, self._reliability(row, text)))
+        return found
+
+    def _reliability(self, row: Row, source: str) -> str:
+        """What the row says, but no more than the score of the record that it names."""
+        recorded = self._scorer(source)
+        score = number_in(row.cell("score")) if row.cell("score") else recorded
+        level = reliability(row.cell("reliability")) or _reliability_of(score)
+        if recorded is None:
+            return level
+        return min(level, _reliability_of(recorded), key="LMH".index)
+
+    @cached_property
+    def constraints(self) -> list[Constraint]:
+        found = []
+        for row in self.rows("Constraints"):
+            is_soft = key(row.cell("hard soft", "hard", "type", "kind")) == "soft"
+            name = row.cell("id") or row.cell("constraint")
+            found.append(Constraint(row.number, name, not is_soft, row.cell("status", "result")))
         return found
 
     @cached_property
@@ -134,12 +167,17 @@ class VerdictFile:
                 found.append(section._replace(lines=list(section.lines)))
             else:
                 found[-1].lines.extend([Line(section.heading.number, f"{section.heading.text}:"), *section.lines])
-        return [each for each in map(_hypothesis, found) if each and each.name]
+        table = _score_table(self.document)
+        return [_with_tabled_scores(each, table) for each in map(_hypothesis, found) if each and each.name]
+
+    @property
+    def selected(self) -> Hypothesis | None:
+        selected = [each for each in self.hypotheses if each.is_selected]
+        return selected[0] if len(selected) == 1 else None
 
     @property
     def winner(self) -> str:
-        selected = [each.name for each in self.hypotheses if each.is_selected]
-        return selected[0] if len(selected) == 1 else ""
+        return self.selected.name if self.selected else ""
 
     @cached_property
     def factors(self) -> dict[str, Line]:
@@ -153,12 +191,6 @@ class VerdictFile:
     @cached_property
     def factor_values(self) -> dict[str, Decimal | None]:
         return {name: number_in(self.factors[name].text) if name in self.factors else None for name in FACTORS}
-
-    @property
-    def mean(self) -> Decimal | None:
-        """The composite, if all four factors are there and in range."""
-        good = [value for value in self.factor_values.values() if value is not None and 0 <= value <= 100]
-        return sum(good, Decimal(0)) / len(good) if len(good) == len(FACTORS) else None
 
     @cached_property
     def composites(self) -> list[Line]:
@@ -185,19 +217,10 @@ class VerdictFile:
         return [each for each in (*rows, *lines) if filled(each.text)]
 
     def marked(self, marker: str) -> list[str]:
-        """What each such marker introduces or ends. One in the midst of a sentence only speaks of markers."""
-        found: list[str] = []
-        for at, line in enumerate(self.lines):
-            before, *after = (part.strip(" :-\u2014") for part in re.split(_marker(marker), line.text))
-            below = [each.text for each in self.lines[at + 1 : at + 2] if 0 < each.number - line.number < 3]
-            if after == [""]:
-                found += [before] if before else [each for each in below if not marks(each, marker)]
-            elif after and not re.search(r"\b(?:no|a|any|without)$", before, re.IGNORECASE):
-                found += after
-        return list(filter(stated, found))
+        return markers.statements(self.document, marker)
 
     def count(self, marker: str) -> int:
-        return sum(marks(line.text, marker) for line in self.lines)
+        return sum(markers.marks(line.text, marker) for line in self.lines)
 
     def answers(self, check: str) -> list[Line]:
         rows = self.rows("Review")
@@ -226,7 +249,40 @@ def _hypothesis(section: Section) -> Hypothesis | None:
     given = labelled(section.lines, "score", "scores")
     if not (word or prefix or reason or given):
         return None
-    pairs = re.findall(r"([^\W\d][\w -]*?)\s*[:=]\s*(\d(?:\.\d+)?)\b", given.text[:300] if given else "")
-    scores = {key(label): Decimal(value) for label, value in pairs if key(label) in WEIGHTS}
-    why = stated(reason.text) if reason else ""
-    return Hypothesis(section.heading.number, filled(name), word == "selected", why, scores)
+    scored = given.text[:300] if given else ""
+    pairs = re.findall(rf"([^\W\d][\w -]*?)\s*[:=]\s*({_SCORE})\b", scored)
+    constraints = labelled(section.lines, "hard constraints", "hard constraint", "constraints", "constraint check")
+    return Hypothesis(
+        line=section.heading.number,
+        name=filled(name),
+        is_selected=word == "selected",
+        reason=stated(reason.text) if reason else "",
+        scores={key(label): Decimal(value) for label, value in pairs if key(label) in WEIGHTS},
+        total=_score_in(scored),
+        id=next(iter(ids_in(title, "H")), ""),
+        hard_constraints=constraints.text if constraints else "",
+    )
+
+
+def _score_in(text: str) -> Decimal | None:
+    found = re.match(rf"{_SCORE}\b", text)
+    return Decimal(found[0]) if found else None
+
+
+def _score_table(document: Document) -> dict[str, Row]:
+    """The rows of any table with a hypothesis in each, by its id or its name."""
+    found = {}
+    for section in document.sections:
+        for row in section.rows:
+            if label := row.cell("hypothesis", "option", "alternative"):
+                found[next(iter(ids_in(label, "H")), label.casefold())] = row
+    return found
+
+
+def _with_tabled_scores(hypothesis: Hypothesis, table: Mapping[str, Row]) -> Hypothesis:
+    row = table.get(hypothesis.id) or table.get(hypothesis.name.casefold())
+    if not row:
+        return hypothesis
+    tabled = {name: value for name in WEIGHTS if (value := _score_in(row.cell(name))) is not None}
+    total = hypothesis.total or _score_in(row.cell("total", "composite", "weighted", "score"))
+    return hypothesis._replace(scores=hypothesis.scores or tabled, total=total)
