@@ -10,6 +10,10 @@ from haft.engine.workspace import Workspace
 from haft.errors import HaftError
 from haft.findings.kinds import Severity
 from haft.queries import record_text
+from haft.reasoning import biases
+from haft.reasoning.biases import BIASES as BIASES
+from haft.reasoning.biases import Answer as Answer
+from haft.reasoning.biases import Answers, Review
 from haft.reasoning.fpf import scoring
 from haft.reasoning.fpf.files import File, Knowledge, Layer
 from haft.reasoning.fpf.scoring import Scored
@@ -18,8 +22,6 @@ from haft.records.model import Decision, Verdict
 from haft.records.read import take_apart
 from haft.trust import evidence
 from haft.trust.report import Report
-
-BIASES = {"pet_idea": "Pet Idea bias", "nih": "NIH bias", "confirmation": "Confirmation bias"}
 
 _OUTSIDE = re.compile(r"external|web|docs|research|paper|vendor", re.IGNORECASE)
 _REJECTED = re.compile(r"(?im)^(?:#+ |[-*] |\|).*\brejected\b(?! (?:variants|alternatives))")
@@ -34,16 +36,6 @@ class Blocked(HaftError):
 class Model(StrEnum):
     HYPOTHESIS = "hypothesis"
     DECISION = "decision"
-
-
-class Answer(StrEnum):
-    CLEAR = "clear"
-    FOUND = "found"
-    NOT_REVIEWED = "not reviewed"
-
-
-type Answers = Mapping[str, tuple[Answer, str]]
-"""By bias, a reviewer's answer and its note."""
 
 
 class Row(NamedTuple):
@@ -88,6 +80,7 @@ class Audit(NamedTuple):
     tree: list[Rests]
     biases: list[Bias]
     flags: list[str]
+    reviews: Mapping[str, Review]
 
     @property
     def r_eff(self) -> Decimal:
@@ -131,14 +124,17 @@ def of_hypothesis(knowledge: Knowledge, hypothesis: File, now: int, answers: Ans
     flags = [f"{name} has no file, and is left out" for name in missing]
     flags += [flag for item in items for flag in item.flags]
     authors, context = {"", hypothesis.text("author")}, _context(hypothesis)
-    biases = _biases(
-        answers,
+    reviews = biases.standing(knowledge.audits_of(hypothesis.id), answers, now)
+    signals = _biases(
+        reviews,
         outside=sum(_is_outside(file) or file.text("author") not in authors for file in files),
         alternatives=sum(_context(each) == context for each in knowledge.hypotheses) - 1 if context else 0,
         contrary=sum(item.verdict not in {None, Verdict.ACCEPTED} for item in items),
     )
     weakest = min(links, key=lambda link: link.score)
-    return _with_flags(Audit(Model.HYPOTHESIS, hypothesis.id, hypothesis.title, rows, weakest, tree, biases, flags))
+    return _with_flags(
+        Audit(Model.HYPOTHESIS, hypothesis.id, hypothesis.title, rows, weakest, tree, signals, flags, reviews)
+    )
 
 
 def _context(hypothesis: File) -> str:
@@ -165,15 +161,16 @@ def of_decision(workspace: Workspace, report: Report, decision: Decision, answer
     name = own if own and link.decision == decision.id else link.decision
     weakest = Weakest(name, Decimal(link.score) / 100, cause[0].upper() + cause[1:], link.lift() or "None is needed")
     headers = [take_apart(workspace.record_cache.content(item.path))[0] for item in counted if not item.unreadable]
-    biases = _biases(
-        answers,
+    reviews = biases.standing(Knowledge(workspace).audits_of_decision(decision.id), answers, report.at)
+    signals = _biases(
+        reviews,
         outside=sum(header.fields.get("owner") not in (None, "", decision.owner) for header in headers),
         alternatives=len(_REJECTED.findall(record_text.body(workspace, decision))),
         contrary=sum(item.verdict is not Verdict.ACCEPTED for item in assessment.case.evidence if not item.withdrawn),
     )
     flags = [each.message for each in assessment.findings if each.severity is Severity.ERROR]
     tree = list(_scored(report, decision.id, 1, {decision.id}))
-    return _with_flags(Audit(Model.DECISION, decision.id, decision.title, rows, weakest, tree, biases, flags))
+    return _with_flags(Audit(Model.DECISION, decision.id, decision.title, rows, weakest, tree, signals, flags, reviews))
 
 
 def _audited(knowledge: Knowledge, hypothesis: File, depth: int, seen: set[str]) -> Iterator[Rests]:
@@ -218,18 +215,18 @@ def _weakest_item(item: Scored) -> Weakest:
     return Weakest(item.file.id, item.score, reason, mitigation)
 
 
-def _biases(answers: Answers, *, outside: int, alternatives: int, contrary: int) -> list[Bias]:
+def _biases(reviews: Mapping[str, Review], *, outside: int, alternatives: int, contrary: int) -> list[Bias]:
     """Each count speaks against one bias, so it is the lack of any that is a signal."""
     counts = {
         "evidence beyond the author's": outside,
         "alternatives on record": alternatives,
         "contrary evidence": contrary,
     }
-    biases = []
+    found = []
     for name, (subject, number) in zip(BIASES, counts.items(), strict=True):
         signal = f"{subject}: {number}" if number else f"no {subject}"
-        biases.append(Bias(name, signal, not number, *answers.get(name, (Answer.NOT_REVIEWED, ""))))
-    return biases
+        found.append(Bias(name, signal, not number, reviews[name].answer, reviews[name].note))
+    return found
 
 
 def _with_flags(audit: Audit) -> Audit:

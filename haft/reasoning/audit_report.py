@@ -1,15 +1,20 @@
 """An audit as files: its report, and its section in the hypothesis."""
 
 import os
+import re
 from collections.abc import Callable, Iterable
 from decimal import Decimal
 
 from haft import writes
 from haft.actions.plan import Plan
-from haft.reasoning.audit import BIASES, Answer, Audit, Bias, Model, Row
+from haft.reasoning import biases
+from haft.reasoning.audit import Audit, Model, Row
 from haft.reasoning.fpf.files import EVIDENCE, File
 from haft.records import dates, layout, splice
 from haft.records.compose import scalar
+from haft.records.markdown import prose, section_span
+from haft.records.model import naming
+from haft.records.read import take_apart
 from haft.wording import as_markdown, count, one_line
 
 _MODELS = {
@@ -28,16 +33,32 @@ def store(plan: Plan, audit: Audit, at: int, hypothesis: File | None) -> str:
     if not hypothesis:
         name += f"-{os.urandom(4).hex()}"
     path = f"{EVIDENCE if hypothesis else layout.AUDITS}/{name}.md"
-    plan.write(path, _report(audit, name, at).encode(), writes.read(os.path.join(plan.workspace.repo.root, path)))
+    old = writes.read(os.path.join(plan.workspace.repo.root, path))
+    with naming(path, "Correct that, or move the report away"):
+        added = _added_by_hand(old) if old else ""
+    plan.write(path, (_report(audit, name, at) + added).encode(), old)
     if hypothesis:
         edited = splice.set_section(hypothesis.content, "Audit", _section(audit, name, at))
         plan.write(hypothesis.path, edited, hypothesis.content)
     return path
 
 
+def _added_by_hand(report: bytes) -> str:
+    """What the day's earlier report has outside the section that an audit writes."""
+    body = take_apart(report)[1]
+    if span := section_span(prose(body), "R_eff Calculation"):
+        body = f"{body[span[2] :].strip()}\n\n{body[: span[0]].strip()}"
+    text = re.sub(r"(?m)^# Audit Report\b.*", "", body).strip()
+    if not text:
+        return ""
+    return f"\n{text}\n" if text.startswith("## ") else f"\n## Notes\n\n{text}\n"
+
+
 def _report(audit: Audit, name: str, at: int) -> str:
     (lower, upper), weakest = map(number, audit.interval), audit.weakest
     kind = "kind: AuditReport\n" if audit.model is Model.DECISION else ""
+    revisions = ", ".join(f"{bias}: {review.revision}" for bias, review in audit.reviews.items())
+    answers = [biases.line(each.name, audit.reviews[each.name], each.signal, dates.day(at)) for each in audit.biases]
     report = f"""---
 id: {scalar(name)}
 {kind}{audit.model}_id: {scalar(audit.id)}
@@ -47,6 +68,7 @@ confidence_interval:
   lower: {lower}
   upper: {upper}
 weakest_link: {scalar(weakest.id)}
+times_answered: {{{revisions}}}
 created: {dates.instant(at)}
 ---
 
@@ -78,7 +100,7 @@ Scored by {_MODELS[audit.model]}.
 
 ### Bias Assessment
 
-{_lines(map(_bias, audit.biases))}
+{_lines(answers)}
 
 ### Risk Summary
 
@@ -105,12 +127,6 @@ def _tree(audit: Audit) -> str:
     for each in audit.tree:
         lines.append(f"{'    ' * each.depth}\u2514\u2500\u2500 depends_on: {one_line(each.id)} R:{number(each.r_eff)}")
     return _lines(lines)
-
-
-def _bias(bias: Bias) -> str:
-    box = "[x]" if bias.answer is Answer.CLEAR else "[ ]"
-    note = f" ({as_markdown(bias.note)})" if bias.note else ""
-    return f"- {box} {BIASES[bias.name]}: {bias.answer}{note}. Signal: {bias.signal}."
 
 
 def _section(audit: Audit, name: str, at: int) -> str:

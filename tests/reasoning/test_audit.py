@@ -1,7 +1,10 @@
+import re
 from datetime import date, timedelta
 
 import pytest
 import yaml
+
+from tests.sandbox import evidence, record
 
 TODAY = date(2031, 6, 1)
 
@@ -92,6 +95,46 @@ def test_auditing_again_replaces_the_section_and_nothing_else(repo):
     assert "- [x] NIH bias: clear (weighed \\| two). Signal: no alternatives on record." in repo.read(found["report"])
     assert "Mine" in once
     assert "Pet Idea bias was found" in found["risk_flags"]
+
+
+def answers(found):
+    return [(each["answer"], each["note"]) for each in found["biases"]]
+
+
+@pytest.mark.parametrize("kind", ["hypothesis", "decision"])
+def test_an_answer_stands_until_it_is_given_anew(repo, kind):
+    if kind == "hypothesis":
+        hypothesis(repo, "h", (3, 0))
+    else:
+        repo.write_all({".haft/decisions/h.md": record("h"), ".haft/evidence/e.md": evidence("h")})
+    note = "only *my* a_b | c\\d (twice). Signal: none."
+    audit(repo, "h", "--pet-idea", f"found: {note}", "--nih", "found")
+    audit(repo, "h", "--nih", "clear")
+    expected = [("found", note), ("clear", ""), ("not reviewed", "")]
+    again = audit(repo, "h")
+    assert (answers(again), "Pet Idea bias was found" in again["risk_flags"]) == (expected, True)
+    assert re.findall(r"- (\[.\]) ", repo.read(again["report"])) == ["[!]", "[x]", "[ ]"]
+    later = repo.json("audit", "h", "--at", "2031-07-01")
+    assert (answers(later), repo.read(later["report"]).count(f"Answered on {TODAY}.")) == (expected, 2)
+    audit(repo, "h", "--pet-idea", "clear: a second team tried it")
+    assert answers(repo.json("audit", "h", "--at", "2031-08-01"))[0] == ("clear", "a second team tried it")
+
+
+def test_what_a_person_wrote_into_the_days_report_is_kept(repo):
+    hypothesis(repo, "h", (3, 0))
+    path = audit(repo, "h")["report"]
+    repo.edit(path, "Pet Idea bias: not reviewed", "Pet Idea bias: found (my own)")
+    repo.edit(path, "NIH bias: not reviewed", "NIH bias: ask the\n  platform team")
+    repo.edit(path, "## R_eff", "Read this first.\n\n## R_eff")
+    repo.write(path, repo.read(path) + "\n## Follow-up\n\nRun it again.\n")
+    assert answers(audit(repo, "h"))[:2] == [("found", "my own"), ("not reviewed", "ask the platform team")]
+    once = repo.read(path)
+    audit(repo, "h")
+    assert (repo.read(path), once.count("Read this first."), once.count("## Follow-up\n\nRun it again.")) == (
+        once,
+        1,
+        1,
+    )
 
 
 def test_the_older_layout(repo):

@@ -157,9 +157,15 @@ class Knowledge:
     def item(self, name: str) -> File | None:
         return next(iter(self._evidence.get(name, ())), None)
 
-    def newest_audit(self, name: str) -> File | None:
+    def audits_of(self, name: str) -> list[File]:
         names = {name, other.id} if (other := self.named(name)) else {name}
-        own = [audit for each in names for audit in self._audits.get(each, ())]
+        return [audit for each in sorted(names) for audit in self._audits.get(each, ())]
+
+    def audits_of_decision(self, name: str) -> list[File]:
+        return [file for file in self._read(layout.AUDITS) if file.text("decision_id") == name]
+
+    def newest_audit(self, name: str) -> File | None:
+        own = self.audits_of(name)
         # One that was made as of a later time is a forecast, and counts only while there is no other.
         past = [each for each in own if (each.time("created") or 0) <= self._now] or own
         return max(past, key=lambda each: (each.time("created") or 0, each.path), default=None)
