@@ -1,9 +1,10 @@
 """A language's table, joined to its parser and indexed by the grammar's numbers for its nodes."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from importlib import import_module
+from typing import NamedTuple
 
 from tree_sitter import Language, Node, Parser, Range
 
@@ -21,6 +22,21 @@ _COUNTED_FROM = 1 << 14
 _CHUNK = 1 << 12
 # Python's scanner reads to the end of a run of comments from each line of it, which takes no steps. This is 64 MiB.
 _READS = 1 << 14
+
+
+class Unread(NamedTuple):
+    """Bytes that do not parse. The parser was given something simpler in their place, so they count as text."""
+
+    start: int
+    end: int
+    reach: tuple[int, int]
+    """They are part of every definition that overlaps these bytes."""
+
+
+class Tree(NamedTuple):
+    grammar: Grammar
+    root: Node
+    unread: Sequence[Unread] = ()
 
 
 class Grammar:
@@ -56,21 +72,30 @@ class Grammar:
         self.actions = [skipping[table.optional[kind]] if kind in table.optional else self.usual for kind in named]
         """By the parent's number, then the child's."""
 
-    def parse(self, source: bytes) -> Node | None:
-        """The root of a tree with no error in it."""
-        for stand_in in self.table.stand_ins(source):
+    def parse(self, source: bytes, spelled: bytes | None = None) -> Node | None:
+        """The root of a tree with no error in it. `spelled` is the text to parse in place of the source."""
+        text = source if spelled is None else spelled
+        if self.table.compiler(text) is not None:
+            return None
+        for stand_in in self.table.stand_ins(text, lambda each: self._parse_as(each, each)):
             if root := self._parse_as(source, stand_in):
-                return root
+                return root if self.table.misread(root, text) is None else None
         return None
 
-    def error_row(self, source: bytes) -> int | None:
-        """Where the parser first fails."""
-        node = Parser(self._language).parse(source).root_node
+    def error_offset(self, source: bytes) -> int:
+        """About where the first error is, in a source that does not parse."""
+        budget = _Budget(source)
+        try:
+            tree = Parser(self._language).parse(budget.read, progress_callback=lambda at, _: budget.is_spent(at, False))
+        except ValueError:  # It was stopped.
+            return 0
+        node = tree.root_node
+        budget.close(source)
         if not node.has_error:
-            return None
+            return self.table.misread(node, source) or 0
         while inner := next((child for child in node.children if child.has_error), None):
             node = inner
-        return node.start_point[0]
+        return node.start_byte
 
     def _parse_as(self, source: bytes, stand_in: bytes) -> Node | None:
         """The tree of the stand-in, whose nodes give the text of the source."""

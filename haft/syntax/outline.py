@@ -1,14 +1,48 @@
 """A file's fingerprint and symbols."""
 
+from contextlib import suppress
+
 from haft.syntax import grammar
+from haft.syntax.grammar import Tree
 from haft.syntax.languages import LANGUAGES, LARGEST, version
 from haft.syntax.model import Outline
+from haft.syntax.repair.mend import mend
+from haft.syntax.repair.statements import Unparsable
 from haft.syntax.symbols import fingerprint, symbols
 from haft.syntax.walk import TooDeep, Walk
 
 
 def outline(language: str, content: bytes) -> Outline | None:
     """None when nothing can be proven about this content. Its lines must end in LF."""
+    if not (tree := parse(language, content)):
+        return None
+    root, prefix = tree.root, version(language)
+    walk = Walk(tree.grammar, content, tree.unread)
+    try:
+        walk.items([root], root, 0)
+        unread = [b"\0?" + content[each.start : each.end] for each in tree.unread]
+        return Outline(fingerprint(prefix, walk.tokens + unread), symbols(prefix, walk, root))
+    except TooDeep, RecursionError:  # The second, only if the caller had used up half the stack.
+        return None
+
+
+def parse(language: str, content: bytes) -> Tree | None:
+    """A tree with no error in it. Each statement that does not parse has a simpler one in its place."""
+    with suppress(Unparsable):
+        return _parse(language, content)
+    return None
+
+
+def error_line(language: str, text: bytes) -> int | None:
+    """The line, from 1, of the parse error that leaves this text with no outline. None if that is not the case."""
+    try:
+        _parse(language, text)
+    except Unparsable as error:
+        return grammar.load(language).table.compiler(text) or text.count(b"\n", 0, error.at) + 1
+    return None
+
+
+def _parse(language: str, content: bytes) -> Tree | None:
     # Some compilers end a line at a lone CR where the grammars do not, so code could hide in a comment.
     if len(content) > LARGEST or b"\0" in content or b"\r" in content:
         return None
@@ -16,21 +50,8 @@ def outline(language: str, content: bytes) -> Outline | None:
         if loaded.table.unreadable and loaded.table.unreadable(content):
             return None
         if root := loaded.parse(content):
-            walk, prefix = Walk(loaded, content), version(language)
-            try:
-                walk.items([root], root, 0)
-                return Outline(fingerprint(prefix, walk.tokens), symbols(prefix, walk, root))
-            except TooDeep, RecursionError:  # The second, only if the caller had used up half the stack.
-                return None
-    return None
-
-
-def error_line(language: str, text: bytes) -> int | None:
-    """The line, from 1, of the parse error that leaves this text with no outline. None if that is not the case."""
-    if len(text) > LARGEST or b"\0" in text or b"\r" in text or outline(language, text):
-        return None
-    rows = [loaded.error_row(text) for loaded in grammar.candidates(language)]
-    return max((row + 1 for row in rows if row is not None), default=None)
+            return Tree(loaded, root)
+    return mend(grammar.load(language), content)
 
 
 def preload() -> None:

@@ -1,17 +1,19 @@
 """Finds a file's definitions, and hashes the tokens that the walk gave for each."""
 
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from operator import attrgetter
 
 from blake3 import blake3
 from tree_sitter import Node
 
+from haft.syntax.grammar import Unread
 from haft.syntax.model import Symbol
 from haft.syntax.rules import text
 from haft.syntax.walk import Comment, Walk
 
 _START = attrgetter("start")
+_END = attrgetter("end")
 _ON_ONE_LINE = 8
 _WORD = re.compile(rb"[\w\x80-\xff]+")
 
@@ -24,7 +26,12 @@ def fingerprint(version: str, tokens: list[bytes]) -> str:
 def symbols(version: str, walk: Walk, root: Node) -> dict[str, Symbol]:
     finder = _Finder(walk)
     finder.search(root, "", None)
+    finder.add_nameless()
     return {name: Symbol(fingerprint(version, tokens), tuple(spans)) for name, (tokens, spans) in finder.found.items()}
+
+
+def _words(source: bytes) -> list[str]:
+    return [word.decode(errors="replace") for word in dict.fromkeys(_WORD.findall(source))]
 
 
 class _Finder:
@@ -35,6 +42,8 @@ class _Finder:
         self._measured: tuple[list[Node], list[bytes], tuple[int, int]] = ([], [], (0, 0))
         self._groups: list[bytes] = []
         self._by_last_name: dict[str, list[str]] = {}
+        self._nameless = set(walk.unread)
+        self._far_reaching = [each for each in walk.unread if each.reach != (each.start, each.end)]
         self.found: dict[str, tuple[list[bytes], list[tuple[int, int]]]] = {}
 
     def search(self, parent: Node, prefix: str, wrapper: list[Node] | None) -> None:
@@ -60,10 +69,25 @@ class _Finder:
 
     def _add_to_named(self, node: Node, prefix: str) -> None:
         extent = [node]
-        for word in dict.fromkeys(_WORD.findall(text(node))):
-            for name in self._by_last_name.get(word.decode(errors="replace"), ()):
+        for word in _words(text(node)):
+            for name in self._by_last_name.get(word, ()):
                 if name.startswith(prefix):
                     self._add(name, extent)
+
+    def add_nameless(self) -> None:
+        """A statement that does not parse, and defines nothing that can be told, may change whatever it names."""
+        source = self._walk.source
+        for unread in sorted(self._nameless):
+            written = source[unread.start : unread.end]
+            names = [name for word in _words(written) for name in self._by_last_name.get(word, ())]
+            if names:
+                token, span = blake3(written).digest(), self._lines(unread.start, unread.end)
+                for name in names:
+                    self._record(name, [token], span)
+
+    def _lines(self, start: int, end: int) -> tuple[int, int]:
+        first = self._walk.source.count(b"\n", 0, start) + 1
+        return first, first + self._walk.source.count(b"\n", start, end - 1)
 
     def _extent(self, siblings: list[Node], index: int) -> list[Node]:
         """A definition, and those of its siblings that are part of it."""
@@ -92,13 +116,16 @@ class _Finder:
         if extent is not self._measured[0]:
             self._measured = (extent, *self._measure(extent))
         _, tokens, span = self._measured
+        self._record(name, tokens, span)
+
+    def _record(self, name: str, tokens: list[bytes], span: tuple[int, int]) -> None:
         if known := self.found.get(name):
             known[0].extend(tokens)
             if known[1][-1] != span:
                 known[1].append(span)
         else:
             self.found[name] = (list(tokens), [span])
-            if self._table.unparsed:
+            if self._table.unparsed or self._walk.unread:
                 self._by_last_name.setdefault(name.rpartition(".")[2], []).append(name)
 
     def _measure(self, extent: list[Node]) -> tuple[list[bytes], tuple[int, int]]:
@@ -106,7 +133,7 @@ class _Finder:
         tokens = [b"".join(self._groups)]
         for node in extent:
             if node.id not in walk.ranges:  # A rule above it took it apart.
-                alone = Walk(walk.grammar, walk.source)
+                alone = Walk(walk.grammar, walk.source, walk.unread)
                 alone.items([node], node.parent or node, 0)
                 tokens += alone.tokens
             else:
@@ -119,7 +146,21 @@ class _Finder:
             attached = [comment for comment in self._around(extent) if comment.token]
             tokens += [comment.token or b"" for comment in attached]
             first -= walk.source.count(b"\n", min([start, *map(_START, attached)]), start)
-        return [blake3(b"\0".join(tokens)).digest()], (first, row + 1 if column else row)
+        last = row + 1 if column else row
+        if walk.unread:
+            start, end = extent[0].start_byte, extent[-1].end_byte
+            inside = self._unread_in(start, end)
+            around = [each for each in self._far_reaching if each.reach[0] < end and start < each.reach[1]]
+            tokens += [b"\0?" + walk.source[each.start : each.end] for each in inside + around]
+            if inside:
+                first = min(first, extent[0].start_point[0] + 1 - walk.source.count(b"\n", inside[0].start, start))
+                last = max(last, row + 1 + walk.source.count(b"\n", end, inside[-1].end)) if column else last
+            self._nameless.difference_update(each for each in inside if each.start <= start)
+        return [blake3(b"\0".join(tokens)).digest()], (first, last)
+
+    def _unread_in(self, start: int, end: int) -> list[Unread]:
+        unread = self._walk.unread
+        return list(unread[bisect_right(unread, start, key=_END) : bisect_left(unread, end, key=_START)])
 
     def _around(self, extent: list[Node]) -> list[Comment]:
         """The comments on the lines straight above a definition, between its parts, and at the end of its last line."""

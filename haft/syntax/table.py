@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
+lazy from haft.syntax.repair.statements import Layout
+
 
 class Embedded(NamedTuple):
     """Code that the grammar leaves as loose tokens, to be parsed by itself."""
@@ -20,6 +22,9 @@ type Item = Node | bytes | Embedded
 
 type Rule = Callable[[Node, Node], Sequence[Item] | None]
 """Given a node and its parent, what to hash in the node's place. None hashes it as it stands."""
+
+type Parse = Callable[[bytes], Node | None]
+"""The grammar's tree of a text, if that has no error."""
 
 type Definer = Callable[[Node], Iterable[tuple[str, Node | None]]]
 """The names that a node defines, each with the node that holds its members."""
@@ -36,6 +41,8 @@ class Table:
     """By type of node, the tokens among its children that mean nothing."""
     rules: Mapping[str, Rule]
     definitions: Mapping[str, Definer]
+    layout: Callable[[bytes], Layout]
+    """Cuts a source that does not parse into statements."""
     wrappers: frozenset[str] = frozenset()
     """Nodes that are part of the definition inside them, such as `export`."""
     groups: frozenset[str] = frozenset()
@@ -54,9 +61,13 @@ class Table:
     """Finds a directive that goes on through the comments after it."""
     unreadable: Callable[[bytes], bool] | None = None
     """Whether the compiler would read these bytes otherwise than the grammar does."""
-    stand_ins: Callable[[bytes], Iterable[bytes]] = lambda source: (source,)
+    stand_ins: Callable[[bytes, Parse], Iterable[bytes]] = lambda source, _: (source,)
     """The texts to give the parser, in order, until one parses. Each is as long as the source, with syntax that the
     grammar lacks spelled as syntax that it has. Only the tree's shape comes from it: all text is the source's."""
+    compiler: Callable[[bytes], int | None] = lambda source: None
+    """The line at which the language's own compiler refuses a source, where haft has that compiler at hand."""
+    misread: Callable[[Node, bytes], int | None] = lambda root, source: None
+    """The offset of something that the grammar accepted, but that the language refuses or reads in another way."""
 
 
 def kinds(names: str) -> frozenset[str]:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from haft.syntax.grammar import COMMENT, SKIP, Grammar
+from haft.syntax.grammar import COMMENT, SKIP, Grammar, Unread
 from haft.syntax.rules import CLOSE
 from haft.syntax.table import Embedded, Item
 
@@ -37,9 +37,12 @@ class Comment(NamedTuple):
 
 
 class Walk:
-    def __init__(self, grammar: Grammar, source: bytes) -> None:
+    def __init__(self, grammar: Grammar, source: bytes, unread: Sequence[Unread] = ()) -> None:
         self.grammar = grammar
         self.source = source
+        self.unread = unread
+        """In the order of the source."""
+        self._unread_starts = {each.start for each in unread}
         self.tokens: list[bytes] = []
         self.ranges: dict[int, tuple[int, int]] = {}
         """By the id of a node that may be part of a symbol, where its tokens are."""
@@ -116,7 +119,7 @@ class Walk:
         in_passage = continues or (table.passage is not None and table.passage.match(body) is not None)
         self._passage_end = end if in_passage else -1
         token = None
-        if in_passage or (not body.isascii() and _OTHER_LINE_ENDS.search(body)):
+        if in_passage or start in self._unread_starts or (not body.isascii() and _OTHER_LINE_ENDS.search(body)):
             token = b"\0#" + body
         elif match := table.directive.search(body):
             # Most directives act on their own line or on the next, so it counts whether they stand alone.

@@ -51,6 +51,8 @@ def test_a_symbol_drifts_only_with_its_own_code(repo, bind):
     assert seen(repo, "change", "symbol", "line") == [("modified", "material", "Quote.total", 5)]
     assert "+    @cache\n     def total" in repo.haft("diff").stdout
     repo.write(FILE, CODE + "def (")
+    assert seen(repo) == []
+    repo.write(FILE, CODE + "'''")
     assert seen(repo, "change") == [("modified", "material")]
     repo.write(FILE, CODE.replace(TOTAL, ""))
     assert seen(repo, "moved_to") == [("symbol_missing", None)]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from haft.syntax.outline import outline
+from haft.syntax.outline import outline, parse
 
 
 def fingerprint(source, language="python"):
@@ -45,7 +45,7 @@ PYTHON = [
     ("type A[T = int, *U = *V] = T", "type A[T = int, *U = V] = T"),
     ("a = {**d for d in e}", "a = {d for d in e}"),
     ("a = {**d for d in e}", "a = {*d for d in e}"),
-    ("a = {**(d or {}) async for d in e}", "a = {(d or {}) async for d in e}"),
+    ("a = {**(d or {}) for d in e}", "a = {(d or {}) for d in e}"),
     ("a = [*x for x in y]", "a = [x for x in y]"),
     ("a = [*(x or z) for x in y]", "a = [-(x or z) for x in y]"),
     ("f(*[x] for x in y)", "f(-[x] for x in y)"),
@@ -57,7 +57,7 @@ PYTHON = [
     ('a = f"{b:=^10}"', 'a = f"{b:>^10}"'),
     ("try: pass\nexcept A, B: pass", "try: pass\nexcept A as B: pass"),
     ("try: pass\nexcept* A, B,: pass", "try: pass\nexcept A, B,: pass"),
-    ("match a:\n case +1 | {+2: b}: pass", "match a:\n case -1 | {+2: b}: pass"),
+    ("match a:\n case +1 | {+2: _}: pass", "match a:\n case -1 | {+2: _}: pass"),
     ("if a:\n    é = (b +  # c\n\nd)\n    e", "if a:\n    é = (b +  # c\n\nd)\ne"),
 ]
 
@@ -66,6 +66,7 @@ PYTHON = [
 def test_python_parses(source, changed):
     rest = "\ndef last():\n    return [*a], 'é'\n"
     found = outline("python", f"'é'; {{}}\n{source}{rest}".encode())
+    assert not parse("python", source.encode()).unread
     first_line = source.count("\n") + 3
     assert found.symbols["last"].spans == ((first_line, first_line + 1),)
     assert found.symbols["last"].fingerprint == outline("python", rest.encode()).symbols["last"].fingerprint

@@ -71,8 +71,8 @@ def test_the_line_of_an_error_that_leaves_no_outline():
 @pytest.mark.parametrize(
     ("language", "content"),
     [
-        pytest.param("python", b"def f(:\n", id="error"),
-        pytest.param("c", b"int a = 1", id="missing"),
+        pytest.param("python", b"a = '''\n", id="open-string"),
+        pytest.param("c", b"int f() {", id="open-brace"),
         pytest.param("python", b"a = '\0'\n", id="nul"),
         pytest.param("python", b"# a\rb()\n", id="lone-cr"),
         pytest.param("python", b"#" * (LARGEST + 1), id="large"),

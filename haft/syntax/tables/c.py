@@ -11,6 +11,8 @@ from tree_sitter import Node
 from haft.syntax import literals, rules
 from haft.syntax.rules import shaped, text
 from haft.syntax.table import Item, Table, directives, each, kinds
+lazy from haft.syntax.repair import dialects
+lazy from haft.syntax.repair.braces import Braces
 
 # Above ASCII, what a \u gives depends on the compiler's character set, so it is left as it is written.
 _BYTE = rb"[0-7]{1,3}|x[0-9a-fA-F]{1,16}"
@@ -122,6 +124,7 @@ def _declared(node: Node) -> Sequence[tuple[str, Node | None]]:
 
 C = Table(
     grammar=tree_sitter_c.language,
+    layout=lambda source: Braces(dialects.C, source),
     comments=kinds("comment"),
     directive=_DIRECTIVE,
     optional=each("initializer_list enumerator_list", ","),

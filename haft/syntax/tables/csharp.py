@@ -8,6 +8,8 @@ from tree_sitter import Node
 from haft.syntax import literals, rules
 from haft.syntax.rules import text
 from haft.syntax.table import Item, Table, directives, each, kinds
+lazy from haft.syntax.repair import dialects
+lazy from haft.syntax.repair.braces import Braces
 
 _VALUE = literals.escapes(b"\\'\"abfnrtv", rb"0|x[0-9a-fA-F]{1,4}|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}")
 # Comments, strings that can span lines or hold code, and directives other than a plain #else.
@@ -40,6 +42,7 @@ def _operator(node: Node) -> list[tuple[str, Node | None]]:
 
 CSHARP = Table(
     grammar=tree_sitter_c_sharp.language,
+    layout=lambda source: Braces(dialects.CSHARP, source),
     comments=kinds("comment documentation_comment"),
     directive=directives(rb"^//\s*(?:ReSharper (?:disable|restore)|<auto-?generated|csharpier-ignore|dotcover )"),
     optional=each(

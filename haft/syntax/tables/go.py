@@ -10,6 +10,8 @@ from tree_sitter import Node
 from haft.syntax import literals, rules
 from haft.syntax.rules import code, shaped, text
 from haft.syntax.table import Item, Table, directives, each, kinds
+lazy from haft.syntax.repair import dialects
+lazy from haft.syntax.repair.braces import Braces
 
 _BYTE = rb"[0-7]{3}|x[0-9a-fA-F]{2}"
 _VALUE = literals.escapes(b"\\'\"abfnrtv", _BYTE + rb"|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}", byte=_BYTE)
@@ -61,6 +63,7 @@ def _is_counted(node: Node) -> bool:
 
 GO = Table(
     grammar=tree_sitter_go.language,
+    layout=lambda source: Braces(dialects.GO, source),
     comments=kinds("comment"),
     directive=directives(
         rb"^//(?:[a-z0-9]+:[a-z0-9]|line |export |extern |sys(?:nb)?\s)|^/\*line |^//\s*(?:\+[a-z]|nolint|import \")"

@@ -6,6 +6,8 @@ import tree_sitter_java
 
 from haft.syntax import literals, rules
 from haft.syntax.table import Table, directives, each, kinds
+lazy from haft.syntax.repair import dialects
+lazy from haft.syntax.repair.braces import Braces
 
 _VALUE = literals.escapes(b"\\'\"bfnrt", rb"[0-3][0-7]{0,2}|[4-7][0-7]?|u[0-9a-fA-F]{4}")
 # The compiler reads \u escapes before anything else, so these end a comment or a string, or start an escape.
@@ -13,6 +15,7 @@ _EARLY_ESCAPE = re.compile(rb"(?<!\\)(?:\\\\)*\\u+00(?:0[aAdD]|2[2aAfF]|5[cC])")
 
 JAVA = Table(
     grammar=tree_sitter_java.language,
+    layout=lambda source: Braces(dialects.JAVA, source),
     comments=kinds("line_comment block_comment"),
     directive=directives(
         rb"CHECKSTYLE[:.]|\bNOPMD\b|^//\s*noinspection|\$NON-NLS|@formatter:|spotless:|^//(?:DEPS|JAVA) "

@@ -11,6 +11,8 @@ from tree_sitter import Node
 from haft.syntax import literals, rules
 from haft.syntax.rules import code, count, shaped, text, without
 from haft.syntax.table import Item, Table, directives, each, kinds
+lazy from haft.syntax.repair import dialects
+lazy from haft.syntax.repair.braces import Braces
 
 _VALUE = literals.escapes(
     b"\\'\"`/bfnrtv",
@@ -262,6 +264,7 @@ _SEMICOLONS = (
 
 JAVASCRIPT = Table(
     grammar=tree_sitter_javascript.language,
+    layout=lambda source: Braces(dialects.JAVASCRIPT, source),
     comments=kinds("comment"),
     directive=directives(
         rb"@ts-|^///\s*<|\b(?:eslint|oxlint|tslint|stylelint)[-:]|^/\*\s*(?:eslint|globals?|jshint|exported)\s"

@@ -9,7 +9,9 @@ from tree_sitter import Node
 from haft.syntax import literals, rules
 from haft.syntax.rules import code, count, shaped, text, without
 from haft.syntax.table import Item, Table, directives, each, kinds
+from haft.syntax.tables import python_compiler
 from haft.syntax.tables.python_stand_ins import stand_ins
+lazy from haft.syntax.repair import indents
 
 _LETTERS, _JOINS = b"\\'\"abfnrtv", {b"\n": b""}
 # An unknown escape is a backslash and a character, except that \N names a character.
@@ -163,6 +165,8 @@ PYTHON = Table(
     passage=re.compile(rb"# /// \w"),
     unreadable=_unreadable,
     stand_ins=stand_ins,
+    compiler=python_compiler.refused_line,
+    layout=lambda source: indents.Python(source),  # noqa: PLW0108  (it defers the import)
     optional=each("module block", ";")
     | each("argument_list parameters lambda_parameters list set dictionary subscript type_parameter", ",")
     | each("list_pattern dict_pattern class_pattern", ",")

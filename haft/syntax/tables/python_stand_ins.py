@@ -6,6 +6,7 @@ lazy import ast
 lazy import io
 lazy import tokenize
 
+from haft.syntax.table import Parse
 from haft.syntax.tables import python_compiler
 
 _LAZY = re.compile(rb"lazy(?<![\w.\x80-\xff]lazy)((?:[ \t\f]|\\\n)+)(import|from)\b")
@@ -16,7 +17,7 @@ _UP_TO_EQUALS = re.compile(rb"(?:#.*|[^=#])*")
 _BOM = b"\xef\xbb\xbf"
 
 
-def stand_ins(source: bytes) -> Iterator[bytes]:
+def stand_ins(source: bytes, _: Parse) -> Iterator[bytes]:
     plain = _LAZY.sub(_without_lazy, source)
     yield plain
     # The rest is rare, and takes Python's own parser to find.

@@ -9,6 +9,7 @@ from tree_sitter import Node
 from haft.syntax import literals, rules
 from haft.syntax.rules import code, shaped, text
 from haft.syntax.table import Item, Table, directives, each, kinds
+lazy from haft.syntax.repair import indents
 
 _BYTE = rb"[0-7]{1,3}|x[0-9a-fA-F]{1,2}"
 _VALUE = literals.escapes(b"\\'\"#abefnrtv", _BYTE, byte=_BYTE, also={b"\n": b"", b"s": b" "})
@@ -70,6 +71,7 @@ def _assigned(node: Node) -> list[tuple[str, Node | None]]:
 
 RUBY = Table(
     grammar=tree_sitter_ruby.language,
+    layout=lambda source: indents.Ruby(source),  # noqa: PLW0108  (it defers the import)
     comments=kinds("comment"),
     directive=directives(
         rb"^#!|(?P<top>coding\s*[:=])|(?i:(?:frozen.string.literal|warn.indent|shareable.constant.value)\s*:)"

@@ -9,6 +9,8 @@ from tree_sitter import Node
 from haft.syntax import literals, rules
 from haft.syntax.rules import code, count, shaped, text, without
 from haft.syntax.table import Embedded, Item, Table, directives, each, kinds
+lazy from haft.syntax.repair import dialects
+lazy from haft.syntax.repair.braces import Braces
 
 _VALUE = literals.escapes(b"\\'\"nrt", rb"0|x[0-9a-fA-F]{2}|u\{[0-9a-fA-F]+\}", byte=b"x")
 _NUMBER = literals.number(any_radix=True)
@@ -147,6 +149,7 @@ def _impl(node: Node) -> list[tuple[str, Node | None]]:
 
 RUST = Table(
     grammar=tree_sitter_rust.language,
+    layout=lambda source: Braces(dialects.RUST, source),
     comments=kinds("line_comment block_comment"),
     directive=directives(rb"^//[@~]|\bgrcov-excl|\bcbindgen:"),
     optional=each(

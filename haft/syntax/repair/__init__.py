@@ -1,0 +1,1 @@
+"""Keeps a parse error within the statement that holds it."""
