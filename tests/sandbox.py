@@ -21,7 +21,7 @@ class Sandbox:
     """A HOME, a git identity and a place for a daemon's socket. The daemon is off until `use_daemon`.
 
     With `forks`, a haft process is forked wherever that does what a real start would. With `real_starts` as well, only
-    the commands that set a test up, or that give the expected answer, are forked.
+    the commands that set a test up, watch the daemon or give the expected answer are forked.
     """
 
     def __init__(self, directory, scripts=None, forks=None, real_starts=False):
@@ -81,7 +81,7 @@ class Sandbox:
 
     @property
     def forked(self):
-        """The `env` for a command that is not what the test is about. It is empty if the test runs another package."""
+        """The `env` for a command that is not what the test is about. It is empty if a PYTHONPATH is set already."""
         return self.forks.env if self.forks and "PYTHONPATH" not in self.env else {}
 
     def use_daemon(self, *options):
@@ -89,7 +89,7 @@ class Sandbox:
         return self.top.json("daemon", "start", *options)["pid"]
 
     def daemon_status(self):
-        return self.top.json("daemon", "status")
+        return self.top.json("daemon", "status", env=self.forked)
 
     @property
     def daemon_directory(self):
