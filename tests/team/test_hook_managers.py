@@ -37,6 +37,7 @@ def check_that_both_run(repo):
     repo.git("reset", "-q", "--hard")
 
 
+@pytest.mark.needs("bash")
 @pytest.mark.parametrize("first", ["haft", "pre-commit"])
 def test_pre_commit(repo, first):
     repo.write(".pre-commit-config.yaml", PRE_COMMIT)
