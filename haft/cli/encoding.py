@@ -1,6 +1,6 @@
 """Encodes all the JSON that commands print."""
 
-from contextlib import suppress
+import re
 lazy import json
 
 import msgspec
@@ -8,12 +8,21 @@ import msgspec
 
 def encode(result: object, *, for_terminal: bool) -> bytes:
     """Indented ASCII for a terminal, and otherwise compact UTF-8."""
-    if for_terminal:
-        return as_ascii(result, indent=2).encode()
-    # msgspec is faster, but it refuses a file name that is not UTF-8.
-    with suppress(UnicodeEncodeError):
-        return msgspec.json.encode(result)
-    return as_ascii(result).encode()
+    try:
+        compact = msgspec.json.encode(result)
+    except UnicodeEncodeError:
+        # msgspec is faster, but it refuses a file name that is not UTF-8.
+        return as_ascii(result, indent=2 if for_terminal else None).encode()
+    if not for_terminal:
+        return compact
+    indented = msgspec.json.format(compact, indent=2)
+    if indented.isascii() and b"\x7f" not in indented:
+        return indented
+    return re.sub(r"[^\x00-\x7e]+", _escaped, indented.decode()).encode()
+
+
+def _escaped(characters: re.Match[str]) -> str:
+    return json.dumps(characters[0]).strip('"')
 
 
 def as_ascii(result: object, indent: int | None = None) -> str:

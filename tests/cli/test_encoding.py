@@ -25,3 +25,10 @@ def test_a_name_that_is_not_utf_8_survives_beside_parts_that_were_encoded_in_adv
     parts = [encoding.in_advance(File(os.fsdecode(name))) for name in names]
     printed = json.loads(encoding.encode(parts, for_terminal=for_terminal))
     assert [os.fsencode(file["path"]) for file in printed] == names
+
+
+@pytest.mark.parametrize("text", ["plain", "\x7f", 'é "😀" \\ \x1b\n\u2028'])
+def test_a_terminal_gets_what_the_standard_library_would_write(text):
+    value = {text: [text, [], {}, None, 0.35, 1.0], "nested": {"more": [{"deep": True}]}}
+    printed = encoding.encode([encoding.in_advance(value), value], for_terminal=True)
+    assert printed.decode() == json.dumps([value, value], indent=2)

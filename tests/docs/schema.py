@@ -10,6 +10,7 @@ from typing import TypeAliasType, Union, get_args, get_origin
 import click
 import msgspec
 from msgspec.inspect import StructType, multi_type_info
+from msgspec.structs import astuple, fields
 
 from haft.cli import main
 from haft.cli.commands import ALIASES, MODULES
@@ -95,7 +96,7 @@ def _structs_within(types):
                 found[node.cls] = None
                 pending += node.fields
         elif isinstance(node, msgspec.Struct):
-            pending += msgspec.structs.astuple(node)
+            pending += astuple(node)
         elif isinstance(node, tuple):
             pending += node
     return list(found)
@@ -122,7 +123,9 @@ def _narrow(shape, struct, *, is_closed):
             del properties[name]
         elif default is None:
             (properties[name],) = (each for each in field["anyOf"] if each != {"type": "null"})
-    shape["required"] = [name for name in properties if name in shape["required"]]
+    may_be_unset = {field.encode_name for field in fields(struct) if msgspec.UnsetType in get_args(field.type)}
+    required = set(shape["required"]) - may_be_unset
+    shape["required"] = [name for name in properties if name in required]
     if is_closed:
         shape["additionalProperties"] = False
     if not struct.__module__.startswith(_DOCUMENTED_FOR_USERS):

@@ -1,10 +1,11 @@
 """`haft why`."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import click
 from msgspec import Struct
-from msgspec.structs import asdict
+from msgspec.structs import astuple
 
 from haft.cli import advice, decision_text, findings_text
 from haft.cli.command import view
@@ -23,7 +24,7 @@ from haft.trust.report import Report
 from haft.wording import count, cut_line
 
 
-class GoverningDecisionJson(DecisionJson, frozen=True, kw_only=True):
+class GoverningDecisionJson(DecisionJson, frozen=True):
     """A decision, with those of the given paths that it governs."""
 
     governs: list[str]
@@ -59,11 +60,9 @@ def why(
 
     def governing_json(name: str, governs: list[str]) -> GoverningDecisionJson:
         assessed = assessment(name)
-        return GoverningDecisionJson(
-            **asdict(decision_json(assessed, arrivals.get(name))),
-            governs=governs,
-            reversal_conditions=assessed.case.decision.reversal_conditions,
-        )
+        decision = decision_json(assessed, arrivals.get(name))
+        fields: tuple[Any, ...] = (*astuple(decision), governs, assessed.case.decision.reversal_conditions)
+        return GoverningDecisionJson(*fields)
 
     def describe(decision: Decision, bindings: list[str], path: str, *, with_reason: bool) -> Iterator[str]:
         width = terminal.columns - 12

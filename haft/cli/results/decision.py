@@ -16,7 +16,7 @@ from haft.trust.score import Trust
 type _BaselineSource = Annotated[str, one_of(*Source)]
 
 
-class DecisionJson(Struct, frozen=True, kw_only=True, gc=False):
+class DecisionJson(Struct, frozen=True, gc=False):
     """The fields that every decision has. One that is incoming also has branch and is_new."""
 
     id: str
@@ -31,25 +31,26 @@ class DecisionJson(Struct, frozen=True, kw_only=True, gc=False):
     bindings: Sequence[str]
     valid_until: Expiry | None
     incoming: bool
-    branch: str | UnsetType = UNSET
-    is_new: bool | UnsetType = UNSET
+    branch: str | UnsetType
+    is_new: bool | UnsetType
 
 
 def decision_json(assessment: Assessment, arrival: Arrival | None = None) -> DecisionJson:
     case = assessment.case
+    # Keywords are slower, and this runs for each decision of a list.
     return DecisionJson(
-        id=case.decision.id,
-        title=case.decision.title,
-        path=case.decision.path,
-        state=assessment.state,
-        implemented=case.implemented,
-        shipped=assessment.own.shipped,
-        r_eff=assessment.weakest.score / 100,
-        trust=assessment.trust,
-        baseline=case.baseline,
-        bindings=case.decision.bindings,
-        valid_until=expiry(case.valid_until),
-        incoming=arrival is not None,
-        branch=arrival.branch if arrival else UNSET,
-        is_new=arrival.is_new if arrival else UNSET,
+        case.decision.id,
+        case.decision.title,
+        case.decision.path,
+        assessment.state,
+        case.implemented,
+        assessment.own.shipped,
+        assessment.weakest.score / 100,
+        assessment.trust,
+        case.baseline,
+        case.decision.bindings,
+        expiry(case.valid_until),
+        arrival is not None,
+        arrival.branch if arrival else UNSET,
+        arrival.is_new if arrival else UNSET,
     )

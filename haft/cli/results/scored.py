@@ -1,10 +1,10 @@
 """Decisions with their weakest links."""
 
 from collections.abc import Iterable, Mapping
-from typing import cast
+from typing import Any, cast
 
 from msgspec import Struct
-from msgspec.structs import asdict
+from msgspec.structs import astuple
 
 from haft.cli import encoding
 from haft.cli.results.decision import DecisionJson, decision_json
@@ -22,7 +22,7 @@ class WeakestLinkJson(Struct, frozen=True, gc=False):
     lift: str | None
 
 
-class ScoredDecisionJson(DecisionJson, frozen=True, kw_only=True):
+class ScoredDecisionJson(DecisionJson, frozen=True):
     weakest_link: WeakestLinkJson
 
 
@@ -37,7 +37,8 @@ def link_json(link: Link) -> WeakestLinkJson:
 
 def scored_json(assessment: Assessment, arrival: Arrival | None = None) -> ScoredDecisionJson:
     decision = decision_json(assessment, arrival)
-    return ScoredDecisionJson(**asdict(decision), weakest_link=link_json(assessment.weakest))
+    fields: tuple[Any, ...] = (*astuple(decision), link_json(assessment.weakest))
+    return ScoredDecisionJson(*fields)
 
 
 def decisions_json(
