@@ -9,11 +9,12 @@ import sys
 lazy import gc
 lazy from typing import TextIO
 
-from haft import wire, writes
-from haft.errors import HaftError
+from haft import wire
 from haft.system import places
+lazy from haft import writes
 lazy from haft.cli.direct import run_directly
 lazy from haft.cli.failure import failure
+lazy from haft.errors import HaftError
 lazy from haft.system.locks import lock
 
 
@@ -62,7 +63,8 @@ def _run_here(request: wire.Request, *, start_daemon: bool) -> wire.Reply:
 
 def _deliver(reply: wire.Reply) -> int:
     try:
-        writes.apply(reply.writes)
+        if reply.writes:
+            writes.apply(reply.writes)
     except (HaftError, OSError) as error:
         reply = failure(error, sys.argv[1:])
     if cause := _print(sys.stdout, reply.out):

@@ -10,7 +10,7 @@ import time
 
 from haft import build
 from haft.system import places
-from haft.writes import Write
+lazy from haft.writes import Write
 
 # A request is its verb and the client's build, then the verb's own fields. That much never changes,
 # so any two versions can tell that they differ.

@@ -43,7 +43,6 @@ def binding_from(workspace: Workspace, directory: str, given: str) -> str:
 
 
 def _symbol_named(workspace: Workspace, path: str, symbol: str) -> str:
-
     if not (version := workspace.tree.version(path)):
         raise HaftError(f"there is no file {path} to hold the symbol {symbol}", "Bind the file until it is written")
     shape = workspace.contents.shape(path, version)

@@ -84,7 +84,7 @@ class Catalog:
 
     def put(self, path: str, parsed: Parsed | None) -> set[str]:
         """Take in a file's new content. Returns the ids that it bears on, among them the affected decisions'."""
-        if not layout.is_adr(path):
+        if layout.is_reserved(path):
             return self._put(path, parsed)
         affected: set[str] = set()
         namesakes = self._adrs.setdefault(layout.adr_id(path), {})

@@ -14,8 +14,8 @@ from haft.git.survey import UNREAD
 from haft.git.worktree import WorkTree
 from haft.records import layout
 from haft.records.model import SIZE_LIMIT, Baseline, Config, Decision, Parsed, ParseFault, Record
-from haft.system.pool import can_share, workers
 lazy from haft.records.read import read  # With a warm cache, no parser is imported.
+lazy from haft.system.pool import can_share, workers
 
 _CACHE = "records"
 _WORTH_WORKERS = 1500

@@ -34,7 +34,7 @@ class DriftCheck(Check):
 
     def update(self, changes: Changes) -> Iterable[str]:
         self._judge_cache.forget()
-        self._outdated.update(changes.decisions, self._with_moved_baseline())
+        self._outdated.update(filter(self._is_or_was_decision, changes.decisions), self._with_moved_baseline())
         to_recheck = self._sort_out(changes)
         self._compare_outdated()
         for name, paths in to_recheck.items():
@@ -57,6 +57,9 @@ class DriftCheck(Check):
 
     def reads(self, place: str) -> bool:
         return self._catalog.index.reaches(place)
+
+    def _is_or_was_decision(self, name: str) -> bool:
+        return name in self._catalog.cases or name in self.comparisons
 
     def _with_moved_baseline(self) -> Iterator[str]:
         """The decisions whose provisional baseline has moved with HEAD or with the branch."""

@@ -5,7 +5,6 @@ from haft.catalog.adrs import Adrs
 from haft.catalog.record_cache import RecordCache
 from haft.drift.bindings import Binding, parse
 from haft.drift.compare import Source
-from haft.drift.history import BindingHistory, History
 from haft.drift.ledger import Entries
 from haft.drift.local import LocalBaselines
 from haft.drift.subjects import path_of, subject_of
@@ -15,6 +14,7 @@ from haft.git.paths import SortedPaths
 from haft.git.worktree import Mode, WorkTree
 from haft.records import layout
 from haft.records.model import Decision
+lazy from haft.drift.history import BindingHistory, History
 
 _CACHE = "history"
 

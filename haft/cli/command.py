@@ -10,10 +10,10 @@ from msgspec import Struct
 
 from haft.cli.session import Answer, Session
 from haft.errors import HaftError
-from haft.queries.incoming import Incoming
 from haft.records import dates
 from haft.wire import Reply
 lazy from haft.cli.completing import offers
+lazy from haft.queries.incoming import Incoming
 
 type _Function = Callable[..., Answer[Struct] | Reply]
 """A command's function. The result type in its return annotation is the command's entry in docs/schema.json."""

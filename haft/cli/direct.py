@@ -3,7 +3,6 @@
 import time
 from contextlib import AbstractContextManager, nullcontext, suppress
 
-from haft.cli.failure import failure
 from haft.cli.main import run
 from haft.engine.host import lock_file
 from haft.engine.position import position
@@ -11,9 +10,10 @@ from haft.engine.workspace import Workspace
 from haft.errors import HaftError
 from haft.git.position import Positions, undisturbed
 from haft.git.repository import Repository
-from haft.system import locks
 from haft.wire import Reply, Request
+lazy from haft.cli.failure import failure
 lazy from haft.daemon.control import spawn
+lazy from haft.system import locks
 
 
 class _DirectHost:

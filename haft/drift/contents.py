@@ -12,8 +12,8 @@ from haft.drift import copies
 from haft.git.content import Version, as_text, blob_id
 from haft.git.worktree import WorkTree
 from haft.syntax.languages import LARGEST, language_of
-from haft.system.pool import can_share, workers
 lazy from haft.syntax.outline import outline
+lazy from haft.system.pool import can_share, workers
 
 _IN_MEMORY = 32
 _AT_ONCE = 200

@@ -8,9 +8,9 @@ from haft import cache
 from haft.drift.contents import Contents
 from haft.drift.judge import Drift, judge
 from haft.drift.ledger import Ledger
-from haft.drift.lineage import Lineage
 from haft.git.content import Version
 from haft.records.model import Entry
+lazy from haft.drift.lineage import Lineage
 
 
 class JudgeCache:

@@ -4,10 +4,10 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from haft.drift.lineage import Lineage
 from haft.drift.subjects import split, subject, subject_of
 from haft.records.model import Baseline, Entry
 from haft.trust import graph
+lazy from haft.drift.lineage import Lineage
 
 type Entries = dict[str, tuple[Entry, ...]]
 """For each subject, its current entries. There are several only where branches that each reviewed it have met."""

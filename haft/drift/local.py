@@ -15,7 +15,7 @@ from haft.errors import CallerNeeded, HaftError
 from haft.git.position import Position, is_being_changed, let_head_follow, position
 from haft.git.worktree import Mode, WorkTree
 from haft.records.model import Entry
-from haft.system.locks import Locked
+lazy from haft.system.locks import Locked
 
 _Snapshots = dict[str, list[Entry]]
 """By binding."""

@@ -15,14 +15,14 @@ from haft.drift.subjects import path_of
 from haft.engine.memo import Memo, RecordMemo
 from haft.errors import HaftError
 from haft.findings.finding import Finding
-from haft.git.committed import CommittedTree
 from haft.git.repository import Repository
-from haft.git.tracker import Tracker
 from haft.git.worktree import Mode, WorkTree
 from haft.records import layout
 from haft.records.model import FORMAT
 from haft.trust.case import Case
 from haft.trust.report import Report
+lazy from haft.git.committed import CommittedTree
+lazy from haft.git.tracker import Tracker
 
 
 class View(Protocol):

@@ -1,7 +1,7 @@
 """What it means for two files to have the same content."""
 
-import hashlib
 from collections.abc import Iterable
+lazy import hashlib
 
 from blake3 import blake3
 from msgspec import Struct

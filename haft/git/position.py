@@ -10,7 +10,7 @@ from typing import Protocol
 
 from haft.errors import HaftError
 from haft.git.repository import Repository
-from haft.system.clock import wait_out
+lazy from haft.system.clock import wait_out
 
 type Position = tuple[tuple[str, tuple[int, int, int] | None], ...]
 

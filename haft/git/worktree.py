@@ -7,11 +7,11 @@ from enum import Enum, auto
 from functools import partial
 
 from haft.errors import CallerNeeded
-from haft.git.attributes import converted
 from haft.git.content import UNREADABLE, MissingObject, Version, version_of
 from haft.git.paths import SortedPaths
 from haft.git.repository import Repository
 from haft.git.survey import UNREAD, Survey
+lazy from haft.git.attributes import converted
 lazy from haft.git.objects import submodule_head
 
 _CHUNK = 1 << 20

@@ -6,14 +6,14 @@ from functools import cache
 from msgspec.structs import replace
 
 from haft.catalog.changes import Changes
-from haft.drift.culprits import Culprits, Question
-from haft.drift.moves import Moves
 from haft.drift.subjects import found_in, spelled, subject
 from haft.engine.workspace import Workspace
 from haft.findings.finding import Finding
 from haft.findings.kinds import DRIFT, Kind
 from haft.records.model import Entry
 from haft.trust.report import Report
+lazy from haft.drift.culprits import Culprits, Question
+lazy from haft.drift.moves import Moves
 
 MISSING = frozenset({Kind.FILE_MISSING, Kind.SYMBOL_MISSING})
 

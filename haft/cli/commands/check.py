@@ -10,15 +10,16 @@ from haft.cli import advice, findings_text
 from haft.cli.command import view
 from haft.cli.results.overview import OverviewJson, SummaryJson, overview_json, summary_json
 from haft.cli.session import Answer, Session
-from haft.drift import copies
 from haft.engine.workspace import Workspace
 from haft.findings.finding import Finding
 from haft.findings.flat import FlatFinding, flatten
 from haft.findings.kinds import Severity
-from haft.queries import explain, since
+from haft.queries import explain
 from haft.report import summary
 from haft.trust.report import Report
 from haft.wire import Reply
+lazy from haft.drift import copies
+lazy from haft.queries import since
 lazy from haft.report.forge import annotations, markdown
 lazy from haft.report.sarif import sarif
 
