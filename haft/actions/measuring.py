@@ -8,7 +8,9 @@ from haft.actions.baselining import Baselining
 from haft.actions.plan import Plan
 from haft.records import dates, layout
 from haft.records.compose import Field
-from haft.records.junit import Outcome, Results
+from haft.records.junit import Results
+from haft.records.junit_files import SourceFiles
+from haft.records.junit_report import Outcome
 from haft.records.model import Claim, Decision, Evidence, Verdict
 from haft.trust import evidence
 from haft.trust.lifecycle import WARNING
@@ -79,11 +81,12 @@ class Checked(Struct, frozen=True):
 
 
 def check_claims(plan: Plan, results: Results) -> list[Checked]:
+    files = SourceFiles(plan.workspace.tree.files, plan.workspace.tree.read)
     checked = []
     for _, assessment in sorted(plan.workspace.report.assessments.items()):
         for claim in () if assessment.case.retired else assessment.case.claims:
             if claim.test:
-                outcome = results.outcome(claim.test, plan.workspace.tree.files)
+                outcome = results.outcome(claim.test, files)
                 known = [item for item in assessment.own.counted if claim.id in item.claims]
                 is_news = outcome in _TEST_VERDICTS and not _says_so(known, _TEST_VERDICTS[outcome], plan.now)
                 checked.append(Checked(assessment.case.decision, claim, outcome, is_news))

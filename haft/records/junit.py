@@ -1,170 +1,145 @@
-"""Reads JUnit reports, and finds in them the tests that a claim names."""
+"""Finds in JUnit reports the tests that a claim names."""
 
+import posixpath
 import re
-import sys
-from collections.abc import Container
-from enum import StrEnum
-from xml.parsers import expat
+from collections.abc import Collection, Iterator, Sequence
+from itertools import chain
+from typing import NamedTuple
 
-from msgspec import Struct
+from haft.records import junit_report
+from haft.records.junit_files import Ambiguous, SourceFiles
+from haft.records.junit_report import Case, Doubt, Group, Outcome, Words, words
 
-from haft.records.model import RecordError
-
-LARGEST = 64 << 20
-_DEEPEST = 64
-_MOST_CASES = 500_000
-_MOST_WORDS = 64
-_SEPARATORS = re.compile(r"::|[\s./\\#$>\u203a]+")
-_SOURCE_FILE = re.compile(r"(\S*?)(?:\.(?:test|spec))?\.(py|go|java|kt|[cm]?[jt]sx?)")
-_PARAMETERS = re.compile(r"(?<=\w)[\[({]")
+_FILE_AND_NAME = re.compile(
+    r"(?:\./)?(?P<file>.+?\.(?:py|go|rs|java|kt|(?P<script>[cm]?[jt]sx?)))(?:(?:::|[#\s>\u203a])(?P<name>.*))?"
+)
+_BETWEEN_TITLES = re.compile(r"::| [>\u203a] ")
 
 
-class Outcome(StrEnum):
-    PASSED = "passed"
-    FAILED = "failed"
-    SKIPPED = "skipped"
-    ABSENT = "absent"
-    AMBIGUOUS = "ambiguous"
+class _Match(NamedTuple):
+    """A claim's words are those of a group's levels from `start` to `end`, and then those of `name`."""
 
+    group: Group
+    start: int
+    end: int
+    name: Words
+    cases: Sequence[Case]
 
-class _Case(Struct, gc=False):
-    place: tuple[str, ...]
-    """The words of its package, file or class."""
-    name: tuple[str, ...]
-    parameters: tuple[str, ...]
-    outcome: Outcome
+    @property
+    def whole_name(self) -> tuple[str, int, Words]:
+        return self.group.file, self.group.twin, (*chain(*self.group.levels[: self.end]), *self.name)
 
 
 class Results:
     """Tools spell one test in several ways, so a name is compared as its words."""
 
     def __init__(self) -> None:
-        self._by_name: dict[tuple[str, ...], list[_Case]] = {}
-        self._by_place: dict[str, list[_Case]] = {}
-        """The first has each case with and without its parameters, and the second under the last word of its place."""
+        self._cases: dict[Group, list[Case]] = {}
+        self._by_name: dict[Words, list[Case]] = {}
+        """Each case, with and without its parameters."""
+        self._by_word: dict[str, list[Group]] = {}
+        """Each group, under its file's name and the last word of each level."""
+        self._doubts: list[Doubt] = []
 
     def read(self, content: bytes) -> None:
         """Add one report. Raises RecordError."""
-        if len(content) > LARGEST:
-            raise RecordError(1, f"the report is larger than {LARGEST >> 20} MiB")
-        for case in _cases(content):
-            for name in {case.name, case.name + case.parameters}:
+        report = junit_report.read(content)
+        self._doubts += report.doubts
+        for case in report.cases:
+            if (group := case.group) not in self._cases:
+                for word in {posixpath.basename(group.file), *(level[-1] for level in group.levels)}:
+                    self._by_word.setdefault(word, []).append(group)
+            self._cases.setdefault(group, []).append(case)
+            for name in {case.name, case.name + case.parameters} - {()}:
                 self._by_name.setdefault(name, []).append(case)
-            for word in {*case.place[-1:], *_file_of(case)[-1:]}:
-                self._by_place.setdefault(word, []).append(case)
 
-    def outcome(self, test: str, files: Container[str]) -> Outcome:
-        """How a test went, with all its parameters; or all the tests of a file or class.
-
-        `files` are the repository's, which tell whether a report means another file of the same name.
-        """
-        cases = self._find(test.strip(), files)
-        if len({_file_of(case) for case in cases}) > 1:
+    def outcome(self, test: str, files: SourceFiles | Collection[str]) -> Outcome:
+        """How a test went, with all its parameters; or all the tests of a file, a class or a block."""
+        sources = files if isinstance(files, SourceFiles) else SourceFiles(files)
+        while self._doubts:
+            _settle(self._doubts.pop(), sources.todo_titles)
+        try:
+            matches = self._find(test.strip(), sources)
+        except Ambiguous:
             return Outcome.AMBIGUOUS
+        if len({match.whole_name for match in matches}) > 1:
+            return Outcome.AMBIGUOUS
+        cases = [case for match in matches for case in match.cases]
         outcomes = {case.outcome for case in cases}
-        return next(
-            (each for each in (Outcome.FAILED, Outcome.PASSED, Outcome.SKIPPED) if each in outcomes), Outcome.ABSENT
-        )
+        # A test that is uncertain may have been skipped, but a group that is may have failed.
+        if any(case.outcome is Outcome.UNCERTAIN and not case.name for case in cases):
+            outcomes.discard(Outcome.PASSED)
+        ranked = (Outcome.FAILED, Outcome.PASSED, Outcome.UNCERTAIN, Outcome.SKIPPED)
+        return next((each for each in ranked if each in outcomes), Outcome.ABSENT)
 
-    def _find(self, test: str, files: Container[str]) -> list[_Case]:
-        first, _, rest = test.partition("::")
-        if not (file := _SOURCE_FILE.fullmatch(first)):
-            return self._lookup(_words(test))
-        place, name = _words(file[1].rpartition("/")[0] if file[2] == "go" else file[1]), _words(rest)
-        if file[2] != "py":
+    def _find(self, test: str, sources: SourceFiles) -> list[_Match]:
+        """A title may look like a file, as "runs on Node.js" does, so the text is tried as a name first."""
+        found, given = self._named(test), _FILE_AND_NAME.fullmatch(test)
+        if found or not given:
+            return _best(found)
+        path, name = given["file"], given["name"] or ""
+        if not words(name):
+            return self._whole_file(path, sources)
+        named = self._named(name)
+        for match in named:
+            depth = sources.depth(path, match.group)
+            # A node id of pytest names every class. Elsewhere the outer blocks and modules may be left out.
+            if depth is not None and (match.start == depth or (match.start > depth and not path.endswith(".py"))):
+                found.append(match._replace(start=match.start - depth))
+        if not found and given["script"]:
             # Without its file, which jest seldom gives, a test is known by its title.
-            return self._lookup((*place, *name)) or [case for case in self._lookup(name) if not case.place]
-        # pytest names files from its root directory, which may be above or below the claim's.
-        for start in range(len(place)):
-            found = [
-                case for case in self._lookup((*place[start:], *name)) if not start or _file_of(case) == place[start:]
-            ]
-            if found := [c for c in found if _file_of(c) == place or "/".join(_file_of(c)) + ".py" not in files]:
-                return found
-        return []
+            found = [match for match in named if not match.group.file and not match.group.classname]
+        return _best(found)
 
-    def _lookup(self, key: tuple[str, ...]) -> list[_Case]:
-        """The cases whose place and name are these words, or else end in them, or else whose place does."""
-        named = [
-            (case, key[:cut])
-            for cut in range(len(key) + 1)
-            for case in self._by_name.get(key[cut:], ())
-            if _ends_in(case.place, key[:cut])
-        ]
-        if named or not key:
-            return [case for case, place in named if case.place == place] or [case for case, _ in named]
-        # A pytest class is part of its file, but a Go package is no part of the one above it.
-        near = self._by_place.get(key[-1], ())
-        return [case for case in near if _ends_in(case.place, key) or _ends_in(_file_of(case), key)]
+    def _whole_file(self, path: str, sources: SourceFiles) -> list[_Match]:
+        groups: Collection[Group] = self._cases
+        if not path.endswith((".rs", ".go")):
+            names = (posixpath.basename(path), *words(posixpath.splitext(path)[0])[-1:])
+            groups = {group for name in names for group in self._by_word.get(name, ())}
+        depths = ((group, sources.depth(path, group)) for group in groups)
+        return [_Match(group, 0, depth, (), self._cases[group]) for group, depth in depths if depth is not None]
 
+    def _named(self, text: str) -> list[_Match]:
+        """Brackets end a name as its parameters, but may also end each title before it, as in `get() > is quick`."""
+        by_title = tuple(chain.from_iterable(map(words, _BETWEEN_TITLES.split(text))))
+        return list(self._lookup(words(text))) or list(self._lookup(by_title))
 
-def _ends_in(words: tuple[str, ...], end: tuple[str, ...]) -> bool:
-    return not end or words[-len(end) :] == end
-
-
-def _file_of(case: _Case) -> tuple[str, ...]:
-    """Its place, less a pytest class."""
-    is_in_class = len(case.place) > 1 and case.place[-1][:1].isupper() and re.match(r"test_|\w+_test$", case.place[-2])
-    return case.place[:-1] if is_in_class else case.place
+    def _lookup(self, key: Words) -> Iterator[_Match]:
+        for cut in range(len(key)):
+            for case in self._by_name.get(key[cut:], ()):
+                end = len(case.group.levels)
+                if (start := _start(case.group, end, key[:cut])) is not None:
+                    yield _Match(case.group, start, end, key[cut:], [case])
+        for group in self._by_word.get(key[-1], ()) if key else ():
+            # A class is part of the one around it, but a Go package is no part of the one above it.
+            is_package = "/" in group.classname and "::" not in group.classname
+            for end in range(len(group.levels) if is_package else 1, len(group.levels) + 1):
+                if (start := _start(group, end, key)) is not None:
+                    yield _Match(group, start, end, (), self._cases[group])
 
 
-def _words(text: str) -> tuple[str, ...]:
-    name, parameters = _name_and_parameters(text)
-    return name + parameters
+def _settle(doubt: Doubt, titles: Collection[Words]) -> None:
+    """Tell the todos from the quick passes, if the source has just as many of their titles as there are todos."""
+    wholes = [case.name + case.parameters for case in doubt.suspects]
+    are_todos = [any(whole[start:] in titles for start in range(len(whole))) for whole in wholes]
+    if sum(are_todos) == doubt.todos:
+        for case, is_todo in zip(doubt.suspects, are_todos, strict=True):
+            case.outcome = Outcome.SKIPPED if is_todo else Outcome.PASSED
 
 
-def _name_and_parameters(text: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """Parameters stay as they are, since `[a.b]` is another test than `[a/b]`."""
-    found = _PARAMETERS.search(text) if text.endswith(("]", ")", "}")) else None
-    name, parameters = (text[: found.start()], (text[found.start() :],)) if found else (text, ())
-    # A report repeats few words many times over.
-    return tuple(map(sys.intern, filter(None, _SEPARATORS.split(name, _MOST_WORDS)))), parameters
+def _start(group: Group, end: int, key: Words) -> int | None:
+    """The level from which a group's levels up to `end` have just these words."""
+    start = end
+    while key:
+        start -= 1
+        if start < 0 or key[-len(level := group.levels[start]) :] != level:
+            return None
+        key = key[: -len(level)]
+    return start
 
 
-def _cases(content: bytes) -> list[_Case]:
-    parser = expat.ParserCreate()
-    cases: list[_Case] = []
-    within: list[str] = []
-
-    def refuse(cause: str) -> RecordError:
-        return RecordError(parser.CurrentLineNumber, cause)
-
-    def start(tag: str, attributes: dict[str, str]) -> None:
-        if not within and tag not in {"testsuites", "testsuite"}:
-            raise refuse(f"this is not a JUnit report: it starts with <{tag[:40]}>")
-        if len(within) > _DEEPEST:
-            raise refuse(f"the report nests more than {_DEEPEST} deep")
-        if tag == "testcase":
-            if len(cases) == _MOST_CASES:
-                raise refuse(f"the report has more than {_MOST_CASES:,} tests")
-            cases.append(_case(attributes))
-        elif within[-1:] == ["testcase"] and tag in {"failure", "error"}:
-            cases[-1].outcome = Outcome.FAILED
-        elif within[-1:] == ["testcase"] and tag == "skipped" and cases[-1].outcome is Outcome.PASSED:
-            cases[-1].outcome = Outcome.SKIPPED
-        within.append(tag)
-
-    def doctype(*_: object) -> None:
-        raise refuse("a JUnit report has no DOCTYPE")
-
-    parser.StartElementHandler = start
-    parser.EndElementHandler = lambda _: within.pop()
-    parser.StartDoctypeDeclHandler = doctype
-    try:
-        parser.Parse(content, True)
-    except expat.ExpatError as error:
-        raise RecordError(error.lineno, f"the report is not XML ({expat.ErrorString(error.code)})") from None
-    except LookupError, ValueError:
-        raise RecordError(1, "the report's encoding cannot be read; have it written as UTF-8") from None
-    return cases
-
-
-def _case(attributes: dict[str, str]) -> _Case:
-    name, place = attributes.get("name", "").strip(), attributes.get("classname", "").strip()
-    if place == name:  # jest gives the whole title twice, and the file only if asked to.
-        file = _SOURCE_FILE.fullmatch(attributes.get("file", ""))
-        place = file[1] if file else ""
-    status = attributes.get("status", "").lower()
-    outcome = Outcome.SKIPPED if status in {"notrun", "disabled", "skipped"} else Outcome.PASSED
-    outcome = Outcome.FAILED if status in {"fail", "failed"} else outcome
-    return _Case(_words(place)[-16:], *_name_and_parameters(name), outcome)
+def _best(matches: list[_Match]) -> list[_Match]:
+    """A whole name goes before the end of one, and a test before a group that is not that test's own."""
+    matches = [match for match in matches if match.start == 0] or matches
+    tests = {match.whole_name for match in matches if match.name}
+    return [match for match in matches if not tests or match.whole_name in tests]

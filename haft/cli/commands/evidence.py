@@ -16,9 +16,14 @@ from haft.cli.session import Answer, Session
 from haft.cli.terminal import clip
 from haft.errors import HaftError
 from haft.records import junit
-from haft.records.junit import Outcome
+from haft.records.junit_report import LARGEST, Outcome
 from haft.records.model import naming
 from haft.wording import count
+
+_ABOUT_UNCERTAIN = (
+    "An uncertain test is not recorded: in this report it cannot be told from a pass.",
+    "It may be an it.todo of jest, or a test of `node --test` that failed after its subtests passed.",
+)
 
 _claim = click.option("--claim", metavar="ID", help="It bears on this claim, not on the whole decision.")
 _note = click.option("--note", type=Text(), help="What was found, and how.")
@@ -117,7 +122,7 @@ def import_reports(session: Session, reports: tuple[str, ...]) -> Answer[Importe
                 open(os.path.join(session.directory, report), "rb") as file,
                 naming(report, "Check that the test run finished"),
             ):
-                results.read(file.read(junit.LARGEST + 1))
+                results.read(file.read(LARGEST + 1))
         except FileNotFoundError, IsADirectoryError:
             raise HaftError(f"{report} is not a file", "Name the XML that the test run wrote") from None
     plan = recording.start(session)
@@ -135,6 +140,8 @@ def import_reports(session: Session, reports: tuple[str, ...]) -> Answer[Importe
     for each in notable[: terminal.rows - 5]:
         what = f"{clip(each.claim.test, terminal.columns - 30)} ({advice.handle(each.decision.id)})"
         lines.append(findings_text.row(terminal, each.outcome.upper(), what, is_error=each.outcome is Outcome.FAILED))
+    if outcomes[Outcome.UNCERTAIN]:
+        lines += _ABOUT_UNCERTAIN
     claims = [
         TestedClaimJson(each.decision.id, each.claim.id, each.claim.test, each.outcome, each.is_news)
         for each in checked
