@@ -11,9 +11,7 @@ from haft.errors import HaftError
 from haft.findings.kinds import Severity
 from haft.queries import record_text
 from haft.reasoning import biases
-from haft.reasoning.biases import BIASES as BIASES
-from haft.reasoning.biases import Answer as Answer
-from haft.reasoning.biases import Answers, Review
+from haft.reasoning.biases import BIASES, Answer, Answers, Review
 from haft.reasoning.fpf import scoring
 from haft.reasoning.fpf.files import File, Knowledge, Layer
 from haft.reasoning.fpf.scoring import Scored

@@ -34,6 +34,9 @@ class Review(NamedTuple):
     revision: int = 0
     """How often the bias has been answered. Times cannot order answers, since an audit can be made as of any time."""
 
+    def is_from_another_day(self, today: str) -> bool:
+        return self.answer is not Answer.NOT_REVIEWED and self.day not in {"", today}
+
 
 def standing(reports: Iterable[File], given: Answers, now: int) -> dict[str, Review]:
     """The answers that are given now, and for the other biases the last that a report has."""
@@ -50,7 +53,7 @@ def line(name: str, review: Review, signal: str, today: str) -> str:
     """Its line in a report, which `standing` reads back."""
     note = f" ({as_markdown(review.note)})" if review.note else ""
     text = f"- {_BOXES[review.answer]} {BIASES[name]}: {review.answer}{note}. Signal: {signal}."
-    if review.day not in {"", today}:
+    if review.is_from_another_day(today):
         text += f" Answered on {review.day}."
     return text
 
@@ -66,7 +69,7 @@ def _read(report: File) -> Iterator[tuple[str, Review]]:
         found = re.search(rf"(?im)^[-*] (?:\[.{{0,2}}\] )?\**{label}[*:]+ *(.*(?:\n[ \t]+\S.*)*)", report.body)
         if not found:
             continue
-        text, day = " ".join(found[1].split()), report.text("created")[:10]
+        text, day = " ".join(found[1].split()), _day_of(report)
         if signal := _SIGNAL.search(text):
             text, day = text[: signal.start()], signal["day"] or day
         answer = Answer.NOT_REVIEWED
@@ -74,6 +77,11 @@ def _read(report: File) -> Iterator[tuple[str, Review]]:
             answer, text = Answer(said["answer"].lower()), said["aside"] or said["rest"] or ""
         if text or answer is not Answer.NOT_REVIEWED:
             yield name, Review(answer, re.sub(r"\\([^\w\s]|[_])", r"\1", text), day, _revision(report, name))
+
+
+def _day_of(report: File) -> str:
+    found = re.match(r"\d{4}-\d\d-\d\d", report.text("created"))
+    return found[0] if found else ""
 
 
 def _revision(report: File, name: str) -> int:

@@ -315,3 +315,9 @@ def test_check_imports_none_of_this(repo):
         False,
         False,
     ]
+
+
+def test_a_verdict_with_a_check_open_is_never_one_to_act_on(repo):
+    repo.write("verdict.md", edited(*SURE, *rated("L", "L", "L")))
+    found = repo.json("gate", "verdict.md", status=1)
+    assert (found["advice"], found["confidence"], found["factors"]["evidence_quality"]) == ("escalate", 81.25, 25)

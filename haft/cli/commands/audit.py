@@ -15,25 +15,27 @@ from haft.engine.workspace import Workspace
 from haft.errors import HaftError
 from haft.queries.targets import repository_path
 from haft.reasoning import audit as auditing
-from haft.reasoning import audit_report
-from haft.reasoning.audit import BIASES, Audit, Blocked
+from haft.reasoning import audit_report, biases
+from haft.reasoning.audit import Audit, Bias, Blocked
 from haft.reasoning.audit_report import number
+from haft.reasoning.biases import BIASES
 from haft.reasoning.fpf.files import Knowledge
+from haft.records import dates
 from haft.records.model import Decision
 from haft.report.json_fields import Level, Score, one_of
 from haft.wording import inert
 
 
-class _BiasAnswer(click.ParamType[tuple[auditing.Answer, str]]):
+class _BiasAnswer(click.ParamType[tuple[biases.Answer, str]]):
     name = "answer"
 
     def convert(
         self, value: Any, param: click.Parameter | None, ctx: click.Context | None
-    ) -> tuple[auditing.Answer, str]:
+    ) -> tuple[biases.Answer, str]:
         text = Text().convert(value, param, ctx).strip()
         if not (found := re.match(r"(clear|found)\b[ :,-]*", text, re.IGNORECASE)):
             self.fail('it should be "clear" or "found", perhaps with ": why"', param, ctx)
-        return auditing.Answer(found[1].lower()), text[found.end() :]
+        return biases.Answer(found[1].lower()), text[found.end() :]
 
 
 type _BiasName = Annotated[str, one_of(*BIASES)]
@@ -57,7 +59,7 @@ class BiasJson(Struct, frozen=True):
     name: _BiasName
     signal: str
     is_signalled: bool
-    answer: auditing.Answer
+    answer: biases.Answer
     note: str
 
 
@@ -97,7 +99,7 @@ class StoppedAuditJson(Struct, frozen=True, kw_only=True):
 @click.option("--confirmation", type=_BiasAnswer(), help="Was only favourable evidence sought?")
 @click.option("--at", type=Date(), help="Audit as of this time; a bare date is its 00:00 UTC.")
 def audit(
-    session: Session, part: str, at: int | None, **given: tuple[auditing.Answer, str] | None
+    session: Session, part: str, at: int | None, **given: tuple[biases.Answer, str] | None
 ) -> Answer[AuditJson | StoppedAuditJson]:
     """Compute how far a hypothesis at L2, or a decision, can be trusted, and write the report.
 
@@ -120,7 +122,7 @@ def audit(
     report = audit_report.store(plan, found, now, hypothesis)
     steps = [("Decide it:", f'haft decide "..." --hypothesis {advice.handle(found.id)}')] if hypothesis else []
     return recording.finish(
-        session, plan, _audit_json(found, report, plan.paths), _lines(session, found, report), *steps
+        session, plan, _audit_json(found, report, plan.paths), _lines(session, found, report, dates.day(now)), *steps
     )
 
 
@@ -171,7 +173,7 @@ def _audit_json(found: Audit, report: str, written: list[str]) -> AuditJson:
     )
 
 
-def _lines(session: Session, found: Audit, report: str) -> list[str]:
+def _lines(session: Session, found: Audit, report: str, today: str) -> list[str]:
     terminal, weakest = session.terminal, found.weakest
     width = terminal.columns - 18
     lines = [terminal.paint(f"SUCCESS: {clip(found.title, width)}", "bold")]
@@ -183,7 +185,16 @@ def _lines(session: Session, found: Audit, report: str) -> list[str]:
     ]
     if found.r_eff < 1:
         lines.append(f"  To raise it   {inert(weakest.mitigation)}")
-    lines += [f"  {BIASES[each.name].removesuffix(' bias'):<14}{each.answer}; {each.signal}" for each in found.biases]
+    lines += [_bias_line(session, each, found.reviews[each.name], today) for each in found.biases]
     flags = [flag for flag in found.flags if not flag.startswith("Not reviewed")]
     lines += [f"  {terminal.paint('Risk', 'yellow')}          {clip(flag, width)}" for flag in flags[:8]]
     return [*lines, f"  Report        {terminal.path(report)}"]
+
+
+def _bias_line(session: Session, bias: Bias, review: biases.Review, today: str) -> str:
+    answer = str(bias.answer)
+    if review.is_from_another_day(today):
+        answer += f" on {inert(review.day)}"
+    if bias.answer is biases.Answer.FOUND:
+        answer = session.terminal.paint(answer, "red")
+    return f"  {BIASES[bias.name].removesuffix(' bias'):<14}{answer}; {bias.signal}"

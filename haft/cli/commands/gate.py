@@ -18,7 +18,7 @@ from haft.cli.session import Answer, Session
 from haft.errors import HaftError
 from haft.reasoning import emit as emitting
 from haft.reasoning import envelope
-from haft.reasoning.gate import advice, reforge, subjects
+from haft.reasoning.gate import advice, calibration, reforge, subjects
 from haft.reasoning.gate.advice import Sensitivity
 from haft.reasoning.gate.failures import Failure
 from haft.reasoning.gate.reforge import Passage, Subject
@@ -208,12 +208,14 @@ def _passage_json(subject: Subject, passage: Passage) -> PassageJson:
     verdict = subject.verdict
     confidence = advice.confidence(verdict)
     categories = advice.checker_categories(verdict)
-    factors = {name.lower().replace(" ", "_"): _as_number(value) for name, value in verdict.factor_values.items()}
+    factors = {
+        name.lower().replace(" ", "_"): _as_number(value) for name, value in calibration.factors(verdict).items()
+    }
     return PassageJson(
         result=passage.result,
         confidence=_as_number(confidence),
         factors=FactorsJson(**factors),
-        advice=advice.band(confidence),
+        advice=advice.band(None if passage.failures else confidence),
         failures=passage.failures,
         fixed=passage.fixed,
         flags=advice.flags(verdict),
