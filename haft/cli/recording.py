@@ -9,6 +9,7 @@ import click
 from haft.actions.plan import Plan, Progress
 from haft.cli.session import Answer, Session
 from haft.drift.bindings import covered_files
+from haft.records import layout
 from haft.records.model import Baseline, Record
 
 _STEPS_WORTH_A_BAR = 5
@@ -36,11 +37,12 @@ def finish[Result](
     result: Result,
     lines: Iterable[str],
     *steps: tuple[str, str],
-    to_add: Sequence[str] = (),
+    to_add: Sequence[str] | None = None,
 ) -> Answer[Result]:
     """The answer of a command that has planned its files. Its text ends with the `git add` line for them."""
-    if plan.paths:
-        steps = (*steps, ("Commit with:", _git_add(session, plan, to_add or _files_or_directories(plan.paths))))
+    paths = _files_or_directories(plan.paths) if to_add is None else to_add
+    if plan.paths and paths:
+        steps = (*steps, ("Commit with:", _git_add(session, plan, paths)))
     ending = session.terminal.steps(*steps or [("Next:", "haft status")])
     return Answer(lambda: result, lambda: [*lines, *ending], writes=plan.writes)
 
@@ -48,7 +50,8 @@ def finish[Result](
 def _files_or_directories(paths: Sequence[str]) -> Collection[str]:
     if len(paths) <= _PATHS_NAMED:
         return paths
-    return {os.path.dirname(path) for path in paths}
+    # Any other directory may hold files that are not meant to be committed.
+    return {os.path.dirname(path) if layout.is_reserved(path) else path for path in paths}
 
 
 def _git_add(session: Session, plan: Plan, paths: Iterable[str]) -> str:

@@ -91,3 +91,13 @@ def test_the_edit_hook_tells_before_and_once_after_and_never_blocks(repo):
     repo.write("src/cache.py", "LIMIT = 3\n")
     assert "now differs" in hook("PostToolUse", "src/cache.py")
     assert repo.haft("agent-hook", input="nonsense\0").stdout == ""
+
+
+@pytest.mark.parametrize(("ignored", "cwd"), [("", ""), (".claude/settings.json", "src")])
+def test_the_git_add_line_stages_just_what_was_written(repo, ignored, cwd):
+    repo.write_all({".claude/settings.local.json": "{}", ".git/info/exclude": ignored})
+    printed = repo.haft("init", "--agent", "claude", "--agent", "codex", cwd=cwd).stdout
+    repo.run("sh", "-c", printed.rpartition("Commit with:")[2], cwd=cwd)
+    written = {".mcp.json", ".claude/settings.json", ".codex/config.toml", ".haft/config.toml", ".haft/.gitattributes"}
+    assert set(repo.git("diff", "--cached", "--name-only").split()) == written - {ignored}
+    assert (f"{ignored}, so only this clone" in printed) == bool(ignored)

@@ -49,4 +49,10 @@ def init(session: Session, no_hooks: bool, agents: tuple[str, ...]) -> Answer[In
     step = ("Next:", "haft status") if plan.workspace.cases else advice.FIRST_STEP
     state = hooks_json(installed)
     result = InitJson(layout.CONFIG, state.installed, state.hooks, plan.paths)
-    return recording.finish(session, plan, result, lines, step)
+    # `git add` fails if it is given an ignored file.
+    ignored = repo.ignored(plan.paths)
+    lines += [
+        f"Git ignores {session.terminal.path(path)}, so only this clone has the change" for path in sorted(ignored)
+    ]
+    to_add = [path for path in plan.paths if path not in ignored]
+    return recording.finish(session, plan, result, lines, step, to_add=to_add)
