@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from haft.team.hooks import Hook, HookState, manual_line
+from haft.team.hooks import SWITCH_ON, Hook, HookState, manual_line
 from haft.wording import inert
 
 
@@ -10,6 +10,9 @@ def describe(found: Sequence[Hook]) -> Iterator[str]:
     for state in (HookState.INSTALLED, HookState.OUTDATED, HookState.MISSING):
         if names := [hook.name for hook in found if hook.state is state]:
             yield f"Hooks {state}: {', '.join(names)}"
+    if any(hook.state is HookState.OFF for hook in found):
+        yield "Git runs no hooks in this work tree, since core.hooksPath names no directory here."
+        yield f"To get them, run `{SWITCH_ON}`, with --global if you set it there, and `haft hooks install`."
     if manual := [hook for hook in found if hook.state is HookState.MANUAL]:
         yield "These hooks are shared, so haft has left them alone. Add each line to its file, an executable sh script:"
         for hook in manual:

@@ -97,6 +97,8 @@ def _hooks(workspace: Workspace, python: str) -> Diagnosis:
     wrong = [hook for hook in hooks.status(workspace.repo, python) if hook.state is not HookState.INSTALLED]
     if not wrong:
         return Diagnosis("hooks", "they are installed")
+    if wrong[0].state is HookState.OFF:
+        return Diagnosis("hooks", "git runs none, since core.hooksPath names no directory here", hooks.SWITCH_ON)
     state = {HookState.MANUAL: "to be added by hand"}.get(wrong[0].state, wrong[0].state)
     names = ", ".join(hook.name for hook in wrong if hook.state is wrong[0].state)
     return Diagnosis("hooks", f"{state}: {names}", "haft hooks install")

@@ -51,7 +51,7 @@ class Repository:
         """Runs the user's clean filters, so it is for the caller's process only."""
         listing = self.filtering_git.start("config", "--list", "--show-origin", "-z")
         try:
-            self.git_dir, self.common_dir, self.hooks_dir = self._locate()
+            self.git_dir, self.common_dir = self._locate()
         finally:
             words = listing.words(allow=128)
         self._origins = {origin.removeprefix("file:") for origin in words[::2] if origin.startswith("file:")}
@@ -68,12 +68,10 @@ class Repository:
         places = (
             "--git-dir",
             "--git-common-dir",
-            "--git-path",
-            "hooks",
             "--git-dir" if is_bare(self.root) else "--show-toplevel",
         )
         *found, top = self.filtering_git.run("rev-parse", "--path-format=absolute", *places).split("\n")[:-1]
-        if len(found) != 3:
+        if len(found) != 2:
             raise HaftError("git did not say where this repository is", "haft needs git 2.31 or later")
         if not os.path.samefile(top, self.root):
             raise HaftError(f"{self.root}/.git is not this directory's repository", f"Run haft in {top}")
@@ -85,6 +83,20 @@ class Repository:
                 raise HaftError(
                     f"this repository has {key} = {value}, which pygit2 cannot read", f"Use a clone with {readable}"
                 )
+
+    @cached_property
+    def hooks_dir(self) -> str | None:
+        """Where git looks for hooks. None if `core.hooksPath` is empty or leads through a file, so that none can run."""
+        if "core.hookspath" not in self.config:
+            return os.path.realpath(os.path.join(self.common_dir, "hooks"))
+        if not self.config["core.hookspath"]:
+            return None
+        # Asked for an absolute path, git fails if that leads through a file, as `.git/hooks` does in a linked work tree.
+        path = os.path.join(self.root, self.git.run("rev-parse", "--git-path", "hooks").removesuffix("\n"))
+        existing = path
+        while not os.path.exists(existing):
+            existing = os.path.dirname(existing)
+        return os.path.realpath(path) if os.path.isdir(existing) else None
 
     @cached_property
     def objects(self) -> Objects:

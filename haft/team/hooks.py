@@ -21,6 +21,8 @@ GATE = "pre-push"
 """The one hook that is installed only when asked for."""
 HOOKS = ("post-commit", "post-merge", "post-checkout", "post-rewrite", "pre-commit", GATE)
 
+SWITCH_ON = "git config --unset core.hooksPath"
+
 _PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 _BLOCK = re.compile(rb"^# >>> haft\b.*?^# <<< haft\r?\n", re.MULTILINE | re.DOTALL)
 _SHELL = re.compile(rb"#![^\n]*[/ ](?:ba|da|a|k|z)?sh(?: [^\n]*)?\n")
@@ -37,6 +39,8 @@ class HookState(StrEnum):
     MISSING = "missing"
     MANUAL = "manual"
     """The hook is shared with other people or repositories, so haft leaves it to its owner."""
+    OFF = "off"
+    """`core.hooksPath` names no directory, so git runs no hook here."""
 
 
 class Hook(Struct, frozen=True):
@@ -56,7 +60,7 @@ def manual_line(name: str) -> str:
 
 def status(repo: Repository, python: str, *, with_gate: bool = False) -> list[Hook]:
     found = [_status(repo, name, python) for name in HOOKS]
-    absent = {HookState.MISSING, HookState.MANUAL}
+    absent = {HookState.MISSING, HookState.MANUAL, HookState.OFF}
     return [hook for hook in found if with_gate or hook.name != GATE or hook.state not in absent]
 
 
@@ -68,8 +72,10 @@ def install(repo: Repository, python: str, *, with_gate: bool = False) -> list[H
 
 
 def uninstall(repo: Repository, python: str) -> list[Hook]:
+    # Hooks that were installed before they were switched off are in the usual place.
+    directory = repo.hooks_dir or _usual_directory(repo)
     for name in HOOKS:
-        if _may_change(repo, path := _path(repo, name)):
+        if _may_change(repo, path := _path(directory, name)):
             _uninstall(path)
     return status(repo, python)
 
@@ -85,9 +91,13 @@ def _shipped(name: str) -> str:
     return shipped("hooks", name).partition("\n")[2]
 
 
-def _path(repo: Repository, name: str) -> str:
+def _usual_directory(repo: Repository) -> str:
+    return os.path.realpath(os.path.join(repo.common_dir, "hooks"))
+
+
+def _path(directory: str, name: str) -> str:
     """pre-commit rewrites its own hooks, and from them runs one with `.legacy` after its name."""
-    path = os.path.join(os.path.realpath(repo.hooks_dir), name)
+    path = os.path.join(directory, name)
     content = writes.read(path) or b""
     return path + ".legacy" if _PRE_COMMIT_MARK in content and not _BLOCK.search(content) else path
 
@@ -97,7 +107,9 @@ def _aside(path: str) -> str:
 
 
 def _status(repo: Repository, name: str, python: str) -> Hook:
-    path = _path(repo, name)
+    if repo.hooks_dir is None:
+        return Hook(name, _path(_usual_directory(repo), name), HookState.OFF)
+    path = _path(repo.hooks_dir, name)
     content = writes.read(path) or b""
     manager, settings = None, [path]
     if path.endswith(f"/.husky/_/{name}"):

@@ -87,6 +87,19 @@ def test_it_runs_in_a_linked_work_tree_with_a_bare_path(sandbox, governed):
     assert linked.git("status", "--short") == ""
 
 
+@pytest.mark.usefixtures("either_host")
+@pytest.mark.parametrize("setting", ["", ".git/hooks", "/dev/null", "src/cache.py/hooks"])
+def test_every_command_works_where_git_can_run_no_hook(sandbox, governed, setting):
+    governed.git("worktree", "add", "-q", "../linked")
+    governed.git("config", "core.hooksPath", setting)
+    linked = Repo(sandbox, sandbox.directory / "linked")
+    assert "Git runs no hooks" in linked.haft("init").stdout
+    assert {hook["state"] for hook in linked.json("hooks", "install", status=2)["hooks"]} == {"off"}
+    assert "--unset core.hooksPath" in linked.haft("doctor", status=None).stdout
+    linked.haft("hooks", "uninstall")
+    assert (edit_and_commit(linked), linked.drift()) == ("", [("modified", "src/cache.py")])
+
+
 def test_it_does_nothing_once_haft_is_gone(sandbox, governed):
     governed.haft("init")
     governed.write(HOOK, governed.read(HOOK).replace("package=", "package=/gone"))

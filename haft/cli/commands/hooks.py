@@ -51,9 +51,9 @@ class PrePushJson(Struct, frozen=True):
 @command("install", "haft hooks install --pre-push")
 @click.option("--pre-push", is_flag=True, help="Also stop a push that brings new errors, as `check --since` would.")
 def install(session: Session, pre_push: bool) -> Answer[HooksJson]:
-    """Install the hooks, keeping any that are there. Exits 2 if one has to be added by hand."""
+    """Install the hooks, keeping any that are there. Exits 2 if one has to be added by hand, or git runs none."""
     found = hooks.install(session.repository(), sys.executable, with_gate=pre_push)
-    needs_a_hand = any(hook.state is HookState.MANUAL for hook in found)
+    needs_a_hand = any(hook.state is not HookState.INSTALLED for hook in found)
     return replace(_answer(session, found), status=2 if needs_a_hand else 0)
 
 
