@@ -1,9 +1,10 @@
 """What to tell someone whose HEAD has just moved: new drift, teammates' decisions and what is due, each once."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import msgspec
+from blake3 import blake3
 
 from haft import writes
 from haft.drift.compare import Comparison, as_finding
@@ -22,10 +23,9 @@ from haft.records.model import Decision
 from haft.team.news import News, news_between
 from haft.told import Topics
 
-type _Told = dict[str, dict[str, str]]
-"""For a decision and binding, the paths that were told of, each with the baseline that it had drifted from."""
-
 _RECORDS, _TIMED, _NEWS, _ARRIVED = "uncommitted", "timed", "news", "arrived"
+"""Every other topic is a decision and a binding. It has the subjects told of, each with the baseline it drifted from."""
+_MOST_VERSIONS = 5000
 
 
 class Caused(msgspec.Struct, frozen=True):
@@ -58,7 +58,7 @@ def after(workspace: Workspace, hook: str, arguments: Sequence[str], env: Mappin
         if not repo.branch():
             is_last = repo.is_rebasing() and objects.descends(objects.head(), arguments[0])
             return after_move(workspace, arguments[0]) if is_last else Notice()
-        return after_move(workspace, arguments[0], own_address=repo.config.get("user.email", ""))
+        return after_move(workspace, arguments[0], own_address=repo.config.get("user.email", ""), is_same_line=False)
     # After an amend or a squash merge, the post-commit hook gives the notice.
     if arguments[:1] in (("amend",), ("1",)):
         return Notice()
@@ -81,7 +81,7 @@ def _after_commit(workspace: Workspace) -> Notice:
         return Notice()
 
     told = _told(repo)
-    caused = list(_caused(workspace, parents[0], head, touched, told.entries))
+    caused = list(_caused(workspace, parents[0], head, touched, told))
     caused = _with_moves(workspace, caused)
     uncommitted = workspace.view(Uncommitted).paths() if touched else []
     if not caused:
@@ -97,8 +97,11 @@ def _after_commit(workspace: Workspace) -> Notice:
     return Notice(caused, due, uncommitted, news, told.memo())
 
 
-def after_move(workspace: Workspace, old: str, *, own_address: str = "") -> Notice:
-    """After a merge, a rebase or a change of branch. Decisions owned by `own_address` are no news."""
+def after_move(workspace: Workspace, old: str, *, own_address: str = "", is_same_line: bool = True) -> Notice:
+    """After a merge, a rebase or a change of branch. Decisions owned by `own_address` are no news.
+
+    `is_same_line` is whether the new HEAD carries on the work of the old one.
+    """
     objects = workspace.repo.objects
     if not workspace.cases or not (head := objects.head()) or len(old) != len(head) or not objects.has(old):
         return Notice()
@@ -109,12 +112,11 @@ def after_move(workspace: Workspace, old: str, *, own_address: str = "") -> Noti
         comparison = workspace.comparisons[name]
         topic = f"{name} {binding}"
         drift = _drift_since(workspace, old, head, comparison, subjects)
-        baselines = {subject: _baseline(comparison, subject) for subject in drift}
-        # These keys are never dropped, so going back and forth between two branches tells of each drift once.
-        is_new = told.take_new(_ARRIVED, [f"{topic} {each}" for each in baselines.values()])
+        # Going back and forth between branches tells of each drifted version once.
+        is_new = _take_new_versions(workspace, told, head, comparison, drift)
         told_before = told.entries.get(topic, {})
-        if is_new and not _was_heard(workspace, head, comparison, told_before):
-            told.entries[topic] = told_before | baselines
+        if is_new and not (is_same_line and _was_heard(workspace, old, head, comparison, told_before)):
+            told.entries[topic] = told_before | {subject: _baseline(comparison, subject) for subject in drift}
             caused.append(Caused(comparison.decision, binding, [as_finding(name, *each) for each in drift.items()]))
     news = _take_new_news(told, news_between(workspace, old, head))
     if own_address:
@@ -158,23 +160,40 @@ def _touched(workspace: Workspace, paths: set[str]) -> dict[tuple[str, str], lis
 
 
 def _caused(
-    workspace: Workspace, parent: str, commit: str, touched: dict[tuple[str, str], list[str]], told: _Told
+    workspace: Workspace, parent: str, commit: str, touched: dict[tuple[str, str], list[str]], told: Topics
 ) -> Iterator[Caused]:
     """The drift that has not been told of. It is noted in `told`."""
+    # An amended commit is no parent of the new one, but what it drifted has been told.
+    previous = workspace.repo.objects.previous(workspace.repo.branch() or "HEAD")
+    before = previous if previous and workspace.repo.objects.has(previous) else parent
     for (name, binding), keys in sorted(touched.items()):
-        comparison, key = workspace.comparisons[name], f"{name} {binding}"
-        if _was_heard(workspace, commit, comparison, told.get(key, {})):
-            continue
-        told.pop(key, None)
-        if drift := _drift_since(workspace, parent, commit, comparison, keys):
-            told[key] = {subject: _baseline(comparison, subject) for subject in drift}
+        comparison, topic = workspace.comparisons[name], f"{name} {binding}"
+        told_before = told.entries.get(topic, {})
+        if _was_heard(workspace, before, commit, comparison, told_before):
+            _take_new_versions(workspace, told, commit, comparison, keys)
+        elif drift := _drift_since(workspace, parent, commit, comparison, keys):
+            _take_new_versions(workspace, told, commit, comparison, drift)
+            told.entries[topic] = told_before | {subject: _baseline(comparison, subject) for subject in drift}
             yield Caused(comparison.decision, binding, [as_finding(name, *each) for each in drift.items()])
 
 
-def _was_heard(workspace: Workspace, commit: str, comparison: Comparison, told: dict[str, str]) -> bool:
-    """Whether drift that was told of for a binding still stands."""
+def _was_heard(workspace: Workspace, old: str, new: str, comparison: Comparison, told: dict[str, str]) -> bool:
+    """Whether drift that was told of stood in the old commit, and still does. On another branch it did not."""
     heard = [key for key, baseline in told.items() if baseline == _baseline(comparison, key)]
-    return any(_drift_in(workspace, commit, comparison, heard))
+    standing = (key for key, _ in _drift_in(workspace, new, comparison, heard))
+    return bool(old) and any(any(_drift_in(workspace, old, comparison, [key])) for key in standing)
+
+
+def _take_new_versions(
+    workspace: Workspace, told: Topics, commit: str, comparison: Comparison, keys: Iterable[str]
+) -> bool:
+    """Note that the user knows of these subjects as a commit has them. Returns whether any was new."""
+    versions = []
+    for key in keys:
+        blob = workspace.repo.objects.file(commit, path_of(key))
+        version = ascii((comparison.decision.id, key, _baseline(comparison, key), blob))
+        versions.append(blake3(version.encode()).hexdigest(8))
+    return bool(told.take_new(_ARRIVED, versions, most=_MOST_VERSIONS))
 
 
 def _drift_since(workspace: Workspace, old: str, new: str, comparison: Comparison, keys: list[str]) -> dict[str, Drift]:

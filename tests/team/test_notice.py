@@ -29,6 +29,34 @@ def test_drift_that_is_reverted_and_comes_back_is_told_again(repo):
     assert repo.commit()
 
 
+def test_drift_is_told_once_on_each_branch(repo):
+    def commit(path, content, *options):
+        repo.write(path, content)
+        return "MODIFIED" in repo.run("git", "commit", "-qam", "Edit", *options).stderr
+
+    def switch(*words):
+        return repo.run("git", "switch", "-q", *words).stderr
+
+    repo.decide("Source", "src/")
+    repo.commit()
+    for branch, path in (("one", "src/cache.py"), ("two", "src/cache.py"), ("three", "src/retry.py")):
+        assert switch("-c", branch, "main") == ""
+        told = [commit(path, f"{branch}_1"), commit(path, f"{branch}_2", "--amend"), commit(path, f"{branch}_3")]
+        assert told == [True, False, False]
+    assert (switch("two"), switch("one"), commit("src/cache.py", "4")) == ("", "", False)
+
+
+def test_each_branch_with_drift_from_elsewhere_is_told_of_once(repo):
+    repo.decide("Cache", "src/cache.py")
+    repo.commit()
+    for branch in ("one", "two"):
+        repo.git("switch", "-qc", branch, "main")
+        repo.write("src/cache.py", branch)
+        repo.git("-c", "core.hooksPath=/dev/null", "commit", "-qam", "Theirs")
+    told = [repo.run("git", "switch", "-q", branch).stderr for branch in ("main", "one", "two", "one", "two")]
+    assert ["MODIFIED" in each for each in told] == [False, True, True, False, False]
+
+
 def test_only_what_was_committed_is_told(repo):
     repo.decide("Source", "src/cache.py", "src/retry.py")
     repo.commit()
