@@ -86,12 +86,12 @@ class Repository:
 
     @cached_property
     def hooks_dir(self) -> str | None:
-        """Where git looks for hooks. None if `core.hooksPath` is empty or leads through a file, so that none can run."""
+        """Where git looks for hooks. None if `core.hooksPath` is empty or leads through a file."""
         if "core.hookspath" not in self.config:
             return os.path.realpath(os.path.join(self.common_dir, "hooks"))
         if not self.config["core.hookspath"]:
             return None
-        # Asked for an absolute path, git fails if that leads through a file, as `.git/hooks` does in a linked work tree.
+        # Git refuses to make a path absolute if it leads through a file, as `.git/hooks` does in a linked work tree.
         path = os.path.join(self.root, self.git.run("rev-parse", "--git-path", "hooks").removesuffix("\n"))
         existing = path
         while not os.path.exists(existing):

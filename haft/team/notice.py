@@ -24,7 +24,7 @@ from haft.team.news import News, news_between
 from haft.told import Topics
 
 _RECORDS, _TIMED, _NEWS, _ARRIVED = "uncommitted", "timed", "news", "arrived"
-"""Every other topic is a decision and a binding. It has the subjects told of, each with the baseline it drifted from."""
+"""Every other topic is a decision and a binding. It has the subjects told of, each with its baseline."""
 _MOST_VERSIONS = 5000
 
 
@@ -115,7 +115,9 @@ def after_move(workspace: Workspace, old: str, *, own_address: str = "", is_same
         # Going back and forth between branches tells of each drifted version once.
         is_new = _take_new_versions(workspace, told, head, comparison, drift)
         told_before = told.entries.get(topic, {})
-        if is_new and not (is_same_line and _was_heard(workspace, old, head, comparison, told_before)):
+        if is_same_line and _was_heard(workspace, old, head, comparison, told_before):
+            _take_new_versions(workspace, told, head, comparison, subjects)
+        elif is_new:
             told.entries[topic] = told_before | {subject: _baseline(comparison, subject) for subject in drift}
             caused.append(Caused(comparison.decision, binding, [as_finding(name, *each) for each in drift.items()]))
     news = _take_new_news(told, news_between(workspace, old, head))
