@@ -8,7 +8,7 @@ from blake3 import blake3
 from msgspec import Struct
 
 from haft import cache
-from haft.drift import copies
+from haft.drift import copies, line_ends
 from haft.git.content import Version, as_text, blob_id
 from haft.git.worktree import WorkTree
 from haft.syntax.languages import LARGEST, language_of
@@ -128,7 +128,10 @@ class Contents:
         """Whether a file, or a symbol in it, differs at most cosmetically between two versions."""
         if not one or not other:
             return one is other or (bool(symbol) and self._lacks(path, symbol, one or other))
-        if self.tree.same(one, other):
+        is_same_text = self.tree.same(one, other)
+        if line_ends.have_changed(self.tree, path, [one.blob], other, is_same_text=is_same_text and not symbol):
+            return False
+        if is_same_text:
             return True
         shapes = self.shape(path, one), self.shape(path, other)
         parts = [shape.find(symbol) if symbol else shape for shape in shapes]

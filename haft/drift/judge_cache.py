@@ -5,9 +5,12 @@ from functools import lru_cache
 from blake3 import blake3
 
 from haft import cache
+from haft.drift import line_ends
 from haft.drift.contents import Contents
 from haft.drift.judge import Drift, judge
 from haft.drift.ledger import Ledger
+from haft.drift.subjects import split
+from haft.findings.kinds import Kind
 from haft.git.content import Version
 from haft.records.model import Entry
 lazy from haft.drift.lineage import Lineage
@@ -30,10 +33,23 @@ class JudgeCache:
         self, key: str, entries: tuple[Entry, ...], now: Version | None, merged: list[str] | None
     ) -> Drift | None:
         if merged is not None:
-            return judge(self._contents, key, entries, now, merged)
+            return self._judge(key, entries, now, merged)
         if (question := (key, entries, now)) not in self._judged:
-            self._judged[question] = judge(self._contents, key, entries, now)
+            self._judged[question] = self._judge(key, entries, now, None)
         return self._judged[question]
+
+    def _judge(
+        self, key: str, entries: tuple[Entry, ...], now: Version | None, merged: list[str] | None
+    ) -> Drift | None:
+        drift = judge(self._contents, key, entries, now, merged)
+        if not now or (drift and not drift.cosmetic):
+            return drift
+        path, symbol = split(key)
+        blobs = [entry.blob for entry in entries if entry.blob]
+        is_same_text = not drift and not symbol and merged is None
+        if line_ends.have_changed(self.tree, path, blobs, now, is_same_text=is_same_text):
+            return Drift(Kind.MODIFIED)
+        return drift
 
     def recorded(self, decision: str, key: str) -> dict[str, Entry]:
         """All of a decision's entries for a subject, by the id of their file."""

@@ -4,6 +4,7 @@ import errno
 from collections.abc import Collection
 
 from haft.git.content import MissingObject
+from haft.git.line_ends import LineEndFacts
 from haft.git.repository import Repository
 from haft.git.worktree import Mode, WorkTree
 
@@ -12,6 +13,7 @@ class CommittedTree(WorkTree):
     def __init__(self, repo: Repository, never_ignored: Collection[str], commit: str) -> None:
         super().__init__(repo, never_ignored, Mode.FOREGROUND)
         self._commit = commit
+        self.line_ends = LineEndFacts(repo, commit)
         self._links: set[str] = set()
 
     def start_loading(self) -> None:

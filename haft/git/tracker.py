@@ -45,6 +45,8 @@ class Tracker:
         self._index_stamp = stamp
         if index_changed:
             self._unsettled = self._index_dependent.copy()
+        if index_changed or touched is None or any(path.endswith(".gitattributes") for path in touched):
+            self._tree.recheck_line_ends()
         if touched is None or len(touched) > _MOST_FILES_TO_READ or (index_changed and self._repo.is_sparse):
             self._rescan([""])
         elif touched or index_changed:

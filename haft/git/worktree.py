@@ -8,6 +8,7 @@ from functools import partial
 
 from haft.errors import CallerNeeded
 from haft.git.content import UNREADABLE, MissingObject, Version, version_of
+from haft.git.line_ends import LineEndFacts
 from haft.git.paths import SortedPaths
 from haft.git.repository import Repository
 from haft.git.survey import UNREAD, Survey
@@ -38,6 +39,7 @@ class WorkTree:
         """The commit that the index has for each submodule."""
         self.hashes: dict[str, str] = {}
         """The BLAKE3 hashes of blobs, as far as they were needed."""
+        self.line_ends = LineEndFacts(repo)
         self._edited: set[str] = set()
         self._added_or_removed: set[str] = set()
         self._read: dict[str, Version] = {}
@@ -133,6 +135,10 @@ class WorkTree:
         if self._sorted:
             self._sorted.remove(path)
 
+    def recheck_line_ends(self) -> None:
+        """Call this when the index or the attributes may have changed."""
+        self._edited |= self.line_ends.forget() & self.files.keys()
+
     def use_strings(self, pool: Mapping[str, str]) -> None:
         """Hold these strings in place of equal ones."""
         self.files = {pool.get(path, path): pool.get(blob, blob) for path, blob in self.files.items()}
@@ -200,7 +206,9 @@ class WorkTree:
         for start in range(0, len(with_cr), _PATHS_PER_COMMAND):
             batch = with_cr[start : start + _PATHS_PER_COMMAND]
             for path, blob in zip(batch, self.repo.git.run("hash-object", "--", *batch).split(), strict=True):
-                versions[path] = Version(blob, versions[path].hash)
+                # `hash-object` converts line ends even where the index already has the file with CRLF.
+                if blob != versions[path].blob and not self.line_ends.is_staged(path, versions[path].blob):
+                    versions[path] = Version(blob, versions[path].hash)
         return versions
 
     def content(self, path: str, limit: int) -> bytes:

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from haft.drift import lines
+from haft.drift import line_ends, lines
 from haft.drift.compare import Comparison
 from haft.drift.subjects import found_in, split
 from haft.engine.workspace import Workspace
@@ -66,6 +66,10 @@ def patch(workspace: Workspace, change: Change) -> tuple[str, str]:
         return "", "the file cannot be read, or is larger than 1 MiB"
     if old is None:
         return "", "the baseline's content is not in this clone, or is larger than 1 MiB"
+    if old and old == new and finding.kind is Kind.MODIFIED and finding.is_drift and now:
+        blobs = [entry.blob for entry in comparison.entries_for(change.key) if entry.blob]
+        if line_ends.have_changed(workspace.tree, path, blobs, now, is_same_text=not symbol):
+            return "", "only the file's line ends have changed, and git will not convert them back"
     text = hunks(old, new)
     return (
         (text, "")
