@@ -1,11 +1,13 @@
 """One work tree that the daemon keeps warm."""
 
 import logging
+import os
 import threading
 import time
 from collections.abc import Callable
 
 from haft import cache
+from haft.daemon import mounts
 from haft.daemon.events import Events
 from haft.daemon.surroundings import Surroundings
 from haft.daemon.watcher import Watcher, open_watcher
@@ -14,6 +16,7 @@ from haft.engine.workspace import Workspace
 from haft.errors import CallerNeeded
 from haft.findings.finding import Finding
 from haft.findings.kinds import TIMED
+from haft.git.paths import is_within, parent
 from haft.git.position import Position
 from haft.queries.coverage import Coverage
 from haft.queries.incoming import Incoming
@@ -43,6 +46,7 @@ class Checkout:
         self._events: Events | None = None
         self._watcher: Watcher | None = None
         self._surroundings: Surroundings | None = None
+        self._mounts: list[mounts.Mount] = []
         self.position: Position = ()
         """Where git had the work tree when it was last looked at."""
 
@@ -92,6 +96,7 @@ class Checkout:
         self.position = position(repo)
         if is_asked:
             cache.enable(repo.cache_dir)
+        self._mounts = mounts.around(self.root)
         try:
             self._events = Events(self.root, lambda saved: self._on_activity(self, saved))
             self._watcher = open_watcher(self.root, self._events)
@@ -114,9 +119,18 @@ class Checkout:
     def _watch(self, directory: str) -> None:
         try:
             if self._watcher:
+                self._require_events(directory)
                 self._watcher.watch(directory)
         except OSError as error:
             self._give_up_watching(error)
+
+    def _require_events(self, directory: str) -> None:
+        """A mount in a directory that git ignores is never watched, and so does no harm."""
+        for mount in self._mounts:
+            # A file that is mounted by itself is written to through another directory, even on a local disk.
+            is_one_file = parent(mount.place) == directory and os.path.isfile(os.path.join(self.root, mount.place))
+            if is_one_file or (mount.lacks_events and is_within(directory, mount.place)):
+                raise OSError(f"{mount.place or 'it'} is a mount of {mount.kind}, where files can change with no event")
 
     def _give_up_watching(self, error: OSError) -> None:
         log.warning("cannot watch %s (%s); it will be rescanned for each answer", self.root, error)
@@ -132,7 +146,8 @@ class Checkout:
         surroundings = self._surroundings
         if not self.workspace or not surroundings:
             return False
-        if surroundings.is_replaced():
+        # Mounting over a directory changes its files, and raises no event.
+        if surroundings.is_replaced() or (mounts.HAS_TABLE and mounts.around(self.root) != self._mounts):
             self.unload()
             return False
         changed = surroundings.changed_files()

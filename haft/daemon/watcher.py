@@ -34,8 +34,6 @@ class Watcher(Protocol):
 
 def open_watcher(root: str, events: Events) -> Watcher:
     """Raises OSError if the work tree cannot be watched."""
-    if kind := watches.lacks_events(root):
-        raise OSError(f"on {kind}, files can change with no event")
     if watches.HAS_INOTIFY:
         return InotifyWatcher(root, events)
     return RecursiveWatcher(root, events)

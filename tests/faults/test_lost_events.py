@@ -1,9 +1,11 @@
 import os
+import shutil
 import signal
 from pathlib import Path
 
 import pytest
 
+from haft.daemon import mounts
 from tests.daemon.clients import CACHE, ask, errors, log, truth
 from tests.sandbox import eventually
 
@@ -57,6 +59,40 @@ def test_a_shared_disk_is_written_from_its_other_side(sandbox, drifted, namespac
     finally:
         sandbox.close()
         namespace.run("umount", "--lazy", share)
+
+
+@pytest.mark.needs("bindfs", "fuse")
+def test_a_shared_disk_is_mounted_inside_a_watched_work_tree(sandbox, repo, namespace):
+    repo.decide("Cache", "src/cache.py")
+    sandbox.top.write("far/cache.py", repo.read("src/cache.py"))
+    shutil.rmtree(repo.path / "src")
+    (repo.path / "src").mkdir()
+    sandbox.use_daemon()
+    assert "FILE MISSING" in ask(repo, "check")
+    options = ("--no-allow-other", "-o", "attr_timeout=0,entry_timeout=0")
+    namespace.run("bindfs", *options, sandbox.directory / "far", repo.path / "src")
+    try:
+        assert "src/cache.py" not in ask(repo, "check")
+        sandbox.top.write("far/cache.py", "changed on the other side")
+        assert "MODIFIED" in ask(repo, "check")
+    finally:
+        sandbox.close()
+        namespace.run("umount", "--lazy", repo.path / "src")
+
+
+def test_a_file_that_is_mounted_by_itself_is_written_through_its_other_name(sandbox, repo, namespace):
+    repo.decide("Cache", "src/cache.py")
+    sandbox.top.write("far.py", repo.read("src/cache.py"))
+    namespace.run("mount", "--bind", sandbox.directory / "far.py", repo.path / "src/cache.py")
+    sandbox.use_daemon()
+    assert "MODIFIED" not in ask(repo, "check")
+    sandbox.top.write("far.py", "changed on the other side")
+    assert "MODIFIED" in ask(repo, "check")
+
+
+def test_the_mounts_of_macos_are_read_from_its_listing():
+    listing = "/dev/disk3s1 on / (apfs, sealed, local)\n//me@nas/code on /Volumes/My (old) code (smbfs, nodev)\n"
+    assert mounts.from_listing(listing) == [("/", "apfs"), ("/Volumes/My (old) code", "smbfs")]
 
 
 def test_a_write_through_a_hard_link_is_found_by_the_rescan(sandbox, repo):
