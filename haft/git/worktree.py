@@ -110,8 +110,17 @@ class WorkTree:
     def read_submodules(self) -> None:
         """A submodule is the commit that it has checked out."""
         for path, recorded in self.submodules.items():
-            if (commit := submodule_head(self._on_disk(path)) or recorded) != self.files[path]:
+            if (commit := self._submodule_head(path) or recorded) != self.files[path]:
                 self.put(path, commit)
+
+    def _submodule_head(self, path: str) -> str:
+        commit = submodule_head(self._on_disk(path))
+        git_dir = self._on_disk(f"{path}/.git")
+        if commit or not os.path.exists(git_dir):
+            return commit
+        # It is checked out in a format that pygit2 cannot read, such as reftable.
+        asked = self.repo.git.start(f"--git-dir={git_dir}", "rev-parse", "--revs-only", "HEAD")
+        return asked.output(allow=128).strip()
 
     def put(self, path: str, blob: str = UNREAD) -> None:
         """Note that a file is there and may have changed."""

@@ -211,3 +211,15 @@ def test_an_lfs_file_is_its_pointer(repo):
     assert repo.drift() == repo.clone("pointers").drift() == []
     repo.write("data.bin", b"\0two")
     assert repo.drift() == [("modified", "data.bin")]
+
+
+def test_a_submodule_that_only_git_can_read_is_still_its_commit(sandbox, repo):
+    inner = sandbox.repo("inner", {"a": "1"})
+    repo.git("submodule", "add", "-q", inner.path.as_uri(), "lib")
+    repo.git("config", "core.repositoryFormatVersion", "1", cwd="lib")
+    repo.git("config", "extensions.partialClone", "origin", cwd="lib")
+    repo.decide("Library", "lib")
+    repo.commit()
+    assert repo.drift() == []
+    repo.git("commit", "-qm", "Move on", "--allow-empty", cwd="lib")
+    assert repo.drift() == [("modified", "lib")]
