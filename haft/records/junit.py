@@ -50,8 +50,9 @@ class Results:
                 for word in {posixpath.basename(group.file), *(level[-1] for level in group.levels)}:
                     self._by_word.setdefault(word, []).append(group)
             self._cases.setdefault(group, []).append(case)
-            for name in {case.name, case.name + case.parameters} - {()}:
-                self._by_name.setdefault(name, []).append(case)
+            self._by_name.setdefault(case.name, []).append(case)
+            if case.parameters:
+                self._by_name.setdefault(case.name + case.parameters, []).append(case)
 
     def outcome(self, test: str, files: SourceFiles | Collection[str]) -> Outcome:
         """How a test went, with all its parameters; or all the tests of a file, a class or a block."""

@@ -18,7 +18,7 @@ _MOST_WORDS = 64
 _MOST_LEVELS = 16
 _SEPARATORS = re.compile(r"::|[\s./\\#$>\u203a]+")
 _PARAMETERS = re.compile(r"(?<=\w)[\[({]")
-_SCRIPT = re.compile(r".+\.[cm]?[jt]sx?")
+_SCRIPTS = (".js", ".jsx", ".cjs", ".mjs", ".ts", ".tsx", ".cts", ".mts")
 _SURELY_A_PATH = re.compile(r"[/\\]|\.(?:test|spec)\.")
 _NODE_FAILURES = re.compile(r" fail (\d{1,9}) ")
 _JEST_HOOK_FAILURE = "Test execution failure: "
@@ -71,7 +71,8 @@ class Report(Struct):
 
 
 class _Suite(Struct):
-    name: str
+    names: tuple[str, ...]
+    """Those of the suites around it, and then its own."""
     stated_count: str
     first_case: int
 
@@ -136,7 +137,10 @@ class _Reader:
         if tag == "testsuites":
             self._is_jest = attributes.get("name") == "jest tests"
         elif tag == "testsuite":
-            self._suites.append(_Suite(attributes.get("name", ""), attributes.get("tests", ""), len(self._cases)))
+            outer = self._suites[-1].names if self._suites else ()
+            self._suites.append(
+                _Suite((*outer, attributes.get("name", "")), attributes.get("tests", ""), len(self._cases))
+            )
         elif tag == "testcase" and "testcase" not in self._tags:
             if len(self._cases) == _MOST_CASES:
                 raise self._refusal(f"the report has more than {_MOST_CASES:,} tests")
@@ -166,11 +170,11 @@ class _Reader:
     def _case(self) -> Case:
         name = self._attributes.get("name", "").strip()
         classname = self._attributes.get("classname", "").strip()
-        suites = tuple(suite.name for suite in self._suites)
+        suites = self._suites[-1].names if self._suites else ()
         file, outcome = _script_of(self._attributes, suites), self._outcome
         if classname == _JEST_FILE_FAILURE or name.startswith(_JEST_HOOK_FAILURE):
             return Case(self._group("", (), file or name), (), (), outcome)
-        if _SCRIPT.fullmatch(name) and f"/{file}".endswith(f"/{name}"):
+        if name.endswith(_SCRIPTS) and f"/{file}".endswith(f"/{name}"):
             # The file as a whole. `node --test` has it pass if there is no test in it.
             return Case(self._group("", (), file), (), (), Outcome.SKIPPED if outcome is Outcome.PASSED else outcome)
         if not classname and outcome is Outcome.FAILED and re.fullmatch(r"[\w-]+(?:\.[\w-]+)*", name):
@@ -184,7 +188,7 @@ class _Reader:
             *titles, name = name.split(" > ", _MOST_LEVELS)
             outer = () if classname.replace("\\", "/") == file else (classname,)
             group = self._group("", (*outer, *titles), file)
-        elif re.fullmatch(r"[\w:#]+", name):  # nextest puts the modules into the name.
+        elif "::" in name and re.fullmatch(r"[\w:#]+", name):  # nextest puts the modules into the name.
             *modules, name = name.split("::", _MOST_LEVELS)
             group = self._group(classname, tuple(modules), "")
         else:
@@ -192,10 +196,10 @@ class _Reader:
         return Case(group, *_name_and_parameters(name), outcome)
 
     def _group(self, classname: str, titles: tuple[str, ...], file: str) -> Group:
-        if (key := (classname, titles, file)) not in self._groups:
+        if (group := self._groups.get(key := (classname, titles, file))) is None:
             levels = (*((word,) for word in words(classname)), *filter(None, map(words, titles)))
-            self._groups[key] = Group(levels, classname, file)
-        return self._groups[key]
+            group = self._groups[key] = Group(levels, classname, file)
+        return group
 
     def _mark_todos(self, suite: _Suite) -> None:
         """jest-junit writes an `it.todo` as a pass that took no time, but leaves it out of the suite's count."""
@@ -239,16 +243,20 @@ def _stated_outcome(attributes: dict[str, str]) -> Outcome:
 def _script_of(attributes: dict[str, str], suites: tuple[str, ...]) -> str:
     """The JavaScript or TypeScript file of a test, wherever the report has put it."""
     file, classname = attributes.get("file", ""), attributes.get("classname", "")
-    if not _SCRIPT.fullmatch(file):
-        # A title may end as a file does, as in "runs on Node.js".
-        others = suites[-1:] if classname == attributes.get("name") else (classname, *suites[-1:])
-        file = next((each for each in others if _SCRIPT.fullmatch(each) and _SURELY_A_PATH.search(each)), "")
-    return file.replace("\\", "/")
+    if file.endswith(_SCRIPTS):
+        return file.replace("\\", "/")
+    # A title may end as a file does, as in "runs on Node.js".
+    for each in (classname, *suites[-1:]):
+        if each.endswith(_SCRIPTS) and each != attributes.get("name") and _SURELY_A_PATH.search(each):
+            return each.replace("\\", "/")
+    # vitest gives a file that it could not load as the suite, the class and the name.
+    return classname if classname.endswith(_SCRIPTS) and suites[-1:] == (classname,) else ""
 
 
 def _name_and_parameters(text: str) -> tuple[Words, Words]:
     """Parameters stay as they are, since `[a.b]` is another test than `[a/b]`."""
-    name, parameters = text, tuple[str, ...]()
+    name = text
+    parameters: Words = ()
     if text.endswith(("]", ")", "}")) and (found := _PARAMETERS.search(text)):
         name, parameters = text[: found.start()], (text[found.start() :],)
     # A report repeats few words many times over.
