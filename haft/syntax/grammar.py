@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cache
 from importlib import import_module
 from typing import NamedTuple
@@ -71,6 +72,10 @@ class Grammar:
         }
         self.actions = [skipping[table.optional[kind]] if kind in table.optional else self.usual for kind in named]
         """By the parent's number, then the child's."""
+
+    def for_source(self, source: bytes) -> Grammar:
+        own_rules = self.table.own_rules(source)
+        return Grammar(replace(self.table, rules={**self.table.rules, **own_rules})) if own_rules else self
 
     def parse(self, source: bytes, spelled: bytes | None = None) -> Node | None:
         """The root of a tree with no error in it. `spelled` is the text to parse in place of the source."""

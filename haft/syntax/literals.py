@@ -62,7 +62,7 @@ def quoted(value: Callable[[bytes], bytes]) -> Rule:
 
     def rule(node: Node, parent: Node) -> list[Item]:
         source = text(node)
-        if source[-1:] not in b"'\"" or source.startswith(b'"""'):
+        if source[-1:] not in b"'\"" or source.startswith(b'"""') or b"\n" in source:
             return shaped(node.type, [source])
         prefix, quote, body = source[:-1].partition(source[-1:])
         return string(prefix + quote, [value(body)])

@@ -50,8 +50,8 @@ def _parse(language: str, content: bytes) -> Tree | None:
         if loaded.table.unreadable and loaded.table.unreadable(content):
             return None
         if root := loaded.parse(content):
-            return Tree(loaded, root)
-    return mend(grammar.load(language), content)
+            return Tree(loaded.for_source(content), root)
+    return mend(grammar.load(language).for_source(content), content)
 
 
 def preload() -> None:

@@ -27,6 +27,16 @@ def code(node: Node) -> list[Node]:
     return [child for child in node.named_children if not child.is_extra]
 
 
+def root_of(node: Node) -> Node:
+    while parent := node.parent:
+        node = parent
+    return node
+
+
+def is_utf8(source: bytes) -> bool:
+    return source.isascii() or source.decode(errors="replace").encode() == source
+
+
 def without(node: Node, *tokens: str) -> list[Node]:
     return [child for child in node.children if child.type not in tokens]
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
+from haft.syntax.misread import Finder
 lazy from haft.syntax.repair.statements import Layout
 
 
@@ -59,6 +60,10 @@ class Table:
     """Groups that count as wrappers when their definitions depend on each other."""
     passage: re.Pattern[bytes] | None = None
     """Finds a directive that goes on through the comments after it."""
+    read_comments: Callable[[Node, bytes], set[int]] | None = None
+    """Given a tree and its source, the rows of the comments that become part of the program or of its tests."""
+    own_rules: Callable[[bytes], Mapping[str, Rule]] = lambda source: {}
+    """Rules for one source, which by what it defines or reads gives a meaning to more of its text."""
     unreadable: Callable[[bytes], bool] | None = None
     """Whether the compiler would read these bytes otherwise than the grammar does."""
     stand_ins: Callable[[bytes, Parse], Iterable[bytes]] = lambda source, _: (source,)
@@ -66,7 +71,7 @@ class Table:
     grammar lacks spelled as syntax that it has. Only the tree's shape comes from it: all text is the source's."""
     compiler: Callable[[bytes], int | None] = lambda source: None
     """The line at which the language's own compiler refuses a source, where haft has that compiler at hand."""
-    misread: Callable[[Node, bytes], int | None] = lambda root, source: None
+    misread: Finder = lambda root, source: None
     """The offset of something that the grammar accepted, but that the language refuses or reads in another way."""
 
 

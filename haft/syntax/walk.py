@@ -5,13 +5,14 @@ Text that the grammar leaves between children counts too, unless it is whitespac
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from tree_sitter import Node
 
+from haft.syntax.comments import instruction
 from haft.syntax.grammar import COMMENT, SKIP, Grammar, Unread
-from haft.syntax.rules import CLOSE
+from haft.syntax.rules import CLOSE, root_of
 from haft.syntax.table import Embedded, Item
 
 DEEPEST = 500
@@ -48,6 +49,7 @@ class Walk:
         """By the id of a node that may be part of a symbol, where its tokens are."""
         self.comments: list[Comment] = []
         self._passage_end = -1
+        self._read_rows: set[int] | None = None
 
     def items(self, items: Sequence[Item], parent: Node, depth: int) -> None:
         tokens, usual = self.tokens, self.grammar.usual
@@ -127,9 +129,18 @@ class Walk:
             words = [match[0]] if match.lastgroup == "tag" else _DELIMITERS.sub(b"", body).split()
             by_line = alone and match.lastgroup != "node"
             token = b"\0#%d%d%d" % (by_line, start == 0 and body.startswith(b"#!"), on_top) + b" ".join(words)
+        elif table.read_comments and self._is_read(node, table.read_comments):
+            token = b"\0#" + b" ".join(body.split())
+        elif words_of_instruction := instruction(source, start, body):
+            token = b"\0#%d" % alone + words_of_instruction
         if token:
             self.tokens.append(token)
         self.comments.append(Comment(start, start + len(body), alone, token))
+
+    def _is_read(self, comment: Node, find: Callable[[Node, bytes], set[int]]) -> bool:
+        if self._read_rows is None:
+            self._read_rows = find(root_of(comment), self.source)
+        return comment.start_point[0] in self._read_rows
 
     def _embedded(self, item: Embedded, parent: Node, depth: int) -> None:
         if root := self.grammar.parse(item.source):

@@ -2,8 +2,8 @@
 
     python -m tests.benchmarks.cosmetic DIRECTORY...
 
-It uses the formatters that are on PATH, and changes nothing in the directories. It exits with 1 if a change of meaning
-is called cosmetic, or if fewer than 99% of the formatted files are.
+It uses the formatters and the judges that are on PATH, and changes nothing in the directories. It exits with 1 if a
+change of meaning is called cosmetic, if fewer than 99% of the formatted files are, or if too many lose their symbols.
 """
 
 import argparse
@@ -20,8 +20,9 @@ from typing import NamedTuple
 
 from haft.syntax.languages import language_of
 from haft.syntax.model import Outline
-from haft.syntax.outline import outline
-from tests.benchmarks.cosmetic_mutants import Edit, Mutator, python_meaning
+from haft.syntax.outline import outline, parse
+from tests.benchmarks.cosmetic_judges import has_judge, judge, python_meaning
+from tests.benchmarks.cosmetic_mutants import Edit, Mutator, trials
 
 _PRETTIER = (
     "prettier --write --no-config --no-editorconfig --log-level silent --print-width 60 --single-quote --no-semi"
@@ -37,7 +38,8 @@ FORMATTERS = {
     "rust": "rustfmt --edition 2021 --config max_width=80,reorder_imports=false,reorder_modules=false",
     **dict.fromkeys(("c", "cpp", "header", "java", "csharp"), _CLANG),
 }
-_MUTATED_UP_TO = 20_000
+_MUTATED_UP_TO = 10_000
+_JUDGED_UP_TO = 6_000
 
 
 class File(NamedTuple):
@@ -46,8 +48,8 @@ class File(NamedTuple):
     outline: Outline
 
 
-def sample(directories: list[Path], size: int, only: list[str] | None, seed: int) -> dict[str, list[File]]:
-    """Up to `size` different files of each language, of which those that parse are returned."""
+def sample(directories: list[Path], size: int, only: list[str] | None, seed: int) -> dict[str, dict[bytes, Path]]:
+    """Up to `size` different files of each language."""
     paths = defaultdict(list)
     for directory in directories:
         for path in sorted(directory.rglob("*")):
@@ -55,18 +57,63 @@ def sample(directories: list[Path], size: int, only: list[str] | None, seed: int
                 continue
             if (language := language_of(path.name)) and (not only or language in only) and path.is_file():
                 paths[language].append(path)
-    print("| Language | Files | Do not parse |\n|---|---|---|")
-    files = {}
+    samples: dict[str, dict[bytes, Path]] = defaultdict(dict)
     for language, found in sorted(paths.items()):
         random.Random(seed).shuffle(found)
-        sources: dict[bytes, Path] = {}
         for path in found:
-            if len(sources) < size and (source := path.read_bytes().replace(b"\r\n", b"\n")).strip():
-                sources.setdefault(source, path)
+            if len(samples[language]) < size and (source := path.read_bytes().replace(b"\r\n", b"\n")).strip():
+                samples[language].setdefault(source, path)
+    return samples
+
+
+def read(samples: dict[str, dict[bytes, Path]]) -> tuple[dict[str, list[File]], bool]:
+    """The files that have symbols, and whether few enough have none."""
+    print(
+        "| Language | Files | Hold a parse error | Bytes compared as text | Lose all symbols |\n|---|---|---|---|---|"
+    )
+    files, notes = {}, []
+    sampled, lost = Counter(), Counter()
+    for language, sources in samples.items():
         files[language] = [File(path, each, got) for each, path in sources.items() if (got := outline(language, each))]
-        failed = len(sources) - len(files[language])
-        print(f"| {language} | {len(sources)} | {failed} ({failed / len(sources):.1%}) |", flush=True)
-    return files
+        failed = set(sources.values()) - {file.path for file in files[language]}
+        notes += [f"no symbols: {path}" for path in sorted(failed)]
+        unread = [
+            sum(each.end - each.start for each in parse(language, file.source).unread) for file in files[language]
+        ]
+        share = sum(unread) / sum(map(len, sources))
+        print(f"| {language} | {len(sources)} | {sum(map(bool, unread))} | {share:.1%} | {len(failed)} |", flush=True)
+        allowed = 0.05 if language in ("c", "cpp", "header") else 0.005
+        sampled[allowed] += len(sources)
+        lost[allowed] += len(failed)
+    print(*notes, sep="\n")
+    return files, all(lost[allowed] < allowed * count for allowed, count in sampled.items())
+
+
+def put_to_judges(files: dict[str, list[File]], total: int, seed: int) -> bool:
+    """Changes the layout blindly, until the languages' own parsers have called `total` results a change."""
+    print("\n| Language | Mutations | A change, or refused | Called cosmetic | No change | Called cosmetic |")
+    print("|---|---|---|---|---|---|")
+    small = {language: [file for file in files[language] if len(file.source) <= _JUDGED_UP_TO] for language in files}
+    languages = [language for language in files if small[language] and has_judge(language)]
+    notes = []
+    for language in languages:
+        chance, counts = random.Random(f"{seed} {language}"), Counter()
+        share = -(-total // len(languages))
+        with judge(language) as meanings:
+            for file in chance.sample(small[language], len(small[language])):
+                for trial in trials(language, file.source, meanings, chance, 80):
+                    is_cosmetic = bool(trial.after) and trial.after.fingerprint == file.outline.fingerprint
+                    counts[trial.is_change, is_cosmetic] += 1
+                    if trial.is_change and is_cosmetic:
+                        line = file.source.count(b"\n", 0, trial.edit.start) + 1
+                        notes.append(f"missed: {file.path}:{line}: {trial.kind}: {trial.edit.text[:60]!r}")
+                if counts[True, False] >= share:
+                    break
+        changes, others = (counts[is_change, True] + counts[is_change, False] for is_change in (True, False))
+        row = (language, counts.total(), changes, counts[True, True], others, counts[False, True])
+        print("|", " | ".join(map(str, row)), "|", flush=True)
+    print(*notes, sep="\n")
+    return not notes
 
 
 def _enclosing(file: File, edit: Edit) -> list[str]:
@@ -200,20 +247,22 @@ def main() -> int:
     parser.add_argument("directories", nargs="+", type=Path, metavar="DIRECTORY")
     parser.add_argument("--files", type=int, default=200, help="how many to sample for each language")
     parser.add_argument("--mutants", type=int, default=10_000, help="how many changes of meaning to make")
+    parser.add_argument("--judged", type=int, default=10_000, help="how many changes of layout the judges must find")
     parser.add_argument("--language", action="append", help="only this one; may be repeated")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--no-format", action="store_true", help="run no formatter")
     parser.add_argument("--keep", type=Path, help="a directory for the formatted files that were not cosmetic")
     options = parser.parse_args()
-    files = sample(options.directories, options.files, options.language, options.seed)
+    files, readable = read(sample(options.directories, options.files, options.language, options.seed))
     if not files:
         parser.error("found no source files")
     if options.keep:
         options.keep.mkdir(parents=True, exist_ok=True)
     sound = not options.mutants or mutate(files, options.mutants, options.seed)
+    judged = not options.judged or put_to_judges(files, options.judged, options.seed)
     quiet = options.no_format or reformat(files, options.keep)
     speed()
-    return 0 if sound and quiet else 1
+    return 0 if readable and sound and judged and quiet else 1
 
 
 if __name__ == "__main__":

@@ -1,16 +1,15 @@
 """Seeded changes of meaning. They are made from the raw syntax tree, and use none of haft's tables."""
 
-import ast
 import random
 import re
-import warnings
 from collections import defaultdict
 from collections.abc import Callable
 from typing import NamedTuple
 
 from tree_sitter import Node
 
-from haft.syntax import grammar
+from haft.syntax.model import Outline
+from haft.syntax.outline import outline, parse
 
 
 class Edit(NamedTuple):
@@ -22,6 +21,7 @@ class Edit(NamedTuple):
         return source[: self.start] + self.text + source[self.end :]
 
 
+_SPACE = re.compile(rb"\s*")
 _OPERATORS = [b"+ - * / %", b"< <= == != >= >", b"&& ||", b"and or", b"& | ^", b"<< >>", b"= += -=", b"++ --"]
 _SWAPS = {one: [other for other in group.split() if other != one] for group in _OPERATORS for one in group.split()}
 # The operators that every one of the languages ranks alike, loosest first.
@@ -47,8 +47,7 @@ def _words(node: Node) -> bytes:
 class Mutator:
     def __init__(self, language: str, source: bytes, chance: random.Random) -> None:
         self.language, self.source, self.chance = language, source, chance
-        tried = ("cpp", "c") if language == "header" else (language,)
-        stack = [next(root for name in tried if (root := grammar.load(name).parse(source)))]
+        stack = [parse(language, source).root]
         self.nodes: dict[str, list[Node]] = defaultdict(list)
         while stack:
             node = stack.pop()
@@ -71,11 +70,15 @@ class Mutator:
             "brace": kind == "}" and node.parent.type in ("block", "statement_block", "compound_statement"),
             "token": text and not node.is_named,
             "expression": node.is_named and node.child_count,
+            "leaf": text,
+            "named": node.is_named and kind not in _TEXT and node.parent,
+            "parentheses": node.child_count > 1 and node.children[0].type == "(" and node.children[-1].type == ")",
+            "separator": text in (b",", b";"),
         }
         return [group for group, holds in tests.items() if holds]
 
     def kinds(self) -> dict[str, tuple[str, Callable[[Node], Edit | None]]]:
-        kinds = {
+        return {
             "rename": ("name", lambda node: Edit(node.end_byte, node.end_byte, b"x")),
             "change a number": ("number", lambda node: self._replace(node, b"%d" % (int(node.text) * 10 + 1))),
             "change an operator": ("operator", lambda node: self._replace(node, self.chance.choice(_SWAPS[node.text]))),
@@ -88,22 +91,46 @@ class Mutator:
             "move a statement into a block": ("brace", self._move_brace),
             "add a directive": ("statement", self._add_directive),
         }
-        if self.language == "python":
-            # `ast` says which of these change the meaning, so they can be blind.
-            kinds |= {
-                "indent or dedent": ("statement", self._indent),
-                "drop a token": ("token", lambda node: self._replace(node, b"")),
-                "add a comma": ("expression", lambda node: Edit(node.end_byte, node.end_byte, b",")),
-                "add or drop parentheses": ("expression", self._parentheses),
-            }
-        return kinds
 
-    def mutant(self) -> tuple[str, Edit] | None:
-        name, (group, make) = self.chance.choice(list(self.kinds().items()))
+    def blind_kinds(self) -> dict[str, tuple[str, Callable[[Node], Edit | None]]]:
+        """Changes of layout. Many are cosmetic, and it takes a judge to say which."""
+        return {
+            "break a line": ("leaf", self._break_line),
+            "join two lines": ("leaf", self._join_lines),
+            "indent or dedent": ("leaf", self._indent),
+            "add parentheses": ("named", lambda node: self._replace(node, b"(" + node.text + b")")),
+            "drop parentheses": ("parentheses", lambda node: self._replace(node, b" " + node.text[1:-1] + b" ")),
+            "move a parenthesis": ("expression", self._parentheses),
+            "add a separator": ("leaf", lambda node: self._replace(node, node.text + self.chance.choice([b",", b";"]))),
+            "drop a separator": ("separator", lambda node: self._replace(node, self.chance.choice([b"", b"\n"]))),
+            "add or drop a space": ("leaf", self._space),
+        }
+
+    def mutant(self, kinds=None) -> tuple[str, Edit] | None:
+        name, (group, make) = self.chance.choice(list((kinds or self.kinds()).items()))
         for _ in range(10 if self.nodes[group] else 0):
             if edit := make(self.chance.choice(self.nodes[group])):
                 return name, edit
         return None
+
+    def _gap_after(self, node: Node) -> re.Match[bytes]:
+        return _SPACE.match(self.source, node.end_byte)
+
+    def _break_line(self, node: Node) -> Edit | None:
+        gap = self._gap_after(node)
+        indent = b" " * self.chance.choice([0, 2, 4, node.start_point[1]])
+        breaks = (
+            [b"\n", b" # c\n", b" \\\n"] if self.language in ("python", "ruby") else [b"\n", b" // c\n", b" /*\n*/"]
+        )
+        return None if b"\n" in gap[0] else Edit(*gap.span(), self.chance.choice([b"\n", *breaks]) + indent)
+
+    def _join_lines(self, node: Node) -> Edit | None:
+        gap = self._gap_after(node)
+        return Edit(*gap.span(), b" ") if b"\n" in gap[0] else None
+
+    def _space(self, node: Node) -> Edit | None:
+        gap = self._gap_after(node)
+        return None if b"\n" in gap[0] else Edit(*gap.span(), b"" if gap[0] else b" ")
 
     def _replace(self, node: Node, text: bytes) -> Edit:
         return Edit(node.start_byte, node.end_byte, text)
@@ -164,9 +191,20 @@ class Mutator:
         return Edit(brace.start_byte, after.end_byte, self.source[brace.end_byte : after.end_byte] + b"\n}")
 
     def _indent(self, node: Node) -> Edit | None:
-        if node.start_point[1] >= 4 and not node.next_named_sibling:
-            return Edit(node.start_byte - 4, node.start_byte, b"")
-        return Edit(node.start_byte, node.start_byte, b"    ")
+        start = node.start_byte - node.start_point[1]
+        indent = self.source[start : node.start_byte]
+        if indent.strip():
+            return None
+        others = [
+            indent + b" ",
+            indent + b"  ",
+            indent + b"    ",
+            indent[1:],
+            indent[2:],
+            indent[4:],
+            b"\t" + indent[8:],
+        ]
+        return Edit(start, node.start_byte, self.chance.choice(others))
 
     def _parentheses(self, node: Node) -> Edit | None:
         if node.text.startswith(b"(") and node.text.endswith(b")"):
@@ -178,26 +216,24 @@ class Mutator:
         return None
 
 
-def python_meaning(source: bytes) -> str | None:
-    """Python's own tree, without what haft documents as no part of the meaning. None if it does not parse."""
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(source, type_comments=False)
-    except SyntaxError, ValueError:
-        return None
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Constant):
-            node.kind = None
-        elif isinstance(node, ast.BoolOp):  # (a or b) or c is a or b or c.
-            while nested := [v for v in node.values if isinstance(v, ast.BoolOp) and v.op == node.op]:
-                at = node.values.index(nested[0])
-                node.values[at : at + 1] = nested[0].values
-        elif isinstance(node, ast.Delete):  # del (a, b) is del a, b.
-            while len(node.targets) == 1 and isinstance(node.targets[0], ast.Tuple):
-                node.targets = node.targets[0].elts
-        elif isinstance(node, ast.Module | ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
-            words = ast.get_docstring(node, clean=False)
-            if words is not None:
-                kept = [ast.Constant(" ".join(words.split()))] if getattr(node, "decorator_list", None) else []
-                node.body[:1] = kept
-    return ast.dump(tree)
+class Trial(NamedTuple):
+    kind: str
+    edit: Edit
+    is_change: bool
+    """The judge refuses the result, or gives it another meaning."""
+    after: Outline | None
+
+
+def trials(language: str, source: bytes, meanings: Callable, chance: random.Random, count: int) -> list[Trial]:
+    """Up to `count` different changes of layout, each judged. None at all if the judge refuses the source."""
+    mutator = Mutator(language, source, chance)
+    mutants = filter(None, (mutator.mutant(mutator.blind_kinds()) for _ in range(count)))
+    kinds = {edit: kind for kind, edit in mutants}
+    texts = [edit.apply(source) for edit in kinds]
+    meaning, *others = meanings([source, *texts])
+    if meaning is None:
+        return []
+    return [
+        Trial(kind, edit, other != meaning, outline(language, text))
+        for (edit, kind), text, other in zip(kinds.items(), texts, others, strict=True)
+    ]

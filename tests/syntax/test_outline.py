@@ -12,7 +12,8 @@ import pytest
 
 from haft.syntax.languages import LARGEST, language_of, version, was_the_same
 from haft.syntax.outline import error_line, outline, preload
-from tests.benchmarks.cosmetic_mutants import Mutator, python_meaning
+from tests.benchmarks.cosmetic_judges import python_meaning
+from tests.benchmarks.cosmetic_mutants import Mutator
 from tests.syntax.test_symbols import SOURCES, read
 
 ROOT = Path(__file__).parents[2]
@@ -118,7 +119,7 @@ def test_no_change_to_pythons_own_tree_is_cosmetic():
     mutator, judged = Mutator("python", source, random.Random(1)), 0
     for kind, edit in filter(None, (mutator.mutant() for _ in range(150))):
         changed = edit.apply(source)
-        if (after := outline("python", changed)) and python_meaning(changed) not in (None, meaning):
+        if (after := outline("python", changed)) and python_meaning(changed) != meaning:
             judged += 1
             assert after.fingerprint != before.fingerprint, (kind, edit)
     assert judged > 50

@@ -6,7 +6,7 @@ import random
 import pytest
 
 from haft.syntax.outline import outline
-from tests.benchmarks.cosmetic_mutants import python_meaning
+from tests.benchmarks.cosmetic_judges import python_meaning
 
 # Loosest first. Operators of one rank group to the left.
 _C = "||, &&, |, ^, &, == !=, < > <= >=, << >>, + -, * / %"

@@ -8,9 +8,9 @@ import tree_sitter_c
 import tree_sitter_cpp
 from tree_sitter import Node
 
-from haft.syntax import literals, rules
+from haft.syntax import literals, misread, rules
 from haft.syntax.rules import shaped, text
-from haft.syntax.table import Item, Table, directives, each, kinds
+from haft.syntax.table import Item, Rule, Table, directives, each, kinds
 lazy from haft.syntax.repair import dialects
 lazy from haft.syntax.repair.braces import Braces
 
@@ -26,6 +26,9 @@ _DEFINE = re.compile(rb"#\s*define\s+[\w$]+\(")
 _MACRO = re.compile(rb"\b[A-Z_][A-Z0-9_]*\b")
 _DIRECTIVE = directives(
     rb"NOLINT|clang-format o|IWYU pragma|cppcheck-suppress|coverity\[|^/[/*]lint\b|NOTREACHED"
+    rb"|^//\s*(?:RUN|CHECK[\w-]*):"
+    # Compilers disagree on whether these join the next line to the comment.
+    rb"|\\[ \t]+\n|\?\?/$"
     rb"|(?i:^/[/*]\W*fall(?:s|ing)?[ -]?thr(?:ough|u)\W*$)"
 )
 _NAMES = kinds(
@@ -34,6 +37,10 @@ _NAMES = kinds(
 )
 _TYPES = kinds("struct_specifier union_specifier enum_specifier class_specifier")
 _WHOLE = kinds("return_statement init_declarator condition_clause expression_statement assignment_expression")
+_SPACED_JOIN = re.compile(rb"\\([ \t]+)\n")
+_MACRO_WITH_PARAMETERS = re.compile(rb"define[ \t]+(\w+)\(((?:\\\n|.)*)")
+_STRINGIFIES = re.compile(rb"(?<!#)#[ \t]*\w")
+_LINE_END = re.compile(rb"(?<!\\)\n")
 _ARGUMENTS = re.compile(r"<[^<>]*>")
 
 
@@ -95,6 +102,50 @@ def _parentheses_matter(inner: Node, node: Node, parent: Node) -> bool:
     return any(b"decltype" in text(head) for head in heads)
 
 
+def _stand_ins(source: bytes, _: object) -> list[bytes]:
+    """A backslash joins two lines even if spaces follow it, which the grammars do not know."""
+    return [_SPACED_JOIN.sub(rb"\1\\\n", source)]
+
+
+def _own_rules(source: bytes) -> dict[str, Rule]:
+    """A macro that turns its argument into a string keeps the argument's spelling, and where it has spaces."""
+    bodies = _MACRO_WITH_PARAMETERS.findall(source)
+    names = {name for name, body in bodies if _STRINGIFIES.search(body)}
+    if not names:
+        return {}
+    for _ in range(4):  # One macro may pass its argument on to another.
+        names |= {name for name, body in bodies if not names.isdisjoint(re.findall(rb"\w+", body))}
+
+    def spelled(node: Node, parent: Node) -> list[Item] | None:
+        if text(node.prev_named_sibling) not in names:
+            return None
+        arguments = [b"\0=" + b" ".join(text(argument).split()) for argument in rules.code(node)]
+        return shaped(node.type, [*arguments, *node.children])
+
+    return each("argument_list parameter_list", spelled)
+
+
+def _is_off_its_line(sign: Node) -> bool:
+    """Whether a directive's name, condition or parameters run on into the next line."""
+    directive = sign.parent
+    if not directive or not misread.is_directive(sign):
+        return False
+    parts = map(directive.child_by_field_name, ("parameters", "name", "condition", "path"))
+    last = next(filter(None, parts), None)
+    if not last or last.end_point[0] == sign.start_point[0] or sign.type == "#endif":
+        return False
+    line = text(directive)[: last.end_byte - directive.start_byte]
+    return _LINE_END.search(re.sub(rb"/\*(?s:.*?)\*/|[ \t]", b"", line)) is not None
+
+
+def _is_a_class(word: Node) -> bool:
+    """The grammar takes `class API A {...}` for a function `A` that returns a `class API`."""
+    function = word.parent.parent if word.parent else None
+    declarator = function.child_by_field_name("declarator") if function else None
+    is_definition = function is not None and function.type == "function_definition"
+    return is_definition and declarator is not None and declarator.type == "identifier"
+
+
 def _dotted(node: Node | None) -> str:
     name, operator, symbol = "".join(rules.name(node).split()).partition("operator")
     for _ in range(8):
@@ -127,6 +178,20 @@ C = Table(
     layout=lambda source: Braces(dialects.C, source),
     comments=kinds("comment"),
     directive=_DIRECTIVE,
+    stand_ins=_stand_ins,
+    own_rules=_own_rules,
+    # A comment can end in the middle of a joined line.
+    unreadable=lambda source: re.search(rb"\*(?:\\[ \t]*\n)+/", source) is not None,
+    misread=misread.any_of(
+        misread.directive_after_code,
+        misread.token(rb"#", _is_off_its_line),
+        # The compiler drops what follows these on their line.
+        misread.token(
+            rb"#(?=[ \t]*(?:endif|else|(?:el)?ifn?def[ \t]+\w+)\b(?:[ \t]|/\*.*?\*/)*+[^\n/\\])", misread.is_directive
+        ),
+        misread.token(rb"(?:class|struct)(?=\s+\w+\s+\w+\s*\{)", _is_a_class),
+        misread.stray_comma(kinds("initializer_list enumerator_list")),
+    ),
     optional=each("initializer_list enumerator_list", ","),
     rules=each("preproc_def preproc_function_def preproc_call", _directive)
     | each("string_literal concatenated_string", _string)

@@ -5,7 +5,7 @@ import re
 import tree_sitter_c_sharp
 from tree_sitter import Node
 
-from haft.syntax import literals, rules
+from haft.syntax import literals, misread, rules
 from haft.syntax.rules import text
 from haft.syntax.table import Item, Table, directives, each, kinds
 lazy from haft.syntax.repair import dialects
@@ -15,6 +15,10 @@ _VALUE = literals.escapes(b"\\'\"abfnrtv", rb"0|x[0-9a-fA-F]{1,4}|u[0-9a-fA-F]{4
 # Comments, strings that can span lines or hold code, and directives other than a plain #else.
 _HARD_TO_CUT = re.compile(rb'/[/*]|[@$"]"|\\u|#(?!else\n)')
 _TOKEN = re.compile(rb""""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|[\w.@\x80-\xff]+|[-+*/%^&|<>=!?:]+|\S""")
+_COMMA_LISTS = (
+    "initializer_expression enum_member_declaration_list anonymous_object_creation_expression switch_expression"
+    " collection_expression property_pattern_clause list_pattern attribute_list"
+)
 _FIELDS = "field_declaration event_field_declaration"
 
 
@@ -45,11 +49,8 @@ CSHARP = Table(
     layout=lambda source: Braces(dialects.CSHARP, source),
     comments=kinds("comment documentation_comment"),
     directive=directives(rb"^//\s*(?:ReSharper (?:disable|restore)|<auto-?generated|csharpier-ignore|dotcover )"),
-    optional=each(
-        "initializer_expression enum_member_declaration_list anonymous_object_creation_expression switch_expression"
-        " collection_expression property_pattern_clause list_pattern attribute_list",
-        ",",
-    ),
+    misread=misread.any_of(misread.directive_after_code, misread.stray_comma(kinds(_COMMA_LISTS))),
+    optional=each(_COMMA_LISTS, ","),
     rules=each("string_literal character_literal", literals.quoted(_VALUE))
     | each("integer_literal real_literal", literals.number(any_radix=False))
     | each("raw_string_literal interpolation_format_clause", rules.verbatim)
@@ -67,6 +68,8 @@ CSHARP = Table(
             " switch_expression with_expression interpolation constant_pattern relational_pattern",
             atoms="integer_literal string_literal",
             ranked="binary_expression conditional_expression",
+            # `(f());` is no statement.
+            matter=lambda inner, node, parent: parent.type in ("expression_statement", "for_statement"),
         ),
     },
     definitions=each("class_declaration struct_declaration interface_declaration record_declaration", rules.scope)

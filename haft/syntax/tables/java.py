@@ -3,15 +3,31 @@
 import re
 
 import tree_sitter_java
+from tree_sitter import Node
 
-from haft.syntax import literals, rules
+from haft.syntax import literals, misread, rules
 from haft.syntax.table import Table, directives, each, kinds
 lazy from haft.syntax.repair import dialects
 lazy from haft.syntax.repair.braces import Braces
 
 _VALUE = literals.escapes(b"\\'\"bfnrt", rb"[0-3][0-7]{0,2}|[4-7][0-7]?|u[0-9a-fA-F]{4}")
 # The compiler reads \u escapes before anything else, so these end a comment or a string, or start an escape.
-_EARLY_ESCAPE = re.compile(rb"(?<!\\)(?:\\\\)*\\u+00(?:0[aAdD]|2[2aAfF]|5[cC])")
+# It also refuses one without its four digits, even in a comment.
+_EARLY_ESCAPE = re.compile(rb"(?<!\\)(?:\\\\)*\\u++(?:00(?:0[aAdD]|2[2aAfF]|5[cC])|(?![0-9a-fA-F]{4}))")
+_NOTHING_MAY_FOLLOW = kinds("return_statement throw_statement break_statement continue_statement import_declaration")
+
+
+def _is_unreachable(semicolon: Node) -> bool:
+    before = misread.previous(semicolon) if semicolon.type == ";" else None
+    return before is not None and before.type in _NOTHING_MAY_FOLLOW
+
+
+def _parentheses_matter(inner: Node, node: Node, parent: Node) -> bool:
+    """`(f());` is no statement, and in `(a).b` the `a` cannot be a class or a package."""
+    if parent.type in ("field_access", "method_invocation", "method_reference"):
+        return inner.type in ("identifier", "field_access")
+    return parent.type in ("expression_statement", "for_statement")
+
 
 JAVA = Table(
     grammar=tree_sitter_java.language,
@@ -22,6 +38,7 @@ JAVA = Table(
         rb"|(?P<tag>@deprecated\b)"
     ),
     unreadable=lambda source: b"\\u" in source and _EARLY_ESCAPE.search(source) is not None,
+    misread=misread.token(rb";" + misread.GAP + rb";", _is_unreachable),
     optional=each("array_initializer element_value_array_initializer enum_body", ",")
     | each("block class_body interface_body program enum_body_declarations resource_specification", ";"),
     rules=each("string_literal character_literal", literals.quoted(_VALUE))
@@ -38,6 +55,7 @@ JAVA = Table(
             " object_creation_expression",
             atoms="identifier this decimal_integer_literal string_literal method_invocation field_access array_access",
             ranked="binary_expression unary_expression ternary_expression",
+            matter=_parentheses_matter,
         ),
     },
     definitions=each("class_declaration interface_declaration enum_declaration record_declaration", rules.scope)

@@ -8,15 +8,18 @@ import tree_sitter_javascript
 import tree_sitter_typescript
 from tree_sitter import Node
 
-from haft.syntax import literals, rules
+from haft.syntax import literals, misread, rules
 from haft.syntax.rules import code, count, shaped, text, without
 from haft.syntax.table import Item, Table, directives, each, kinds
+from haft.syntax.tables.javascript_misread import COMMA_LISTS, MISREAD
+from haft.syntax.tables.javascript_stand_ins import stand_ins
 lazy from haft.syntax.repair import dialects
 lazy from haft.syntax.repair.braces import Braces
 
 _VALUE = literals.escapes(
     b"\\'\"`/bfnrtv",
-    rb"[0-3][0-7]{0,2}|[4-7][0-7]?|x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|u\{[0-9a-fA-F]+\}",
+    # A module refuses the other octal escapes, so they equal only themselves.
+    rb"0(?!\d)|x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|u\{[0-9a-fA-F]+\}",
     also={b"\n": b""},
 )
 _PLAIN_KEY = re.compile(rb"[A-Za-z_$][\w$]*|0|[1-9]\d{0,14}")
@@ -32,6 +35,11 @@ _OPEN = _CASTS | kinds(
     " arrow_function yield_expression assignment_expression augmented_assignment_expression union_type"
     " intersection_type"
 )
+_TIGHT = _CASTS | kinds(
+    "binary_expression unary_expression update_expression await_expression new_expression type_assertion"
+)
+_IN_A_HEAD = kinds("sequence_expression variable_declarator lexical_declaration variable_declaration")
+_LIKE_A_PARAMETER = kinds("type_identifier predefined_type object_type tuple_type this_type")
 _MISREAD_TYPE = re.compile(rb"\b(?:unique|new|readonly)\b")
 _LINE_BREAK = re.compile(rb"(?<![ \t])[ \t]*\n[ \t\n]*")
 _NAMES = kinds("identifier shorthand_property_identifier_pattern")
@@ -52,6 +60,12 @@ def _string(node: Node, parent: Node) -> list[Item]:
     return literals.string(b"", [_VALUE(body)])
 
 
+def _regex(node: Node, parent: Node) -> list[Item]:
+    if any(child.is_extra for child in node.children):
+        return rules.verbatim(node, parent)
+    return [b"\0=" + text(node.child(1)), b"\0=" + bytes(sorted(text(node).rpartition(b"/")[2]))]
+
+
 def _array(node: Node, parent: Node) -> list[Item]:
     items: list[Item] = []
     filled = False
@@ -67,6 +81,8 @@ def _array(node: Node, parent: Node) -> list[Item]:
 
 def _arrow(node: Node, parent: Node) -> list[Item] | None:
     """Gives `(a) => b` the form of `a => b`."""
+    if _is_operand(node, parent):
+        return _refused(node)
     parameters = node.child_by_field_name("parameters")
     if not parameters or parameters.named_child_count != 1:
         return None
@@ -79,9 +95,18 @@ def _arrow(node: Node, parent: Node) -> list[Item] | None:
 
 
 def _new(node: Node, parent: Node) -> list[Item] | None:
+    link = node.child_by_field_name("constructor")
+    while link and link.type in _CHAIN:
+        if link.type == "call_expression" or _is_optional(link):
+            return _refused(node)
+        link = link.child(0)
     if node.child_by_field_name("arguments"):
         return None
     return shaped(node.type, [*node.children, *shaped("arguments", [b"(", b")"])])
+
+
+def _is_optional(link: Node) -> bool:
+    return bool(count(link, "optional_chain") or count(link, "?."))
 
 
 def _await(node: Node, parent: Node) -> list[Item] | None:
@@ -104,7 +129,8 @@ def _leading(node: Node, parent: Node) -> list[Item] | None:
     while above.start_byte == node.start_byte and above.type != "expression_statement" and above.parent:
         first, above = above, above.parent
     if node.type != "object":
-        return [b"\0leading", *shaped(node.type, node.children)] if above.type == "export_statement" else None
+        leads = above.type in ("export_statement", "expression_statement")
+        return [b"\0leading", *shaped(node.type, node.children)] if leads else None
     leads = above.type == "expression_statement" or (above.type == "arrow_function" and first.next_sibling is None)
     return rules.verbatim(node, parent) if leads else None
 
@@ -128,18 +154,37 @@ def _postfix(node: Node, parent: Node) -> list[Item] | None:
     return [b"\0written " + " ".join(written).encode(), *shaped(node.type, node.children)]
 
 
-def _restricted(node: Node, parent: Node) -> list[Item] | None:
-    """A line break after `return` ends the statement even inside a comment, which the grammar overlooks."""
-    if node.child_count < 3 or not node.children[1].is_extra or not (inside := code(node)):
-        return None
-    broken = inside[0].start_point[0] > node.start_point[0]
-    return rules.verbatim(node, parent) if broken else None
+def _refused(node: Node) -> list[Item]:
+    """For what the language takes only in parentheses, where the grammar does without them."""
+    return [b"\0bare", *shaped(node.type, node.children)]
+
+
+def _is_operand(node: Node, parent: Node) -> bool:
+    if parent.type in _CHAIN or parent.type == "ternary_expression":
+        return parent.start_byte == node.start_byte
+    return parent.type in _TIGHT
+
+
+def _heritage(node: Node, parent: Node) -> list[Item] | None:
+    return _refused(node) if any(child.type in _OPEN for child in node.children) else None
+
+
+def _needs_parentheses(node: Node, operator: bytes) -> bool:
+    if operator == b"**":
+        return node.children[0].type in ("unary_expression", "await_expression", "type_assertion")
+    # The first part of a loop's head ends at an `in`.
+    part = node
+    while part.parent and (part.parent.type in _OPEN or part.parent.type in _IN_A_HEAD):
+        part = part.parent
+    return part.parent is not None and part.parent.child_by_field_name("initializer") == part
 
 
 def _associative(node: Node, parent: Node) -> list[Item] | None:
     """Lists the operands of `a && (b && c)`, or the members of a union, whatever their grouping."""
     if node.type == "binary_expression":
         operator = text(node.child_by_field_name("operator"))
+        if operator in (b"**", b"in") and _needs_parentheses(node, operator):
+            return _refused(node)
         if operator not in (b"&&", b"||", b"??"):
             return None
     else:
@@ -180,7 +225,11 @@ def _jsx(node: Node, parent: Node) -> list[Item]:
 
 def _parentheses_matter(inner: Node, node: Node, parent: Node) -> bool:
     if parent.type == "expression_statement":
-        return inner.type == "string"
+        return inner.type in ("string", "internal_module")
+    if inner.type == "sequence_expression" and parent.type in ("jsx_expression", "for_in_statement"):
+        return True
+    if parent.type == "pair" and (owner := parent.parent) and misread.parent_type(owner) == "import_attribute":
+        return True
     if parent.type in _OPEN and inner.type in _OPEN - _CASTS and inner.children[-1].type in _CASTS:
         return True  # A cast that the grammar gave to the last operand may belong further out.
     if inner.type == parent.type == "binary_expression":
@@ -192,12 +241,21 @@ def _parentheses_matter(inner: Node, node: Node, parent: Node) -> bool:
     is_head = parent.type in _CHAIN and parent.child(0) == node
     while inner.type in _CHAIN and (is_head or parent.type in _OPEN):
         # They end an optional chain: (a?.b).c throws where a?.b.c does not.
-        if is_head and (count(inner, "optional_chain") or count(inner, "?.")):
+        if is_head and _is_optional(inner):
             return True
         inner = inner.children[0]
         if inner.type in _OPEN:  # The grammar took `await a<T>()` for a call: see `_postfix`.
             return True
     return False
+
+
+def _type_parentheses_matter(inner: Node, node: Node, parent: Node) -> bool:
+    if _MISREAD_TYPE.search(text(inner)) or parent.type == "implements_clause":
+        return True
+    # Before the arrow of a function, `(B) =>` starts the type of another function.
+    while parent.end_byte == node.end_byte and parent.parent:
+        parent = parent.parent
+    return parent.type == "arrow_function" and inner.type in _LIKE_A_PARAMETER
 
 
 def _key(node: Node | None) -> str:
@@ -271,22 +329,22 @@ JAVASCRIPT = Table(
         rb"|\b(?:prettier|biome|deno-lint|deno-fmt)-ignore|\b[cv]8 ignore"
         rb"|(?P<node>\bistanbul ignore|[@#]__[A-Z_]+__|\bwebpack[A-Z])"
         rb"|@(?:jsx|flow\b|noflow\b|vite-ignore|jest-environment|vitest-environment|deno-types|refresh\b)|\$Flow"
-        rb"|^//[#@] source(?:Mapping)?URL"
+        rb"|^//[#@] source(?:Mapping)?URL|^(?:///?|/\*)\s*#(?:if|ifn?def|else|elif|endif)\b"
     ),
-    optional=each(_SEMICOLONS, ";")
-    | each("arguments formal_parameters object object_pattern named_imports export_clause enum_body", ",")
-    | each("type_arguments type_parameters tuple_type", ",")
-    | each("object_type interface_body", ", ;"),
+    misread=MISREAD,
+    stand_ins=stand_ins,
+    optional=each(_SEMICOLONS, ";") | each(COMMA_LISTS, ",") | each("object_type interface_body", ", ;"),
     rules=each("array array_pattern", _array)
     | each("binary_expression union_type intersection_type", _associative)
-    | each("return_statement yield_expression break_statement continue_statement", _restricted)
+    | each("class_heritage extends_clause", _heritage)
     | each("object function_expression generator_function class", _leading)
     | each("template_string template_literal_type", rules.exact)
     | {
         "string": _string,
-        "regex": lambda node, _: [b"\0=" + text(node.child(1)), b"\0=" + bytes(sorted(text(node).rpartition(b"/")[2]))],
+        "regex": _regex,
         "number": literals.number(any_radix=True, one_type=True),
         "arrow_function": _arrow,
+        "yield_expression": lambda node, parent: _refused(node) if _is_operand(node, parent) else None,
         "new_expression": _new,
         "await_expression": _await,
         "jsx_element": _jsx,
@@ -309,7 +367,7 @@ JAVASCRIPT = Table(
             atoms="type_identifier predefined_type generic_type literal_type object_type tuple_type type_query",
             ranked="union_type intersection_type conditional_type",
             also={"conditional_type": "function_type"},
-            matter=lambda inner, _, __: _MISREAD_TYPE.search(text(inner)) is not None,
+            matter=_type_parentheses_matter,
         ),
     },
     definitions=each("function_declaration generator_function_declaration function_signature", rules.leaf)

@@ -1,14 +1,15 @@
 """Python."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import tree_sitter_python
 from tree_sitter import Node
 
 from haft.syntax import literals, rules
 from haft.syntax.rules import code, count, shaped, text, without
-from haft.syntax.table import Item, Table, directives, each, kinds
+from haft.syntax.table import Item, Rule, Table, directives, each, kinds
 from haft.syntax.tables import python_compiler
 from haft.syntax.tables.python_stand_ins import stand_ins
 lazy from haft.syntax.repair import indents
@@ -20,6 +21,13 @@ _BYTE = rb"[0-7]{1,3}|x[0-9a-fA-F]{2}"
 _STR = literals.escapes(_LETTERS, _BYTE + rb"|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}", also=_UNKNOWN | _JOINS)
 _BYTES = literals.escapes(_LETTERS, _BYTE, also=_UNKNOWN | _JOINS)
 _CODING = re.compile(rb"(?:.*\n)??[ \t\f]*#.*?coding[:=][ \t]*([-\w.]+)")
+_EXAMPLE = re.compile(rb"^>>>.*(?:\n.+)*", re.MULTILINE)
+_OWNER = re.compile(rb"\b(\w+)[\s)]*\.\s*\Z")
+_GETDOC = re.compile(rb"getdoc\(\s*(?:\w+\.)*(\w+)")
+_MODULE = b"<module>"
+# PLY takes its grammar from docstrings.
+_PLY = re.compile(rb"import ply\b|from ply\b")
+_ESCAPING = re.compile(rb"u(?:tf)?(?:7|16|32)|escape|punycode|idna|hz")
 _STRINGS = kinds("string concatenated_string")
 _TARGETS = kinds("pattern_list tuple_pattern list_pattern list_splat_pattern")
 _IDENTIFIER = kinds("identifier")
@@ -60,7 +68,7 @@ def _interpolation(node: Node, parent: Node) -> list[Item] | None:
     return rules.verbatim(node, parent) if prints_source else None
 
 
-def _body(node: Node, parent: Node) -> list[Item] | None:
+def _body(node: Node, parent: Node, is_read: Callable[[Node], bool] | None = None) -> list[Item] | None:
     first = node.child(0) if node.child_count else None
     if first and first.is_extra:
         first = next(iter(code(node)), None)
@@ -77,11 +85,37 @@ def _body(node: Node, parent: Node) -> list[Item] | None:
     if any(text(piece.child(0)).lower().strip(b"ru'\"") for piece in pieces):
         return None
     rest: list[Item] = [child for child in without(node, ";") if child != first]
-    if (owner := parent.parent) and owner.type == "decorated_definition":
-        # A decorator may read the docstring: as a command's help, or as a prompt.
-        words = b"".join(part for part in _pieces(value)[1] if isinstance(part, bytes)).split()
-        rest[:0] = literals.string(b"doc", [b" ".join(words)])
+    if b">>>" in text(value):  # doctest runs the examples.
+        lines = b"\n".join(map(bytes.strip, _docstring(value).split(b"\n")))
+        rest[:0] = literals.string(b"examples", [b"\n\n".join(_EXAMPLE.findall(lines))])
+    # A decorator may read the docstring: as a command's help, or as a prompt.
+    is_decorated = (owner := parent.parent) and owner.type == "decorated_definition"
+    if is_decorated or (is_read and is_read(parent)):
+        rest[:0] = literals.string(b"doc", [b" ".join(_docstring(value).split())])
     return shaped(node.type, rest)
+
+
+def _docstring(value: Node) -> bytes:
+    return b"".join(part for part in _pieces(value)[1] if isinstance(part, bytes))
+
+
+def _own_rules(source: bytes) -> dict[str, Rule]:
+    """A docstring counts in a file that reads it."""
+    is_grammar = b"ply" in source and _PLY.search(source) is not None
+    if not is_grammar and b"__doc__" not in source and b"getdoc" not in source:
+        return {}
+    owners = set(_GETDOC.findall(source))
+    for match in re.finditer(rb"__doc__", source):
+        owner = _OWNER.search(source, max(match.start() - 80, 0), match.start())
+        owners.add(owner[1] if owner else _MODULE)
+
+    def is_read(definition: Node) -> bool:
+        name = text(definition.child_by_field_name("name")) or _MODULE
+        if definition.type == "class_definition" and owners & {b"self", b"cls", b"__class__"}:
+            return True
+        return name in owners or (is_grammar and name.startswith((b"t_", b"p_")))
+
+    return each("module block", partial(_body, is_read=is_read))
 
 
 def _tuple(node: Node, parent: Node) -> Sequence[Item] | None:
@@ -149,9 +183,11 @@ def _alias(node: Node) -> list[tuple[str, Node | None]]:
 
 def _unreadable(source: bytes) -> bool:
     """In another encoding, the same bytes are other characters."""
-    if source.isascii() or not (match := _CODING.match(source)):
+    if not (match := _CODING.match(source)):
         return False
-    return match[1].lower().translate(None, b"-_") != b"utf8"
+    encoding = match[1].lower().translate(None, b"-_")
+    # Some encodings spell a line end with other characters, even in a comment.
+    return not encoding.startswith(b"utf8") and (not source.isascii() or _ESCAPING.search(encoding) is not None)
 
 
 PYTHON = Table(
@@ -160,11 +196,12 @@ PYTHON = Table(
     directive=directives(
         rb"^#!|(?P<top>coding[:=])|(?i:#\s*(?:noqa|pragma\b))"
         rb"|#\s*(?:type|ty|mypy|pyright|pyrefly|pytype|pylint|ruff|flake8|fmt|isort|yapf|cython|distutils)\s*:"
-        rb"|#\s*(?:pyre-|noinspection\b)"
+        rb"|#\s*(?:pyre-|noinspection\b|(?:MAGIC|DBTITLE|COMMAND -+)(?:\s|$)|Databricks notebook source)"
     ),
     passage=re.compile(rb"# /// \w"),
     unreadable=_unreadable,
     stand_ins=stand_ins,
+    own_rules=_own_rules,
     compiler=python_compiler.refused_line,
     layout=lambda source: indents.Python(source),  # noqa: PLW0108  (it defers the import)
     optional=each("module block", ";")

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import tree_sitter_ruby
 from tree_sitter import Node
 
-from haft.syntax import literals, rules
+from haft.syntax import literals, misread, rules
 from haft.syntax.rules import code, shaped, text
 from haft.syntax.table import Item, Table, directives, each, kinds
 lazy from haft.syntax.repair import indents
@@ -22,6 +22,18 @@ _PARENTHESES = rules.parentheses(operators="binary", atoms="integer float", rank
 _WHOLE = kinds("assignment operator_assignment if unless while until elsif if_modifier unless_modifier binary")
 _UNRANKED = {b"and", b"or", b"**", b"==", b"===", b"!=", b"<=>", b"=~", b"!~"}
 _EXPRESSIONS = kinds("binary identifier constant integer float string instance_variable conditional")
+_COMMA_LISTS = "array hash argument_list"
+# Any line but one that is blank, or only a comment, or plainly unfinished.
+_LINES = rb"(?m)^(?![ \t]*+(?:#(?!\{).*+)?\n)(?![^#\n]*+(?<=[{(\[,\\])\n).*+\n"
+_LISTS = kinds("program body_statement block_body then else do begin ensure parenthesized_statements interpolation")
+_HAS_A_BODY = kinds(
+    "method singleton_method class module singleton_class if unless elsif case case_match when in_clause rescue"
+    " while until for block do_block begin_block end_block"
+)
+_ENDS_A_STATEMENT = kinds(') ] } " / ` end -> return yield break next redo retry')
+_ENDS_A_HEAD = kinds(", = . superclass method_parameters exception_variable in if_guard unless_guard")
+_GOES_ON = kinds(") ] } | . &. && || and or")
+_TEXTS = kinds("string regex subshell delimited_symbol string_array symbol_array heredoc_body")
 
 
 def _string(node: Node, parent: Node) -> list[Item] | None:
@@ -64,6 +76,35 @@ def _spaced(node: Node, parent: Node) -> list[Item] | None:
     return None
 
 
+def _keyword_call(node: Node, parent: Node) -> list[Item] | None:
+    """`defined?(a) && b` asks about `a`, and `defined? (a) && b` about it all. So it is with `not`."""
+    word, operand = node.children[0], node.children[-1]
+    if word.type in ("not", "defined?") and operand.start_byte > word.end_byte and text(operand).startswith(b"("):
+        return shaped(node.type, [b"\0spaced", *node.children])
+    return None
+
+
+def _is_cut_short(parent: Node, before: Node, after: Node) -> bool:
+    """Whether Ruby ends the statement at this line break, where the grammar reads on."""
+    token = misread.last_token(before)
+    if not token.is_named and token.type not in _ENDS_A_STATEMENT:
+        return False
+    if parent.type in _HAS_A_BODY:
+        return after.type in _ENDS_A_HEAD
+    return after.type not in _GOES_ON and parent.type not in _TEXTS
+
+
+def _is_far_from_its_text(node: Node) -> bool:
+    """A heredoc starts on the next line, even if that is in the middle of something."""
+    if node.type != "heredoc_beginning":
+        return False
+    row = node.start_point[0] + 1
+    first = rules.root_of(node).descendant_for_point_range((row, 0), (row, 1))
+    while first and first.type != "heredoc_body":
+        first = first.parent
+    return first is None
+
+
 def _assigned(node: Node) -> list[tuple[str, Node | None]]:
     found = rules.find(node.child_by_field_name("left"), _VARIABLES, _TARGETS)
     return [(rules.name(each).replace("::", "."), None) for each in found]
@@ -77,12 +118,19 @@ RUBY = Table(
         rb"^#!|(?P<top>coding\s*[:=])|(?i:(?:frozen.string.literal|warn.indent|shareable.constant.value)\s*:)"
         rb"|#\s*(?:rubocop|standard|typed|steep|reek)\s*:|:nocov:|^#: |@rbs\b"
     ),
-    optional=each(f"{_STATEMENTS} singleton_class", ";") | each("array hash argument_list", ","),
+    misread=misread.any_of(
+        misread.line_ends(_LINES, _LISTS, _is_cut_short),
+        misread.token(rb"<<(?=\S)", _is_far_from_its_text),
+        misread.token(rb"\\(?=\n)", lambda node: node.type in ("string_array", "symbol_array")),
+        misread.token(rb"\(\s*;", lambda node: node.type in (";", "empty_statement")),
+        misread.stray_comma(kinds(_COMMA_LISTS)),
+    ),
+    optional=each(f"{_STATEMENTS} singleton_class", ";") | each(_COMMA_LISTS, ","),
     rules=each("string chained_string", _string)
     | each("heredoc_body regex subshell delimited_symbol bare_string bare_symbol", rules.exact)
     | each("integer float", literals.number(any_radix=True))
     | each("binary element_reference", _spaced)
-    | {"empty_statement": rules.nothing, "parenthesized_statements": _parentheses},
+    | {"unary": _keyword_call, "empty_statement": rules.nothing, "parenthesized_statements": _parentheses},
     definitions=each("method singleton_method alias", rules.leaf)
     | each("class module singleton_class", rules.scope)
     | each("assignment operator_assignment", _assigned),

@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Sequence
+from functools import partial
 
 import tree_sitter_rust
 from tree_sitter import Node
 
-from haft.syntax import literals, rules
+from haft.syntax import literals, misread, rules
 from haft.syntax.rules import code, count, shaped, text, without
-from haft.syntax.table import Embedded, Item, Table, directives, each, kinds
+from haft.syntax.table import Embedded, Item, Rule, Table, directives, each, kinds
+from haft.syntax.tables import rust_docs
 lazy from haft.syntax.repair import dialects
 lazy from haft.syntax.repair.braces import Braces
 
@@ -17,6 +19,14 @@ _NUMBER = literals.number(any_radix=True)
 _CONTINUATION = re.compile(rb"(\\\\)|\\\n[ \t\n]*")
 _JUMPS = kinds("return_expression break_expression continue_expression")
 _LOOPS = kinds("for_expression while_expression")
+_COMPARISONS = (b"==", b"!=", b"<", b"<=", b">", b">=")
+_IN_A_CONDITION = kinds("binary_expression unary_expression let_condition let_chain range_expression")
+_WITH_A_CONDITION = _LOOPS | kinds("if_expression match_expression expression_statement")
+_COMMA_LISTS = (
+    "arguments parameters closure_parameters type_arguments type_parameters where_clause field_declaration_list"
+    " ordered_field_declaration_list enum_variant_list field_initializer_list array_expression match_arm"
+    " tuple_expression tuple_type tuple_pattern tuple_struct_pattern struct_pattern slice_pattern for_lifetimes"
+)
 _OWNER = kinds("generic_type reference_type pointer_type scoped_type_identifier dynamic_type")
 _OPERATOR = re.compile(rb"<<=|>>=|\.\.[.=]|[-+*/%^&|<>=!]=|::|->|=>|<-|&&|\|\||<<|>>|\.\.|.", re.DOTALL)
 _PUNCTUATION = re.compile(rb"[-+*/%^&|<>=!.:]+")
@@ -103,9 +113,9 @@ def _tokens(node: Node, lenient: bool) -> list[Item]:
     return shaped(node.type, items)
 
 
-def _token_tree(node: Node, parent: Node) -> list[Item]:
+def _token_tree(node: Node, parent: Node, known: frozenset[str] = _EXPRESSION_MACROS) -> list[Item]:
     if parent.type == "macro_invocation":
-        if rules.name(parent.child_by_field_name("macro")).rpartition("::")[2] not in _EXPRESSION_MACROS:
+        if rules.name(parent.child_by_field_name("macro")).rpartition("::")[2] not in known:
             return _tokens(node, lenient=False)
         inside = text(node)[1:-1]
         source = b"[%b\n];" if count(node, ";") else b"f(%b\n);"
@@ -115,6 +125,26 @@ def _token_tree(node: Node, parent: Node) -> list[Item]:
         if owner and owner.type == "token_tree":
             owner = owner.parent
     return _tokens(node, lenient=owner is not None and owner.type == "attribute")
+
+
+def _own_rules(source: bytes) -> dict[str, Rule]:
+    """A macro that the file defines is not the well-known one of that name."""
+    defined = {name.decode() for name in re.findall(rb"macro_rules!\s*(\w+)", source)}
+    if defined.isdisjoint(_EXPRESSION_MACROS):
+        return {}
+    return {"token_tree": partial(_token_tree, known=_EXPRESSION_MACROS - defined)}
+
+
+def _parentheses_matter(inner: Node, node: Node, parent: Node) -> bool:
+    """Comparisons cannot be chained, and in a condition the brace of a bare `S {}` opens the block."""
+    if all(text(each.child_by_field_name("operator")) in _COMPARISONS for each in (inner, parent)):
+        return True
+    if b"{" not in text(inner):
+        return False
+    above: Node | None = parent
+    while above and above.type in _IN_A_CONDITION:
+        above = above.parent
+    return above is not None and above.type in _WITH_A_CONDITION
 
 
 def _attribute(node: Node, parent: Node) -> list[Item] | None:
@@ -152,13 +182,11 @@ RUST = Table(
     layout=lambda source: Braces(dialects.RUST, source),
     comments=kinds("line_comment block_comment"),
     directive=directives(rb"^//[@~]|\bgrcov-excl|\bcbindgen:"),
-    optional=each(
-        "arguments parameters closure_parameters type_arguments type_parameters where_clause field_declaration_list"
-        " ordered_field_declaration_list enum_variant_list field_initializer_list array_expression match_arm"
-        " tuple_expression tuple_type tuple_pattern tuple_struct_pattern struct_pattern slice_pattern for_lifetimes",
-        ",",
-    )
-    | {"macro_definition": ";"},
+    read_comments=rust_docs.read_rows,
+    own_rules=_own_rules,
+    unreadable=lambda source: not rules.is_utf8(source),
+    misread=misread.any_of(rust_docs.MISPLACED, misread.stray_comma(kinds(f"{_COMMA_LISTS} use_list"))),
+    optional=each(_COMMA_LISTS, ",") | {"macro_definition": ";"},
     rules=each("string_literal raw_string_literal", _string)
     | each("tuple_expression tuple_type tuple_pattern", _tuple)
     | each("integer_literal float_literal", _NUMBER)
@@ -179,6 +207,7 @@ RUST = Table(
             " assignment_expression compound_assignment_expr let_condition let_chain",
             atoms="identifier self integer_literal string_literal call_expression index_expression",
             ranked="binary_expression unary_expression",
+            matter=_parentheses_matter,
         ),
     },
     definitions=each("function_item function_signature_item const_item static_item type_item", rules.leaf)
