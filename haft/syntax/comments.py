@@ -62,7 +62,7 @@ _FORMS = [
     _TOOL + rb"(?:(?:[ \t]+[a-z][\w-]++=" + _VALUE + rb")++|(?<=\w{4})=[A-Za-z][\w./:-]*+)$",
 ]
 _INSTRUCTION = re.compile(b"|".join(_FORMS))
-_TAG_LINE = re.compile(rb"\n[ \t*]*(?=" + _TAG + rb")", re.MULTILINE)
+_TAG_LINE = re.compile(rb"\n[ \t*]*(?=" + _TAG + rb"|(?<=\*)=[ \t]*[a-z])", re.MULTILINE)
 _MARK = re.compile(_CAPITALS + rb"(?::|(?=\s|$))")
 
 
@@ -77,7 +77,7 @@ def instruction(source: bytes, start: int, body: bytes) -> bytes | None:
     is_marked = (match and match.lastgroup == "capitals") or _is_run(source, start, body, at)
     if not (match or is_marked):
         # In a doc comment, the prose above the first such tag is only prose.
-        if not is_block or b"@" not in body or not (tag := _TAG_LINE.search(body)):
+        if not is_block or not (tag := _TAG_LINE.search(body)):
             return None
         at = tag.end()
     words = (_MARGIN.sub(b"", body[at:]) if is_block else body[at:]).split()

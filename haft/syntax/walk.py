@@ -112,6 +112,9 @@ class Walk:
 
     def _comment(self, node: Node) -> None:
         source, table, start, end = self.source, self.grammar.table, node.start_byte, node.end_byte
+        if start in self._unread_starts:  # It only holds the place of a statement.
+            self.tokens.append(b"\0?")
+            return
         body = source[start:end].rstrip()
         before = start
         while before and source[before - 1] in b" \t":
@@ -121,7 +124,7 @@ class Walk:
         in_passage = continues or (table.passage is not None and table.passage.match(body) is not None)
         self._passage_end = end if in_passage else -1
         token = None
-        if in_passage or start in self._unread_starts or (not body.isascii() and _OTHER_LINE_ENDS.search(body)):
+        if in_passage or (not body.isascii() and _OTHER_LINE_ENDS.search(body)):
             token = b"\0#" + body
         elif match := table.directive.search(body):
             # Most directives act on their own line or on the next, so it counts whether they stand alone.

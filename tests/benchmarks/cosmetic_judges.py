@@ -20,6 +20,8 @@ _PROGRAMS = {
 
 
 def has_judge(language):
+    if language == "ruby" and shutil.which("ruby"):
+        return subprocess.run(["ruby", "-rprism", "-e", ""], capture_output=True, check=False).returncode == 0
     return language == "python" or (language in _PROGRAMS and shutil.which(_PROGRAMS[language][1][0]) is not None)
 
 

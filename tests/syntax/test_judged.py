@@ -6,12 +6,23 @@ from pathlib import Path
 import pytest
 
 from haft.syntax.outline import outline
-from tests.benchmarks.cosmetic_judges import judge
+from tests.benchmarks.cosmetic_judges import has_judge, judge
 from tests.benchmarks.cosmetic_mutants import trials
 
 
-@pytest.mark.parametrize("language", ["python", "javascript", "typescript", "go", "ruby"])
+@pytest.mark.parametrize(
+    "language",
+    [
+        "python",
+        pytest.param("javascript", marks=pytest.mark.needs("node_modules/typescript")),
+        pytest.param("typescript", marks=pytest.mark.needs("node_modules/typescript")),
+        pytest.param("go", marks=pytest.mark.needs("go")),
+        pytest.param("ruby", marks=pytest.mark.needs("ruby")),
+    ],
+)
 def test_what_a_judge_refuses_or_reads_otherwise_is_not_cosmetic(language):
+    if not has_judge(language):
+        pytest.skip("needs Ruby 3.3 or later, for its parser")
     # Each paragraph of a sample is a program.
     programs = (Path(__file__).parent / "samples" / f"{language}.txt").read_bytes().strip().split(b"\n\n")
     chance = random.Random(1)

@@ -77,3 +77,18 @@ def test_python_parses(source, changed):
 def test_pythons_warnings_are_not_ours(recwarn):
     assert fingerprint("def f[T = int](): return '\\d', 1if a else 2")
     assert not recwarn
+
+
+@pytest.mark.parametrize(
+    ("language", "source", "changed"),
+    [
+        ("tsx", "x = <p>A & B {c & d}</p>", "x = <p>A | B {c & d}</p>"),
+        ("tsx", 'x = <a href="?a=1&b=2">{c && d}</a>', 'x = <a href="?a=1&b=2">{c || d}</a>'),
+        ("javascript", "x = <p>Q&A &amp; more</p>", "x = <p>Q|A &amp; more</p>"),
+        ("typescript", "x = 1; export type * from 'a'", "x = 1; export * from 'a'"),
+    ],
+)
+def test_jsx_and_typescript_parse(language, source, changed):
+    assert not parse(language, source.encode()).unread
+    assert fingerprint(source, language) == fingerprint(source.replace("x = ", "x =\n  ") + ";", language)
+    assert fingerprint(source, language) != fingerprint(changed, language)

@@ -102,9 +102,9 @@ class Speller:
                 symbol = takewhile(lambda piece: piece.text != b"()", head[at + 2 :])
                 return _qualified(head, at) + head[at + 1 : at + 2] + list(symbol)
         for at in range(len(head)):
-            if self._dialect.has_macros and (pointer := _POINTER.match(self._source, head[at].start)):
+            if pointer := self._pointer(head[at]):
                 return [Piece(pointer[1], *pointer.span(1), head[at].token)]
-            if at in plain and _is_called(head, at):
+            if at in plain and _is_called(head, at) and not self._pointer(head[at + 1]):
                 return _qualified(head, at)
         # What is left is a variable, or a function whose name or parameters are spelled with a macro.
         if len(plain) > 1 or (plain and plain[0] > 0 and plain == words[-1:]):
@@ -112,6 +112,10 @@ class Speller:
         if (len(words) > 1 and plain) or (words and keywords):
             return _qualified(head, words[-1])
         return _qualified(head, plain[0]) if plain and plain[0] > 0 else []
+
+    def _pointer(self, piece: Piece) -> re.Match[bytes] | None:
+        """The name in a pointer to a function or to an array."""
+        return _POINTER.match(self._source, piece.start) if self._dialect.has_macros else None
 
     def _is_macro(self, piece: Piece) -> bool:
         return self._dialect.has_macros and _MACRO.fullmatch(piece.text) is not None

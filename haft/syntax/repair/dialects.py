@@ -75,7 +75,7 @@ RUST = Dialect(
 _INTERFACE = [b"interface A {\n%b\n}\n"]
 _OBJECT = [b"a = {\n%b\n}\n"]
 # A slash after one of these starts a regular expression, and is no division.
-_REGEX = rb"(?:(?<=[(,=:\[!&|?;])|(?<==>)|(?<=\breturn))\s*/(?![/*])(?:\\.|\[(?:\\.|[^\]\\\n])*+\]|[^/\\\n\[])++/"
+_REGEX = rb"(?:(?<=[(,=:\[!&|?;+{])|(?<==>)|(?<=\breturn))\s*/(?![/*])(?:\\.|\[(?:\\.|[^\]\\\n])*+\]|[^/\\\n\[])++/"
 
 JAVASCRIPT = Dialect(
     # The text of an element may hold an address, or an apostrophe.

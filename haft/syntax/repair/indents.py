@@ -167,7 +167,7 @@ class Python(Indents):
         body = run[run.index(head) + 1 :]
         # A definition that is wrongly indented would pass for deleted.
         for line in body:
-            is_in_function = function and line.width >= body[0].width
+            is_in_function = function and self.source.endswith(b":", 0, head.end) and line.width >= body[0].width
             if not is_in_function and self._defines(line, among_statements=bool(function)):
                 raise Unparsable(line.start)
         for found, around in (

@@ -132,6 +132,17 @@ def _statement(node: Node, parent: Node) -> list[Item] | None:
     return shaped(node.type, shaped("tuple", without(node, ",")))
 
 
+def _except(node: Node, parent: Node) -> list[Item] | None:
+    """Gives `except A, B:` the form of `except (A, B):`."""
+    if not count(node, ","):
+        return None
+    children = node.children
+    first = next(at for at, child in enumerate(children) if child.is_named and not child.is_extra)
+    colon = next(at for at, child in enumerate(children) if child.type == ":")
+    types = [child for child in children[first:colon] if child.type != ","]
+    return shaped(node.type, [*children[:first], *shaped("tuple", types), *children[colon:]])
+
+
 def _subscript(node: Node, parent: Node) -> list[Item] | None:
     # The comma in a[1,] makes a tuple.
     if count(node, ",") == 1 and len(code(node)) == (2 if node.type == "subscript" else 1):
@@ -220,6 +231,7 @@ PYTHON = Table(
         "line_continuation": rules.nothing,
         "expression_statement": _statement,
         "argument_list": _arguments,
+        "except_clause": _except,
         "parenthesized_expression": rules.parentheses(
             operators="binary_operator boolean_operator comparison_operator not_operator unary_operator await"
             " conditional_expression attribute call subscript",
