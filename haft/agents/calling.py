@@ -26,7 +26,7 @@ class Caller:
         return find_root(self._directory)
 
     def run(self, command: str, *arguments: str, **options: Option) -> dict[str, Any]:
-        """A command's JSON. Raises HaftError if it could not run."""
+        """A command's JSON, with its `warnings` if it gave any. Raises HaftError if it could not run."""
         words = ["-C", self._directory, *command.split(), "--json", *_spelled(options), "--", *arguments]
         if any("\0" in word for word in words):
             raise HaftError("a text has a NUL character in it", "Leave that out")
@@ -37,6 +37,8 @@ class Caller:
             raise HaftError(err.strip()[-500:] or "the command gave no answer", "Try it again") from None
         if "error" in data and "hint" in data:
             raise HaftError(data["error"], data["hint"])
+        if warnings := [line.removeprefix("haft: ") for line in err.splitlines() if line.startswith("haft: ")]:
+            data["warnings"] = warnings
         return data
 
     def text(self, command: str, *arguments: str, columns: int, **options: Option) -> str:

@@ -29,7 +29,8 @@ def page_of_diffs(data: Mapping[str, Any], offset: int = 0) -> dict[str, Any]:
         parts = _PART.findall(file["diff"]) or [""]
         for number, part in enumerate(parts, 1):
             files.append({**file, "diff": part, "part": f"{number} of {len(parts)}" if len(parts) > 1 else None})
-    return page({"files": files, "baseline_unknown": data["baseline_unknown"]}, "files", offset, _PARTS_IN_PAGE)
+    rest = {key: value for key, value in data.items() if key != "findings"}
+    return page({**rest, "files": files}, "files", offset, _PARTS_IN_PAGE)
 
 
 def short(value: Any) -> Any:

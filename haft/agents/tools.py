@@ -9,6 +9,8 @@ from pydantic import BaseModel, Field
 from haft.agents.calling import Caller
 from haft.agents.paging import page, page_of_diffs, short
 from haft.errors import HaftError
+from haft.report import summary
+from haft.trust.report import Watch
 
 type Data = dict[str, Any]
 Id = Annotated[str, Field(description="An id, or any part of one that is unique")]
@@ -31,6 +33,15 @@ class Score(BaseModel):
     value: float
 
 
+def _with_watch_warning(data: Data) -> Data:
+    """An agent would take an empty list of findings for an all-clear, also where nothing is watched."""
+    counts = data.get("summary", data)
+    if counts["watched"]:
+        return data
+    warning = summary.watched_with_hint(Watch(0, counts["unwatched"]))
+    return {**data, "warnings": [*data.get("warnings", ()), warning]}
+
+
 class Reading:
     def __init__(self, caller: Caller) -> None:
         self._run = caller.run
@@ -38,12 +49,12 @@ class Reading:
     def haft_status(self) -> Data:
         """States, trust, coverage, open problems, and the most pressing findings."""
         data = self._run("status")
-        result: Data = short({**data, "findings": data["findings"][:_FINDINGS_IN_STATUS]})
+        result: Data = short(_with_watch_warning({**data, "findings": data["findings"][:_FINDINGS_IN_STATUS]}))
         return result
 
     def haft_check(self, since: str | None = None, offset: Offset = 0) -> Data:
         """What has drifted, expired or fallen due. Call it after editing. `since` is a git ref to compare with."""
-        return page(self._run("check", since=since), "findings", offset)
+        return page(_with_watch_warning(self._run("check", since=since)), "findings", offset)
 
     def haft_why(self, paths: Annotated[list[str], Field(min_length=1)], offset: Offset = 0) -> Data:
         """The decisions that govern some files or directories, and what would undo each. Call it before editing."""
@@ -55,7 +66,7 @@ class Reading:
 
     def haft_diff(self, targets: tuple[str, ...] = (), offset: Offset = 0) -> Data:
         """How the code differs from its baselines. `targets` are decision ids or paths; the default is all."""
-        return page_of_diffs(self._run("diff", *targets), offset)
+        return page_of_diffs(_with_watch_warning(self._run("diff", *targets)), offset)
 
     def haft_recall(self, text: str) -> Data:
         """Decisions related to a sentence, from all the user's repositories. Copy no other project's text into this."""

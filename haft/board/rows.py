@@ -53,11 +53,18 @@ def sheet(workspace: Workspace, report: Report, tab: str, query: str) -> Sheet:
         if all(word in " ".join((row.key, *row.cells)).casefold() for word in words)
     )
     first = list(islice(rows, _MOST + 1))
-    headline = summary.headline(found, report.live) if report.assessments or found else "No decisions yet"
+    headline = summary.headline(found, report.watch) if report.assessments or found else "No decisions yet"
     return Sheet(os.path.basename(workspace.repo.root), headline, first[:_MOST], len(first) > _MOST)
 
 
-def _attention(workspace: Workspace, _: Report, found: list[Finding]) -> Iterator[Row]:
+def _attention(workspace: Workspace, report: Report, found: list[Finding]) -> Iterator[Row]:
+    yield from _findings(workspace, found)
+    if unwatched := report.unwatched:
+        cells = "unwatched", f"{count(unwatched, 'decision is', 'decisions are')} not watched", "haft adopt, haft bind"
+        yield Row("unwatched", "yellow", cells, [["status"]])
+
+
+def _findings(workspace: Workspace, found: list[Finding]) -> Iterator[Row]:
     groups: dict[str, list[Finding]] = {}
     causes = (each for each in found if not each.caused_by)
     for each in sorted(causes, key=lambda each: (not each.is_drift, each.order())):

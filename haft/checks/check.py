@@ -31,7 +31,7 @@ class Check:
         self.sources = sources
 
     def update(self, changes: Changes) -> Iterable[str]:
-        """Take in what has changed. Returns the decisions for which `findings_of` may now answer otherwise.
+        """Take in what has changed. Returns the decisions for which `findings_of` or `watches` may have changed.
 
         In the daemon, reading a file can raise CallerNeeded. The same changes are then passed again with the next.
         """
@@ -44,6 +44,10 @@ class Check:
     def findings_of(self, decision: str) -> Sequence[Finding]:
         """The findings that are part of a live decision's assessment, as its drift is."""
         return ()
+
+    def watches(self, decision: str) -> bool:
+        """Whether it holds some code to a live decision, so that its silence about that decision means something."""
+        return False
 
     def reads(self, place: str) -> bool:
         """Whether it may look at a file or directory.

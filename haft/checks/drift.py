@@ -29,6 +29,8 @@ class DriftCheck(Check):
         """For each live decision that is implemented."""
         self._unrecorded: dict[str, Source] = {}
         """Those of them that ought to have a baseline recorded."""
+        self._watched: set[str] = set()
+        """Those of them with a binding that matches something."""
         self._outdated: set[str] = set()
         """The decisions to compare afresh. A moved HEAD is noticed only once, so these outlast a failed update."""
 
@@ -41,8 +43,10 @@ class DriftCheck(Check):
             if name not in self._outdated:
                 for path in paths:
                     self.comparisons[name].recheck(path)
-        compared, self._outdated = self._outdated, set()
-        return compared.union(to_recheck)
+        compared = self._outdated.union(to_recheck)
+        self._note_watched(compared)
+        self._outdated = set()
+        return compared
 
     def findings(self) -> Iterable[Finding]:
         if not self._unrecorded:
@@ -54,6 +58,9 @@ class DriftCheck(Check):
     def findings_of(self, decision: str) -> Sequence[Finding]:
         comparison = self.comparisons.get(decision)
         return comparison.findings() if comparison else ()
+
+    def watches(self, decision: str) -> bool:
+        return decision in self._watched
 
     def reads(self, place: str) -> bool:
         return self._catalog.index.reaches(place)
@@ -82,6 +89,15 @@ class DriftCheck(Check):
                 if path in changes.added_or_removed and not self.comparisons[name].admit(path):
                     self._outdated.add(name)
         return to_recheck
+
+    def _note_watched(self, names: Iterable[str]) -> None:
+        contents = self.sources.contents
+        for name in names:
+            comparison = self.comparisons.get(name)
+            if comparison and comparison.matches_any(contents):
+                self._watched.add(name)
+            else:
+                self._watched.discard(name)
 
     def _compare_outdated(self) -> None:
         contents = self.sources.contents

@@ -8,6 +8,7 @@ from haft.drift.subjects import found_in, spelled
 from haft.findings.finding import Finding
 from haft.findings.kinds import DRIFT, Kind, Severity
 from haft.records.layout import short_id
+from haft.trust.report import Watch
 from haft.wording import inert
 
 FIRST_STEP = ("Record one:", 'haft decide "Why it is so" --file PATH --implemented')
@@ -45,6 +46,32 @@ def next_steps(terminal: Terminal, found: Sequence[Finding]) -> list[tuple[str, 
     )
     if not steps and (first := next(pressing, None)):
         steps.append(("Next:", actions(terminal, first)[0]))
+    return steps
+
+
+def summary_steps(terminal: Terminal, found: Sequence[Finding], watch: Watch) -> list[tuple[str, str]]:
+    """What ends a summary. Blind spots get no step, since their line names its own command."""
+    steps = next_steps(terminal, [finding for finding in found if finding.kind is not Kind.BLIND_SPOT])
+    if watch.watched and steps:
+        return steps
+    return steps + watch_steps(watch)
+
+
+def watch_steps(watch: Watch) -> list[tuple[str, str]]:
+    """How to have the decisions watched that are not."""
+    if not watch.live:
+        return [FIRST_STEP]
+    if not watch.watched:
+        return binding_steps(watch)
+    if watch.watched < watch.live:
+        return [("Not watched:", "haft list --state unwatched")]
+    return []
+
+
+def binding_steps(watch: Watch) -> list[tuple[str, str]]:
+    steps = [("Find their code:", "haft adopt"), ("Or name it:", "haft bind ID PATH")]
+    if watch.unbuilt:
+        steps.append(("Once built:", "haft baseline ID"))
     return steps
 
 

@@ -8,6 +8,7 @@ from typing import Any
 import click
 from msgspec import Struct
 
+from haft.cli import warning
 from haft.cli.session import Answer, Session
 from haft.errors import HaftError
 from haft.records import dates
@@ -63,15 +64,19 @@ def shared_options() -> list[click.Parameter]:
 
 
 def command(
-    name: str, example: str, *, hidden: bool = False, cls: type[Command] = Command
+    name: str, example: str, *, hidden: bool = False, warns: bool = True, cls: type[Command] = Command
 ) -> Callable[[_Function], click.Command]:
-    """Make a command of a function that takes the Session and its own options."""
+    """Make a command of a function that takes the Session and its own options.
+
+    It `warns` of unreadable records and settings, unless it reports those itself or has to stay quiet.
+    """
 
     def decorate(function: _Function) -> click.Command:
         @wraps(function)
         def callback(**options: Any) -> Reply:
             session: Session = click.get_current_context().obj
-            return _reply(session, function(session, **options))
+            reply = _reply(session, function(session, **options))
+            return warning.added(reply, session.opened) if warns and session.opened else reply
 
         made = click.command(name, cls, epilog=example, hidden=hidden)(callback)
         made.params += shared_options()
@@ -99,6 +104,7 @@ def view(
     reads_code: bool = True,
     reads_refs: bool = False,
     hidden: bool = False,
+    warns: bool = True,
 ) -> Callable[[_Function], click.Command]:
     """Make a command that only reads, of a function that takes the Session, the Workspace and the Report.
 
@@ -125,7 +131,7 @@ def view(
                 key, lambda: _reply(session, function(session, workspace, workspace.report_at(at), **options))
             )
 
-        return command(name, example, hidden=hidden)(remembering)
+        return command(name, example, hidden=hidden, warns=warns)(remembering)
 
     return decorate
 

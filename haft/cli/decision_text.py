@@ -9,8 +9,8 @@ from haft.findings.kinds import Kind
 from haft.queries.coverage import Totals
 from haft.queries.incoming import Arrival
 from haft.records.layout import short_id
-from haft.records.model import Decision
-from haft.trust.case import State
+from haft.records.model import Decision, Status
+from haft.trust.case import Case, State
 from haft.trust.lifecycle import Assessment
 from haft.trust.score import Trust, decimal
 from haft.wording import count, inert
@@ -76,12 +76,39 @@ def incoming(terminal: Terminal, arrivals: Mapping[str, Arrival]) -> list[str]:
 
 def table(terminal: Terminal, assessments: Sequence[Assessment], arrivals: Mapping[str, Arrival] = {}) -> Iterator[str]:
     """One line for each decision. Titles are cut only on a terminal."""
-    ids = [inert(short_id(assessment.case.decision.id)) for assessment in assessments]
-    width = min(max(map(len, ids)), _WIDEST_ID)
-    for handle, assessment in zip(ids, assessments, strict=True):
-        arrival = arrivals.get(assessment.case.decision.id)
+    ids = [inert(short_id(each.case.decision.id)) for each in assessments]
+    statuses = [inert(each.case.decision.status_text) or "-" for each in assessments]
+    id_width = min(max(map(len, ids)), _WIDEST_ID)
+    status_width = max(map(len, statuses))
+    state_width = max(len(each.state) if _state_is_news(each) else 0 for each in assessments)
+    watch_cells = {
+        "watched": "watched  ",
+        "unwatched": terminal.paint("unwatched", "yellow"),
+        "retired": terminal.paint("retired  ", "bright_black"),
+    }
+    for handle, status, assessment in zip(ids, statuses, assessments, strict=True):
+        case = assessment.case
+        start = f"{handle:<{id_width}}  {status:<{status_width}}  "
+        state_cell = ""
+        if state_width:
+            word = state(terminal, assessment, state_width) if _state_is_news(assessment) else " " * state_width
+            state_cell = f"{word}  "
+        value = "   -" if case.retired or assessment.own.link.is_blind else decimal(assessment.r_eff)
+        arrival = arrivals.get(case.decision.id)
         remark = f"  ({origin(arrival)})" if arrival else ""
-        room = terminal.columns - max(width, len(handle)) - len(remark) - 21 if terminal.is_present else 1 << 20
-        value = "   -" if assessment.case.retired or assessment.own.link.is_blind else decimal(assessment.r_eff)
-        title = clip(assessment.case.decision.title, room) + (remark and terminal.paint(remark, "cyan"))
-        yield f"{handle:<{width}}  {state(terminal, assessment, 10)}  {value}  {title}"
+        room = terminal.columns - len(start) - state_width - len(remark) - 20 if terminal.is_present else 1 << 20
+        title = clip(case.decision.title, room) + (remark and terminal.paint(remark, "cyan"))
+        yield f"{start}{watch_cells[_watch_word(case)]}  {state_cell}{value}  {title}"
+
+
+def _state_is_news(assessment: Assessment) -> bool:
+    """Whether the state says more than the record's own status. That a decision is unmeasured, its score shows."""
+    if assessment.case.retired:
+        return assessment.case.decision.status not in {Status.SUPERSEDED, Status.DEPRECATED}
+    return assessment.state is not State.PENDING
+
+
+def _watch_word(case: Case) -> str:
+    if case.retired:
+        return "retired"
+    return "watched" if case.watched else "unwatched"

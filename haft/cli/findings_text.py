@@ -6,7 +6,7 @@ from haft.cli.advice import FIRST_STEP, actions, binding_of
 from haft.cli.terminal import Terminal, clip
 from haft.findings.details import Drifted, Fault, Unmatched
 from haft.findings.finding import Finding
-from haft.findings.kinds import DRIFT, Kind, Severity
+from haft.findings.kinds import DRIFT, Folding, Kind, Severity
 from haft.records.layout import short_id
 from haft.records.model import Decision, Record
 from haft.report import summary
@@ -51,22 +51,34 @@ def listing(
     *,
     with_actions: bool = False,
     command: str = "check",
+    is_one_decision: bool = False,
 ) -> list[str]:
     """One entry for each cause, in at most so many lines. Errors come first, and of them drift last, being long."""
     causes = [finding for finding in found if not finding.caused_by]
     groups = sorted(
         _groups(causes, fold=rows is not None), key=lambda group: (group[0].severity, group[0].kind in DRIFT)
     )
+    may_count_one = rows is not None and not is_one_decision
     lines: list[str] = []
     for shown, group in enumerate(groups):
-        entry = list(block(terminal, group, decisions, named=None if rows is None else DECISIONS_NAMED))
-        if with_actions and (len(group) == 1 or not group[0].kind.row.folding):
-            entry += [INDENT + terminal.paint(action, "cyan") for action in actions(terminal, group[0])]
+        folding = group[0].kind.row.folding
+        if folding and (len(group) > 1 or (folding.singular and may_count_one)):
+            entry = [_counted(terminal, group, folding)]
+        else:
+            entry = list(block(terminal, group, decisions, named=None if rows is None else DECISIONS_NAMED))
+            if with_actions:
+                entry += [INDENT + terminal.paint(action, "cyan") for action in actions(terminal, group[0])]
         if rows is not None and len(lines) + len(entry) > rows - (shown < len(groups) - 1):
             lines.append("  " + terminal.more(len(groups) - shown, f"haft {'scan' if with_actions else command} --all"))
             break
         lines += entry
     return ["", *lines] if lines else []
+
+
+def _counted(terminal: Terminal, group: Sequence[Finding], folding: Folding) -> str:
+    text = folding.text.format(len(group)) if len(group) > 1 else folding.singular
+    line = f"{text}: {terminal.paint(folding.command, 'cyan')}"
+    return row(terminal, group[0].kind.row.label, line, is_error=group[0].severity is Severity.ERROR)
 
 
 def about_decision(terminal: Terminal, finding: Finding, decision: Decision | None) -> str:
@@ -85,8 +97,12 @@ def _groups(found: Sequence[Finding], *, fold: bool) -> Iterator[list[Finding]]:
     for finding in found:
         if finding.kind.row.folding:
             alike.setdefault(finding.kind, []).append(finding)
-    for group in alike.values():
-        yield from [group] if fold and len(group) > DECISIONS_NAMED else ([finding] for finding in group)
+    for kind, group in alike.items():
+        is_always_folded = kind.row.folding and kind.row.folding.singular
+        if fold and (is_always_folded or len(group) > DECISIONS_NAMED):
+            yield group
+        else:
+            yield from ([finding] for finding in group)
     rest = [finding for finding in found if not finding.kind.row.folding]
     cosmetic = [finding for finding in rest if finding.drift.is_cosmetic]
     if fold and len({finding.path for finding in cosmetic}) > DECISIONS_NAMED:
@@ -103,11 +119,7 @@ def block(
 ) -> Iterator[str]:
     first = group[0]
     label, is_error = first.kind.row.label, first.severity is Severity.ERROR
-    folding = first.kind.row.folding
-    if folding and len(group) > 1:
-        text, command = folding
-        yield row(terminal, label, f"{text.format(len(group))}: {terminal.paint(command, 'cyan')}", is_error=is_error)
-    elif folding:
+    if first.kind.row.folding:
         yield about_decision(terminal, first, decisions.get(first.decision or ""))
     elif isinstance(first.details, Fault):
         yield row(terminal, label, f"{terminal.path(first.path)}:{first.line}", is_error=is_error)

@@ -8,6 +8,7 @@ from haft.findings.kinds import Severity
 from haft.records.model import Decision, Status
 from haft.report import summary
 from haft.repos.views import Detail, Listing, Row
+from haft.trust.report import Watch
 from haft.wording import count, inert
 
 _ANY_WIDTH = 1 << 20
@@ -19,14 +20,14 @@ def listing(terminal: Terminal, found: Listing, show_all: bool) -> Iterator[str]
     if not found.repos:
         yield from ["No repository is registered.", *terminal.steps(("Register one:", "haft repos add URL"))]
         return
-    ranked = sorted(found.repos, key=lambda row: (not row.failure, not row.undelivered, not row.errors, row.source))
+    ranked = sorted(found.repos, key=_urgency)
     lines = 0
     for shown, row in enumerate(ranked):
-        if terminal.is_present and not show_all and lines > terminal.rows - 7:
+        if terminal.is_present and not show_all and lines > terminal.rows - 8:
             yield terminal.more(len(ranked) - shown, "haft repos list --all")
             break
         state, colour = _state(row)
-        block = [f"{terminal.paint(f'{state:<12}', colour)} {row.last_scan or '':<20}  {_label(row)}"]
+        block = [f"{terminal.paint(f'{state:<12}', colour)} {row.last_scan or '':<20}  {_label(row)}", *_watched(row)]
         block += _troubles(terminal, row, terminal.columns if terminal.is_present else _ANY_WIDTH)
         lines += len(block)
         yield from block
@@ -42,7 +43,9 @@ def detail(terminal: Terminal, found: Detail, show_all: bool) -> Iterator[str]:
         yield f"As of {found.last_success}, at commit {inert(found.commit or '')[:10]}:"
         # What an earlier scan found says nothing of the repository now.
         if not found.failure or any(each.severity is Severity.ERROR for each in found.findings):
-            yield terminal.paint(summary.headline(found.findings, found.live), "bold")
+            yield terminal.paint(
+                summary.headline(found.findings, Watch(found.summary.get("watched"), found.live)), "bold"
+            )
         named = {name: Decision(name, "", each.title, Status.ACTIVE, ()) for name, each in found.decisions.items()}
         yield from findings_text.listing(
             terminal,
@@ -53,6 +56,10 @@ def detail(terminal: Terminal, found: Detail, show_all: bool) -> Iterator[str]:
         )
 
 
+def _urgency(row: Row) -> tuple[bool, bool, bool, bool, str]:
+    return not row.failure, not row.undelivered, not row.errors, bool(row.watched), row.source
+
+
 def _state(row: Row) -> tuple[str, str]:
     if row.failure:
         return "FAILED", "red"
@@ -60,7 +67,18 @@ def _state(row: Row) -> tuple[str, str]:
         return "not scanned", "yellow"
     if row.overdue:
         return "OVERDUE", "red"
-    return (count(row.errors, "error"), "red") if row.errors else ("clean", "green")
+    if row.errors:
+        return count(row.errors, "error"), "red"
+    if row.watched is None:
+        return "not counted", "yellow"
+    return ("clean", "green") if row.watched else ("unwatched", "yellow")
+
+
+def _watched(row: Row) -> list[str]:
+    if row.errors is None or row.failure:
+        return []
+    live = (row.watched or 0) + (row.unwatched or 0)
+    return [" " * 13 + summary.watched_with_hint(Watch(row.watched, live))]
 
 
 def _label(row: Row) -> str:

@@ -34,6 +34,8 @@ class Session:
         self.directory = request.directory
         self.terminal = Terminal(request)
         self.wants_json = False
+        self.opened: Workspace | None = None
+        """The workspace that the answer comes from."""
 
     def change_directory(self, given: str) -> None:
         self.directory = os.path.realpath(os.path.join(self.directory, given))
@@ -60,6 +62,7 @@ class Session:
             repo = Repository(self._root(or_bare=True), self.request.env)
             workspace = Workspace.of_commit(repo, repo.commit_named(ref), self.host.now())
         workspace.refuse_newer_format()
+        self.opened = workspace
         return workspace
 
     def reply(self, answer: Answer[object]) -> Reply:

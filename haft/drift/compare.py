@@ -4,7 +4,9 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from enum import StrEnum
 from functools import cached_property
 
+from haft.drift import matching
 from haft.drift.bindings import Binding, parse
+from haft.drift.contents import Contents
 from haft.drift.judge import Drift
 from haft.drift.judge_cache import JudgeCache
 from haft.drift.ledger import Entries
@@ -102,6 +104,26 @@ class Comparison:
     @property
     def has_errors(self) -> bool:
         return any(drift.is_error for drift in self.drift.values())
+
+    def matches_any(self, contents: Contents) -> bool:
+        """Whether a binding matches a file or a symbol that exists now."""
+        if self._plain:
+            return True
+        if not self.is_known:
+            return matching.matches_any(contents, self.decision)
+        return any(self._exists(contents, key) for key in self.covered)
+
+    def _exists(self, contents: Contents, key: str) -> bool:
+        path, symbol = split(key)
+        if path not in self._tree.files:
+            return False
+        if not symbol:
+            return True
+        if drift := self.drift.get(key):
+            return drift.kind not in {Kind.SYMBOL_MISSING, Kind.UNMATCHED_BINDING}
+        # A symbol that is as its own entry has it is there, which spares parsing its file.
+        entries = self.entries.get(key, ())
+        return (len(entries) == 1 and bool(entries[0].blob)) or matching.has_symbol(contents, path, symbol)
 
     def recheck(self, path: str) -> None:
         if path in self.covered:

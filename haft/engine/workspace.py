@@ -169,13 +169,15 @@ class Workspace:
     def _with_findings(self, case: Case) -> Case:
         name = case.decision.id
         found: list[Finding] = []
+        watched = False
         for check in self._checks.values():
             found += check.findings_of(name)
+            watched = watched or check.watches(name)
         comparison = self.comparisons.get(name)
         baseline = comparison.source if comparison else case.baseline
-        if not found and baseline is case.baseline:
+        if not found and not watched and baseline is case.baseline:
             return case
-        return replace(case, baseline=baseline, findings=tuple(found))
+        return replace(case, baseline=baseline, findings=tuple(found), watched=watched)
 
 
 class _OtherTime:

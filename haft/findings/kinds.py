@@ -30,6 +30,8 @@ class Folding(NamedTuple):
     """`{}` is their number."""
     command: str = "haft check --all"
     """It lists them."""
+    singular: str = ""
+    """A kind that has this line for one finding is folded however few there are."""
 
 
 class Row(NamedTuple):
@@ -144,7 +146,9 @@ class Kind(StrEnum):
         _NOTICE,
         ("haft measure {decision} --verdict VERDICT",),
         identity=Identity.ITEM,
-        folding=Folding("{} implemented decisions have no evidence", "haft blindspots"),
+        folding=Folding(
+            "{} implemented decisions have no evidence", "haft blindspots", "1 implemented decision has no evidence"
+        ),
     )  # fmt: skip
     GATE_MISSING = "gate_missing", Row(
         "NO GATE",

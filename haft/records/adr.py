@@ -23,7 +23,19 @@ _RETIRING = re.compile(r"[^a-z]*[a-z]+[*_`]*(?:$|\s*[^\sa-z\[*_`]| (?:by|in|on|a
 _AND_THEN = re.compile(r"^\W*accepted[^a-z]+(?:(?:and|but|now|then|later) )*(?=super[sc]eded by )")
 _SECTION = r"(?im)^(?:#+[ \t]+(?:[\d.]+ )?[*_]*{0}[*_:# \t]*|{0}\n[-=]+|\*\*{0}:?\*\*:?[ \t]*)$"
 _SECTION += r"((?:\n(?!#|.+\n[-=]{{2,}}$).*)*)"
-_PARTLY = re.compile(r"\W*(?:partly|partially|part) super[sc]eded")
+_REPLACED = r"(?:super[sc]eded|replaced|deprecated|obsolete|reverted|withdrawn)"
+_IN_PART = r"(?:partly|partially|in (?:large |some )?parts?|mostly|largely|mainly|to some extent)"
+_PARTLY = re.compile(
+    rf"^\W*(?:{_IN_PART}|partial|parts?|some|portions?|sections?|points?|items?)\b.{{0,60}}?\b{_REPLACED}"
+    rf"|^\W*{_REPLACED}\b.{{0,200}}?(?:"
+    rf"\b{_IN_PART}\b(?! (?:because|due|as|since)\b)|\(partial\)|\b(?:except|apart from)\b"
+    r"|\bonly (?:for|in|where|as to|as regards)\b(?! (?:\w+ )?(?:histor|reference|record))"
+    r"|(?<!kept )(?<!retained )\b(?:for|in) (?!(?:\w+ )?(?:histor|reference|record))[^.;]{1,60} only\b"
+    r"|\b(?:rest|remainder|otherwise|others?)\b[^.;]{0,40}\b(?:stands?|appl(?:y|ies)|holds?|valid|in force|accepted)\b"
+    r"|\bstill (?:stands?|appl(?:y|ies)|holds?|valid|in force)\b)"
+)
+_WHOLE_LINK = re.compile(r"\[[^][]*\]\([^()]*\)")
+_WORDING = re.compile(r"(?:(?:in|under|on|partly|partially|not) )?[^\W\d_]+")
 _LINK = re.compile(r"(?<![^\s()\[\]<])[^\s()\[\]<]+?\.(?:md|markdown)\b")
 _SUCCESSOR_NUMBER = re.compile(r"\bby\W++(?:(?:adr|arch|decision|no)\W*+)?0*(\d{1,9})\b(?!-\d)", re.IGNORECASE)
 _STATUSES = {
@@ -34,6 +46,7 @@ _STATUSES = {
     **dict.fromkeys(("rejected", "reverted", "deprecated", "withdrawn", "abandoned", "obsolete"), Status.DEPRECATED),
     **dict.fromkeys(("superseded", "superceded", "replaced"), Status.SUPERSEDED),
 }
+_LONGEST_STATUS = 1000
 _RETIRED = (Status.SUPERSEDED, Status.DEPRECATED)
 
 
@@ -51,6 +64,7 @@ def read_adr(path: str, text: str) -> Parsed:
     statuses = [_status(line) for line in said]
     # adr-tools adds "Superseded by" below the old status.
     status = next((each for each in statuses if each in _RETIRED), None) or next(filter(None, statuses), None)
+    deciding_line = said[statuses.index(status)] if said else ""
     faults = []
     if said and not status:
         line = line_at(text, max(text.find(said[0]), 0))
@@ -73,6 +87,7 @@ def read_adr(path: str, text: str) -> Parsed:
         superseded_by=tuple(dict.fromkeys(successors)),
         reversal_conditions=reversal_conditions(plain),
         digest=digest(body) if "verdict" in body.lower() else "",
+        status_text=_wording(deciding_line),
     )
     return Parsed(decision, tuple(faults))
 
@@ -103,9 +118,28 @@ def _stated(header: Header, text: str, key: str) -> list[str]:
     return [field[1].strip()] if field else []
 
 
+def _as_it_stands(line: str) -> str:
+    return _AND_THEN.sub("", re.sub(r"~~.*?~~", "", line).lower())
+
+
+def _is_partly_retired(line: str) -> bool:
+    """What is left of such a decision still governs its code."""
+    # A link has the successor's title, which may have any words.
+    return bool(_PARTLY.match(_WHOLE_LINK.sub("it", line[:_LONGEST_STATUS])))
+
+
+def _wording(line: str) -> str:
+    """The status alone, without the date, the link or the remark that follows it."""
+    line = _as_it_stands(line)
+    if _is_partly_retired(line):
+        return f"{re.findall(_REPLACED, line)[0]} in part"
+    found = _WORDING.search(line)
+    return found[0][:40] if found else ""
+
+
 def _status(line: str) -> Status | None:
-    line = _AND_THEN.sub("", re.sub(r"~~.*?~~", "", line).lower())
-    if _PARTLY.match(line):
+    line = _as_it_stands(line)
+    if _is_partly_retired(line):
         return Status.IMPLEMENTED
     status = _STATUSES.get(word[0]) if (word := re.search(r"[a-z]+", line)) else None
     return status if status not in _RETIRED or _RETIRING.match(line) else None

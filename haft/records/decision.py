@@ -44,6 +44,7 @@ def read_decision(
         reversal_conditions=reversal_conditions(text),
         digest=digest(body) if "|" in body and "verdict" in body.lower() else "",
         states_problem=dialect.states_problem(path),
+        status_text=header.text("status").lower(),
     )
 
 

@@ -142,6 +142,8 @@ class Decision(Value, frozen=True, tag_field="record"):
     """Of its text below the header, if that has a verdict which a gate could have passed."""
     states_problem: bool = False
     """It is checked like any decision, but what it states is a problem that other decisions answer."""
+    status_text: str = ""
+    """Its status as the record words it, in lower case."""
 
     @property
     def says_implemented(self) -> bool:

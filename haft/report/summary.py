@@ -6,7 +6,7 @@ from haft.findings.finding import Finding
 from haft.findings.kinds import Severity
 from haft.records.layout import short_id
 from haft.records.model import Decision
-from haft.trust.report import Report
+from haft.trust.report import Report, Watch
 from haft.wording import count, inert, one_line
 
 _MOST_SYMBOLS = 10
@@ -32,24 +32,62 @@ def describe(finding: Finding, decisions: Mapping[str, Decision]) -> str:
     return ": ".join(filter(None, (whose(finding, decisions), what(finding))))
 
 
-def headline(found: Sequence[Finding], live: int) -> str:
-    old = sum(finding.old and not finding.caused_by for finding in found)
-    found = [finding for finding in found if not finding.caused_by and not finding.old]
-    drift = [finding for finding in found if finding.is_drift]
-    other_errors = sum(finding.severity is Severity.ERROR for finding in found) - len(drift)
+def headline(found: Sequence[Finding], watch: Watch, *, with_hint: bool = True) -> str:
+    """It is an all-clear only if some decision is watched. Leave the hint out where the next commands follow."""
+    errors, lesser = error_counts(found), _lesser_counts(found)
+    if errors:
+        line = f"{', '.join([*errors, *lesser])}; {watched(watch)}"
+    elif watch.watched:
+        drift = "new drift" if any(finding.old and not finding.caused_by for finding in found) else "drift"
+        line = f"All is well: {', '.join([f'no {drift}', *lesser])}; {watched(watch)}"
+    else:
+        line = ", ".join([watched(watch), *lesser])
+    return line + _hint(watch) if with_hint else line
+
+
+def watched(watch: Watch) -> str:
+    if watch.watched is None:
+        return "The scan did not count the watched decisions"
+    return f"{watch.watched} of {count(watch.live, 'decision is', 'decisions are')} watched"
+
+
+def watched_with_hint(watch: Watch) -> str:
+    return watched(watch) + _hint(watch)
+
+
+def _hint(watch: Watch) -> str:
+    if watch.watched is None:
+        return ". Run `haft repos scan`"
+    if watch.watched:
+        return ""
+    if not watch.live:
+        return ". Run `haft decide` and `haft bind`"
+    if watch.unbuilt:
+        return ". Run `haft baseline` once one is built, or `haft adopt` or `haft bind`"
+    return ". Run `haft adopt` or `haft bind`"
+
+
+def error_counts(found: Sequence[Finding]) -> list[str]:
+    errors = [finding for finding in found if finding.severity is Severity.ERROR and not finding.caused_by]
+    drift = [finding for finding in errors if finding.is_drift]
     parts = []
     if drift:
         files, decisions = len({f.path for f in drift}), len({f.decision for f in drift})
         parts.append(f"{count(files, 'file')} drifted under {count(decisions, 'decision')}")
-    if other_errors:
-        parts.append(count(other_errors, "other error" if drift else "error"))
-    if not parts:
-        parts.append(f"All is well: no {'new drift' if old else 'drift'} under {count(live, 'live decision')}")
-    if notices := len(found) - len(drift) - other_errors:
-        parts.append(count(notices, "notice"))
+    if others := len(errors) - len(drift):
+        parts.append(count(others, "other error" if drift else "error"))
+    return parts
+
+
+def _lesser_counts(found: Sequence[Finding]) -> list[str]:
+    notices = [finding for finding in found if finding.severity is Severity.NOTICE and not finding.caused_by]
+    old = sum(finding.old for finding in notices)
+    parts = []
+    if len(notices) > old:
+        parts.append(count(len(notices) - old, "notice"))
     if old:
         parts.append(f"{old} from before the merge base")
-    return ", ".join(parts)
+    return parts
 
 
 def counts(report: Report, found: Sequence[Finding]) -> dict[str, int]:
@@ -57,6 +95,8 @@ def counts(report: Report, found: Sequence[Finding]) -> dict[str, int]:
     return {
         "decisions": len(report.assessments),
         **{key.value: len(names) for key, names in (*report.by_state.items(), *report.by_trust.items())},
+        "watched": len(report.watched),
+        "unwatched": report.unwatched,
         "errors": errors,
         "notices": len(found) - errors,
     }

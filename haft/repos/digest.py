@@ -58,8 +58,8 @@ def compose(label: str, status: Status, result: Result, heard: Heard) -> tuple[M
     resolved = [line for key, line in told.items() if key.partition(" ")[0] not in places and key not in unknown]
     lines = list(_events(result, heard))
     if heard.findings is None:
-        title = f"haft: now watching {label}"
-        lines += [summary.headline(result.findings, result.live), *_listed(_new_lines(new, result), _MOST_IN_SUMMARY)]
+        title = f"haft: now {'watching' if result.watch.watched else 'scanning'} {label}"
+        lines += [summary.headline(result.findings, result.watch), *_listed(_new_lines(new, result), _MOST_IN_SUMMARY)]
     else:
         parts = []
         if new:
@@ -68,13 +68,16 @@ def compose(label: str, status: Status, result: Result, heard: Heard) -> tuple[M
         if resolved:
             parts.append(f"{len(resolved)} resolved")
             lines += ["Resolved:", *_listed(resolved, _MOST_LINES)]
+        if parts or (lines and not result.watch.watched):
+            lines.append(summary.watched_with_hint(result.watch))
         title = f"haft: {', '.join(parts) or 'news'} in {label}"
     now_told = {
         key: told.get(key) or _line([each], result) for key, each in worth.items() if key in told or not each.caused_by
     }
     is_bad = any(each.severity is Severity.ERROR for each in new)
     message = Message(title, "\n".join(lines), is_bad) if lines else None
-    return message, Heard(now_told | unknown, False, result.rewritten, bool(result.live or result.unreadable))
+    has_decisions = bool(result.live or result.unreadable)
+    return message, Heard(now_told | unknown, False, result.rewritten, has_decisions, bool(result.watch.watched))
 
 
 def _events(result: Result, heard: Heard) -> Iterator[str]:
@@ -83,6 +86,8 @@ def _events(result: Result, heard: Heard) -> Iterator[str]:
         yield "Scans work again."
     if heard.has_decisions and not result.live and not result.unreadable:
         yield "It no longer has any live decision."
+    elif heard.has_watched and not result.watch.watched:
+        yield "None of its decisions is watched any more."
     if heard.findings is not None and result.rewritten not in {"", heard.rewritten}:
         yield f"Its history was rewritten: commit {result.rewritten[:10]} is no longer on the scanned ref."
 

@@ -11,6 +11,14 @@ _GAUGES: dict[str, tuple[str, Callable[[Status], dict[str, float | None]]]] = {
         "Findings of the last scan that succeeded.",
         lambda status: {',severity="error"': status.errors, ',severity="notice"': status.notices},
     ),
+    "haft_decisions_watched": (
+        "Live decisions that are watched, as of the last scan that succeeded.",
+        lambda status: {"": status.watched},
+    ),
+    "haft_decisions_unwatched": (
+        "Live decisions that are not watched, as of the last scan that succeeded.",
+        lambda status: {"": status.unwatched},
+    ),
     "haft_last_success_timestamp_seconds": (
         "When the last scan that succeeded began, or 0.",
         lambda status: {"": status.last_success or 0},

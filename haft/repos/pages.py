@@ -28,7 +28,7 @@ class IndexRow(msgspec.Struct, frozen=True):
     """The fields are those of the JSON output, and of the index page's data."""
 
     name: str
-    state: Literal["clean", "errors", "out of date", "no report"]
+    state: Literal["clean", "unwatched", "errors", "out of date", "no report"]
     tone: str
     file: str | None
     headline: str
@@ -49,7 +49,7 @@ def write_all(registry: Registry, env: Mapping[str, str], directory: str, now: i
             row = IndexRow(repo.label, "out of date", "error", row.file, status.failure or "Its scans have stopped")
         rows.append(row)
         gc.collect()
-    rows.sort(key=lambda row: (row.tone != "error", row.name))
+    rows.sort(key=lambda row: (row.tone != "error", row.tone != "notice", row.name))
     index = {"repos": msgspec.to_builtins(rows), "at": dates.instant(now)}
     writes.apply([page(os.path.join(directory, "index.html"), index)])
     _withdraw_others(directory, {_file(repo) for repo in settings.repo})
@@ -73,6 +73,8 @@ def _write(repo: Repo, store: Store, status: Status, env: Mapping[str, str], dir
     headline = str(data["headline"])
     if counts["errors"]:
         return IndexRow(repo.label, "errors", "error", _file(repo), headline)
+    if not counts["watched"]:
+        return IndexRow(repo.label, "unwatched", "notice", _file(repo), headline)
     return IndexRow(repo.label, "clean", "active", _file(repo), headline)
 
 

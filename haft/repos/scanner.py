@@ -62,6 +62,8 @@ class Scanner:
                     commit=result.commit,
                     errors=result.summary["errors"],
                     notices=result.summary["notices"],
+                    watched=result.summary["watched"],
+                    unwatched=result.summary["unwatched"],
                 )
             status = replace(status, last_scan=start, duration=round(time.time() - start, 3))
             self._log(before, status)

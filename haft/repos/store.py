@@ -16,6 +16,7 @@ from haft.findings.flat import FlatFinding
 from haft.records.model import FORMAT
 from haft.repos import format1
 from haft.told import Told
+from haft.trust.report import Watch
 
 UNSTORED = "its results cannot be stored"
 
@@ -34,6 +35,9 @@ class Status(Struct, frozen=True):
     """With `errors` and `commit`, from the last scan that got that far."""
     undelivered: str | None = None
     """Why a notice is still to be sent."""
+    watched: int | None = None
+    unwatched: int | None = None
+    """With `watched`, from the same scan as `errors`. haft 0.1.0 counted neither."""
 
 
 class Governing(Struct, frozen=True):
@@ -61,6 +65,10 @@ class Result(Struct, frozen=True):
     flat_findings: list[FlatFinding] = field(name="findings", default_factory=list)
     """Only a result of haft 0.1.0 has these. They become `findings` as it is read."""
 
+    @property
+    def watch(self) -> Watch:
+        return Watch(self.summary.get("watched"), self.live)
+
     def __post_init__(self) -> None:
         self.findings.extend(map(format1.migrated, self.flat_findings))
         self.flat_findings.clear()
@@ -74,6 +82,7 @@ class Heard(Struct, frozen=True):
     is_failing: bool = False
     rewritten: str = ""
     has_decisions: bool = False
+    has_watched: bool = False
 
 
 class _Versioned(Struct):

@@ -32,9 +32,11 @@ class Row(Struct, frozen=True):
     failure: str | None
     undelivered: str | None
     overdue: bool
+    watched: int | None = None
+    unwatched: int | None = None
 
 
-class Detail(Row, frozen=True):
+class Detail(Row, frozen=True, kw_only=True):
     summary: dict[str, int]
     live: int
     decisions: dict[str, Governing]
@@ -60,6 +62,8 @@ def row(settings: Settings, repo: Repo, status: Status) -> Row:
         failure=status.failure,
         undelivered=status.undelivered,
         overdue=_is_overdue(settings.schedule(repo), status),
+        watched=status.watched,
+        unwatched=status.unwatched,
     )
 
 

@@ -35,6 +35,8 @@ class Case(Struct, frozen=True, gc=False):
     baseline: str | None = None
     findings: tuple[Finding, ...] = ()
     """What the checks have found, such as drift."""
+    watched: bool = False
+    """Whether a check holds some code to it."""
 
 
 def open_case(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from heapq import heapify, heappop, heappush
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -13,6 +14,16 @@ from haft.trust.lifecycle import NEVER, Assessment, OwnTrust, assess, own_trust
 from haft.trust.score import Link, Trust
 
 
+class Watch(NamedTuple):
+    """How many of the live decisions are watched."""
+
+    watched: int | None
+    """None in a result that haft 0.1.0 stored."""
+    live: int
+    unbuilt: int = 0
+    """How many have bindings, and wait only to be implemented."""
+
+
 class Report:
     def __init__(self, cases: Mapping[str, Case], unreadable: Mapping[str, int]) -> None:
         self._cases = cases
@@ -21,6 +32,8 @@ class Report:
         self.by_state: dict[State, set[str]] = {state: set() for state in State}
         self.by_trust: dict[Trust, set[str]] = {trust: set() for trust in Trust}
         """Of the live decisions."""
+        self.watched: set[str] = set()
+        self._unbuilt: set[str] = set()
         self.dependencies = Dependencies(cases, unreadable)
         self._upstream: dict[str, Link] = {}
         self._cycles: dict[str, Finding] = {}
@@ -32,6 +45,14 @@ class Report:
     @property
     def live(self) -> int:
         return len(self.assessments) - sum(len(self.by_state[state]) for state in RETIRED)
+
+    @property
+    def unwatched(self) -> int:
+        return self.live - len(self.watched)
+
+    @property
+    def watch(self) -> Watch:
+        return Watch(len(self.watched), self.live, len(self._unbuilt))
 
     @property
     def until(self) -> int:
@@ -96,9 +117,10 @@ class Report:
     def _unchanged_own_trust(self, name: str) -> OwnTrust | None:
         """What a decision's records gave, if nothing but its drift has changed since."""
         old = self.assessments.get(name)
-        if old and self.at <= old.own.until and replace(self._cases[name], findings=old.case.findings) == old.case:
-            return old.own
-        return None
+        if not old or self.at > old.own.until:
+            return None
+        as_checked_before = replace(self._cases[name], findings=old.case.findings, watched=old.case.watched)
+        return old.own if as_checked_before == old.case else None
 
     def _score(self, component: list[str], own_trusts: Mapping[str, OwnTrust]) -> None:
         """The decisions of a cycle share their weakest link, so closing a cycle can never raise a score."""
@@ -120,8 +142,13 @@ class Report:
         faults = (*self.dependencies.faults(name), *([self._cycles[name]] if name in self._cycles else ()))
         assessment = self.assessments[name] = assess(self._cases[name], own, self._upstream[name], faults)
         self.by_state[assessment.state].add(name)
-        if not assessment.case.retired:
+        case = assessment.case
+        if not case.retired:
             self.by_trust[assessment.trust].add(name)
+        if case.watched:
+            self.watched.add(name)
+        elif case.decision.bindings and not case.implemented and not case.retired:
+            self._unbuilt.add(name)
         if assessment.findings:
             self._with_findings.add(name)
         if not old or old.own is not own:
@@ -131,6 +158,12 @@ class Report:
 
     def _remove(self, name: str) -> Assessment | None:
         if old := self.assessments.pop(name, None):
-            for names in (self.by_state[old.state], self.by_trust[old.trust], self._with_findings):
+            for names in (
+                self.by_state[old.state],
+                self.by_trust[old.trust],
+                self.watched,
+                self._unbuilt,
+                self._with_findings,
+            ):
                 names.discard(name)
         return old

@@ -43,8 +43,8 @@ def test_the_loop_as_a_transcript(repo):
     steps = '\n  See why:     haft diff\n  Still true?  haft accept src/cache.py --reason "..."\n'
     assert repo.commit() == f"haft: this commit changed code under 1 decision\n\n{drift}{steps}"
     assert repo.haft("check", status=1).stdout == (
-        f"1 file drifted under 1 decision, 1 notice\n\n{drift}"
-        f"  blind spot    Cache quotes ({tag}): it has no evidence\n{steps}"
+        f"1 file drifted under 1 decision, 1 notice; 1 of 1 decision is watched\n\n{drift}"
+        f"  blind spot    1 implemented decision has no evidence: haft blindspots\n{steps}"
     )
     assert "-LIMIT = 1\n+LIMIT = 2\n" in repo.haft("diff", tag).stdout
     assert repo.haft("why", "src/cache.py").stdout.splitlines()[1:3] == [
@@ -55,7 +55,7 @@ def test_the_loop_as_a_transcript(repo):
     assert "haft diff src/cache.py" in repo.haft("scan", status=1).stdout
     assert "git add .haft/baselines/base-" in repo.haft("accept", tag, "--reason", "Still cached").stdout
     repo.haft("measure", tag, "--verdict", "accepted")
-    assert repo.haft("check").stdout == "All is well: no drift under 1 live decision\n"
+    assert repo.haft("check").stdout == "All is well: no drift; 1 of 1 decision is watched\n"
     assert "review of src/cache.py by Tester: Still cached" in repo.haft("show", tag).stdout
 
 
@@ -136,7 +136,7 @@ def test_title_and_note_read_back_the_same(repo):
 
 
 def test_with_only_notices_text_json_and_status_agree(repo):
-    repo.decide("Later", "src/later.py")
+    repo.decide("Later", "src/later.py", "src/cache.py")
     assert repo.haft("check").stdout.startswith("All is well")
     summary = repo.json("check", status=0)["summary"]
     assert (summary["errors"], summary["notices"] > 0) == (0, True)

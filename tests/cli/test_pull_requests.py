@@ -107,7 +107,8 @@ def test_sarif(hostile):
 def test_github_annotations_stay_one_command_each(hostile):
     annotation, headline = hostile.haft("check", "--format", "github", status=1).stdout.splitlines()
     assert annotation.startswith("::error file=src/a%2C b%25.py,line=2,title=haft%3A modified::@all")
-    assert ("100%25 ::error::x" in annotation, headline) == (True, "1 file drifted under 1 decision, 1 notice")
+    assert "100%25 ::error::x" in annotation
+    assert headline == "1 file drifted under 1 decision, 1 notice; 1 of 1 decision is watched"
 
 
 def test_markdown_keeps_users_text_in_code_spans(hostile):

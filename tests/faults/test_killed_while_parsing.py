@@ -45,5 +45,5 @@ def test_nothing_is_left_running_and_the_next_answer_is_whole(sandbox, repo, vic
                 os.killpg(command.pid, signal.SIGKILL)
         out, err = command.communicate()
     assert "Traceback" not in err
-    assert victim != "worker" or "1600 live decisions" in out
+    assert victim != "worker" or "of 1600 decisions are watched" in out
     assert len(repo.json("list")["decisions"]) == 1600

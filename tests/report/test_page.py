@@ -41,7 +41,7 @@ def test_the_build_host_writes_a_report_for_each_and_an_index(sandbox, repo):
     (sandbox.directory / "bare/.haft/decisions").mkdir(parents=True)
     (sandbox.directory / "bare/.haft/decisions/private.md").write_text("# Not committed\n")
     rows = repo.json("repos", "report", "--output", "www", status=1)["repos"]
-    assert [row["state"] for row in rows] == ["errors", "no report", "clean"]
+    assert [row["state"] for row in rows] == ["errors", "no report", "unwatched"]
     (index,) = browse(repo, "www/index.html", {})
     drifted, empty = (browse(repo, f"www/{link}", {})[0]["text"] for link in index["links"])
     assert ("+LIMIT = 2" in drifted, "No decisions yet" in empty) == (True, True)

@@ -57,7 +57,7 @@ def mcp(session: Session) -> Reply:
     return Reply(0)
 
 
-@command("agent-hook", "haft agent-hook < event.json", hidden=True)
+@command("agent-hook", "haft agent-hook < event.json", hidden=True, warns=False)
 @click.argument("given", default="")
 def agent_hook(session: Session, given: str) -> Answer[AgentHookJson] | Reply:
     """Before an edit, name the decisions on the file; after it, those that it drifted. It never stops an edit."""

@@ -35,7 +35,7 @@ def board(session: Session) -> Answer[StatusJson] | Reply:
     return Reply(2 if app.return_code else 0)
 
 
-@view("board-rows", "haft board-rows attention cache --json", hidden=True)
+@view("board-rows", "haft board-rows attention cache --json", hidden=True, warns=False)
 @click.argument("tab", type=click.Choice(list(TABS)))
 @click.argument("query", default="")
 def board_rows(_: Session, workspace: Workspace, report: Report, tab: str, query: str) -> Answer[Sheet]:

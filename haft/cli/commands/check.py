@@ -47,7 +47,7 @@ class ScanJson(Struct, frozen=True):
     findings: list[ScannedFindingJson]
 
 
-@view("check", "haft check\nhaft check --since origin/main --format github")
+@view("check", "haft check\nhaft check --since origin/main --format github", warns=False)
 @click.option(
     "--since", "base", metavar="REF", help="Fail only for what is new, or changed again, since the merge base."
 )
@@ -65,7 +65,7 @@ def check(
     return _answer(session, workspace, report, found, lambda: overview_json(report, found), show_all, form)
 
 
-@view("scan", "haft scan", rehash=True)
+@view("scan", "haft scan", rehash=True, warns=False)
 @_all
 @_format
 def scan(session: Session, workspace: Workspace, report: Report, show_all: bool, form: str) -> Answer[ScanJson] | Reply:
@@ -102,7 +102,7 @@ def _answer[Result](
         return session.reply(Answer(lambda: sarif(found, decisions), list, status))
 
     def text() -> Iterator[str]:
-        headline = summary.headline(found, report.live)
+        headline = summary.headline(found, report.watch, with_hint=form != "text")
         if form == "markdown":
             yield from markdown(headline, found, decisions)
         elif form == "github":
@@ -112,10 +112,11 @@ def _answer[Result](
             yield from findings_text.no_decisions(terminal)
         else:
             yield terminal.paint(headline, "bold")
-            rows = None if show_all else terminal.rows - _FRAME_ROWS
             shown = found if show_all else [finding for finding in found if not finding.old]
+            steps = advice.summary_steps(terminal, shown, report.watch)
+            rows = None if show_all else terminal.rows - _FRAME_ROWS - max(len(steps) - 3, 0)
             yield from findings_text.listing(terminal, shown, decisions, rows, with_actions=with_actions)
-            if steps := advice.next_steps(terminal, shown):
+            if steps:
                 yield from terminal.steps(*steps)
 
     return Answer(result, text, status)

@@ -1,12 +1,12 @@
 """`haft diff`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import click
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
-from haft.cli import advice, diff_text, findings_text
+from haft.cli import advice, diff_text, findings_text, watch_text
 from haft.cli.command import view
 from haft.cli.session import Answer, Session
 from haft.engine.workspace import Workspace
@@ -14,8 +14,12 @@ from haft.findings.flat import FlatFinding, flatten
 from haft.findings.kinds import FETCH
 from haft.queries.diff import Change, changes, patch
 from haft.queries.targets import select
+from haft.trust import watching
 from haft.trust.report import Report
+from haft.trust.watching import Unwatched
 from haft.wording import count
+
+_NO_DIFFERENCE = "Nothing differs from its baseline"
 
 
 class ChangedFileJson(FlatFinding, frozen=True, kw_only=True):
@@ -32,6 +36,8 @@ class DiffJson(Struct, frozen=True):
     files: list[ChangedFileJson]
     findings: list[FlatFinding]
     baseline_unknown: list[str]
+    watched: int
+    unwatched: int
 
 
 @view("diff", "haft diff src/cache.py")
@@ -47,10 +53,12 @@ def answer(session: Session, workspace: Workspace, targets: tuple[str, ...]) -> 
     changed = changes(workspace, chosen)
     unknown = sorted(name for name in chosen if name in comparisons and not comparisons[name].is_known)
 
+    report = workspace.report
+
     def result() -> DiffJson:
         files = [_file_json(workspace, change) for change in changed]
         findings = flatten(finding for change in changed for finding in change.findings)
-        return DiffJson(files, findings, unknown)
+        return DiffJson(files, findings, unknown, len(report.watched), report.unwatched)
 
     def text() -> Iterator[str]:
         for number, change in enumerate(changed):
@@ -69,11 +77,22 @@ def answer(session: Session, workspace: Workspace, targets: tuple[str, ...]) -> 
         if unknown:
             yield f"This clone lacks the baseline of {count(len(unknown), 'decision')}."
             steps.append(("Fetch it:", FETCH))
+        elif not changed and targets and (unwatched := _unwatched(workspace, chosen)):
+            if len(unwatched) < len(chosen):
+                yield _NO_DIFFERENCE + "."
+            yield from watch_text.lines(terminal, unwatched)
+            steps += watch_text.steps(unwatched[0])
         elif not changed:
-            yield "Nothing differs from its baseline."
+            yield watch_text.all_clear(_NO_DIFFERENCE, report.watch)
+            steps += advice.watch_steps(report.watch)
         yield from terminal.steps(*steps or [("Next:", "haft status")])
 
     return Answer(result, text)
+
+
+def _unwatched(workspace: Workspace, names: Iterable[str]) -> list[Unwatched]:
+    cases = (workspace.cases[name] for name in sorted(names))
+    return [watching.of_case(case) for case in cases if not case.watched]
 
 
 def _file_json(workspace: Workspace, change: Change) -> ChangedFileJson:

@@ -73,7 +73,7 @@ def hooks_status(session: Session) -> Answer[HooksJson]:
     return _answer(session, hooks.status(session.repository(), sys.executable))
 
 
-@command("run", "haft hooks run post-commit")
+@command("run", "haft hooks run post-commit", warns=False)
 @click.argument("name", type=click.Choice(hooks.HOOKS))
 @click.argument("arguments", nargs=-1)
 def run(session: Session, name: str, arguments: tuple[str, ...]) -> Answer[NoticeJson | PreCommitJson | PrePushJson]:
@@ -129,7 +129,7 @@ def _before_push(session: Session, remote: str) -> Answer[PrePushJson]:
 
     def text() -> Iterator[str]:
         for workspace, found in stopped:
-            yield terminal.paint(f"haft: this push brings {summary.headline(found, 0)}", "bold")
+            yield terminal.paint(f"haft: this push brings {', '.join(summary.error_counts(found))}", "bold")
             yield from findings_text.listing(terminal, found, workspace.catalog.decisions, _GATE_ROWS)
         if stopped:
             yield from terminal.steps(("See why:", "haft diff"), ("Push anyway:", "git push --no-verify"))

@@ -16,6 +16,7 @@ from haft.engine.workspace import Workspace
 from haft.findings.finding import Finding
 from haft.findings.flat import FlatFinding, flatten
 from haft.queries.incoming import Arrival, Incoming
+from haft.report import summary
 from haft.trust.case import State
 from haft.trust.lifecycle import Assessment
 from haft.trust.report import Report
@@ -23,6 +24,7 @@ from haft.trust.score import Trust
 from haft.wording import count
 
 _ORDER = {state: rank for rank, state in enumerate(State)}
+_STATES = [*(state.value for state in State), "shipped", "incoming", "watched", "unwatched"]
 _all = click.option("--all", "show_all", is_flag=True, help="List everything, not only what fits one screen.")
 
 
@@ -33,12 +35,12 @@ class StaleDecisionJson(DecisionJson, frozen=True, kw_only=True):
 
 class StaleJson(Struct, frozen=True):
     decisions: list[StaleDecisionJson]
+    watched: int
+    unwatched: int
 
 
 @view("list", "haft list --state stale", reads_refs=True)
-@click.option(
-    "--state", type=click.Choice([*(state.value for state in State), "shipped", "incoming"]), help="Only this state."
-)
+@click.option("--state", type=click.Choice(_STATES), help="Only this state.")
 @click.option("--tag", help="Only those with this tag.")
 @_all
 def list_decisions(
@@ -51,6 +53,9 @@ def list_decisions(
     chosen = [assessments[name] for name in names]
     if state == "shipped":
         chosen = [each for each in chosen if each.own.shipped and not each.case.retired]
+    elif state in {"watched", "unwatched"}:
+        live = (each for each in chosen if not each.case.retired and each.case.decision.id in report.assessments)
+        chosen = [each for each in live if each.case.watched == (state == "watched")]
     elif state and state != "incoming":
         chosen = [each for each in chosen if each.state == state]
     if tag is not None:
@@ -64,7 +69,10 @@ def list_decisions(
         else:
             ranked = sorted(chosen, key=lambda each: _ORDER[each.state])
             yield from _table(terminal, ranked, "list", show_all, arrivals)
-            yield from terminal.steps(("Next:", f"haft show {advice.handle(ranked[0].case.decision.id)}"))
+            steps = [("Next:", f"haft show {advice.handle(ranked[0].case.decision.id)}")]
+            if report.live and (state == "unwatched" or not report.watched):
+                steps += advice.binding_steps(report.watch)
+            yield from terminal.steps(*steps)
 
     return Answer(lambda: decisions_json(workspace, chosen, arrivals), text)
 
@@ -97,7 +105,8 @@ def stale(session: Session, workspace: Workspace, report: Report, show_all: bool
     chosen = [report.assessments[name] for name in sorted(report.by_state[State.STALE])]
 
     def text() -> Iterator[str]:
-        lines = [terminal.paint(count(len(chosen), "stale decision") if chosen else "No decision is stale.", "bold")]
+        heading = count(len(chosen), "stale decision") if chosen else "No decision is stale"
+        lines = [terminal.paint(f"{heading}; {summary.watched(report.watch)}", "bold")]
         for shown, each in enumerate(chosen):
             block = [f"  {findings_text.name(each.case.decision, terminal.columns - 3)}"]
             block += [f"      {clip(reason, terminal.columns - 7)}" for reason in decision_text.reasons(each)]
@@ -107,9 +116,11 @@ def stale(session: Session, workspace: Workspace, report: Report, show_all: bool
             lines += block
         yield from lines
         found = sorted((finding for each in chosen for finding in each.findings), key=Finding.order)
-        yield from terminal.steps(*advice.next_steps(terminal, found) or [("What is ahead:", "haft decay")])
+        yield from terminal.steps(
+            *advice.summary_steps(terminal, found, report.watch) or [("What is ahead:", "haft decay")]
+        )
 
-    return Answer(lambda: StaleJson(list(map(_stale_json, chosen))), text)
+    return Answer(lambda: StaleJson(list(map(_stale_json, chosen)), len(report.watched), report.unwatched), text)
 
 
 def _stale_json(assessment: Assessment) -> StaleDecisionJson:
@@ -128,7 +139,7 @@ def _table(
     arrivals: Mapping[str, Arrival] = {},
 ) -> Iterator[str]:
     """It is cut only on a terminal, so that a pipe to `grep` sees everything."""
-    shown = assessments if show_all or not terminal.is_present else assessments[: terminal.rows - 4]
+    shown = assessments if show_all or not terminal.is_present else assessments[: terminal.rows - 7]
     yield from decision_text.table(terminal, shown, arrivals)
     if len(shown) < len(assessments):
         yield terminal.more(len(assessments) - len(shown), f"haft {command} --all")

@@ -1,6 +1,7 @@
 """`haft recall`."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 import click
 from msgspec import Struct
@@ -10,6 +11,7 @@ from haft.cli import advice
 from haft.cli.command import Date, Query, command
 from haft.cli.session import Answer, Session
 from haft.cli.terminal import Terminal, clip
+from haft.errors import HaftError
 from haft.recall import search
 from haft.recall.search import Recalled
 from haft.records.layout import short_id
@@ -37,6 +39,10 @@ def recall(session: Session, words: tuple[str, ...], limit: int, at: int | None)
     """Find decisions by a whole sentence, here and in your other repositories."""
     here, terminal = session.root_if_any(), session.terminal
     found = search.recall(session.host, session.request.env, here, " ".join(words), limit, at)
+    if here:
+        # Only so that the answer warns of what cannot be read here.
+        with suppress(HaftError), session.host.visit(here) as workspace:
+            session.opened = workspace
 
     def text() -> Iterator[str]:
         if not found:

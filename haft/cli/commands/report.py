@@ -19,7 +19,7 @@ class ReportJson(Struct, frozen=True):
     summary: SummaryJson
 
 
-@command("report", "haft report --output decisions.html")
+@command("report", "haft report --output decisions.html", warns=False)
 @click.option(
     "--output", "-o", default="haft-report.html", metavar="FILE", help="The file to write. Default: haft-report.html."
 )

@@ -36,14 +36,16 @@ _socket = click.option("--socket", "host", metavar="PATH", help="Read a build ho
 _all = click.option("--all", "show_all", is_flag=True, help="Go on past one screen.")
 
 
+_WITHOUT_WATCHED = {"not": {"required": ["watched"]}}
+
 type _IndexRow = IndexRow
 """An alias is evaluated only on demand, so defining a result with it does not import the report's code."""
 type _SummaryIfScanned = Annotated[
-    dict[str, int], Meta(extra_json_schema={"anyOf": [{"$ref": "#/$defs/Summary"}, {"const": {}}]})
+    dict[str, int], Meta(extra_json_schema={"anyOf": [{"$ref": "#/$defs/Summary"}, _WITHOUT_WATCHED]})
 ]
 
 
-class RegisteredJson(Row, frozen=True):
+class RegisteredJson(Row, frozen=True, kw_only=True):
     config: str
 
 
@@ -52,8 +54,8 @@ class RemovedJson(Struct, frozen=True):
     ref: str | None
 
 
-class RepoDetailJson(Row, frozen=True):
-    """The summary is empty before the first good scan."""
+class RepoDetailJson(Row, frozen=True, kw_only=True):
+    """The summary is empty before the first good scan. One that haft 0.1.0 stored lacks watched and unwatched."""
 
     summary: _SummaryIfScanned
     live: int

@@ -9,7 +9,7 @@ from itertools import groupby
 import click
 
 from haft import processes
-from haft.cli import decision_text, diff_text, findings_text
+from haft.cli import advice, decision_text, diff_text, findings_text, watch_text
 from haft.cli.command import command
 from haft.cli.commands import diff
 from haft.cli.session import Answer, Session
@@ -66,12 +66,13 @@ def review(session: Session, targets: tuple[str, ...]) -> Answer[diff.DiffJson] 
     lines = [
         f"{count(len(files), 'file')} with drift: {summary or 'none answered'}"
         if files
-        else "There is no drift to review."
+        else watch_text.all_clear("There is no drift to review", workspace.report.watch)
     ]
     wrote = walk.done.keys() - {"skipped"}
-    ending = session.terminal.steps(
-        ("Commit with:", f"git add {session.terminal.words(['.haft'])}") if wrote else ("Next:", "haft status")
-    )
+    steps = [] if files else advice.watch_steps(workspace.report.watch)
+    if wrote:
+        steps.append(("Commit with:", f"git add {session.terminal.words(['.haft'])}"))
+    ending = session.terminal.steps(*steps or [("Next:", "haft status")])
     return session.reply(Answer(dict, lambda: [*lines, *ending]))
 
 

@@ -7,7 +7,7 @@ import click
 from msgspec.structs import asdict
 
 from haft.checks.drift import DriftCheck
-from haft.cli import advice, decision_text, findings_text, timeline
+from haft.cli import advice, decision_text, findings_text, timeline, watch_text
 from haft.cli.command import view
 from haft.cli.results.breakdown import EvidenceJson, breakdown_json, evidence_json
 from haft.cli.results.decision import decision_json
@@ -37,6 +37,8 @@ from haft.records import dates
 from haft.records.layout import short_id
 from haft.records.model import PROBLEM, Annex, Decision, Document, Evidence, Gate, Record, Refresh
 from haft.report.json_fields import instant
+from haft.trust import watching
+from haft.trust.case import Case
 from haft.trust.lifecycle import Assessment
 from haft.trust.report import Report
 from haft.wording import count, cut_line, inert, listed
@@ -206,6 +208,8 @@ def _decision(
         facts = {
             "id": inert(decision.id),
             "state": f"{decision_text.state(terminal, assessment)} ({_progress(assessment)})",
+            "status": inert(decision.status_text),
+            "watched": _watched(case),
             "R_eff": f"{decision_text.score(terminal, assessment)}: {clip(assessment.cause(), terminal.columns - 35)}",
             "incoming": f"a newer version is on {inert(arrival.branch)}" if arrival else "",
             "replaced by": _ids(case.successors),
@@ -223,9 +227,12 @@ def _decision(
         yield from _head(terminal, decision, facts)
         yield from decision_text.reversal(terminal, decision, "  ")
         yield from _body(terminal, decision, body, limit)
-        yield from findings_text.listing(terminal, found, {}, limit and limit - 2)
+        yield from findings_text.listing(terminal, found, {}, limit and limit - 2, is_one_decision=True)
         yield from _history(terminal, events, limit)
-        yield from terminal.steps(*advice.next_steps(terminal, found) or [_next_step(assessment)])
+        steps = advice.next_steps(terminal, found)
+        if not case.watched:
+            steps += watch_text.steps(watching.of_case(case))
+        yield from terminal.steps(*steps or [_next_step(assessment)])
 
     return Answer(result, text)
 
@@ -236,13 +243,15 @@ def _progress(assessment: Assessment) -> str:
     return "implemented, not measured" if assessment.case.implemented else "not implemented"
 
 
+def _watched(case: Case) -> str:
+    return "yes" if case.watched else f"no: {watch_text.cause(watching.of_case(case))}"
+
+
 def _next_step(assessment: Assessment) -> tuple[str, str]:
     handle = advice.handle(assessment.case.decision.id)
     if assessment.case.retired or assessment.own.shipped:
         return "Next:", f"haft score {handle}"
-    if assessment.case.implemented:
-        return "Did it work?", f"haft measure {handle} --verdict accepted"
-    return "Once built:", f"haft baseline {handle}"
+    return "Did it work?", f"haft measure {handle} --verdict accepted"
 
 
 def _ids(names: Sequence[str]) -> str:

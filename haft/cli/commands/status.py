@@ -45,7 +45,7 @@ class StatusJson(OverviewJson, frozen=True):
     incoming: list[DecisionJson]
 
 
-@view("status", "haft status", reads_refs=True)
+@view("status", "haft status", reads_refs=True, warns=False)
 def status(session: Session, workspace: Workspace, report: Report) -> Answer[StatusJson]:
     """Show states, trust, coverage and what needs attention."""
     terminal = session.terminal
@@ -82,11 +82,11 @@ def status(session: Session, workspace: Workspace, report: Report) -> Answer[Sta
             top.append(f"{label}: {findings_text.names(problems, terminal.columns - len(label) - 3)}")
         top += decision_text.incoming(terminal, arrivals)
         if states or found:
-            top += ["", terminal.paint(summary.headline(found, report.live), "bold")]
-        steps = advice.next_steps(terminal, found)
+            top += ["", terminal.paint(summary.headline(found, report.watch, with_hint=False), "bold")]
+        steps = advice.summary_steps(terminal, found, report.watch)
         if uncommitted:
             steps.append(advice.commit_step(terminal, uncommitted))
-        bottom = terminal.steps(*steps or [("Next:", "haft list") if states else advice.FIRST_STEP])
+        bottom = terminal.steps(*steps or [("Next:", "haft list")])
         yield from top
         yield from findings_text.listing(
             terminal, found, workspace.catalog.decisions, _SCREEN - len(top) - len(bottom) - 1

@@ -69,6 +69,8 @@ def why(
         through = "" if path in bindings else f"  via {terminal.path(bindings[0])}"
         if arrival := arrivals.get(decision.id):
             through += f"  ({decision_text.origin(arrival)})"
+        elif not assessment(decision.id).case.watched:
+            through += "  (not watched)"
         title = findings_text.name(decision, max(width - len(through), 40))
         yield f"  {decision_text.state(terminal, assessment(decision.id), 8)} {title}{through}"
         if with_reason and (reason := gist(record_text.body(workspace, decision, arrival))):

@@ -22,8 +22,10 @@ class DecisionJson(Struct, frozen=True, gc=False):
     id: str
     title: str
     path: str
+    status: str | None
     state: State
     implemented: bool
+    watched: bool
     shipped: Verdict | None
     r_eff: Score
     trust: Trust
@@ -42,8 +44,10 @@ def decision_json(assessment: Assessment, arrival: Arrival | None = None) -> Dec
         case.decision.id,
         case.decision.title,
         case.decision.path,
+        case.decision.status_text or None,
         assessment.state,
         case.implemented,
+        case.watched,
         assessment.own.shipped,
         assessment.weakest.score / 100,
         assessment.trust,

@@ -21,6 +21,8 @@ class SummaryJson(Struct, frozen=True):
     needs_review: int
     blind_spot: int
     adequate: int
+    watched: int
+    unwatched: int
     errors: int
     notices: int
 

@@ -74,7 +74,9 @@ function drawReport() {
 
   function decision(each, isOpen) {
     const isScored = each.trust !== "blind_spot";
-    const head = [badge(each.state, `${each.state} ${isScored ? each.r_eff.toFixed(2) : ""}`), each.title];
+    const remark = [each.status, each.watched ? "watched" : "not watched"].filter(Boolean).join(", ");
+    const head = [badge(each.state, `${each.state} ${isScored ? each.r_eff.toFixed(2) : ""}`), html("span", "", each.title),
+      html("span", "dim after", remark)];
     return foldable(head, () => [
       html("p", "dim", html("code", "", each.path)),
       html("p", "", isScored ? `Its weakest link: ${each.cause}` : "It has no evidence."),
@@ -165,7 +167,7 @@ function drawReport() {
     const section = (name, number, ...children) => fill(html("section", ""), { id: name.toLowerCase() },
       [html("h2", "", name, " ", html("span", "dim", `${number}`)), ...children]);
     main.replaceChildren(
-      section("Findings", findings.length, listing(findings, finding, none("Nothing needs attention."), "", 10)),
+      section("Findings", findings.length, listing(findings, finding, none(data.summary.watched ? "Nothing needs attention." : "No decision is watched, so no drift can be found."), "", 10)),
       section("Decisions", chosen.length, listing(chosen, (each) => decision(each, Boolean(query) && chosen.length === 1),
         none("There are none yet. Record one with `haft decide`."), "", 10)),
       section("Coverage", modules.length, listing(modules, module, none("There is no source code."), "map", 24)),
@@ -182,7 +184,7 @@ function drawReport() {
   document.body.append(
     html("h1", "", data.name),
     html("p", "dim", `Engineering decisions as of ${data.at.slice(0, 16).replace("T", " ")} UTC`, data.commit && `, at ${data.commit}`),
-    html("p", `headline ${summary.errors ? "error" : ""}`, summary.decisions || summary.errors ? data.headline : "No decisions yet"),
+    html("p", `headline ${summary.errors ? "error" : summary.watched ? "" : "notice"}`, summary.decisions || summary.errors ? data.headline : "No decisions yet"),
     html("div", "tiles", tile(summary.active, "active", "active"), tile(summary.pending, "pending"),
       tile(summary.stale, "stale", "stale"), tile(summary.superseded + summary.deprecated, "retired"),
       tile(summary.blind_spot, "with no evidence", "notice"), tile(`${coverage.percent}%`, "of modules covered")),
