@@ -1,6 +1,7 @@
 """The actions that write baseline files. Only `accept` clears drift."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -25,6 +26,14 @@ from haft.records.baseline_file import write_baselines
 from haft.records.model import Baseline, BaselineAction, Decision, Entry
 
 type _Planned = Mapping[str, Sequence[Entry]]
+
+
+class Widened(NamedTuple):
+    """Each list has a decision's id once for each of its symbols."""
+
+    done: list[str]
+    left: list[str]
+    """This clone lacks the code as it was recorded."""
 
 
 class Baselining:
@@ -56,6 +65,41 @@ class Baselining:
         if recorded:
             self._write({**fresh, **provisional}, BaselineAction.SNAPSHOT, baselined=True)
         return recorded
+
+    def widen(self, decisions: Iterable[Decision]) -> Widened:
+        """Make each baseline that covers only a symbol's own text cover what the symbol used when it was recorded.
+
+        The own text stays as it was recorded, and so does any drift in it.
+        """
+        rounds: list[dict[str, list[Entry]]] = []
+        widened = Widened([], [])
+        for decision in decisions:
+            comparison = self._workspace.comparisons.get(decision.id)
+            keys = comparison.narrow_symbols() if comparison else []
+            recorded = self._workspace.catalog.ledger.by_subject(decision.id) if keys else {}
+            for key in keys:
+                current = {name: recorded[key][name] for name in Lineage(recorded[key]).current()}
+                wider = [self._wider(name, entry) for name, entry in current.items() if entry.is_narrow]
+                if not all(entry.uses for entry in wider):
+                    widened.left.append(decision.id)
+                    continue
+                widened.done.append(decision.id)
+                # A file has one entry for a subject, and merged branches may have left several to be widened.
+                rounds += [{} for _ in range(len(wider) - len(rounds))]
+                for entries, entry in zip(rounds, wider, strict=False):
+                    entries.setdefault(decision.id, []).append(entry)
+        for entries in rounds:
+            self._write(entries, BaselineAction.SNAPSHOT)
+        return widened
+
+    def _wider(self, file_id: str, entry: Entry) -> Entry:
+        contents, repo = self._workspace.contents, self._workspace.repo
+        used = filling.recorded_uses(contents, entry)
+        present = self._workspace.tree.version(entry.path)
+        # Content that was accepted and never committed is in no clone, so the present is all there is.
+        if not used and present and not repo.objects.shallow and not repo.is_partial:
+            used = filling.recorded_uses(contents, replace(entry, blob=present.blob))
+        return replace(_again(entry), follows=(file_id,), uses=used)
 
     def bind(self, decision: Decision, bindings: Sequence[str]) -> None:
         """Snapshot what new bindings bring in. Whatever has an entry, or had drift, stays as it is."""
@@ -104,7 +148,7 @@ class Baselining:
                 )
             if not comparison.is_known:
                 pinned[name] = self._covered(comparison.decision.bindings)
-            elif due := {key for key in _unsettled(comparison) if keys is None or key in keys}:
+            elif due := _due(comparison, keys):
                 reviewed[name] = due
         self.record(self._workspace.cases[name].decision for name in reviewed)
         moves = self._moves(reviewed)
@@ -159,7 +203,9 @@ class Baselining:
     def _restated(self, comparison: Comparison, key: str) -> Entry:
         path, symbol = split(key)
         (known,) = comparison.entries_for(key) or (Entry(path, "", symbol=symbol),)
-        return Entry(path, known.blob, known.hash, (), symbol, known.fingerprint if known.symbol == symbol else "")
+        if known.symbol != symbol:
+            return Entry(path, known.blob, known.hash, symbol=symbol)
+        return _again(known)
 
     def _write(self, entries: _Planned, action: BaselineAction, reason: str = "", *, baselined: bool = False) -> None:
         plan, catalog = self._plan, self._workspace.catalog
@@ -192,11 +238,18 @@ class Baselining:
         if not earlier and action is BaselineAction.SNAPSHOT:
             return entry
         lineage = Lineage(earlier)
-        current = lineage.current()
+        # An entry that names what it follows replaces that one alone.
+        current = list(entry.follows) or lineage.current()
         if (key := (entry, tuple(earlier.values()))) not in changes:
-            followed = [earlier[name] for name in current]
+            followed = {name: earlier[name] for name in current}
             changes[key] = filling.with_change(self._workspace.contents, entry, lineage, followed)
         return replace(changes[key], follows=tuple(current))
+
+
+def _again(entry: Entry) -> Entry:
+    """What an entry says of its subject, without how it came about."""
+    used = entry.uses and replace(entry.uses, lines=())
+    return Entry(entry.path, entry.blob, entry.hash, symbol=entry.symbol, fingerprint=entry.fingerprint, uses=used)
 
 
 def _with_origins(entries: Sequence[Entry], moves: Mapping[str, str]) -> list[Entry]:
@@ -224,8 +277,14 @@ def _is_free(comparison: Comparison, key: str) -> bool:
     )
 
 
-def _unsettled(comparison: Comparison) -> set[str]:
-    """The subjects with drift, and those for which merged branches have left more than one version current."""
-    contested = {key for key, entries in comparison.entries.items() if len({entry.blob for entry in entries}) > 1}
+def _due(comparison: Comparison, keys: Collection[str] | None) -> set[str]:
+    """The subjects with drift, among some or all.
+
+    Of reviews that could not be merged each is clean. To name such a subject settles which of them holds.
+    """
     drifted = {key for key, drift in comparison.drift.items() if drift.kind is not Kind.UNMATCHED_BINDING}
-    return drifted | (contested & comparison.covered)
+    if keys is None:
+        return drifted
+    named = comparison.covered.intersection(keys)
+    contested = (key for key in named if len({entry.blob for entry in comparison.entries.get(key, ())}) > 1)
+    return drifted.intersection(keys).union(key for key in contested if comparison.merged(key) is None)

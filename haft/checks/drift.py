@@ -8,7 +8,7 @@ from haft.checks.check import Check, Sources
 from haft.checks.provisional import Provisional, is_unbound_adr
 from haft.drift.compare import PROVISIONAL, Comparison, Source
 from haft.drift.judge_cache import JudgeCache
-from haft.findings.details import Unrecorded
+from haft.findings.details import Narrow, Unrecorded
 from haft.findings.finding import Finding
 from haft.findings.kinds import Kind
 from haft.git.worktree import Mode
@@ -31,6 +31,8 @@ class DriftCheck(Check):
         """Those of them that ought to have a baseline recorded."""
         self._watched: set[str] = set()
         """Those of them with a binding that matches something."""
+        self._narrow: dict[str, int] = {}
+        """For those that have any, the number of symbols whose baseline covers only their own text."""
         self._outdated: set[str] = set()
         """The decisions to compare afresh. A moved HEAD is noticed only once, so these outlast a failed update."""
 
@@ -43,17 +45,19 @@ class DriftCheck(Check):
             if name not in self._outdated:
                 for path in paths:
                     self.comparisons[name].recheck(path)
+        self.sources.contents.drop_trees()
         compared = self._outdated.union(to_recheck)
         self._note_watched(compared)
         self._outdated = set()
         return compared
 
     def findings(self) -> Iterable[Finding]:
-        if not self._unrecorded:
-            return ()
-        details = Unrecorded(len(self._unrecorded))
-        message = f"{details.risk()}: haft baseline --all"
-        return [Finding.of(Kind.BASELINE_PROVISIONAL, None, layout.BASELINES, message, details)]
+        found = []
+        if self._unrecorded:
+            found.append(_needs_recording(Kind.BASELINE_PROVISIONAL, Unrecorded(len(self._unrecorded))))
+        if self._narrow:
+            found.append(_needs_recording(Kind.BASELINE_NARROW, Narrow(sum(self._narrow.values()))))
+        return found
 
     def findings_of(self, decision: str) -> Sequence[Finding]:
         comparison = self.comparisons.get(decision)
@@ -114,8 +118,11 @@ class DriftCheck(Check):
         comparison = self._comparison(case) if case else None
         self.comparisons.pop(name, None)
         self._unrecorded.pop(name, None)
+        self._narrow.pop(name, None)
         if comparison:
             self.comparisons[name] = comparison
+            if narrow := comparison.narrow_symbols():
+                self._narrow[name] = len(narrow)
             if comparison.source in PROVISIONAL and not is_unbound_adr(comparison.decision):
                 self._unrecorded[name] = comparison.source
 
@@ -146,3 +153,7 @@ class DriftCheck(Check):
                 if entry.blob and present and present != entry.blob:
                     yield entry.path, entry.blob
                     yield entry.path, present
+
+
+def _needs_recording(kind: Kind, details: Unrecorded | Narrow) -> Finding:
+    return Finding.of(kind, None, layout.BASELINES, f"{details.risk()}: haft baseline --all", details)

@@ -51,6 +51,8 @@ class Provisional:
             if history.has_gap(decision):
                 raise MissingObject
             layers = [(binding, history.files(binding, commit)) for binding, commit in origins if binding]
+            if self._tree.repo.is_partial and any(self._lacks_symbols(files) for _, files in layers):
+                raise MissingObject
         except MissingObject:
             # Nothing tells the daemon when a partial clone fetches what it lacked.
             if self._tree.mode is Mode.BACKGROUND:
@@ -67,6 +69,12 @@ class Provisional:
             (binding, {subject_of(entry): (entry,) for entry in entries}) for binding, entries in snapshots.items()
         ]
         return Source.LOCAL, self._flatten(layers)
+
+    def _lacks_symbols(self, entries: Entries) -> bool:
+        """A file's blob id tells whether it has changed. For a symbol that takes the blob, which may not be here."""
+        tree = self._tree
+        blobs = ((entry.path, entry.blob) for known in entries.values() for entry in known if entry.symbol)
+        return any(tree.files.get(path) != blob and not tree.repo.objects.has(blob) for path, blob in blobs)
 
     def origin(self, decision: Decision) -> str:
         """The oldest commit that a `history` baseline is taken from."""

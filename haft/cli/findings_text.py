@@ -143,7 +143,7 @@ def block(
 def code_row(terminal: Terminal, group: Sequence[Finding]) -> str:
     """One file or symbol, with what changed in it or where it went."""
     first, subject = group[0], terminal.path(binding_of(group[0]))
-    remark = ""
+    remark, room = "", max(terminal.columns - len(INDENT) - len(subject) - 4, 24)
     if first.drift.moved_to:
         remark = f"moved to {terminal.path(first.drift.moved_to)}" + (
             f" as {inert(first.drift.moved_as)}" if first.drift.moved_as else ""
@@ -151,6 +151,10 @@ def code_row(terminal: Terminal, group: Sequence[Finding]) -> str:
     elif isinstance(first.details, Unmatched):
         remark = first.details.reason
     elif symbols := list(dict.fromkeys(symbol for finding in group for symbol in finding.drift.symbols)):
-        remark = clip(", ".join(symbols), max(terminal.columns - len(INDENT) - len(subject) - 4, 24))
+        remark = clip(", ".join(symbols), room)
+    elif via := list(dict.fromkeys(name for finding in group for name in finding.drift.via)):
+        remark = clip("via " + ", ".join(via), room)
+    elif first.drift.error_line:
+        remark = f"does not parse at line {first.drift.error_line}"
     label = summary.label(first)
     return row(terminal, label, f"{subject}   {remark}".rstrip(), is_error=first.severity is Severity.ERROR)

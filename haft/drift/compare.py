@@ -7,7 +7,7 @@ from functools import cached_property
 from haft.drift import matching
 from haft.drift.bindings import Binding, parse
 from haft.drift.contents import Contents
-from haft.drift.judge import Drift
+from haft.drift.judge import Drift, Merged, is_narrow
 from haft.drift.judge_cache import JudgeCache
 from haft.drift.ledger import Entries
 from haft.drift.subjects import path_of, spelled, split, subject
@@ -147,7 +147,7 @@ class Comparison:
         """A symbol with no entry of its own is compared with that of its file."""
         return self.entries.get(key) or self.entries.get(path_of(key), ())
 
-    def merged(self, key: str) -> list[str] | None:
+    def merged(self, key: str) -> Merged | None:
         return self._judge_cache.merge(self.decision.id, key) if len(self.entries.get(key, ())) > 1 else None
 
     def recorded_blobs(self, key: str) -> set[str]:
@@ -160,7 +160,15 @@ class Comparison:
     def accepted_lines(self, key: str) -> list[str] | None:
         """The hashes of a subject's lines as its reviews have them, if it has any."""
         is_reviewed = any(entry.lines for entry in self.entries.get(key, ()))
-        return self._judge_cache.merge(self.decision.id, key) if is_reviewed else None
+        merged = self._judge_cache.merge(self.decision.id, key) if is_reviewed else None
+        return merged.lines if merged else None
+
+    def is_narrow(self, key: str) -> bool:
+        """Whether a symbol's baseline covers only its own text."""
+        return self.is_known and is_narrow(self.entries_for(key))
+
+    def narrow_symbols(self) -> list[str]:
+        return [key for keys in self._symbols.values() for key in keys if self.is_narrow(key)]
 
     def judge(self, key: str, version: Version | None) -> Drift | None:
         entries = self.entries_for(key)
@@ -226,6 +234,8 @@ def as_finding(decision: str, key: str, drift: Drift) -> Finding:
         unmatched = Unmatched(NoMatch.SYMBOL, symbol)
         return Finding.of(drift.kind, decision, path, f"{spelled(key)} {unmatched.reason}", unmatched)
     what = "has changed only in comments or layout" if drift.cosmetic else _MESSAGES[drift.kind]
-    details = Drifted(symbol or None, drift.cosmetic, drift.symbols)
+    if drift.error_line:
+        what += f", and the file does not parse at line {drift.error_line}"
+    details = Drifted(symbol or None, drift.cosmetic, drift.symbols, via=drift.via, error_line=drift.error_line)
     finding = Finding.of(drift.kind, decision, path, f"{spelled(key)} {what}", details, drift.line)
     return finding if drift.is_error else finding.as_notice()

@@ -12,11 +12,15 @@ from haft.drift import copies, line_ends
 from haft.git.content import Version, as_text, blob_id
 from haft.git.worktree import WorkTree
 from haft.syntax.languages import LARGEST, language_of
-lazy from haft.syntax.outline import outline
+from haft.syntax.uses.model import Piece, Pieces, differing, digests
+lazy from haft.syntax.outline import error_line, outline
+lazy from haft.syntax.uses.closure import FileUses, file_uses
 lazy from haft.system.pool import can_share, workers
 
 _IN_MEMORY = 32
 _AT_ONCE = 200
+_TREE_BYTES = 1 << 18
+"""Trees are kept for their other symbols, until their sources together are this large. A tree is far larger."""
 
 
 class Part(Struct, frozen=True, gc=False, array_like=True):
@@ -33,6 +37,8 @@ class Shape(Struct, frozen=True, array_like=True):
 
     fingerprint: str = ""
     symbols: dict[str, Part] = {}
+    error_line: int | None = None
+    """Where it fails to parse, if that is why it has no fingerprint."""
 
     def name_of(self, symbol: str) -> str | None:
         """A symbol's whole name, given that or an end of it that only one has."""
@@ -50,10 +56,11 @@ OPAQUE = Shape()
 
 
 def shape_of(path: str, text: bytes | None) -> Shape:
-
     language = language_of(path)
-    if not language or text is None or not (found := outline(language, text)):
+    if not language or text is None:
         return OPAQUE
+    if not (found := outline(language, text)):
+        return Shape(error_line=error_line(language, text))
     lines = text.split(b"\n")
     symbols = {
         name: Part(symbol.fingerprint, blake3(excerpt(lines, symbol.spans)).hexdigest(), symbol.spans)
@@ -62,7 +69,15 @@ def shape_of(path: str, text: bytes | None) -> Shape:
     return Shape(found.fingerprint, symbols)
 
 
-def excerpt(lines: list[bytes], spans: tuple[tuple[int, int], ...]) -> bytes:
+def pieces_of(file: FileUses | None, shape: Shape, name: str, text: bytes) -> Pieces:
+    """Where a file is too deep to follow what a symbol uses, it is taken to use all of it."""
+    with suppress(RecursionError):
+        if file:
+            return file.pieces(name)
+    return {name: Piece(shape.fingerprint.rpartition(":")[2], ((1, text.count(b"\n") + 1),))}
+
+
+def excerpt(lines: list[bytes], spans: Iterable[tuple[int, int]]) -> bytes:
     return b"".join([b"\n".join(lines[first - 1 : last]) + b"\n" for first, last in spans])
 
 
@@ -76,6 +91,7 @@ class Contents:
         self.parsed = 0
         """How many versions have had to be parsed, one at a time."""
         self._shapes: dict[str, Shape] = {}
+        self._trees: dict[str, tuple[FileUses | None, bytes]] = {}
 
     def text(self, path: str, version: Version, symbol: str = "") -> bytes | None:
         """A version of a file or of a symbol, with LF line ends. None if it is too large, or not in this clone."""
@@ -95,6 +111,33 @@ class Contents:
             cache.save(self.tree.repo.cache_dir, _name(path, version.blob), shape := shape_of(path, text))
             self._hold(_name(path, version.blob), shape)
         return shape
+
+    def uses(self, path: str, version: Version, symbol: str) -> Pieces | None:
+        """What a symbol uses of its file. None if the version lacks the symbol, or this clone lacks the version."""
+        shape = self.shape(path, version)
+        if not (name := shape.name_of(symbol)):
+            return None
+        directory = self.tree.repo.cache_dir
+        cached = f"{_name(path, version.blob)}-{blake3(name.encode()).hexdigest(16)}"
+        if (pieces := cache.load(directory, cached, dict[str, Piece])) is None and (read := self._read(path, version)):
+            pieces = pieces_of(read[0], shape, name, read[1])
+            cache.save(directory, cached, pieces)
+        return pieces
+
+    def _read(self, path: str, version: Version) -> tuple[FileUses | None, bytes] | None:
+        name = _name(path, version.blob)
+        if not (read := self._trees.pop(name, None)):
+            if (text := self.text(path, version)) is None:
+                return None
+            read = file_uses(language_of(path) or "", text), text
+        self._trees[name] = read
+        # Two versions of one file are often asked about in turn.
+        while len(self._trees) > 2 and sum(len(text) for _, text in self._trees.values()) > _TREE_BYTES:
+            del self._trees[next(iter(self._trees))]
+        return read
+
+    def drop_trees(self) -> None:
+        self._trees.clear()
 
     def read_ahead(self, files: Iterable[tuple[str, str]]) -> None:
         """Parse some paths' blobs on every core, and into the cache. What is left undone here, `shape` does."""
@@ -124,8 +167,13 @@ class Contents:
         if len(self._shapes) > _IN_MEMORY:
             del self._shapes[next(iter(self._shapes))]
 
-    def mean_the_same(self, path: str, symbol: str, one: Version | None, other: Version | None) -> bool:
-        """Whether a file, or a symbol in it, differs at most cosmetically between two versions."""
+    def mean_the_same(
+        self, path: str, symbol: str, one: Version | None, other: Version | None, *, is_narrow: bool = False
+    ) -> bool:
+        """Whether a file or a symbol differs at most cosmetically from one version to a later one.
+
+        With `is_narrow`, only a symbol's own text counts.
+        """
         if not one or not other:
             return one is other or (bool(symbol) and self._lacks(path, symbol, one or other))
         is_same_text = self.tree.same(one, other)
@@ -133,12 +181,19 @@ class Contents:
             return False
         if is_same_text:
             return True
-        shapes = self.shape(path, one), self.shape(path, other)
-        parts = [shape.find(symbol) if symbol else shape for shape in shapes]
-        return (
-            all(shape.fingerprint for shape in shapes)
-            and len({part.fingerprint if part else "" for part in parts}) == 1
-        )
+        old, new = self.shape(path, one), self.shape(path, other)
+        if not old.fingerprint or not new.fingerprint:
+            return False
+        if old.fingerprint == new.fingerprint or not symbol:
+            return old.fingerprint == new.fingerprint
+        before, after = old.find(symbol), new.find(symbol)
+        if not before or not after:
+            return before is after
+        return before.fingerprint == after.fingerprint and (is_narrow or self._use_the_same(path, symbol, one, other))
+
+    def _use_the_same(self, path: str, symbol: str, one: Version, other: Version) -> bool:
+        before, after = self.uses(path, one, symbol), self.uses(path, other, symbol)
+        return before is not None and after is not None and not differing(digests(before), digests(after))
 
     def _lacks(self, path: str, symbol: str, version: Version | None) -> bool:
         return not version or (bool((shape := self.shape(path, version)).fingerprint) and not shape.find(symbol))

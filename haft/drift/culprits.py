@@ -5,15 +5,17 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice, takewhile
 from typing import NamedTuple
 
-from haft.drift import lines
+from haft.drift import lines, uses
 from haft.drift.compare import Comparison, Source
 from haft.drift.contents import Contents
+from haft.drift.judge import is_narrow
 from haft.drift.subjects import path_of, split
 from haft.git import log
 from haft.git.ancestry import Ancestry
 from haft.git.content import Version, stored
 from haft.git.log import Commit, Edit
 from haft.records.model import Entry
+from haft.syntax.uses.model import differing, digests
 
 MOST = 20
 _MOST_SEARCHED = 50
@@ -80,7 +82,8 @@ class Culprits:
         path, symbol = split(question.key)
 
         def is_material(edit: Edit) -> bool:
-            return not self._contents.mean_the_same(path, symbol, stored(edit.old), stored(edit.new))
+            old, new = stored(edit.old), stored(edit.new)
+            return not self._contents.mean_the_same(path, symbol, old, new, is_narrow=is_narrow(question.entries))
 
         # A merge is named only if the change was made in it.
         for among in ([edit for edit in later if not edit.is_merge], later):
@@ -131,9 +134,28 @@ class Culprits:
             old, new = self._lines(question.key, edit.old), self._lines(question.key, edit.new)
             lasting = new & present if edit.time <= reviewed else new
             is_added = all(goal[line] >= lasting[line] for line in new - old)
-            return old != new and is_added and all(goal[line] <= new[line] for line in old - new)
+            is_removed = all(goal[line] <= new[line] for line in old - new)
+            helpers = self._helpers_accepted(question, edit, edits[0], is_before_review=edit.time <= reviewed)
+            return (old != new or bool(helpers)) and is_added and is_removed and all(helpers)
 
         return [edit for edit in later if not is_accepted(edit)]
+
+    def _helpers_accepted(self, question: Question, edit: Edit, newest: Edit, *, is_before_review: bool) -> list[bool]:
+        """For each name that a symbol uses and that an edit changed, whether a review has taken that change."""
+        symbol = split(question.key)[1]
+        if not symbol or is_narrow(question.entries):
+            return []
+        old, new, present = (self._uses(question.key, blob) for blob in (edit.old, edit.new, newest.new))
+        goals = [uses.of_entry(self._contents, entry, symbol) or {} for entry in question.entries if entry.blob]
+        return [
+            any(goal.get(name) == new.get(name) for goal in goals)
+            or (is_before_review and new.get(name) != present.get(name))
+            for name in differing(old, new)
+        ]
+
+    def _uses(self, key: str, blob: str) -> dict[str, str]:
+        path, symbol = split(key)
+        return digests((blob and self._contents.uses(path, Version(blob), symbol)) or {})
 
     def _lines(self, key: str, blob: str) -> Counter[str]:
         path, symbol = split(key)

@@ -2,12 +2,14 @@
 
 from msgspec import Struct
 
-from haft.drift import lines
-from haft.drift.contents import Contents, Part, Shape
+from haft.drift import lines, uses
+from haft.drift.contents import OPAQUE, Contents, Part, Shape
 from haft.drift.subjects import split
+from haft.drift.uses import Allowed, Difference
 from haft.findings.kinds import Kind
 from haft.git.content import Version
 from haft.records.model import Entry
+from haft.syntax.languages import was_the_same
 
 
 class Drift(Struct, frozen=True, gc=False):
@@ -16,48 +18,75 @@ class Drift(Struct, frozen=True, gc=False):
     symbols: tuple[str, ...] = ()
     """For a whole file, those that changed, as far as this clone can tell."""
     line: int | None = None
+    via: tuple[str, ...] = ()
+    """For a symbol, what changed outside its own text."""
+    error_line: int | None = None
+    """Where the file fails to parse."""
 
     @property
     def is_error(self) -> bool:
         return not self.cosmetic and self.kind is not Kind.UNMATCHED_BINDING
 
 
+class Merged(Struct, frozen=True, array_like=True):
+    """The merge of several current entries."""
+
+    lines: list[str]
+    uses: Allowed | None = None
+    """None for a file, and for a symbol of which only the own text is covered."""
+    alike: Entry | None = None
+    """One of the entries whose lines are the merged ones, so that its fingerprint holds for them."""
+
+
 _UNKNOWN = Part("", "")
 """A symbol in a version that cannot be parsed, or that this clone lacks."""
+_NO_DIFFERENCE = Difference([], [])
+
+
+def is_narrow(entries: tuple[Entry, ...]) -> bool:
+    return any(entry.is_narrow for entry in entries)
 
 
 def judge(
-    contents: Contents, key: str, entries: tuple[Entry, ...], now: Version | None, merged: list[str] | None = None
+    contents: Contents, key: str, entries: tuple[Entry, ...], now: Version | None, merged: Merged | None = None
 ) -> Drift | None:
-    """None if it is clean. `merged` is the merge of the entries, and then only that is clean."""
+    """None if it is clean. If the entries have a merge, only that is clean."""
     path, symbol = split(key)
     present = [entry for entry in entries if entry.blob]
     if now is None:
         if present and len(present) == len(entries):
             return Drift(Kind.FILE_MISSING)
         return Drift(Kind.UNMATCHED_BINDING) if symbol else None
-    if merged is not None:
-        if lines.hash_lines(contents.text(path, now, symbol)) == merged:
-            return None
-        shape = contents.shape(path, now)
-        return Drift(Kind.SYMBOL_MISSING if symbol and shape.fingerprint and not shape.find(symbol) else Kind.MODIFIED)
     if symbol and (shape := contents.shape(path, now)).fingerprint:
-        return _judge_symbol(contents, symbol, entries, shape, now)
+        return _judge_symbol(contents, key, entries, shape, now, merged)
+    if merged is not None:
+        if not symbol and lines.hash_lines(contents.text(path, now)) == merged.lines:
+            return None
+        return _judge_file(contents, [merged.alike] if merged.alike else [], contents.shape(path, now))
     if not present:
         return Drift(Kind.ADDED)
-    if any(contents.tree.same(now, Version(entry.blob, entry.hash)) for entry in present):
+    if any(_is_same_file(contents, entry, now) for entry in present):
         return None
     return _judge_file(contents, present, contents.shape(path, now))
 
 
+def _is_same_file(contents: Contents, entry: Entry, now: Version) -> bool:
+    """The hash of a symbol that was parsed is that of its lines, and says nothing of its file."""
+    is_of_lines = bool(entry.symbol and entry.fingerprint)
+    return contents.tree.same(now, Version(entry.blob, "" if is_of_lines else entry.hash))
+
+
 def _judge_file(contents: Contents, entries: list[Entry], shape: Shape) -> Drift:
-    if not shape.fingerprint:
-        return Drift(Kind.MODIFIED)
+    if not shape.fingerprint or not entries:
+        return Drift(Kind.MODIFIED, line=shape.error_line, error_line=shape.error_line)
     if any(entry.fingerprint == shape.fingerprint for entry in entries):
         return Drift(Kind.MODIFIED, cosmetic=True)
     # The stored fingerprint may be of another version of the algorithm, or there may be none.
     olds = [contents.shape(entry.path, Version(entry.blob)) for entry in entries]
     if any(old.fingerprint == shape.fingerprint for old in olds):
+        return Drift(Kind.MODIFIED, cosmetic=True)
+    out_of_reach = (entry for entry, old in zip(entries, olds, strict=True) if old is OPAQUE)
+    if any(was_the_same(entry.fingerprint, shape.fingerprint) for entry in out_of_reach):
         return Drift(Kind.MODIFIED, cosmetic=True)
     names = changed_symbols(olds[0], shape) if olds[0].fingerprint else ()
     return Drift(
@@ -84,21 +113,60 @@ def _fingerprint(shape: Shape, name: str) -> str:
 
 
 def _judge_symbol(
-    contents: Contents, symbol: str, entries: tuple[Entry, ...], shape: Shape, now: Version
+    contents: Contents, key: str, entries: tuple[Entry, ...], shape: Shape, now: Version, merged: Merged | None
 ) -> Drift | None:
+    symbol = split(key)[1]
     part = shape.find(symbol)
-    olds = [_old_part(contents, entry, symbol, shape, now) for entry in entries]
-    known = [old for old in olds if old]
+    if merged is not None:
+        return _judge_merged(contents, key, shape, now, merged) if part else Drift(Kind.SYMBOL_MISSING)
+    known = [(entry, old) for entry in entries if (old := _old_part(contents, entry, symbol, shape, now))]
     if part is None:
-        return Drift(Kind.SYMBOL_MISSING if known and len(known) == len(olds) else Kind.UNMATCHED_BINDING)
-    line = part.spans[0][0]
+        return Drift(Kind.SYMBOL_MISSING if known and len(known) == len(entries) else Kind.UNMATCHED_BINDING)
     if not known:
-        return Drift(Kind.ADDED, line=line)
+        return Drift(Kind.ADDED, line=part.spans[0][0])
+    verdicts = [_verdict(part, old, _against_entry(contents, key, entry, shape, now)) for entry, old in known]
+    # Any one of several entries that have no merge may be the right one.
+    return min(verdicts, key=lambda drift: (drift is not None, drift is not None and drift.is_error))
+
+
+def _judge_merged(contents: Contents, key: str, shape: Shape, now: Version, merged: Merged) -> Drift | None:
+    path, symbol = split(key)
+    part = shape.find(symbol) or _UNKNOWN
+    old: Part | None = _UNKNOWN
+    if lines.hash_lines(contents.text(path, now, symbol)) == merged.lines:
+        old = part
+    elif merged.alike:
+        old = _old_part(contents, merged.alike, symbol, shape, now)
+    difference = _NO_DIFFERENCE if merged.uses is None else _against(contents, key, now, merged.uses)
+    return _verdict(part, old or _UNKNOWN, difference)
+
+
+def _verdict(part: Part, old: Part, difference: Difference | None) -> Drift | None:
+    """`difference` is that of what the symbol uses, or None if it cannot be told."""
+    line = part.spans[0][0]
     # Lines alone do not settle it: a line above may have turned them into a comment or a string.
-    same = [old for old in known if old.fingerprint == part.fingerprint]
-    if any(old.hash == part.hash for old in same):
-        return None
-    return Drift(Kind.MODIFIED, cosmetic=bool(same), line=line)
+    has_own_change = old.fingerprint != part.fingerprint
+    if has_own_change or difference != _NO_DIFFERENCE:
+        via = difference.via(has_own_change=has_own_change) if difference else ()
+        return Drift(Kind.MODIFIED, line=line, via=via)
+    return None if old.hash == part.hash else Drift(Kind.MODIFIED, cosmetic=True, line=line)
+
+
+def _against_entry(contents: Contents, key: str, entry: Entry, shape: Shape, now: Version) -> Difference | None:
+    if entry.is_narrow or (not entry.uses and _is_same_tree(contents, entry, shape, now)):
+        return _NO_DIFFERENCE
+    old = uses.of_entry(contents, entry, split(key)[1])
+    return None if old is None else _against(contents, key, now, uses.allowed_by(old.items(), {}))
+
+
+def _against(contents: Contents, key: str, now: Version, allowed: Allowed) -> Difference | None:
+    path, symbol = split(key)
+    pieces = contents.uses(path, now, symbol)
+    return uses.compare(contents, path, now, pieces, allowed) if pieces else None
+
+
+def _is_same_tree(contents: Contents, entry: Entry, shape: Shape, now: Version) -> bool:
+    return entry.fingerprint == shape.fingerprint or _is_same_file(contents, entry, now)
 
 
 def _old_part(contents: Contents, entry: Entry, symbol: str, shape: Shape, now: Version) -> Part | None:
@@ -107,9 +175,12 @@ def _old_part(contents: Contents, entry: Entry, symbol: str, shape: Shape, now: 
         return None
     if entry.symbol and entry.fingerprint.partition(":")[0] == shape.fingerprint.partition(":")[0]:
         return Part(entry.fingerprint, entry.hash)
-    if entry.fingerprint == shape.fingerprint or contents.tree.same(now, Version(entry.blob, entry.hash)):
-        return shape.find(symbol)
+    part = shape.find(symbol)
+    was_alike = part is not None and was_the_same(entry.fingerprint, part.fingerprint)
+    if (part and was_alike and part.hash == entry.hash) or _is_same_tree(contents, entry, shape, now):
+        return part
     if (old := contents.shape(entry.path, Version(entry.blob))).fingerprint:
         return old.find(symbol)
-    part = shape.find(symbol)
+    if part and was_alike:
+        return Part(part.fingerprint, entry.hash)
     return part if part and part.hash == entry.hash else _UNKNOWN

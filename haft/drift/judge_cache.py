@@ -7,7 +7,7 @@ from blake3 import blake3
 from haft import cache
 from haft.drift import line_ends
 from haft.drift.contents import Contents
-from haft.drift.judge import Drift, judge
+from haft.drift.judge import Drift, Merged, is_narrow, judge
 from haft.drift.ledger import Ledger
 from haft.drift.subjects import split
 from haft.findings.kinds import Kind
@@ -29,18 +29,14 @@ class JudgeCache:
         self._judged.clear()
         self._by_subject.cache_clear()
 
-    def judge(
-        self, key: str, entries: tuple[Entry, ...], now: Version | None, merged: list[str] | None
-    ) -> Drift | None:
+    def judge(self, key: str, entries: tuple[Entry, ...], now: Version | None, merged: Merged | None) -> Drift | None:
         if merged is not None:
             return self._judge(key, entries, now, merged)
         if (question := (key, entries, now)) not in self._judged:
             self._judged[question] = self._judge(key, entries, now, None)
         return self._judged[question]
 
-    def _judge(
-        self, key: str, entries: tuple[Entry, ...], now: Version | None, merged: list[str] | None
-    ) -> Drift | None:
+    def _judge(self, key: str, entries: tuple[Entry, ...], now: Version | None, merged: Merged | None) -> Drift | None:
         drift = judge(self._contents, key, entries, now, merged)
         if not now or (drift and not drift.cosmetic):
             return drift
@@ -60,11 +56,23 @@ class JudgeCache:
         files = self.recorded(decision, key)
         return max((file.created_at or 0 for file, _ in self._ledger.files(decision) if file.id in files), default=0)
 
-    def merge(self, decision: str, key: str) -> list[str] | None:
-        """The merge of a decision's current entries for a subject, as hashes of lines."""
+    def merge(self, decision: str, key: str) -> Merged | None:
+        """The merge of a decision's current entries for a subject."""
         entries = self.recorded(decision, key)
         name = "merges/" + blake3(repr(sorted(entries.items())).encode()).hexdigest(16)
-        if (known := cache.load(self.tree.repo.cache_dir, name, tuple[list[str] | None])) is None:
-            lineage = Lineage(entries)
-            cache.save(self.tree.repo.cache_dir, name, known := (lineage.merge(lineage.current()),))
+        if (known := cache.load(self.tree.repo.cache_dir, name, tuple[Merged | None])) is None:
+            cache.save(self.tree.repo.cache_dir, name, known := (_merge(entries),))
         return known[0]
+
+
+def _merge(entries: dict[str, Entry]) -> Merged | None:
+    lineage = Lineage(entries)
+    names = lineage.current()
+    if (lines := lineage.merge(names)) is None:
+        return None
+    alike = next((entries[name] for name in names if lineage.lines_of(name) == lines), None)
+    current = tuple(entries[name] for name in names)
+    if not current[0].symbol or is_narrow(current):
+        return Merged(lines, None, alike)
+    uses = lineage.merge_uses(names)
+    return None if uses is None else Merged(lines, uses, alike)

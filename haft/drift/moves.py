@@ -1,10 +1,11 @@
 """Where a missing file or symbol has gone."""
 
+import re
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property, partial
 
-from haft.drift.contents import Contents
+from haft.drift.contents import Contents, excerpt
 from haft.drift.likeness import ALIKE, EMPTY, Lines, Neighbours, Newcomers
 from haft.git import log
 from haft.git.content import MissingObject, Version, stored
@@ -16,6 +17,7 @@ _MOST_HOPS = 8
 _COMMITS_SEARCHED = 20
 _LONGEST_BRANCH = 100
 _STEPS_KEPT = 8
+_MOST_RENAMES = 200
 
 
 class _Step:
@@ -82,7 +84,11 @@ class Moves:
             version = self._tree.version(file) if file else None
             # A symbol may have left its file before that was renamed, or after.
             is_there = file and version and (not name or self._contents.shape(file, version).find(name))
-            place = (None if is_there or not name else self._of_symbol(path, name)) or ((file, name) if file else None)
+            place = None
+            if name and not is_there:
+                place = self._of_symbol(path, name) or self._renamed_since(entry, file or path, name)
+            if file and not place:
+                place = file, name
         return None
 
     def _of_file(self, entry: Entry) -> str | None:
@@ -145,7 +151,37 @@ class Moves:
                 name = shape.name_of(symbol) or shape.name_of(leaf)
                 if name and not self._has(other, step.before(other), name):
                     found.append((lines.likeness(Lines.of(contents.text(other, version, name))), other, name))
+        if path in step.changed and (renamed := self._renamed(path, symbol, old, step.changed[path])):
+            found.append((renamed[0], path, renamed[1]))
         return max(found)[1:] if found and max(found)[0] >= ALIKE else None
+
+    def _renamed_since(self, baseline: Entry, path: str, symbol: str) -> tuple[str, str] | None:
+        """The history does not show a rename if the baseline was never committed, or if the file moved as well."""
+        now = self._tree.version(path)
+        renamed = self._renamed(path, symbol, Version(baseline.blob), now) if now and baseline.blob else None
+        return (path, renamed[1]) if renamed else None
+
+    def _renamed(self, path: str, symbol: str, old: Version, new: Version) -> tuple[float, str] | None:
+        """The one new symbol of a file that is most like one which has gone from it, with how alike they are."""
+        contents = self._contents
+        before, after = contents.shape(path, old), contents.shape(path, new)
+        name, text = before.name_of(symbol), contents.text(path, old, symbol)
+        if not name or not text:
+            return None
+        steps, rows = name.split("."), (contents.text(path, new) or b"").split(b"\n")
+        arrivals = [other for other in after.symbols if other not in before.symbols]
+        arrivals.sort(key=lambda other: -len(set(other.split(".")) & set(steps)))
+        ranked = []
+        for other in arrivals[:_MOST_RENAMES]:
+            other_steps = other.split(".")
+            lines = Lines.of(_respelled(text, steps, other_steps))
+            likeness = lines.likeness(Lines.of(excerpt(rows, after.symbols[other].spans)))
+            ranked.append((likeness, other_steps[-1] == steps[-1], other_steps[:-1] == steps[:-1], other))
+        ranked.sort(reverse=True)
+        is_tie = len(ranked) > 1 and ranked[0][:3] == ranked[1][:3]
+        if not ranked or ranked[0][0] < ALIKE or is_tie:
+            return None
+        return ranked[0][0], ranked[0][3]
 
     def _has(self, path: str, blob: str, symbol: str) -> bool:
         return bool(blob) and self._contents.shape(path, Version(blob)).find(symbol) is not None
@@ -196,3 +232,10 @@ class Moves:
         if new:
             found = log.recent_edits(self._tree.repo, self._head, new, lambda *_: True).edits
             self._departures |= {(path, ""): edits[0] if edits else None for path, edits in found.items()}
+
+
+def _respelled(text: bytes, old_steps: Sequence[str], new_steps: Sequence[str]) -> bytes:
+    """A symbol's text as it would be under another name."""
+    pairs = zip(reversed(old_steps), reversed(new_steps), strict=False)
+    renames = {old.encode(): new.encode() for old, new in pairs}
+    return re.sub(rb"[\w$\x80-\xff]+", lambda word: renames.get(word[0], word[0]), text)

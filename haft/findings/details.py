@@ -26,6 +26,10 @@ class Drifted(_Details, frozen=True):
     """A moved symbol's name, if that has changed too."""
     commits: tuple[Commit, ...] | None = None
     """The commits that caused it, if they were looked for."""
+    via: tuple[str, ...] = ()
+    """For a symbol, the names whose code changed outside its own text."""
+    error_line: int | None = None
+    """The line at which the file fails to parse, so that any change to it counts."""
 
     def key(self) -> tuple[str, ...]:
         return self.symbol or "", self.moved_to or "", self.moved_as or ""
@@ -56,6 +60,20 @@ class Unrecorded(_Details, frozen=True):
     def risk(self) -> str:
         subject = "1 decision has" if self.decisions == 1 else f"{self.decisions} decisions have"
         return f"{subject} no recorded baseline, so a squash can move it"
+
+
+class Narrow(_Details, frozen=True):
+    """How many baselines of symbols cover only the symbol's own text."""
+
+    symbols: int
+
+    def key(self) -> tuple[str, ...]:
+        return ()
+
+    def risk(self) -> str:
+        if self.symbols == 1:
+            return "1 symbol is watched only in its own text"
+        return f"{self.symbols} symbols are watched only in their own text"
 
 
 class Fault(_Details, frozen=True):
@@ -91,4 +109,4 @@ class WeakLink(_Details, frozen=True):
         return ()
 
 
-type Details = Drifted | Unmatched | Unrecorded | Fault | Due | WeakLink
+type Details = Drifted | Unmatched | Unrecorded | Narrow | Fault | Due | WeakLink

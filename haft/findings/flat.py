@@ -29,6 +29,8 @@ class FlatFinding(Struct, frozen=True, gc=False, omit_defaults=True):
     claim: str | None = None
     evidence: str | None = None
     caused_by: Kind | None = None
+    via: tuple[str, ...] = ()
+    error_line: int | None = None
 
 
 def flatten(found: Iterable[Finding]) -> list[FlatFinding]:
@@ -55,4 +57,6 @@ def _flat(finding: Finding) -> FlatFinding:
         claim=finding.claim,
         evidence=finding.evidence,
         caused_by=finding.caused_by,
+        via=drift.via,
+        error_line=drift.error_line,
     )

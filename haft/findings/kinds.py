@@ -81,6 +81,7 @@ class Kind(StrEnum):
         (
             FETCH,
             f"git log -p -- {' '.join(layout.ROOTS)} >/dev/null  # in a partial clone",
+            "git log -p -- FILE >/dev/null  # in a partial clone, for the file of a bound symbol",
             "haft accept {decision} " + _WHY,
         ),
         _DRIFT,
@@ -88,6 +89,7 @@ class Kind(StrEnum):
         folding=Folding("{} decisions have their baseline in history that this clone lacks"),
     )  # fmt: skip
     BASELINE_PROVISIONAL = "baseline_provisional", Row("provisional", _NOTICE, ("haft baseline --all",), _DRIFT)
+    BASELINE_NARROW = "baseline_narrow", Row("narrow", _NOTICE, ("haft baseline --all",), _DRIFT)
     INVALID_RECORD = "invalid_record", Row(
         "INVALID", _ERROR, ("$EDITOR {path}",), "records.RecordsCheck", identity=Identity.FAULT
     )  # fmt: skip

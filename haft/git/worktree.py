@@ -75,7 +75,7 @@ class WorkTree:
             listing = self.repo.git.start(
                 "diff-index", "--cached", "--name-only", "--ignore-submodules", "-z", head, "--"
             )
-            self._staged = stamp, listing.words()
+            self._staged = stamp, [*listing.words(), *self._unlike_index()]
         suspects = {*self._staged[1], *(path for path, blob in self.files.items() if blob == UNREAD)}
         committed = ((path, self.repo.objects.file(head, path)) for path in suspects if path in self.files)
         return {
@@ -83,6 +83,14 @@ class WorkTree:
             for path, blob in committed
             if not (blob and (now := self.version(path)) and self.same(now, Version(blob)))
         }
+
+    def _unlike_index(self) -> list[str]:
+        """The daemon keeps the blob ids that an earlier index gave it: `git reset` changes the index and no file."""
+        if self.mode is Mode.FOREGROUND:
+            return []
+        entries = (word.partition("\t") for word in self.repo.git.start("ls-files", "--stage", "-z").words())
+        indexed = {path: about.split()[1] for about, _, path in entries}
+        return [path for path, blob in self.files.items() if blob != indexed.get(path)]
 
     def survey(self, scope: Collection[str] = ("",)) -> Survey:
         return Survey(self.repo, scope, self.never_ignored)

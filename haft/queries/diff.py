@@ -2,14 +2,16 @@
 
 from msgspec import Struct
 
-from haft.drift import line_ends, lines
+from haft.drift import line_ends, lines, uses
 from haft.drift.compare import Comparison
+from haft.drift.contents import Contents, excerpt
 from haft.drift.subjects import found_in, split
 from haft.engine.workspace import Workspace
 from haft.findings.finding import Finding
 from haft.findings.kinds import DRIFT, Kind
 from haft.git.content import Version
 from haft.queries import explain
+from haft.syntax.uses.model import Pieces, digests, joined
 lazy from haft.git.objects import hunks
 
 
@@ -62,6 +64,9 @@ def patch(workspace: Workspace, change: Change) -> tuple[str, str]:
         if finding.kind is Kind.ADDED
         else _baseline_text(workspace, comparison, change.key, symbol and (finding.symbol or ""), new)
     )
+    is_wide = finding.kind is Kind.MODIFIED and symbol and not comparison.is_narrow(change.key)
+    if is_wide and now and old is not None and new is not None:
+        old, new = _with_uses(workspace.contents, comparison, change.key, now, (old, new))
     if new is None:
         return "", "the file cannot be read, or is larger than 1 MiB"
     if old is None:
@@ -76,6 +81,49 @@ def patch(workspace: Workspace, change: Change) -> tuple[str, str]:
         if text
         else ("", "the file is binary" if text is None else "the content is the same" if old else "it is empty")
     )
+
+
+def _with_uses(
+    contents: Contents, comparison: Comparison, key: str, now: Version, own: tuple[bytes, bytes]
+) -> tuple[bytes, bytes]:
+    """A symbol's text before and after, with the code that it uses wherever that differs."""
+    path, symbol = split(key)
+    present = contents.uses(path, now, symbol) or {}
+    versions = (Version(entry.blob) for entry in comparison.entries_for(key) if entry.blob)
+    recorded = {version: pieces for version in versions if (pieces := contents.uses(path, version, symbol))}
+    if not recorded:
+        return own
+    merged = comparison.merged(key)
+    first = next(iter(recorded))
+    allowed = (merged and merged.uses) or uses.allowed_by(digests(recorded[first]).items(), {})
+    changed, others = uses.compare(contents, path, now, present, allowed)
+    # A name that the symbol merely stopped using would look as if it had been deleted.
+    new_text = contents.text(path, now) or b""
+    gone = [name for name in others if _lines(contents, path, first, recorded[first], [name]) not in new_text]
+    names = [*changed, *(name for name in others if name in present or name in gone)]
+    if not merged:
+        return (
+            _lines(contents, path, first, recorded[first], names, symbol),
+            _lines(contents, path, now, present, names, symbol),
+        )
+    old, new = own
+    for name in names:
+        accepted = allowed[name].digests if name in allowed else frozenset()
+        holders = [version for version, pieces in recorded.items() if digests(pieces).get(name) in accepted]
+        holder = (holders or [first])[0]
+        old += _lines(contents, path, holder, recorded[holder], [name])
+        new += _lines(contents, path, now, present, [name])
+    return old, new
+
+
+def _lines(
+    contents: Contents, path: str, version: Version, pieces: Pieces, names: list[str], symbol: str = ""
+) -> bytes:
+    """The lines of some pieces and perhaps of a symbol, in the order of the file."""
+    spans = [span for name in names if name in pieces for span in pieces[name].spans]
+    if symbol and (part := contents.shape(path, version).find(symbol)):
+        spans += part.spans
+    return excerpt((contents.text(path, version) or b"").split(b"\n"), joined(spans))
 
 
 def _text(workspace: Workspace, path: str, version: Version, symbol: str) -> bytes | None:
@@ -98,4 +146,4 @@ def _baseline_text(
         if text
         for digest, line in zip(lines.hash_lines(text) or (), lines.split(text), strict=False)
     }
-    return b"".join(known.get(digest, b"(an accepted line that this clone does not have)\n") for digest in merged)
+    return b"".join(known.get(digest, b"(an accepted line that this clone does not have)\n") for digest in merged.lines)

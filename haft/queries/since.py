@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from haft.drift.bindings import parse
+from haft.drift.subjects import found_in
 from haft.engine.workspace import Workspace
 from haft.errors import HaftError
 from haft.findings.finding import Finding
@@ -51,7 +52,10 @@ def demote_old(workspace: Workspace, found: Sequence[Finding], base: str, at: in
             before, workspace, finding.drift.moved_to, finding.drift.moved_as or finding.symbol or ""
         ):
             return False
-        return finding.kind not in DRIFT or _is_same(before, workspace, finding.path, finding.symbol or "")
+        if finding.kind not in DRIFT:
+            return True
+        is_narrow = workspace.comparisons[name].is_narrow(found_in(finding))
+        return _is_same(before, workspace, finding.path, finding.symbol or "", is_narrow=is_narrow)
 
     demoted = (
         replace(finding, severity=Severity.NOTICE, old=True)
@@ -62,5 +66,6 @@ def demote_old(workspace: Workspace, found: Sequence[Finding], base: str, at: in
     return sorted(demoted, key=Finding.order)
 
 
-def _is_same(before: Workspace, after: Workspace, path: str, symbol: str) -> bool:
-    return after.contents.mean_the_same(path, symbol, before.tree.version(path), after.tree.version(path))
+def _is_same(before: Workspace, after: Workspace, path: str, symbol: str, *, is_narrow: bool = False) -> bool:
+    old, new = before.tree.version(path), after.tree.version(path)
+    return after.contents.mean_the_same(path, symbol, old, new, is_narrow=is_narrow)

@@ -8,7 +8,7 @@ import msgspec
 lazy import tomli_w
 
 from haft.records import dates, layout
-from haft.records.model import FORMAT, SIZE_LIMIT, Baseline, BaselineAction, Entry, RecordError
+from haft.records.model import FORMAT, SIZE_LIMIT, Baseline, BaselineAction, Entry, RecordError, Uses
 from haft.records.text import load_toml, refuse_newer
 
 _MOST_ENTRIES = 4000
@@ -31,6 +31,9 @@ class _Stored(msgspec.Struct, gc=False, omit_defaults=True):
     moved_from: tuple[str, str] | None = None
     base_lines: str = ""
     lines: str = ""
+    uses_version: str = ""
+    uses: tuple[str, ...] = ()
+    uses_lines: tuple[str, ...] = ()
 
 
 class _File(msgspec.Struct, omit_defaults=True):
@@ -66,6 +69,7 @@ def read_baseline(path: str, text: str) -> Baseline:
                     stored.lines,
                     stored.base_lines,
                     stored.moved_from,
+                    _uses(stored) if stored.uses else None,
                 )
             )
     except (msgspec.ValidationError, ValueError) as error:
@@ -75,6 +79,12 @@ def read_baseline(path: str, text: str) -> Baseline:
     return Baseline(
         file.id, path, file.action, file.author, created_at, file.reason, file.agent, file.baselined, grouped
     )
+
+
+def _uses(stored: _Stored) -> Uses:
+    digests = tuple((name, digest) for digest, _, name in (each.partition(" ") for each in stored.uses))
+    lines = tuple((digest, hashes) for digest, _, hashes in (each.partition(" ") for each in stored.uses_lines))
+    return Uses(stored.uses_version, digests, lines)
 
 
 def write_baselines(
@@ -108,7 +118,8 @@ def write_baselines(
     size = 0
     for item in (*_tables(entries), *(entries if baselined else ())):
         cost = len(msgspec.json.encode(item)) + 8
-        cost += 0 if isinstance(item, str) else 32 + 7 * (len(item.decisions) + len(item.follows))
+        if not isinstance(item, str):
+            cost += 48 + 7 * (len(item.decisions) + len(item.follows) + len(item.uses) + len(item.uses_lines))
         if size + cost > _ROOM or (len(tables) == _MOST_ENTRIES and not isinstance(item, str)):
             yield part(tables, complete)
             tables, complete, size = [], [], 0
@@ -128,6 +139,7 @@ def _tables(entries: Mapping[str, Sequence[Entry]]) -> Iterator[_Stored]:
             owners.setdefault(msgspec.structs.replace(entry, follows=()), []).append((decision, entry.follows))
     for entry in sorted(owners, key=lambda each: (each.path, each.symbol, each.blob, each.lines)):
         is_utf8 = _is_utf8(entry.path)
+        uses = entry.uses or Uses("", ())
         for start in range(0, len(owners[entry]), _MOST_NAMES):
             batch = owners[entry][start : start + _MOST_NAMES]
             yield _Stored(
@@ -143,6 +155,9 @@ def _tables(entries: Mapping[str, Sequence[Entry]]) -> Iterator[_Stored]:
                 moved_from=entry.moved_from if _is_utf8("".join(entry.moved_from or ())) else None,
                 base_lines=entry.base_lines,
                 lines=entry.lines,
+                uses_version=uses.version,
+                uses=tuple(f"{digest} {name}" for name, digest in uses.digests),
+                uses_lines=tuple(f"{digest} {hashes}" for digest, hashes in uses.lines),
             )
 
 

@@ -228,6 +228,16 @@ class Gate(Value, frozen=True, tag_field="record"):
     fixed: tuple[str, ...]
 
 
+class Uses(Value, frozen=True):
+    """What a symbol used of its file."""
+
+    version: str
+    digests: tuple[tuple[str, str], ...]
+    """Each name with its digest."""
+    lines: tuple[tuple[str, str], ...] = ()
+    """For what a review changed, a digest from before or after with the hashes of its lines."""
+
+
 class Entry(Value, frozen=True):
     """A file, or a symbol in it, as it was when recorded. With no blob, it was absent."""
 
@@ -242,6 +252,12 @@ class Entry(Value, frozen=True):
     base_lines: str = ""
     moved_from: tuple[str, str] | None = None
     """The path and symbol whose entries it carries on."""
+    uses: Uses | None = None
+
+    @property
+    def is_narrow(self) -> bool:
+        """Whether it covers only a symbol's own text, as all that haft 0.1.0 recorded do."""
+        return bool(self.symbol and self.fingerprint) and self.uses is None
 
 
 class Baseline(Value, frozen=True, tag_field="record"):

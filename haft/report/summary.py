@@ -7,7 +7,7 @@ from haft.findings.kinds import Severity
 from haft.records.layout import short_id
 from haft.records.model import Decision
 from haft.trust.report import Report, Watch
-from haft.wording import count, inert, one_line
+from haft.wording import count, inert, listed, one_line
 
 _MOST_SYMBOLS = 10
 
@@ -17,6 +17,8 @@ def label(finding: Finding) -> str:
 
 
 def what(finding: Finding) -> str:
+    if finding.drift.via:
+        return inert(f"{finding.message} (via {listed(finding.drift.via, _MOST_SYMBOLS)})")
     if not finding.drift.symbols:
         return inert(finding.message)
     more = ", ..." if len(finding.drift.symbols) > _MOST_SYMBOLS else ""

@@ -24,7 +24,7 @@ def fingerprint(version: str, tokens: list[bytes]) -> str:
 
 
 def symbols(version: str, walk: Walk, root: Node) -> dict[str, Symbol]:
-    finder = _Finder(walk)
+    finder = Finder(walk)
     finder.search(root, "", None)
     finder.add_nameless()
     return {name: Symbol(fingerprint(version, tokens), tuple(spans)) for name, (tokens, spans) in finder.found.items()}
@@ -34,7 +34,7 @@ def _words(source: bytes) -> list[str]:
     return [word.decode(errors="replace") for word in dict.fromkeys(_WORD.findall(source))]
 
 
-class _Finder:
+class Finder:
     def __init__(self, walk: Walk) -> None:
         self._walk = walk
         self._table = walk.grammar.table
@@ -52,14 +52,14 @@ class _Finder:
         for index, node in enumerate(children):
             kind = node.type
             if define := table.definitions.get(kind):
-                extent = wrapper or self._extent(children, index)
+                extent = wrapper or self.extent(children, index)
                 for name, body in define(node):
                     if name:
-                        self._add(prefix + name, extent)
+                        self.add(prefix + name, extent)
                     if body:
                         self.search(body, f"{prefix}{name}." if name else prefix, None)
             elif kind in table.wrappers or (kind in table.indivisible and table.indivisible[kind](node)):
-                self.search(node, prefix, wrapper or self._extent(children, index))
+                self.search(node, prefix, wrapper or self.extent(children, index))
             elif kind in table.groups:
                 self._groups.append(kind.encode() if table.indented else b"")
                 self.search(node, prefix, wrapper)
@@ -72,7 +72,7 @@ class _Finder:
         for word in _words(text(node)):
             for name in self._by_last_name.get(word, ()):
                 if name.startswith(prefix):
-                    self._add(name, extent)
+                    self.add(name, extent)
 
     def add_nameless(self) -> None:
         """A statement that does not parse, and defines nothing that can be told, may change whatever it names."""
@@ -89,7 +89,7 @@ class _Finder:
         first = self._walk.source.count(b"\n", 0, start) + 1
         return first, first + self._walk.source.count(b"\n", start, end - 1)
 
-    def _extent(self, siblings: list[Node], index: int) -> list[Node]:
+    def extent(self, siblings: list[Node], index: int) -> list[Node]:
         """A definition, and those of its siblings that are part of it."""
         table = self._table
         extent = [siblings[index]]
@@ -111,7 +111,7 @@ class _Finder:
                     break
         return extent
 
-    def _add(self, name: str, extent: list[Node]) -> None:
+    def add(self, name: str, extent: list[Node]) -> None:
         # One statement can define thousands of names, and is hashed once for them all.
         if extent is not self._measured[0]:
             self._measured = (extent, *self._measure(extent))
@@ -143,7 +143,7 @@ class _Finder:
         row, column = extent[-1].end_point
         if self._has_directives:
             start, end = extent[0].start_byte, extent[-1].end_byte
-            attached = [comment for comment in self._around(extent) if comment.token]
+            attached = [comment for comment in self.around(extent) if comment.token]
             tokens += [comment.token or b"" for comment in attached]
             first -= walk.source.count(b"\n", min([start, *map(_START, attached)]), start)
         last = row + 1 if column else row
@@ -162,7 +162,7 @@ class _Finder:
         unread = self._walk.unread
         return list(unread[bisect_right(unread, start, key=_END) : bisect_left(unread, end, key=_START)])
 
-    def _around(self, extent: list[Node]) -> list[Comment]:
+    def around(self, extent: list[Node]) -> list[Comment]:
         """The comments on the lines straight above a definition, between its parts, and at the end of its last line."""
         source, comments = self._walk.source, self._walk.comments
         start, end = extent[0].start_byte, extent[-1].end_byte

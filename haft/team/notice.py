@@ -204,7 +204,7 @@ def _drift_since(workspace: Workspace, old: str, new: str, comparison: Compariso
     for key, drift in _drift_in(workspace, new, comparison, sorted(keys)):
         path, symbol = split(key)
         before, after = (stored(workspace.repo.objects.file(each, path)) for each in (old, new))
-        if not workspace.contents.mean_the_same(path, symbol, before, after):
+        if not workspace.contents.mean_the_same(path, symbol, before, after, is_narrow=comparison.is_narrow(key)):
             found[key] = drift
     return found
 

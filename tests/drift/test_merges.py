@@ -3,6 +3,9 @@ import random
 import pytest
 
 from haft.drift import lines
+from haft.git.content import blob_id
+from haft.records.baseline_file import write_baselines
+from haft.records.model import BaselineAction, Entry
 from tests.benchmarks.merges import History
 
 FILE = "src/steps.py"
@@ -132,3 +135,55 @@ def test_a_commit_that_the_accepted_version_had_overwritten_is_not_blamed(repo):
     repo.write("src/cache.py", "LIMIT=30\n")
     repo.commit("Reformat")
     assert [commit["subject"] for found in repo.json("diff")["findings"] for commit in found["commits"]] == ["After"]
+
+
+def test_after_two_reviews_were_merged_only_files_with_a_finding_are_signed(repo):
+    repo.write(FILE, CODE)
+    repo.decide("Steps", FILE, "src/cache.py")
+    repo.commit()
+    edit_and_accept(repo, "one", 1)
+    edit_and_accept(repo, "two", 9)
+    repo.git("merge", "-q", "--no-edit", "one")
+    repo.write("src/cache.py", "LIMIT = 2\n")
+    assert repo.json("accept", "--all", "--reason", "About the limit")["files"] == ["src/cache.py"]
+    assert repo.drift() == []
+
+
+def test_a_long_run_of_merged_pairs_of_reviews_is_clean(repo):
+    """Each pair follows both reviews of the pair before it. They are written as haft 0.1.0 wrote them."""
+
+    def code(first, last):
+        return f"A = {first}\n{CODE}Z = {last}\n".encode()
+
+    def review(content, follows, base=()):
+        change = lines.change(base, lines.hash_lines(content))
+        entry = Entry(FILE, blob_id(content), follows=follows, lines=change, base_lines="".join(base))
+        options = {"baselined": False, "author": "Tester", "now": 0, "reason": "Fine"}
+        ((file_id, text),) = write_baselines({name: [entry]}, BaselineAction.REVIEW, **options)
+        repo.write(f".haft/baselines/{file_id}.toml", text)
+        return file_id
+
+    repo.write(FILE, code(0, 0))
+    name = repo.decide("Steps", FILE)
+    pair = tuple(file.stem for file in repo.path.glob(".haft/baselines/*"))
+    for number in range(1, 211):
+        base = lines.hash_lines(code(0, 0)) if number == 1 else ()
+        pair = review(code(number, number - 1), pair, base), review(code(number - 1, number), pair, base)
+    repo.write(FILE, code(210, 210))
+    assert repo.drift() == []
+    repo.write(FILE, code(209, 210))
+    assert repo.drift() == [("modified", FILE)]
+
+
+def test_a_review_that_follows_a_merge_merges_again(repo):
+    repo.write(FILE, CODE)
+    repo.decide("Steps", FILE)
+    repo.commit()
+    for first, second in ((1, 9), (3, 7), (5, 11)):
+        edit_and_accept(repo, f"edit{first}", first)
+        edit_and_accept(repo, f"edit{second}", second)
+        repo.git("switch", "-q", "main")
+        repo.git("merge", "-q", "--no-edit", f"edit{first}", f"edit{second}")
+        assert repo.drift() == []
+    repo.edit(FILE, "other(1)", "step(1)")
+    assert repo.drift() == [("modified", FILE)]

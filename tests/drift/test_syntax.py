@@ -221,19 +221,19 @@ def test_the_commits_that_caused_the_drift_are_named_and_only_their_authors_told
     told = {}
     for subject, old, new in (
         ("Comment", "RATE =", "# VAT\nRATE ="),
-        ("Rate", "1.2", "1.3"),
+        ("Label", "'quote'", "'offer'"),
         ("Round", ", 2)", ", 3)"),
     ):
         repo.write(FILE, repo.read(FILE).replace(old, new))
         told[subject] = [line.split(None, 1)[1] for line in repo.commit(subject).splitlines() if "MODIFIED" in line]
-    assert told == {"Comment": [], "Rate": [f"{FILE}   RATE"], "Round": [f"{FILE}#Quote.total"]}
+    assert told == {"Comment": [], "Label": [f"{FILE}   Quote.label"], "Round": [f"{FILE}#Quote.total"]}
     for words in (["scan"], ["show", name], ["diff"]):
         named = {
             f.get("symbol"): [c["subject"] for c in f["commits"]]
             for f in repo.json(*words)["findings"]
             if f["kind"] in DRIFT
         }
-        assert named == {None: ["Round", "Rate"], "Quote.total": ["Round"]}
+        assert named == {None: ["Round", "Label"], "Quote.total": ["Round"]}
     assert "Tester: Round" in repo.haft("diff").stdout
 
 

@@ -14,22 +14,27 @@ from haft.wording import count
 
 
 class BaselinedJson(Struct, frozen=True):
-    """With no id, there was nothing to record. The unknown decisions are those whose history this clone lacks."""
+    """With no id, there was nothing to record. The unknown decisions are those whose history this clone lacks.
+
+    The widened ones had a symbol that was watched only in its own text.
+    """
 
     id: str | None
     path: str | None
     decisions: list[str]
     unknown: list[str]
+    widened: list[str]
     written: list[str]
 
 
 @command("baseline", "haft baseline 1a2b3c4d\nhaft baseline --all")
 @click.argument("parts", nargs=-1, metavar="[ID]...")
-@click.option("--all", "everything", is_flag=True, help="Every implemented decision that has none recorded.")
+@click.option("--all", "everything", is_flag=True, help="Every implemented decision that needs it.")
 def baseline(session: Session, parts: tuple[str, ...], everything: bool) -> Answer[BaselinedJson]:
     """Record the code under decisions, which makes them implemented.
 
     A decision that is implemented already has its provisional baseline recorded as it stands.
+    A symbol that is watched only in its own text comes to cover what it uses in its file.
     Drift stays: only `haft accept` clears it.
     """
     if bool(parts) == everything:
@@ -47,15 +52,22 @@ def baseline(session: Session, parts: tuple[str, ...], everything: bool) -> Answ
             f"Run `git fetch --unshallow`, or take the code as it is with `haft accept {unknown[0]} --reason ...`",
         )
     recorded = [decision.id for decision in baselining.record(decisions)]
-    lines = [
-        f"Recorded the baseline of {count(len(recorded), 'decision')}" if recorded else "No baseline needed recording"
-    ]
+    widened = baselining.widen(decisions)
+    lines = []
+    if recorded:
+        lines.append(f"Recorded the baseline of {count(len(recorded), 'decision')}")
+    if widened.done:
+        lines.append(f"Widened the baseline of {count(len(widened.done), 'symbol')} to what is used in the same file")
+    lines = lines or ["No baseline was recorded" if widened.left else "No baseline needed recording"]
     steps = []
+    unknown = sorted({*unknown, *widened.left})
     if unknown:
         lines.append(f"  Left out {count(len(unknown), 'decision')} whose history this clone lacks")
         steps.append(("Fetch it:", "git fetch --unshallow"))
     if drifted := sum(workspace.comparisons[name].has_errors for name in names if name in workspace.comparisons):
         lines.append(f"  The drift under {count(drifted, 'decision')} stays until it is accepted")
-        steps.append(("See it:", "haft check"))
+    if drifted or widened.done:
+        steps.append(("See it:" if drifted else "Has any of that changed?", "haft check"))
     name, path = recording.id_and_path(baselining.files)
-    return recording.finish(session, plan, BaselinedJson(name, path, recorded, unknown, plan.paths), lines, *steps)
+    result = BaselinedJson(name, path, recorded, unknown, sorted(set(widened.done)), plan.paths)
+    return recording.finish(session, plan, result, lines, *steps)

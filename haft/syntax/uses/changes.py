@@ -1,0 +1,203 @@
+"""Finds the statements that change a name without defining it."""
+
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+from haft.syntax.uses.dialect import CALL, INSTANCE, MARKS, SELF, UNKNOWN, Path, Role
+from haft.syntax.uses.effects import Effect
+from haft.syntax.uses.mentions import Facts, Write
+from haft.syntax.uses.names import Names
+from haft.syntax.uses.paths import leading_names
+from haft.syntax.uses.units import Unit
+
+_VALUES = frozenset({Role.VARIABLE, Role.OBJECT})
+_MOST_ALIASES = 8
+
+
+class Change(NamedTuple):
+    unit: Unit
+    write: Write
+    target: Path
+    """The whole name of what it changes. It starts with UNKNOWN for a member of an object of no known type."""
+
+
+class Changer(NamedTuple):
+    unit: Unit
+    is_sure: bool
+    function: Unit | None = None
+    """The function that holds the change, or is the unit."""
+
+
+class _Index(NamedTuple):
+    at: dict[Path, list[Change]]
+    below: dict[Path, list[Change]]
+
+
+class Changes:
+    def __init__(self, names: Names) -> None:
+        self._names = names
+        self._index = cache(self._build_index)
+        self._of_unit = cache(lambda unit: list(self._resolve_all(unit)))
+        self._statement = cache(names.statement_of)
+        self._aliases = cache(self._find_aliases)
+        self.callers = cache(lambda function: list(self._callers(function)))
+
+    def of(self, path: Path, *, with_parts: bool, is_bound: bool) -> Iterator[Changer]:
+        """What changes a path or what holds it. With `with_parts`, also what changes anything in it.
+
+        A bound symbol covers more than a name that it uses: what exports it, and any call that may change it.
+        """
+        for change in self._near(path, with_parts):
+            is_itself = is_bound and change.target[: len(path)] == path
+            if (is_sure := self._counts(change, is_bound, is_itself)) is not None:
+                yield self._changer(change, is_sure)
+        yield from self._through_aliases(path)
+
+    def members_called(self, word: str) -> list[Path]:
+        """The members with this name that exist only because a method assigns to them."""
+        changes = (change for found in self._index(word).at.values() for change in found)
+        own = (change.target for change in changes if change.write.path[0] == SELF and change.target[-1] == word)
+        return list(dict.fromkeys(own))
+
+    def _near(self, path: Path, with_parts: bool) -> list[Change]:
+        found: list[Change] = []
+        for length, word in enumerate(path, 1):
+            found += self._index(word).at.get(path[:length], ())
+            if length > 1 and self._names.is_type(path[: length - 1]):
+                index = self._index(word)
+                found += [*index.at.get((UNKNOWN, word), ()), *index.below.get((UNKNOWN, word), ())]
+        if with_parts and path:
+            found += self._index(path[-1]).below.get(path, ())
+        return found
+
+    def _counts(self, change: Change, is_bound: bool, is_itself: bool) -> bool | None:
+        """Whether it surely changes its target, or None if it is not to be covered."""
+        names, write = self._names, change.write
+        roles = names.roles(change.target)
+        is_member = len(change.target) > 1 and not roles
+        is_value = is_member or bool(roles & _VALUES)
+        match write.effect:
+            case Effect.ASSIGNS:
+                return True
+            case Effect.EXPORTS:
+                return True if is_bound else None
+            case Effect.MUTATES:
+                # In a function, `os.remove(path)` changes a file and not `os`.
+                return True if is_value or write.at_load or is_itself else None
+        if any(names.facts(unit).is_scalar for unit in names.definitions.get(change.target, ())):
+            return None
+        is_external = not names.is_known(change.target[:1]) or Role.IMPORT in names.roles(change.target[:1])
+        may_change_value = is_value and write.at_load and write.effect is not Effect.DECORATES and not is_external
+        return False if is_itself or may_change_value else None
+
+    def _changer(self, change: Change, is_sure: bool) -> Changer:
+        unit, statement = change.unit, change.write.statement
+        if unit.role is not Role.FUNCTION or (change.write.at_load and not statement):
+            return Changer(unit, is_sure)
+        alone = self._statement(unit, statement) if statement else None
+        return Changer(alone or unit, is_sure, unit)
+
+    def _through_aliases(self, path: Path) -> Iterator[Changer]:
+        """After `b = a`, what changes `b` changes `a`."""
+        pending, seen = [path], {path}
+        for original in pending:
+            for unit, alias in self._aliases(original[: len(leading_names(original))]):
+                if alias in seen or len(seen) > _MOST_ALIASES:
+                    continue
+                seen.add(alias)
+                pending.append(alias)
+                for change in self._near(alias, with_parts=True):
+                    if change.write.is_deep and (is_sure := self._counts(change, False, False)) is not None:
+                        yield Changer(unit, is_sure)
+                        yield self._changer(change, is_sure)
+
+    def _find_aliases(self, path: Path) -> list[tuple[Unit, Path]]:
+        found = []
+        for unit in dict.fromkeys(unit for word in path for unit in self._names.spelling(word)):
+            for word, origin in self._names.facts(unit).aliases:
+                places = self._places(unit, origin, at_load=True)
+                if any(path[: len(place)] == place[: len(path)] for place in places):
+                    found += [(unit, alias) for alias in self._places(unit, (word,), at_load=True)]
+        return found
+
+    def _callers(self, function: Unit) -> Iterator[Unit]:
+        """The statements that run a function as the file is loaded. Of the function they use only the name."""
+        for word in {name[-1] for name in function.names}:
+            for unit in self._names.spelling(word):
+                used = self._names.facts(unit).mentions
+                calls = {
+                    each
+                    for each in used
+                    if each.at_load and (word, CALL) in zip(each.path, each.path[1:], strict=False)
+                }
+                if calls and unit is not function:
+                    facts = Facts([each for each in used if each not in calls])
+                    yield Unit(
+                        unit.nodes,
+                        unit.scope,
+                        unit.around,
+                        holes=unit.holes,
+                        is_ordered=True,
+                        facts=facts,
+                        start=unit.start,
+                    )
+
+    def _build_index(self, word: str) -> _Index:
+        index = _Index({}, {})
+        for unit in self._names.spelling(word):
+            for change in self._of_unit(unit):
+                target = change.target
+                if target[-1] == word:
+                    index.at.setdefault(target, []).append(change)
+                for length in range(1, len(target)):
+                    if target[length - 1] == word:
+                        index.below.setdefault(target[:length], []).append(change)
+        return index
+
+    def _resolve_all(self, unit: Unit) -> Iterator[Change]:
+        defined = set(unit.names)
+        for write in dict.fromkeys((*self._names.facts(unit).writes, *unit.writes)):
+            targets = self._places(unit, write.path, at_load=write.at_load)
+            # To define a name is not to change it, nor its namesake in a scope further out.
+            if targets and not (write.effect is Effect.ASSIGNS and targets[0] in defined):
+                yield from (Change(unit, write, target) for target in targets)
+
+    def _places(self, unit: Unit, path: Path, *, at_load: bool) -> list[Path]:
+        """The whole names of what a path leads into."""
+        names = self._names
+        path = tuple(step for step in path if step != "prototype")
+        start, rest = path[0], path[1:]
+        if start == SELF and names.owner(unit):
+            members = _held(rest)
+            return [(*owner, *members) for owner in names.ancestors(names.owner(unit)) if members]
+        held = () if start in MARKS else _held(path)
+        found = []
+        if held:
+            roots = names.lookup(start, unit.scope, at_load=at_load)
+            if not roots and (at_load or names.dialect.has_implicit_self):
+                roots = list(dict.fromkeys([(*unit.scope, start), (start,)]))
+            found = [(*root, *held[1:]) for root in roots or [(start,)]]
+        after = path[len(held) :]
+        if after[:1] == (INSTANCE,):
+            types = [each for name in found if names.is_type(name) for each in names.ancestors(name)]
+            members = _held(after[1:])
+            if types or not members:
+                return [(*owner, *members) for owner in types if members]
+            found = []
+        # The object's type is not known, so the member may be that of any type.
+        last = next((step for step in reversed(_held_anywhere(rest)) if step not in MARKS), None)
+        is_import = bool(found) and Role.IMPORT in names.roles(found[0][:1])
+        if last and not is_import and not any(names.is_known(name) for name in found if name[-1] == last):
+            found.append((UNKNOWN, last))
+        return found
+
+
+def _held(path: Path) -> Path:
+    """The names at the start of a path, less that of a method which is called."""
+    held = leading_names(path)
+    return held[:-1] if path[len(held) : len(held) + 1] == (CALL,) else held
+
+
+def _held_anywhere(path: Path) -> Path:
+    return tuple(step for step, after in zip(path, (*path[1:], ""), strict=False) if after != CALL)

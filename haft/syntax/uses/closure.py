@@ -1,0 +1,278 @@
+"""Follows what a symbol uses, and hashes it name by name."""
+
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from functools import cache
+from itertools import groupby, pairwise
+
+from blake3 import blake3
+
+from haft.syntax.uses.dialect import CALL, CONTAINERS, Role
+from haft.syntax.uses.dialects import dialect_of
+from haft.syntax.uses.goals import Aim, Cover, Goal, Goals, Step, label
+from haft.syntax.uses.model import Piece, Pieces, joined
+from haft.syntax.uses.names import Names
+from haft.syntax.uses.tree import Tree, read
+from haft.syntax.uses.units import Collector, Unit
+from haft.syntax.walk import TooDeep
+
+MOST_NAMES = 500
+"""Beyond so many pieces, the others are hashed as one. A baseline has to stay small."""
+OTHERS = "(others)"
+_LONGEST_NAME = 120
+_MOST_STEPS_FOR_ORDER = 200_000
+_DIGEST_SIZE = 8
+_OWN = b"\0own"
+
+
+class FileUses:
+    """One version of a file, to be asked about any of its symbols."""
+
+    def __init__(self, language: str, tree: Tree) -> None:
+        self.tree = tree
+        self.collected = Collector(tree, dialect_of(language))
+        self.goals = Goals(Names(self.collected))
+        self.digest = cache(self._digest)
+        self._surroundings: dict[Unit, bytes] = {}
+
+    def pieces(self, symbol: str) -> Pieces:
+        """`symbol` is a whole name from the file's outline."""
+        return _Closure(self, symbol).pieces()
+
+    def _digest(self, unit: Unit) -> bytes:
+        text = self.tree.digest(unit.nodes, unit.holes, with_directives=unit.role is not Role.IMPORT)
+        return _hashed([*unit.words, text])
+
+    def surroundings(self, unit: Unit) -> bytes:
+        """The digest of the conditions around a unit. A type's header is a piece of its own."""
+        known, pending = self._surroundings, [unit]
+        while pending:
+            top = pending[-1]
+            if missing := [each for each in top.around if each not in known]:
+                pending += missing
+                continue
+            pending.pop()
+            conditions = [each for each in top.around if not _is_header(each)]
+            known[top] = _hashed(self.digest(each) + known[each] for each in conditions)
+        return known[unit]
+
+    def spans(self, unit: Unit) -> list[tuple[int, int]]:
+        return [self.tree.lines(extent) for extent in self.collected.ranges(unit)]
+
+
+def file_uses(language: str, content: bytes) -> FileUses | None:
+    """None if the content does not parse, or nests too deeply."""
+    try:
+        tree = read(language, content)
+        return FileUses(language, tree) if tree else None
+    except TooDeep, RecursionError:
+        return None
+
+
+class _Closure:
+    def __init__(self, file: FileUses, symbol: str) -> None:
+        self._file = file
+        self._goals = file.goals
+        self._symbol = symbol
+        self._extents = joined(sorted(file.tree.extents.get(symbol, ())))
+        self._covers: dict[str, dict[Unit, Cover]] = {symbol: {}}
+        self._labels: dict[Unit, str] = {}
+        self._seen: set[tuple[Step, bool]] = set()
+        self._follow()
+
+    def _follow(self) -> None:
+        """A statement that only may change something is covered with what it uses, but leads to no more of its kind.
+
+        Otherwise each route of a web application would cover all the others, since each is a call on the application.
+        """
+        name = tuple(self._symbol.split("."))
+        start: list[Step] = [Goal(Aim.BOUND, name)]
+        # The outline and the units may cut a statement differently, and all of the symbol's text has to be read.
+        start += [Cover("", unit) for unit in self._file.collected.units if self._is_own(unit)]
+        self._visit(start, is_sure=True)
+        while self._visit(list(self._callers()), is_sure=False):
+            pass
+
+    def _visit(self, steps: list[Step], *, is_sure: bool) -> bool:
+        """Returns whether any of the steps was new."""
+        pending = [(step, is_sure) for step in steps if (step, is_sure) not in self._seen]
+        was_new = bool(pending)
+        self._seen.update(pending)
+        while pending:
+            step, is_sure = pending.pop()
+            following: Iterable[Step] = ()
+            if isinstance(step, Goal):
+                following = self._goals.expand(step)
+            elif is_sure or step.is_sure:
+                is_sure = is_sure and step.is_sure
+                following = self._take(step)
+            new = [(each, is_sure) for each in following if (each, is_sure) not in self._seen]
+            self._seen.update(new)
+            pending += new
+        return was_new
+
+    def _take(self, cover: Cover) -> list[Step]:
+        unit = cover.unit
+        if cover.label:
+            own = self._covers.setdefault(cover.label, {})
+            if unit not in own or not cover.is_change:
+                own[unit] = cover
+            self._labels[unit] = min(cover.label, self._labels.get(unit, cover.label))
+        following = list(self._goals.of_unit(unit))
+        for outer in unit.around:
+            following.append(Cover(label(outer.names[0]) if _is_header(outer) else "", outer))
+            if _is_header(outer):
+                headers = self._file.collected.headers.get(outer.names[0], ())
+                following += [Cover(label(outer.names[0]), each) for each in headers]
+        return following
+
+    def _callers(self) -> Iterator[Cover]:
+        """`configure(60)` changes what `configure` assigns to, which matters if something else reads that."""
+        for name, covers in self._covers.items():
+            functions = dict.fromkeys(cover.function for cover in covers.values() if cover.function)
+            if not functions:
+                continue
+            spelling = self._goals.names.spelling(name.rpartition(".")[2])
+            readers = (unit for unit in spelling if unit in self._labels and unit not in covers)
+            if name == self._symbol or any(unit not in functions for unit in readers):
+                for function in functions:
+                    yield from (Cover(name, each, is_change=True) for each in self._goals.changes.callers(function))
+
+    def _is_own(self, unit: Unit) -> bool:
+        """Whether it is within the symbol's own text."""
+        end = unit.extent[1] if unit.extent else unit.nodes[-1].end_byte
+        index = bisect_right(self._extents, unit.start, key=lambda extent: extent[0])
+        return index > 0 and end <= self._extents[index - 1][1]
+
+    def pieces(self) -> Pieces:
+        late = self._late()
+        pieces = {}
+        for name in sorted(self._covers):
+            if piece := self._piece(name, late):
+                pieces[name] = piece
+        return _bounded(pieces, self._symbol)
+
+    def _piece(self, name: str, late: dict[Unit, list[Unit]]) -> Piece | None:
+        file = self._file
+        covers = list(self._covers[name].values())
+        outer = [cover for cover in covers if not self._is_own(cover.unit)]
+        is_member = name != self._symbol and not outer
+        if is_member:
+            # The symbol's own text has all of it, except for what is around the members that stand outside.
+            covers = [cover for cover in covers if late.get(cover.unit) or self._has_outer_conditions(cover.unit)]
+            if not covers:
+                return None
+        parts = []
+        for cover in sorted(covers, key=self._place):
+            unit = cover.unit
+            text = _OWN if self._is_own(unit) else file.digest(unit)
+            is_inside = text is _OWN and not self._has_outer_conditions(unit)
+            if is_inside and cover.function:
+                continue
+            waiting = Counter(self._labels[each] for each in late.get(unit, ()))
+            order = repr(sorted(waiting.items())).encode()
+            parts.append(_hashed([text, b"" if is_inside else file.surroundings(unit), order, self._held(name, unit)]))
+        # A further overload changes the symbol's own text, and nothing else.
+        distinct = [part for part, _ in groupby(parts)] if not outer else parts
+        shown = [cover.unit for cover in outer]
+        shown += [each for cover in covers for each in late.get(cover.unit, ())]
+        shown += [each for cover in covers for each in _conditions(cover.unit) if not self._is_own(each)]
+        spans = sorted({span for unit in shown for span in file.spans(unit)})
+        return Piece(_hashed(distinct)[:_DIGEST_SIZE].hex(), tuple(joined(spans)))
+
+    def _has_outer_conditions(self, unit: Unit) -> bool:
+        return any(not _is_header(each) and not self._is_own(each) for each in unit.around) and not any(
+            _is_header(each) and self._is_own(each) for each in unit.around
+        )
+
+    def _held(self, name: str, header: Unit) -> bytes:
+        """Where a type has headers that differ, as Rust's `impl` blocks can, it matters which holds which member."""
+        if not _is_header(header) or self._is_own(header):
+            return b""
+        extensions = {self._file.digest(unit) for unit in self._covers[name] if unit.role is header.role}
+        if len(extensions) < 2:
+            return b""
+        return repr(sorted({name for unit, name in self._labels.items() if header in unit.around})).encode()
+
+    def _place(self, cover: Cover) -> tuple[int, bytes, int]:
+        """Statements that run in turn keep the order of the file. The others are put in an order of their own."""
+        unit, file = cover.unit, self._file
+        if cover.function and cover.function.names:
+            return 1, repr(cover.function.names).encode(), unit.start
+        is_replaceable = self._goals.names.dialect.is_dynamic and unit.role in {Role.FUNCTION, Role.IMPORT}
+        if unit.is_ordered or is_replaceable or cover.function:
+            return 0, b"", unit.start
+        return 2, _OWN if self._is_own(unit) else file.digest(unit) + file.surroundings(unit), 0
+
+    def _late(self) -> dict[Unit, list[Unit]]:
+        """For each unit that runs as the file is loaded, what it needs that has not run by then."""
+        late: dict[Unit, list[Unit]] = {}
+        ordered = sorted((unit for unit in self._labels if unit.is_ordered), key=lambda unit: unit.start)
+        steps_left = _MOST_STEPS_FOR_ORDER
+        for unit in self._labels:
+            needed, steps = self._needed_at_load(unit, steps_left)
+            steps_left -= steps
+            if steps_left < 0:
+                # It would take too long to tell, so any change of order counts.
+                return {one: [other] for one, other in pairwise(ordered)}
+            after = [each for each in needed if each.is_ordered and each.start > unit.start and each in self._labels]
+            after = [each for each in after if self._labels[each] != self._labels[unit]]
+            late[unit] = [each for each in after if not (self._is_own(each) and self._is_own(unit))]
+        return late
+
+    def _needed_at_load(self, unit: Unit, limit: int) -> tuple[set[Unit], int]:
+        goals = self._goals
+        pending: list[tuple[Step, bool]] = []
+        for each in (unit, *_conditions(unit)):
+            for mention in goals.distinct(each):
+                if mention.at_load or goals.names.dialect.has_macros:
+                    is_run = mention.at_load and CALL in mention.path
+                    pending += [(step, is_run) for step in goals.of_mention(each, mention)]
+        seen, needed = set(pending), set[Unit]()
+        while pending and len(seen) <= limit:
+            step, is_run = pending.pop()
+            following: Iterable[Step] = ()
+            if isinstance(step, Goal):
+                following = goals.expand(step)
+            elif not step.function:
+                is_macro = step.unit.role is Role.MACRO
+                if unit.role is not Role.MACRO and (
+                    is_macro or unit.role is not Role.FUNCTION or not goals.names.dialect.has_macros
+                ):
+                    needed.add(step.unit)
+                if is_macro or (is_run and step.unit.role is Role.FUNCTION):
+                    following = goals.of_unit(step.unit)
+            new = [(each, is_run) for each in following if (each, is_run) not in seen]
+            seen.update(new)
+            pending += new
+        return needed, len(seen)
+
+
+def _is_header(unit: Unit) -> bool:
+    return unit.role in CONTAINERS and bool(unit.names)
+
+
+def _conditions(unit: Unit) -> list[Unit]:
+    found = [each for each in unit.around if not _is_header(each)]
+    seen = set(found)
+    for condition in found:
+        outer = [each for each in condition.around if not _is_header(each) and each not in seen]
+        seen.update(outer)
+        found += outer
+    return found
+
+
+def _hashed(parts: Iterable[bytes]) -> bytes:
+    return blake3(b"\0".join(parts)).digest(16)
+
+
+def _bounded(pieces: Pieces, symbol: str) -> Pieces:
+    short = [name for name in pieces if name != symbol and len(name) <= _LONGEST_NAME]
+    kept = {name: pieces[name] for name in (symbol, *short[:MOST_NAMES])}
+    others = {name: piece for name, piece in pieces.items() if name not in kept}
+    if others:
+        digest = _hashed(f"{name} {piece.digest}".encode() for name, piece in others.items())
+        spans = sorted(span for piece in others.values() for span in piece.spans)
+        kept[OTHERS] = Piece(digest[:_DIGEST_SIZE].hex(), tuple(joined(spans)))
+    return kept

@@ -1,0 +1,232 @@
+"""From a name that code uses to the units that it depends on.
+
+Goals and units form a graph. Each goal is worked out once for a file, and only if some symbol reaches it.
+"""
+
+from collections.abc import Iterator
+from enum import Enum, auto
+from functools import cache
+from typing import NamedTuple
+
+from haft.syntax.uses.changes import Changer, Changes
+from haft.syntax.uses.dialect import CALL, CONTAINERS, INSTANCE, MARKS, SELF, SUPER, UNKNOWN, Path, Role
+from haft.syntax.uses.mentions import Mention
+from haft.syntax.uses.model import OPEN
+from haft.syntax.uses.names import Names
+from haft.syntax.uses.paths import leading_names
+from haft.syntax.uses.units import Unit
+
+_LONGEST = 12
+"""The steps of a path after so many are looked up by their names alone."""
+
+
+class Aim(Enum):
+    READ = auto()
+    STORE = auto()
+    """The definitions, without what else changes the name."""
+    WHOLE = auto()
+    """With all its members, and all that it inherits."""
+    BOUND = auto()
+    """The symbol itself."""
+    ANY_MEMBER = auto()
+    """Every member that has this name, of whichever type."""
+
+
+class Goal(NamedTuple):
+    aim: Aim
+    name: Path
+    rest: Path = ()
+    """The steps that the code takes from there."""
+
+
+class Cover(NamedTuple):
+    """A unit, as part of the piece with some label."""
+
+    label: str
+    unit: Unit
+    is_sure: bool = True
+    function: Unit | None = None
+    """For a change that a function makes, that function. Where it stands in the file does not matter."""
+    is_change: bool = False
+
+
+type Step = Goal | Cover
+
+
+def label(name: Path) -> str:
+    return ".".join(name)
+
+
+class Goals:
+    def __init__(self, names: Names) -> None:
+        self.names = names
+        self.changes = Changes(names)
+        self.expand = cache(lambda goal: list(dict.fromkeys(self._expand(goal))))
+        self.of_unit = cache(self._of_unit)
+
+    def _of_unit(self, unit: Unit) -> list[Step]:
+        steps = [step for mention in self.distinct(unit) for step in self.of_mention(unit, mention)]
+        if unit.role not in CONTAINERS:
+            steps += [step for base in unit.bases for step in self.of_mention(unit, Mention(base, 0, True))]
+        return list(dict.fromkeys(steps))
+
+    def distinct(self, unit: Unit) -> list[Mention]:
+        return list(dict.fromkeys(mention._replace(at=0) for mention in self.names.facts(unit).mentions))
+
+    def of_mention(self, unit: Unit, mention: Mention) -> Iterator[Step]:
+        names = self.names
+        aim = Aim.STORE if mention.is_stored else Aim.READ
+        start, *steps = (step for step in mention.path if step != "prototype" or len(mention.path) == 1)
+        rest = tuple(steps[:_LONGEST])
+        yield from _any_members(tuple(steps[_LONGEST - 1 :]), aim)
+        owner = names.owner(unit)
+        if start == SELF and owner:
+            if rest:
+                yield Goal(aim, owner, rest if rest[0] == CALL else (INSTANCE, *rest))
+        elif start == SUPER and owner:
+            yield from self._inherited(unit, owner, rest)
+        elif start in MARKS:
+            yield from _any_members(rest, aim)
+        else:
+            found = names.lookup(start, unit.scope, at_load=mention.at_load)
+            yield from (Goal(aim, name, rest) for name in found)
+            if owner and start in names.dialect.synonyms:
+                yield Goal(aim, owner, (start, *rest))
+            if not found:
+                yield from self._undefined(unit, start, rest, aim)
+
+    def _inherited(self, unit: Unit, owner: Path, rest: Path) -> Iterator[Step]:
+        if rest[:1] == (CALL,) and len(rest) > 1:
+            rest = rest[1:]
+        own_names = [(name[-1], CALL) for name in unit.names if not leading_names(rest)]
+        for base in self.names.ancestors(owner)[1:]:
+            yield from (Goal(Aim.READ, base, steps) for steps in (rest, *own_names))
+
+    def _undefined(self, unit: Unit, word: str, rest: Path, aim: Aim) -> Iterator[Step]:
+        """A name with no definition in scope may be assigned somewhere, or come from an import that lists no names."""
+        names = self.names
+        yield Goal(aim, (word,), rest)
+        if unit.scope and names.dialect.has_implicit_self:
+            yield from (Goal(aim, (*owner, word)) for owner in names.family(unit.scope))
+        for name in names.ending_in.get(word, ()):
+            if names.roles(name[:-1]) & {Role.NAMESPACE, Role.ENUM} or (
+                not names.dialect.is_dynamic and names.is_type(name)
+            ):
+                yield Goal(aim, name, rest)
+        for length in range(len(unit.scope) + 1):
+            for source, each in names.collected.open_imports.get(unit.scope[:length], ()):
+                yield Cover(OPEN + source, each)
+
+    def _expand(self, goal: Goal) -> Iterator[Step]:
+        if goal.aim is Aim.ANY_MEMBER:
+            yield from self._members_called(goal)
+            return
+        names, name, rest = self.names, goal.name, goal.rest
+        roles = names.roles(name)
+        is_whole = goal.aim in {Aim.WHOLE, Aim.BOUND}
+        is_type = names.is_type(name)
+        for unit in names.definitions.get(name, ()):
+            if is_whole or unit.role not in {Role.EXTENSION, Role.NAMESPACE}:
+                yield Cover(label(name), unit)
+        yield from (Cover(label(name), unit) for unit in names.collected.headers.get(name, ()))
+        yield from self._shadows(name)
+        has_members = is_type or bool(roles & CONTAINERS)
+        if goal.aim is not Aim.STORE or (rest and not has_members):
+            path = name if has_members else (*name, *leading_names(rest))
+            is_bound = goal.aim is Aim.BOUND
+            for changer in self.changes.of(path, with_parts=is_whole or not has_members, is_bound=is_bound):
+                yield from self._changed_by(name, changer)
+        if is_whole:
+            yield from (Goal(Aim.WHOLE, member) for member in names.members.get(name, ()))
+            yield from (Goal(Aim.WHOLE, base) for base in names.bases(name))
+        elif has_members:
+            yield from self._within(goal)
+        else:
+            yield from self._beyond(goal)
+
+    def _changed_by(self, name: Path, changer: Changer) -> Iterator[Cover]:
+        yield Cover(label(name), changer.unit, changer.is_sure, changer.function, is_change=True)
+
+    def _shadows(self, name: Path) -> Iterator[Cover]:
+        """What may define any name in a scope counts unless a definition comes after it."""
+        wildcards = self.names.collected.wildcards.get(name[:-1], ())
+        own = self.names.definitions.get(name, ())
+        last = max(
+            (unit.start for unit in own if not any(each.role is Role.STATEMENT for each in unit.around)), default=-1
+        )
+        return (Cover(source, unit) for source, unit in wildcards if unit.start > last)
+
+    def _within(self, goal: Goal) -> Iterator[Step]:
+        """The members that code names, of a type, a namespace or an object."""
+        names, (aim, name, rest) = self.names, goal
+        roles = names.roles(name)
+        is_instance = rest[:1] == (INSTANCE,)
+        if is_instance or (rest[:1] == (CALL,) and names.is_type(name)):
+            if not is_instance:
+                yield from self._constructors(name)
+            is_instance, rest = True, rest[1:]
+        if not leading_names(rest):
+            if Role.OBJECT in roles and not (aim is Aim.STORE and not rest) and not (is_instance and not rest):
+                yield Goal(Aim.WHOLE, name)
+            yield from _any_members(rest, aim)
+            return
+        word, rest = rest[0], rest[1:]
+        owners = names.family(name) if is_instance else names.ancestors(name)
+        words = [word, *filter(None, [names.dialect.synonyms.get(word)])]
+        members = [(*owner, each) for owner in owners for each in words]
+        known = [member for member in members if names.is_known(member)]
+        # A member with no definition may be one that a method assigns to.
+        yield from (Goal(aim, member, rest) for member in members)
+        if Role.INTERFACE in roles or (not known and Role.IMPORT in roles):
+            yield from _any_members((word, *rest), aim)
+        if not known and Role.ENUM in roles and not is_instance:
+            yield Goal(Aim.WHOLE, name)
+
+    def _constructors(self, name: Path) -> Iterator[Step]:
+        names = self.names
+        for owner in names.ancestors(name):
+            yield Goal(Aim.READ, owner)
+            members = [(*owner, each.format(owner[-1])) for each in sorted(names.dialect.constructors)]
+            written = [member for member in members if member in names.definitions]
+            yield from (Goal(Aim.READ, member, (CALL,)) for member in written)
+            # Where none is written, the fields and their order make the constructor.
+            if not any(_makes_objects(member) for member in written) and Role.FUNCTION not in names.roles(owner):
+                for member in names.members.get(owner, ()):
+                    fields = [unit for unit in names.definitions.get(member, ()) if unit.role is Role.VARIABLE]
+                    yield from (Cover(label(owner), unit) for unit in fields)
+
+    def _beyond(self, goal: Goal) -> Iterator[Step]:
+        """The steps after a variable or a function, whose value has a type that is not known."""
+        names, (aim, name, rest) = self.names, goal
+        units = names.definitions.get(name, ())
+        for unit in units if rest else ():
+            for word, origin in names.facts(unit).aliases:
+                if word == name[-1]:
+                    yield from self.of_mention(unit, Mention((*origin, *rest)[:_LONGEST], 0, True))
+        if names.roles(name) == {Role.IMPORT}:
+            # The members of another module are not this file's, but what they return may be anything.
+            rest = rest[len(leading_names(rest)) :]
+        yield from _any_members(rest, aim)
+
+    def _members_called(self, goal: Goal) -> Iterator[Goal]:
+        names, (word,) = self.names, goal.name
+        aim = Aim.STORE if goal.rest == (UNKNOWN,) else Aim.READ
+        rest = () if aim is Aim.STORE else goal.rest
+        found = [*names.ending_in.get(word, ()), *self.changes.members_called(word)]
+        # In C++ and Rust, `a::f` may be `f` itself, by a path that this file does not show.
+        return (Goal(aim, name, rest) for name in found if len(name) > 1)
+
+
+def _any_members(steps: Path, aim: Aim) -> Iterator[Goal]:
+    for index, word in enumerate(steps):
+        if word in MARKS:
+            continue
+        after = steps[index + 1 : index + 2]
+        if aim is Aim.STORE and not after:
+            yield Goal(Aim.ANY_MEMBER, (word,), (UNKNOWN,))
+        else:
+            yield Goal(Aim.ANY_MEMBER, (word,), after if after == (CALL,) else ())
+
+
+def _makes_objects(member: Path) -> bool:
+    return member[-1] in {"__init__", "constructor", "initialize", member[-2]}
