@@ -24,7 +24,7 @@ _DOC_TAGS = (
     rb"|addtogroup|warning|attention|pre|post|option|overload|override|inherit[dD]oc|private|protected|public|static"
     rb"|readonly|abstract|async|const|constant|enum|extends|augments|implements|interface|this|api|apiNote|implSpec"
     rb"|implNote|serial\w*|packageDocumentation|ref|p|c|a|b|par|struct|fn|def|var|deprecated|alias|access|ignore|attr"
-    rb"|experimental|alpha|beta|security|keyparam|ivar|cvar|rtype)\b"
+    rb"|internal|experimental|alpha|beta|security|keyparam|ivar|cvar|rtype)\b"
 )
 _SWITCH = (
     rb"(?:ignore|disable|enable|skip|suppress|allow|exclude|expect|keep|off|on|no-?(?:lint|check|cover|verify|inline))"
@@ -37,8 +37,8 @@ _TAG = rb"@(?!" + _DOC_TAGS + rb")[A-Za-z][\w:-]{2,}+(?<!:)(?![ \t]*[-+|&<]*=)(?
 _FORMS = [
     # //= require a, //> using scala, #$ -cwd, #| echo: false
     rb"(?<=[#/])[=>$|+%~^]-?[ \t]*-?[A-Za-z]",
-    # %%, %sql, !pip, $Id:, +kubebuilder:a, :nodoc:
-    rb"%%|%[a-z]{2,}\b|!pip\b|\$[A-Za-z][\w-]*[:(]|\+[a-z][\w-]*[:=]|:[a-z][\w-]*:$",
+    # %%, %sql, !pip, $Id:, +kubebuilder:a, :notest:
+    rb"%%|%[a-z]{2,}\b|!pip\b|\$[A-Za-z][\w-]*[:(]|\+[a-z][\w-]*[:=]|:(?!\w*doc:|call-seq)[a-z][\w-]*:$",
     # -*- mode: c -*-, [[[cog, {{ template }}, /*: number */
     rb"-\*-|\[\[\[|\{[{%]|<[%?]|(?<=/\*):",
     # @generated, @Router /a [get]
@@ -54,7 +54,8 @@ _FORMS = [
     _TOOL + rb"(?::[a-z][\w.:/-]*+(?:[ \t=(\[]|$)|:[ \t]*(?:" + _NAME + rb"(?:=\S|$)|--?[a-z]|set ))",
     # Tool: disable=a, Tool ignore next
     rb"(?!" + _REMARKS + rb")" + _NAME + rb"(?:[ \t]*:[ \t]*" + _SWITCH + rb"(?:$|[-=:(\[]| \S+$| next| file| line)"
-    rb"| (?:ignore|disable|enable|skip)(?:$|[-=:(\[]| next\b| \w+:| (?:file|line|start|stop|end|all)$))",
+    rb"| (?:ignore|disable|enable|skip)(?:$|[=:(\[]|[- ]next\b|-(?:line|file)\b| \w+:"
+    rb"| (?:file|line|start|stop|end|all)$))",
     # tool-ignore, tool-disable-line a, notool
     rb"(?!re-)[a-z]\w*(?:-\w+)*?-(?:ignore|disable|enable|skip|suppress|allow|expect)(?:-\w+)*+(?:$|[ :=])",
     rb"no(?!t|ne|rm|de|op|w|is|p|m|n)[a-z]{2,}$|(?:no|skip)(?!te)[a-z]{2,}:[ \t]*\S+$",

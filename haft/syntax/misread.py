@@ -44,6 +44,22 @@ def token(pattern: bytes, is_misread: Callable[[Node], object]) -> Finder:
     return find
 
 
+def last_word(words: bytes, is_misread: Callable[[Node], object]) -> Finder:
+    """Asks about each of these words that ends a line, or has a comment after it."""
+    # Backwards, the pattern starts at the line's end, which is found several times faster than a word.
+    pattern = rb"[\n/*][/ \t]*+(" + b"|".join(words[::-1].split()) + rb")\b"
+
+    def find(root: Node, source: bytes) -> int | None:
+        for match in re.finditer(pattern, source[::-1]):
+            end = len(source) - match.start(1)
+            node = root.descendant_for_byte_range(end - 1, end)
+            if node and is_misread(node):
+                return node.start_byte
+        return None
+
+    return find
+
+
 def line_ends(lines: bytes, lists: frozenset[str], is_misread: Callable[[Node, Node, Node], bool]) -> Finder:
     """For a language in which a line break can end a statement. `lines` matches up to each break that might.
 

@@ -34,6 +34,8 @@ function jsxText(text) {
 
 function describe(written, parent, out) {
   const node = unwrapped(written);
+  // In JavaScript, TypeScript makes such nodes of doc comments.
+  if (node.flags & NodeFlags.Reparsed) return;
   if (node.kind === SyntaxKind.SemicolonClassElement) return;
   if (node.kind === SyntaxKind.EmptyStatement && BLOCKS.includes(parent.kind)) return;
   if (node.kind === SyntaxKind.JsxText) return void out.push(jsxText(node.text));

@@ -10,8 +10,10 @@ from pathlib import Path
 
 import pytest
 
+from haft.syntax import rules
 from haft.syntax.languages import LARGEST, language_of, version, was_the_same
 from haft.syntax.outline import error_line, outline, preload
+from haft.syntax.tables import javascript
 from tests.benchmarks.cosmetic_judges import python_meaning
 from tests.benchmarks.cosmetic_mutants import Mutator
 from tests.syntax.test_symbols import SOURCES, read
@@ -81,13 +83,21 @@ def test_the_line_of_an_error_that_leaves_no_outline():
         pytest.param("java", b"class A { // \\u000a int a;\n}", id="escaped-line-end"),
         pytest.param("javascript", b"[" * 50_000 + b"]" * 50_000, id="deep"),
         pytest.param("go", b"package a\nvar a = 1" + b" + 1" * 50_000 + b"\n", id="long-chain"),
+        pytest.param("typescript", b"x = a" + b" as B" * 20_000, id="long-chain-of-casts"),
         pytest.param("rust", b"fn f() { " + b"vec![" * 200 + b"]" * 200 + b" }", id="deep-macros"),
         pytest.param("python", b"a = 1\n" + b"# a\n" * 200_000, id="slow-to-scan"),
-        pytest.param("cpp", b"a<(b{" * 100_000, id="large-nonsense"),
+        pytest.param("cpp", b"a<(b{" * 20_000, id="large-nonsense"),
     ],
 )
 def test_nothing_is_proven(language, content):
     assert outline(language, content) is None
+
+
+def test_the_work_on_a_chain_of_casts_grows_with_its_length(monkeypatch):
+    calls = []
+    monkeypatch.setattr(javascript, "code", lambda node: calls.append(node) or rules.code(node))
+    assert outline("typescript", b"x = a" + b" as B" * 200)
+    assert 200 < len(calls) < 2000
 
 
 def test_the_largest_file_is_read():

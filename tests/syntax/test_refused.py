@@ -54,6 +54,7 @@ PAIRS = {
         ("g(a,\nb)", "g(a\n, b)"),
         ("a +\nb", "a\n+ b"),
         ("return a", "return\na"),
+        ("a ? b.c : D.e", "a ? b.c :D.e"),
         ("defined?(a) && b", "defined? (a) && b"),
     ],
     ("c", "void f(void) {\n%s\n}\n"): [
@@ -71,16 +72,22 @@ PAIRS = {
         ("a(); // Why.", "a(); /// Why."),
         ("a();\n// Why.\nb();", "a();\n//! Why.\nb();"),
         ("g();", "g(,);"),
+        ("impl A { type B = u8; }", "impl A { type B = u8;; }"),
+        ("let A = (b && c) else { d };", "let A = b && c else { d };"),
+        ("'a: loop {}", "' a: loop {}"),
     ],
     ("java", "class f { void g() {\n%s\n} }\n"): [
         ("a();", "(a());"),
         ("String.valueOf(a);", "(String).valueOf(a);"),
         ("return;", "return;;"),
+        ("r = () -> a();", "r = () -> (a());"),
+        ("switch (a) { case B: }", "switch (a) { case (B): }"),
         ('x = "a\\nb";', 'x = "a\nb";'),
         ("// C:/users", "// C:\\users"),
     ],
     ("csharp", "class f { void G() {\n%s\n} }\n"): [
         ("A();", "(A());"),
+        ("r = () => A();", "r = () => (A());"),
         ("A();\n#if B\nC();\n#endif", "A(); #if B\nC();\n#endif"),
     ],
 }

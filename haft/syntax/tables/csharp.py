@@ -19,6 +19,9 @@ _COMMA_LISTS = (
     "initializer_expression enum_member_declaration_list anonymous_object_creation_expression switch_expression"
     " collection_expression property_pattern_clause list_pattern attribute_list"
 )
+_STATEMENTS = kinds(
+    "invocation_expression assignment_expression postfix_unary_expression await_expression object_creation_expression"
+)
 _FIELDS = "field_declaration event_field_declaration"
 
 
@@ -37,6 +40,13 @@ def _other_branch(node: Node, parent: Node) -> list[Item]:
     if b"@" in source or b'"""' in source:
         return rules.verbatim(node, parent)
     return rules.shaped(node.type, [b"\n".join(line.strip() for line in source.split(b"\n") if line.strip())])
+
+
+def _parentheses_matter(inner: Node, node: Node, parent: Node) -> bool:
+    """`(f());` is no statement, and what follows an arrow may have to be one."""
+    if parent.type in ("lambda_expression", "arrow_expression_clause"):
+        return inner.type in _STATEMENTS
+    return parent.type in ("expression_statement", "for_statement")
 
 
 def _operator(node: Node) -> list[tuple[str, Node | None]]:
@@ -68,8 +78,7 @@ CSHARP = Table(
             " switch_expression with_expression interpolation constant_pattern relational_pattern",
             atoms="integer_literal string_literal",
             ranked="binary_expression conditional_expression",
-            # `(f());` is no statement.
-            matter=lambda inner, node, parent: parent.type in ("expression_statement", "for_statement"),
+            matter=_parentheses_matter,
         ),
     },
     definitions=each("class_declaration struct_declaration interface_declaration record_declaration", rules.scope)

@@ -6,6 +6,7 @@ import tree_sitter_java
 from tree_sitter import Node
 
 from haft.syntax import literals, misread, rules
+from haft.syntax.rules import text
 from haft.syntax.table import Table, directives, each, kinds
 lazy from haft.syntax.repair import dialects
 lazy from haft.syntax.repair.braces import Braces
@@ -14,6 +15,7 @@ _VALUE = literals.escapes(b"\\'\"bfnrt", rb"[0-3][0-7]{0,2}|[4-7][0-7]?|u[0-9a-f
 # The compiler reads \u escapes before anything else, so these end a comment or a string, or start an escape.
 # It also refuses one without its four digits, even in a comment.
 _EARLY_ESCAPE = re.compile(rb"(?<!\\)(?:\\\\)*\\u++(?:00(?:0[aAdD]|2[2aAfF]|5[cC])|(?![0-9a-fA-F]{4}))")
+_STATEMENTS = kinds("method_invocation assignment_expression update_expression object_creation_expression")
 _NOTHING_MAY_FOLLOW = kinds("return_statement throw_statement break_statement continue_statement import_declaration")
 
 
@@ -26,7 +28,11 @@ def _parentheses_matter(inner: Node, node: Node, parent: Node) -> bool:
     """`(f());` is no statement, and in `(a).b` the `a` cannot be a class or a package."""
     if parent.type in ("field_access", "method_invocation", "method_reference"):
         return inner.type in ("identifier", "field_access")
-    return parent.type in ("expression_statement", "for_statement")
+    if parent.type == "lambda_expression":  # Its body may have to be a statement.
+        return inner.type in _STATEMENTS
+    if parent.type == "unary_expression":  # The lowest number can only be written straight after its sign.
+        return text(inner).startswith((b"2147483648", b"9223372036854775808"))
+    return parent.type in ("expression_statement", "for_statement", "switch_label")
 
 
 JAVA = Table(

@@ -29,6 +29,8 @@ _KEYED = kinds(
 )
 _CHAIN = kinds("member_expression subscript_expression call_expression non_null_expression")
 _CASTS = kinds("as_expression satisfies_expression")
+# Each cast lists what is under it, so in a long chain none needs to go all the way down.
+_MOST_CASTS = 6
 _RELATIONS = (b"<", b">", b"<=", b">=", b"in", b"instanceof")
 _OPEN = _CASTS | kinds(
     "binary_expression unary_expression update_expression await_expression ternary_expression type_assertion"
@@ -145,10 +147,13 @@ def _postfix(node: Node, parent: Node) -> list[Item] | None:
         return None
     written: list[str] = []
     stack = [operand]
+    casts = 0
     while stack:
         top = stack.pop()
         written.append(top.type if top.type in _OPEN or top.type.startswith("parenthesized") else "")
-        stack += code(top) if top.type in _OPEN else []
+        casts += top.type in _CASTS
+        if top.type in _OPEN and (casts <= _MOST_CASTS or top.type not in _CASTS):
+            stack += code(top)
     if _CASTS.issuperset(filter(None, written)):
         return None
     return [b"\0written " + " ".join(written).encode(), *shaped(node.type, node.children)]

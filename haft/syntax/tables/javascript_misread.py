@@ -4,7 +4,7 @@ from tree_sitter import Node
 
 from haft.syntax import misread
 from haft.syntax.misread import GAP, following, is_broken, parent_type, previous
-from haft.syntax.rules import count
+from haft.syntax.rules import count, text
 from haft.syntax.table import each, kinds
 
 # After one of these a line break ends the statement, or makes the keyword a name.
@@ -12,6 +12,7 @@ _WORDS = (
     b"return yield throw break continue async using await const declare abstract namespace module type interface"
     b" asserts readonly override accessor public private protected"
 )
+_MODIFIERS = b"get set static let"
 _ONLY_IN = {"await": "using_declaration", "const": "type_parameter"}
 # By token, the nodes in which no line break may come before it.
 _BOUND = (
@@ -49,7 +50,9 @@ def _is_cut_before(token: Node) -> bool:
 def _is_a_modifier(word: Node) -> bool:
     """A line break after `get`, `set`, `static` or `let` ends nothing, but the grammars make a name of the word."""
     whole = word.parent
-    if not word.is_named or not whole or whole.type not in _WHOLES or misread.last_token(whole) != word:
+    if not word.is_named or text(word) not in _MODIFIERS.split():
+        return False
+    if not whole or whole.type not in _WHOLES or misread.last_token(whole) != word:
         return False
     after = following(whole)
     return after is not None and after.is_named
@@ -102,11 +105,12 @@ COMMA_LISTS = (
     " type_parameters tuple_type"
 )
 MISREAD = misread.any_of(
-    misread.token(rb"\b(?:" + b"|".join(_WORDS.split()) + rb")" + _BREAK, _is_cut_after),
-    misread.token(rb"[\n/][ \t]*+(?:=>|\+\+|--|[!\[<?]|(?:as|satisfies|is|extends)\b)", _is_cut_before),
+    misread.last_word(_WORDS + b" " + _MODIFIERS, lambda word: _is_cut_after(word) or _is_a_modifier(word)),
+    misread.token(
+        rb"[\n/][ \t]*+(?:=>|\+\+|--|[!\[<?(]|(?:as|satisfies|is|extends)\b)",
+        lambda first: _is_cut_before(first) or _is_a_method(first),
+    ),
     misread.token(rb"\." + _BREAK + rb"(?=" + GAP + rb"[\w$]+[ \t]+[\w$])", _is_dangling_dot),
-    misread.token(rb"(?:[gsl]et|static)" + _BREAK, _is_a_modifier),
-    misread.token(rb"[\n/][ \t]*+[(<]", _is_a_method),
     misread.token(rb"\{" + GAP + rb";", lambda sign: parent_type(sign) in ("object_type", "interface_body")),
     misread.token(rb"\.\.\.", _rest_has_comma),
     misread.token(rb"for(?=" + GAP + rb"\()", _lacks_semicolons),

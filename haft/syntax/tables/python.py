@@ -28,6 +28,7 @@ _MODULE = b"<module>"
 # PLY takes its grammar from docstrings.
 _PLY = re.compile(rb"import ply\b|from ply\b")
 _ESCAPING = re.compile(rb"u(?:tf)?(?:7|16|32)|escape|punycode|idna|hz")
+_PLAIN_STRING = re.compile(rb"""'[^'\\]*+'|["][^"\\]*+["]""")
 _STRINGS = kinds("string concatenated_string")
 _TARGETS = kinds("pattern_list tuple_pattern list_pattern list_splat_pattern")
 _IDENTIFIER = kinds("identifier")
@@ -58,6 +59,8 @@ def _pieces(node: Node) -> tuple[bytes, list[Item], list[Node]]:
 
 
 def _string(node: Node, parent: Node) -> list[Item]:
+    if plain := _PLAIN_STRING.fullmatch(text(node)):  # Most are, and this is much quicker.
+        return literals.string(b"", [plain[0][1:-1]])
     kind, parts, comments = _pieces(node)
     return [*literals.string(kind, parts), *comments]
 

@@ -23,14 +23,14 @@ _WHOLE = kinds("assignment operator_assignment if unless while until elsif if_mo
 _UNRANKED = {b"and", b"or", b"**", b"==", b"===", b"!=", b"<=>", b"=~", b"!~"}
 _EXPRESSIONS = kinds("binary identifier constant integer float string instance_variable conditional")
 _COMMA_LISTS = "array hash argument_list"
-# Any line but one that is blank, or only a comment, or plainly unfinished.
-_LINES = rb"(?m)^(?![ \t]*+(?:#(?!\{).*+)?\n)(?![^#\n]*+(?<=[{(\[,\\])\n).*+\n"
+# The breaks before what could go on with the line above.
+_LINES = rb"""\n(?<!\\\n)(?=[ \t]*+(?:[^\w\s#.)\]}@$"']|(?:in|do|if|unless|while|until|rescue)\b))"""
 _LISTS = kinds("program body_statement block_body then else do begin ensure parenthesized_statements interpolation")
 _HAS_A_BODY = kinds(
     "method singleton_method class module singleton_class if unless elsif case case_match when in_clause rescue"
     " while until for block do_block begin_block end_block"
 )
-_ENDS_A_STATEMENT = kinds(') ] } " / ` end -> return yield break next redo retry')
+_ENDS_A_STATEMENT = kinds(') ] } " / ` end -> return yield break next redo retry nil true false self super')
 _ENDS_A_HEAD = kinds(", = . superclass method_parameters exception_variable in if_guard unless_guard")
 _GOES_ON = kinds(") ] } | . &. && || and or")
 _TEXTS = kinds("string regex subshell delimited_symbol string_array symbol_array heredoc_body")
@@ -84,6 +84,16 @@ def _keyword_call(node: Node, parent: Node) -> list[Item] | None:
     return None
 
 
+def _conditional(node: Node, parent: Node) -> list[Item] | None:
+    """Against a name, `:` makes a symbol or a label, and `?` a character or a method."""
+    for sign in node.children:
+        if sign.type in ("?", ":"):
+            before, after = sign.prev_sibling, sign.next_sibling
+            if (before and before.end_byte == sign.start_byte) or (after and after.start_byte == sign.end_byte):
+                return rules.verbatim(node, parent)
+    return None
+
+
 def _is_cut_short(parent: Node, before: Node, after: Node) -> bool:
     """Whether Ruby ends the statement at this line break, where the grammar reads on."""
     token = misread.last_token(before)
@@ -130,7 +140,8 @@ RUBY = Table(
     | each("heredoc_body regex subshell delimited_symbol bare_string bare_symbol", rules.exact)
     | each("integer float", literals.number(any_radix=True))
     | each("binary element_reference", _spaced)
-    | {"unary": _keyword_call, "empty_statement": rules.nothing, "parenthesized_statements": _parentheses},
+    | {"unary": _keyword_call, "conditional": _conditional}
+    | {"empty_statement": rules.nothing, "parenthesized_statements": _parentheses},
     definitions=each("method singleton_method alias", rules.leaf)
     | each("class module singleton_class", rules.scope)
     | each("assignment operator_assignment", _assigned),

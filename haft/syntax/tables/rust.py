@@ -60,9 +60,9 @@ def _statement(node: Node, parent: Node) -> Sequence[Item]:
 
 def _empty(node: Node, parent: Node) -> list[Item] | None:
     """A second semicolon means nothing, but the grammar may give a block's or a macro's first one this type."""
-    before = node.prev_sibling
-    while before and before.is_extra:
-        before = before.prev_sibling
+    if parent.type != "block":  # Between items, Rust refuses it.
+        return [b";"]
+    before = misread.previous(node)
     if before and before.type == "expression_statement" and before.children[0].type not in _LOOPS:
         return [] if count(before, ";") else [b";"]
     return [b";"] if before and before.type == "macro_invocation" else []
@@ -136,8 +136,10 @@ def _own_rules(source: bytes) -> dict[str, Rule]:
 
 
 def _parentheses_matter(inner: Node, node: Node, parent: Node) -> bool:
-    """Comparisons cannot be chained, and in a condition the brace of a bare `S {}` opens the block."""
+    """Rust needs them in a chain of comparisons, before the `else` of a `let`, and around `S {}` in a condition."""
     if all(text(each.child_by_field_name("operator")) in _COMPARISONS for each in (inner, parent)):
+        return True
+    if parent.type == "let_declaration" and parent.child_by_field_name("alternative"):
         return True
     if b"{" not in text(inner):
         return False
@@ -185,7 +187,11 @@ RUST = Table(
     read_comments=rust_docs.read_rows,
     own_rules=_own_rules,
     unreadable=lambda source: not rules.is_utf8(source),
-    misread=misread.any_of(rust_docs.MISPLACED, misread.stray_comma(kinds(f"{_COMMA_LISTS} use_list"))),
+    misread=misread.any_of(
+        rust_docs.MISPLACED,
+        misread.token(rb"'(?:(?<=\w')|(?=[\s/]))", lambda quote: misread.parent_type(quote) in ("label", "lifetime")),
+        misread.stray_comma(kinds(f"{_COMMA_LISTS} use_list")),
+    ),
     optional=each(_COMMA_LISTS, ",") | {"macro_definition": ";"},
     rules=each("string_literal raw_string_literal", _string)
     | each("tuple_expression tuple_type tuple_pattern", _tuple)

@@ -15,7 +15,8 @@ _BLIND = frozenset(
     b" PartialEq Ord PartialOrd Hash Serialize Deserialize Error thiserror std core fmt".split()
 )
 _ATTRIBUTE = re.compile(rb"#\[\s*(?:cfg_attr\([^\]]*?)?(?:derive\(([^)]*)|(\w+))")
-_EXAMPLE = re.compile(rb"//[/!][ \t]*```.*\n(?:[ \t]*//[/!].*\n)*?[ \t]*//[/!][ \t]*```")
+_EXAMPLE = re.compile(rb"//[/!][ \t]*```(.*)\n(?:[ \t]*//[/!].*\n)*?[ \t]*//[/!][ \t]*```")
+_NOT_RUN = re.compile(rb"\b(?!rust\b|no_run|should_panic|compile_fail|edition|E\d)\w")
 _BEFORE_AN_ITEM = kinds("attribute_item line_comment block_comment")
 _DOC = re.compile(rb"///|/\*\*")
 
@@ -25,7 +26,7 @@ def read_rows(root: Node, source: bytes) -> set[int]:
     rows: set[int] = set()
     for match in _EXAMPLE.finditer(source):
         first = root.descendant_for_byte_range(match.start(), match.start() + 1)
-        if first:
+        if first and not _NOT_RUN.search(match[1]):
             rows.update(range(first.start_point[0], first.start_point[0] + match[0].count(b"\n")))
     done = 0
     for match in _ATTRIBUTE.finditer(source):
