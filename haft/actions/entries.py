@@ -6,13 +6,13 @@ from msgspec.structs import replace
 
 from haft.actions.plan import Plan
 from haft.drift import lines, uses
-from haft.drift.contents import OPAQUE, Contents, Shape, pieces_of, shape_of
+from haft.drift.contents import OPAQUE, Contents, Shape, shape_of
 from haft.drift.lineage import Lineage
 from haft.git.content import Version
 from haft.records.model import Entry, Uses
 from haft.syntax.languages import language_of
 from haft.system.pool import workers
-lazy from haft.syntax.uses.closure import file_uses
+lazy from haft.syntax.uses.source import Source
 
 _FEWEST_LINES = 3
 """Two changes to fewer lines than this are adjacent, and never merge."""
@@ -60,8 +60,8 @@ def _needed(path: str, text: bytes | None, symbols: Sequence[str]) -> tuple[Shap
     names = {symbol: name for symbol in symbols if symbol and (name := shape.name_of(symbol))}
     used = {}
     if names and text is not None:
-        file = file_uses(language_of(path) or "", text)
-        used = {symbol: uses.stored_form(path, pieces_of(file, shape, name, text)) for symbol, name in names.items()}
+        source = Source(path, text)
+        used = {symbol: uses.stored_form(path, source.pieces(name)) for symbol, name in names.items()}
     return Shape(shape.fingerprint, {symbol: shape.symbols[name] for symbol, name in names.items()}), used
 
 

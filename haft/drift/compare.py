@@ -7,7 +7,7 @@ from functools import cached_property
 from haft.drift import matching
 from haft.drift.bindings import Binding, parse
 from haft.drift.contents import Contents
-from haft.drift.judge import Drift, Merged, is_narrow
+from haft.drift.judge import Drift, is_narrow
 from haft.drift.judge_cache import JudgeCache
 from haft.drift.ledger import Entries
 from haft.drift.subjects import path_of, spelled, split, subject
@@ -18,6 +18,7 @@ from haft.git.content import Version
 from haft.git.paths import SortedPaths, is_within
 from haft.records.layout import is_reserved
 from haft.records.model import Decision, Entry
+lazy from haft.drift.merged import Merged
 
 
 class Source(StrEnum):

@@ -12,9 +12,9 @@ from haft.drift import copies, line_ends
 from haft.git.content import Version, as_text, blob_id
 from haft.git.worktree import WorkTree
 from haft.syntax.languages import LARGEST, language_of
-from haft.syntax.uses.model import Piece, Pieces, differing, digests
 lazy from haft.syntax.outline import error_line, outline
-lazy from haft.syntax.uses.closure import FileUses, file_uses
+lazy from haft.syntax.uses.model import Piece, Pieces, differing, digests
+lazy from haft.syntax.uses.source import Source
 lazy from haft.system.pool import can_share, workers
 
 _IN_MEMORY = 32
@@ -69,14 +69,6 @@ def shape_of(path: str, text: bytes | None) -> Shape:
     return Shape(found.fingerprint, symbols)
 
 
-def pieces_of(file: FileUses | None, shape: Shape, name: str, text: bytes) -> Pieces:
-    """Where a file is too deep to follow what a symbol uses, it is taken to use all of it."""
-    with suppress(RecursionError):
-        if file:
-            return file.pieces(name)
-    return {name: Piece(shape.fingerprint.rpartition(":")[2], ((1, text.count(b"\n") + 1),))}
-
-
 def excerpt(lines: list[bytes], spans: Iterable[tuple[int, int]]) -> bytes:
     return b"".join([b"\n".join(lines[first - 1 : last]) + b"\n" for first, last in spans])
 
@@ -91,7 +83,7 @@ class Contents:
         self.parsed = 0
         """How many versions have had to be parsed, one at a time."""
         self._shapes: dict[str, Shape] = {}
-        self._trees: dict[str, tuple[FileUses | None, bytes]] = {}
+        self._trees: dict[str, Source] = {}
 
     def text(self, path: str, version: Version, symbol: str = "") -> bytes | None:
         """A version of a file or of a symbol, with LF line ends. None if it is too large, or not in this clone."""
@@ -119,22 +111,24 @@ class Contents:
             return None
         directory = self.tree.repo.cache_dir
         cached = f"{_name(path, version.blob)}-{blake3(name.encode()).hexdigest(16)}"
-        if (pieces := cache.load(directory, cached, dict[str, Piece])) is None and (read := self._read(path, version)):
-            pieces = pieces_of(read[0], shape, name, read[1])
+        if (pieces := cache.load(directory, cached, dict[str, Piece])) is None and (
+            source := self._source(path, version)
+        ):
+            pieces = source.pieces(name)
             cache.save(directory, cached, pieces)
         return pieces
 
-    def _read(self, path: str, version: Version) -> tuple[FileUses | None, bytes] | None:
+    def _source(self, path: str, version: Version) -> Source | None:
         name = _name(path, version.blob)
-        if not (read := self._trees.pop(name, None)):
+        if not (source := self._trees.pop(name, None)):
             if (text := self.text(path, version)) is None:
                 return None
-            read = file_uses(language_of(path) or "", text), text
-        self._trees[name] = read
+            source = Source(path, text)
+        self._trees[name] = source
         # Two versions of one file are often asked about in turn.
-        while len(self._trees) > 2 and sum(len(text) for _, text in self._trees.values()) > _TREE_BYTES:
+        while len(self._trees) > 2 and sum(len(each.text) for each in self._trees.values()) > _TREE_BYTES:
             del self._trees[next(iter(self._trees))]
-        return read
+        return source
 
     def drop_trees(self) -> None:
         self._trees.clear()

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice, takewhile
 from typing import NamedTuple
 
-from haft.drift import lines, uses
 from haft.drift.compare import Comparison, Source
 from haft.drift.contents import Contents
 from haft.drift.judge import is_narrow
@@ -15,7 +14,8 @@ from haft.git.ancestry import Ancestry
 from haft.git.content import Version, stored
 from haft.git.log import Commit, Edit
 from haft.records.model import Entry
-from haft.syntax.uses.model import differing, digests
+lazy from haft.drift import lines, uses
+lazy from haft.syntax.uses.model import differing, digests
 
 MOST = 20
 _MOST_SEARCHED = 50

@@ -2,14 +2,15 @@
 
 from msgspec import Struct
 
-from haft.drift import lines, uses
 from haft.drift.contents import OPAQUE, Contents, Part, Shape
 from haft.drift.subjects import split
-from haft.drift.uses import Allowed, Difference
 from haft.findings.kinds import Kind
 from haft.git.content import Version
 from haft.records.model import Entry
 from haft.syntax.languages import was_the_same
+lazy from haft.drift import lines, uses
+lazy from haft.drift.merged import Merged
+lazy from haft.drift.uses import NO_DIFFERENCE, Allowed, Difference
 
 
 class Drift(Struct, frozen=True, gc=False):
@@ -28,19 +29,8 @@ class Drift(Struct, frozen=True, gc=False):
         return not self.cosmetic and self.kind is not Kind.UNMATCHED_BINDING
 
 
-class Merged(Struct, frozen=True, array_like=True):
-    """The merge of several current entries."""
-
-    lines: list[str]
-    uses: Allowed | None = None
-    """None for a file, and for a symbol of which only the own text is covered."""
-    alike: Entry | None = None
-    """One of the entries whose lines are the merged ones, so that its fingerprint holds for them."""
-
-
 _UNKNOWN = Part("", "")
 """A symbol in a version that cannot be parsed, or that this clone lacks."""
-_NO_DIFFERENCE = Difference([], [])
 
 
 def is_narrow(entries: tuple[Entry, ...]) -> bool:
@@ -137,7 +127,7 @@ def _judge_merged(contents: Contents, key: str, shape: Shape, now: Version, merg
         old = part
     elif merged.alike:
         old = _old_part(contents, merged.alike, symbol, shape, now)
-    difference = _NO_DIFFERENCE if merged.uses is None else _against(contents, key, now, merged.uses)
+    difference = NO_DIFFERENCE if merged.uses is None else _against(contents, key, now, merged.uses)
     return _verdict(part, old or _UNKNOWN, difference)
 
 
@@ -146,7 +136,7 @@ def _verdict(part: Part, old: Part, difference: Difference | None) -> Drift | No
     line = part.spans[0][0]
     # Lines alone do not settle it: a line above may have turned them into a comment or a string.
     has_own_change = old.fingerprint != part.fingerprint
-    if has_own_change or difference != _NO_DIFFERENCE:
+    if has_own_change or difference != NO_DIFFERENCE:
         via = difference.via(has_own_change=has_own_change) if difference else ()
         return Drift(Kind.MODIFIED, line=line, via=via)
     return None if old.hash == part.hash else Drift(Kind.MODIFIED, cosmetic=True, line=line)
@@ -154,7 +144,7 @@ def _verdict(part: Part, old: Part, difference: Difference | None) -> Drift | No
 
 def _against_entry(contents: Contents, key: str, entry: Entry, shape: Shape, now: Version) -> Difference | None:
     if entry.is_narrow or (not entry.uses and _is_same_tree(contents, entry, shape, now)):
-        return _NO_DIFFERENCE
+        return NO_DIFFERENCE
     old = uses.of_entry(contents, entry, split(key)[1])
     return None if old is None else _against(contents, key, now, uses.allowed_by(old.items(), {}))
 

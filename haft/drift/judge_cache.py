@@ -7,13 +7,13 @@ from blake3 import blake3
 from haft import cache
 from haft.drift import line_ends
 from haft.drift.contents import Contents
-from haft.drift.judge import Drift, Merged, is_narrow, judge
+from haft.drift.judge import Drift, judge
 from haft.drift.ledger import Ledger
 from haft.drift.subjects import split
 from haft.findings.kinds import Kind
 from haft.git.content import Version
 from haft.records.model import Entry
-lazy from haft.drift.lineage import Lineage
+lazy from haft.drift.merged import Merged, merge
 
 
 class JudgeCache:
@@ -61,18 +61,5 @@ class JudgeCache:
         entries = self.recorded(decision, key)
         name = "merges/" + blake3(repr(sorted(entries.items())).encode()).hexdigest(16)
         if (known := cache.load(self.tree.repo.cache_dir, name, tuple[Merged | None])) is None:
-            cache.save(self.tree.repo.cache_dir, name, known := (_merge(entries),))
+            cache.save(self.tree.repo.cache_dir, name, known := (merge(entries),))
         return known[0]
-
-
-def _merge(entries: dict[str, Entry]) -> Merged | None:
-    lineage = Lineage(entries)
-    names = lineage.current()
-    if (lines := lineage.merge(names)) is None:
-        return None
-    alike = next((entries[name] for name in names if lineage.lines_of(name) == lines), None)
-    current = tuple(entries[name] for name in names)
-    if not current[0].symbol or is_narrow(current):
-        return Merged(lines, None, alike)
-    uses = lineage.merge_uses(names)
-    return None if uses is None else Merged(lines, uses, alike)

@@ -22,23 +22,28 @@ def have_changed(tree: WorkTree, path: str, old_blobs: Collection[str], now: Ver
         return False
     content = _start_of(tree, path, now)
     has_crlf = b"\r\n" in content
-    if not is_same_text and not (has_crlf and _all_had_lf(tree, old_blobs, content)):
+    had_lf = is_same_text or (has_crlf and _all_had_lf(tree, old_blobs, content))
+    if had_lf is False:
         return False
     rule = tree.line_ends.rule(path, tree.files)
+    is_broken = _BROKEN_SHEBANG.match(content) is not None
+    # A file that needs LF is taken to have had it, where this clone cannot tell.
     if rule is LineEnds.AS_STORED:
-        return True
-    needs_lf = rule is LineEnds.LF or (rule is None and _BROKEN_SHEBANG.match(content))
+        return bool(had_lf) or is_broken
+    needs_lf = rule is LineEnds.LF or (rule is None and is_broken)
     if not has_crlf or not needs_lf:
         return False
     # A version with a hash was read from the disk, where a checkout may have converted it.
     return not now.hash or tree.line_ends.is_staged(path, now.blob)
 
 
-def _all_had_lf(tree: WorkTree, blobs: Collection[str], content: bytes) -> bool:
-    """A blob that this clone lacks is known only if it is the present content with LF."""
+def _all_had_lf(tree: WorkTree, blobs: Collection[str], content: bytes) -> bool | None:
+    """None if this clone cannot tell. A blob that it lacks is known only if it is the present content with LF."""
     for blob in set(blobs) - {blob_id(as_text(content))}:
         old = copies.recall(tree.repo, blob)
-        if old is None or b"\r\n" in old:
+        if old is None:
+            return None
+        if b"\r\n" in old:
             return False
     return True
 

@@ -42,6 +42,9 @@ class Difference(NamedTuple):
         return tuple(name.removeprefix(OPEN) for name in names)
 
 
+NO_DIFFERENCE = Difference([], [])
+
+
 def stored_form(path: str, pieces: Pieces) -> Uses:
     return Uses(_version(path), tuple(sorted(digests(pieces).items())))
 

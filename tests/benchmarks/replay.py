@@ -86,7 +86,7 @@ class Module:
                     if receiver in ("self", "cls"):
                         found |= self._members(owner, node.attr)
                     elif receiver == "super()":
-                        found |= self._members(owner, node.attr) - {name}
+                        found |= self._members(owner, node.attr) - {f"{owner}.{node.attr}"}
                     elif receiver.partition(".")[0] in free:
                         found |= self._members(receiver, node.attr)
                 elif isinstance(node, ast.Call):

@@ -334,3 +334,14 @@ def test_a_partial_clone_that_lacks_the_old_file_does_not_call_a_symbol_modified
     assert clone.json("baseline", "--all")["written"] == []
     clone.git("log", "-p", "--", FILE)
     assert clone.errors() == []
+
+
+@pytest.mark.parametrize("attribute", ["-text", ""])
+def test_a_clone_of_one_commit_sees_crlf_break_a_script_along_with_an_edit_outside_the_symbol(repo, attribute):
+    script = f"#!/usr/bin/python3\n{CODE}"
+    repo.write_all({".gitattributes": f"{FILE} {attribute}\n", FILE: script})
+    repo.decide("Cache quotes", SYMBOL)
+    repo.commit()
+    repo.write(FILE, script.replace(*OTHER).replace("\n", "\r\n"))
+    repo.commit()
+    assert repo.drift() == repo.clone("shallow", "--depth=1").drift() == [("modified", FILE)]

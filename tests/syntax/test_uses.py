@@ -1,17 +1,20 @@
 """What a symbol covers in its file besides its own text, in each language.
 
-A case marks each edit in place as `«old¦new¦via»`. The edits are made one at a time. With no `via`, the symbol must not
-notice the edit. Otherwise it must, under that name.
+In uses_cases/, a line `=== SYMBOL` starts a case, in which each edit is marked as `«old¦new¦via»`. The edits are made
+one at a time. With no `via`, the symbol must not notice the edit. Otherwise it must, under that name.
 """
 
 import re
+import sysconfig
+from pathlib import Path
 
 import pytest
 
 from haft.syntax.outline import outline
 from haft.syntax.uses.closure import MOST_NAMES, OTHERS, file_uses
 from haft.syntax.uses.model import differing, digests
-from tests.syntax.uses_cases import CASES
+from haft.syntax.uses.source import Source
+from tests.benchmarks.replay import Module
 
 EDIT = re.compile(r"«(.*?)¦(.*?)(?:¦(.*?))?»", re.DOTALL)
 
@@ -22,11 +25,18 @@ def covered(language, source, symbol):
     return own, digests(file_uses(language, content).pieces(symbol))
 
 
+def cases():
+    for file in sorted((Path(__file__).parent / "uses_cases").glob("*.txt")):
+        for case in file.read_text("utf-8").split("=== ")[1:]:
+            symbol, _, source = case.partition("\n")
+            yield file.stem, symbol, source
+
+
 def edits():
-    for language, symbol, source in CASES:
+    for language, symbol, source in cases():
         for chosen in EDIT.finditer(source):
             edited = source[: chosen.start()] + chosen[2] + source[chosen.end() :]
-            name = f"{language}-{symbol}-{chosen[1][:30]}-{chosen[2][:30]}"
+            name = f"{language}-{symbol}-{source.count('\n', 0, chosen.start()) + 1}-{chosen[1][:30]}-{chosen[2][:30]}"
             yield pytest.param(language, symbol, EDIT.sub(r"\1", source), EDIT.sub(r"\1", edited), chosen[3], id=name)
 
 
@@ -54,3 +64,22 @@ def test_where_the_order_would_take_long_to_tell_any_change_of_it_counts():
     _, old = covered("python", f"X = []\n{functions}{last}{calls}", "X")
     _, new = covered("python", f"X = []\n{functions}{calls}{last}", "X")
     assert differing(old, new)
+
+
+def test_aliases_that_form_cycles_come_to_an_end():
+    source = "".join(f"a = b.x{n}\nb = a.y{n}\n" for n in range(12)) + "def f(): return a.z\n"
+    assert covered("python", source, "f")[1].keys() >= {"a", "b"}
+
+
+def test_where_code_cannot_be_followed_a_symbol_uses_all_of_its_file():
+    assert Source("a.js", b"}\nlet a = 1;\n").pieces("a") != Source("a.js", b"}\nlet a = 2;\n").pieces("a")
+
+
+@pytest.mark.parametrize("module", ["argparse", "configparser", "ipaddress", "tempfile"])
+def test_all_that_pythons_own_symbol_tables_say_a_function_uses_is_covered(module):
+    source = (Path(sysconfig.get_path("stdlib")) / f"{module}.py").read_bytes()
+    uses = file_uses("python", source)
+    meanings = Module(source).meanings()
+    assert len(meanings) > 30
+    for name in sorted(meanings)[::3]:
+        assert meanings[name].used.keys() - uses.pieces(name).keys() == set(), name

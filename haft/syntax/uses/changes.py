@@ -25,6 +25,7 @@ class Change(NamedTuple):
 class Changer(NamedTuple):
     unit: Unit
     is_sure: bool
+    target: Path
     function: Unit | None = None
     """The function that holds the change, or is the unit."""
 
@@ -53,6 +54,12 @@ class Changes:
             if (is_sure := self._counts(change, is_bound, is_itself)) is not None:
                 yield self._changer(change, is_sure)
         yield from self._through_aliases(path)
+
+    def is_reassigned(self, name: Path) -> bool:
+        return any(
+            not change.write.is_deep or change.write.path[0] == SELF
+            for change in self._index(name[-1]).at.get(name, ())
+        )
 
     def members_called(self, word: str) -> list[Path]:
         """The members with this name that exist only because a method assigns to them."""
@@ -94,9 +101,9 @@ class Changes:
     def _changer(self, change: Change, is_sure: bool) -> Changer:
         unit, statement = change.unit, change.write.statement
         if unit.role is not Role.FUNCTION or (change.write.at_load and not statement):
-            return Changer(unit, is_sure)
+            return Changer(unit, is_sure, change.target)
         alone = self._statement(unit, statement) if statement else None
-        return Changer(alone or unit, is_sure, unit)
+        return Changer(alone or unit, is_sure, change.target, unit)
 
     def _through_aliases(self, path: Path) -> Iterator[Changer]:
         """After `b = a`, what changes `b` changes `a`."""
@@ -109,7 +116,7 @@ class Changes:
                 pending.append(alias)
                 for change in self._near(alias, with_parts=True):
                     if change.write.is_deep and (is_sure := self._counts(change, False, False)) is not None:
-                        yield Changer(unit, is_sure)
+                        yield Changer(unit, is_sure, change.target)
                         yield self._changer(change, is_sure)
 
     def _find_aliases(self, path: Path) -> list[tuple[Unit, Path]]:
@@ -163,14 +170,20 @@ class Changes:
             if targets and not (write.effect is Effect.ASSIGNS and targets[0] in defined):
                 yield from (Change(unit, write, target) for target in targets)
 
+    def _members(self, owner: Path, members: Path) -> list[Path]:
+        """A member of an object is one of its type, and of each base that declares it."""
+        if not members:
+            return []
+        bases = (base for base in self._names.ancestors(owner)[1:] if self._names.is_known((*base, members[0])))
+        return [(*each, *members) for each in (owner, *bases)]
+
     def _places(self, unit: Unit, path: Path, *, at_load: bool) -> list[Path]:
         """The whole names of what a path leads into."""
         names = self._names
         path = tuple(step for step in path if step != "prototype")
         start, rest = path[0], path[1:]
         if start == SELF and names.owner(unit):
-            members = _held(rest)
-            return [(*owner, *members) for owner in names.ancestors(names.owner(unit)) if members]
+            return self._members(names.owner(unit), _held(rest))
         held = () if start in MARKS else _held(path)
         found = []
         if held:
@@ -180,10 +193,10 @@ class Changes:
             found = [(*root, *held[1:]) for root in roots or [(start,)]]
         after = path[len(held) :]
         if after[:1] == (INSTANCE,):
-            types = [each for name in found if names.is_type(name) for each in names.ancestors(name)]
+            types = [name for name in found if names.is_type(name)]
             members = _held(after[1:])
             if types or not members:
-                return [(*owner, *members) for owner in types if members]
+                return [each for owner in types for each in self._members(owner, members)]
             found = []
         # The object's type is not known, so the member may be that of any type.
         last = next((step for step in reversed(_held_anywhere(rest)) if step not in MARKS), None)

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cache
-from itertools import groupby, pairwise
+from itertools import pairwise
 
 from blake3 import blake3
 
@@ -15,7 +15,6 @@ from haft.syntax.uses.model import Piece, Pieces, joined
 from haft.syntax.uses.names import Names
 from haft.syntax.uses.tree import Tree, read
 from haft.syntax.uses.units import Collector, Unit
-from haft.syntax.walk import TooDeep
 
 MOST_NAMES = 500
 """Beyond so many pieces, the others are hashed as one. A baseline has to stay small."""
@@ -62,12 +61,9 @@ class FileUses:
 
 
 def file_uses(language: str, content: bytes) -> FileUses | None:
-    """None if the content does not parse, or nests too deeply."""
-    try:
-        tree = read(language, content)
-        return FileUses(language, tree) if tree else None
-    except TooDeep, RecursionError:
-        return None
+    """None if the content does not parse. Raises TooDeep."""
+    tree = read(language, content)
+    return FileUses(language, tree) if tree else None
 
 
 class _Closure:
@@ -75,7 +71,7 @@ class _Closure:
         self._file = file
         self._goals = file.goals
         self._symbol = symbol
-        self._extents = joined(sorted(file.tree.extents.get(symbol, ())))
+        self._extents = joined(file.tree.extents.get(symbol, ()))
         self._covers: dict[str, dict[Unit, Cover]] = {symbol: {}}
         self._labels: dict[Unit, str] = {}
         self._seen: set[tuple[Step, bool]] = set()
@@ -154,37 +150,41 @@ class _Closure:
         return _bounded(pieces, self._symbol)
 
     def _piece(self, name: str, late: dict[Unit, list[Unit]]) -> Piece | None:
-        file = self._file
-        covers = list(self._covers[name].values())
-        outer = [cover for cover in covers if not self._is_own(cover.unit)]
-        is_member = name != self._symbol and not outer
-        if is_member:
-            # The symbol's own text has all of it, except for what is around the members that stand outside.
+        covers = sorted(self._covers[name].values(), key=self._place)
+        if name != self._symbol and all(self._is_own(cover.unit) for cover in covers):
+            # The symbol's own text has all of it, except for what is around a member that stands outside its type.
             covers = [cover for cover in covers if late.get(cover.unit) or self._has_outer_conditions(cover.unit)]
             if not covers:
                 return None
-        parts = []
-        for cover in sorted(covers, key=self._place):
+        parts: list[bytes] = []
+        shown: list[Unit] = []
+        for cover in covers:
             unit = cover.unit
-            text = _OWN if self._is_own(unit) else file.digest(unit)
-            is_inside = text is _OWN and not self._has_outer_conditions(unit)
-            if is_inside and cover.function:
+            is_own = self._is_own(unit)
+            if is_own and cover.function:
                 continue
-            waiting = Counter(self._labels[each] for each in late.get(unit, ()))
-            order = repr(sorted(waiting.items())).encode()
-            parts.append(_hashed([text, b"" if is_inside else file.surroundings(unit), order, self._held(name, unit)]))
-        # A further overload changes the symbol's own text, and nothing else.
-        distinct = [part for part, _ in groupby(parts)] if not outer else parts
-        shown = [cover.unit for cover in outer]
-        shown += [each for cover in covers for each in late.get(cover.unit, ())]
-        shown += [each for cover in covers for each in _conditions(cover.unit) if not self._is_own(each)]
-        spans = sorted({span for unit in shown for span in file.spans(unit)})
-        return Piece(_hashed(distinct)[:_DIGEST_SIZE].hex(), tuple(joined(spans)))
+            part = self._part(name, unit, late.get(unit, []))
+            # A further overload changes only the symbol's own text, and a further `impl` with the same header nothing.
+            if not ((is_own or _is_header(unit)) and parts[-1:] == [part]):
+                parts.append(part)
+            shown += [unit, *_conditions(unit), *late.get(unit, ())]
+        spans = (span for unit in shown if not self._is_own(unit) for span in self._file.spans(unit))
+        return Piece(_hashed(parts)[:_DIGEST_SIZE].hex(), tuple(joined(spans)))
+
+    def _part(self, name: str, unit: Unit, late: list[Unit]) -> bytes:
+        """The digest of a unit's text, of its conditions, and of what it needs that comes after it."""
+        text, surroundings = _OWN, b""
+        if not self._is_own(unit):
+            text = self._file.digest(unit)
+        if text is not _OWN or self._has_outer_conditions(unit):
+            surroundings = self._file.surroundings(unit)
+        waiting = Counter(self._labels[each] for each in late)
+        return _hashed([text, surroundings, repr(sorted(waiting.items())).encode(), self._held(name, unit)])
 
     def _has_outer_conditions(self, unit: Unit) -> bool:
-        return any(not _is_header(each) and not self._is_own(each) for each in unit.around) and not any(
-            _is_header(each) and self._is_own(each) for each in unit.around
-        )
+        outer = [each for each in unit.around if not self._is_own(each)]
+        is_in_own_type = any(_is_header(each) for each in unit.around if each not in outer)
+        return not is_in_own_type and not all(map(_is_header, outer))
 
     def _held(self, name: str, header: Unit) -> bytes:
         """Where a type has headers that differ, as Rust's `impl` blocks can, it matters which holds which member."""
@@ -222,6 +222,9 @@ class _Closure:
         return late
 
     def _needed_at_load(self, unit: Unit, limit: int) -> tuple[set[Unit], int]:
+        """Also returns the number of steps that it took."""
+        if unit.role is Role.MACRO:
+            return set(), 0
         goals = self._goals
         pending: list[tuple[Step, bool]] = []
         for each in (unit, *_conditions(unit)):
@@ -236,16 +239,15 @@ class _Closure:
             if isinstance(step, Goal):
                 following = goals.expand(step)
             elif not step.function:
-                is_macro = step.unit.role is Role.MACRO
-                if unit.role is not Role.MACRO and (
-                    is_macro or unit.role is not Role.FUNCTION or not goals.names.dialect.has_macros
-                ):
-                    needed.add(step.unit)
-                if is_macro or (is_run and step.unit.role is Role.FUNCTION):
+                needed.add(step.unit)
+                if step.unit.role is Role.MACRO or (is_run and step.unit.role is Role.FUNCTION):
                     following = goals.of_unit(step.unit)
             new = [(each, is_run) for each in following if (each, is_run) not in seen]
             seen.update(new)
             pending += new
+        if unit.role is Role.FUNCTION and goals.names.dialect.has_macros:
+            # Only its macros have to come before a function.
+            needed = {each for each in needed if each.role is Role.MACRO}
         return needed, len(seen)
 
 
@@ -273,6 +275,6 @@ def _bounded(pieces: Pieces, symbol: str) -> Pieces:
     others = {name: piece for name, piece in pieces.items() if name not in kept}
     if others:
         digest = _hashed(f"{name} {piece.digest}".encode() for name, piece in others.items())
-        spans = sorted(span for piece in others.values() for span in piece.spans)
+        spans = (span for piece in others.values() for span in piece.spans)
         kept[OTHERS] = Piece(digest[:_DIGEST_SIZE].hex(), tuple(joined(spans)))
     return kept

@@ -8,7 +8,7 @@ from enum import Enum, auto
 from functools import cache
 from typing import NamedTuple
 
-from haft.syntax.uses.changes import Changer, Changes
+from haft.syntax.uses.changes import Changes
 from haft.syntax.uses.dialect import CALL, CONTAINERS, INSTANCE, MARKS, SELF, SUPER, UNKNOWN, Path, Role
 from haft.syntax.uses.mentions import Mention
 from haft.syntax.uses.model import OPEN
@@ -18,6 +18,8 @@ from haft.syntax.uses.units import Unit
 
 _LONGEST = 12
 """The steps of a path after so many are looked up by their names alone."""
+_LONGEST_THROUGH_ALIAS = 4
+"""Aliases can form cycles, which would make ever longer paths."""
 
 
 class Aim(Enum):
@@ -87,6 +89,9 @@ class Goals:
             yield from self._inherited(unit, owner, rest)
         elif start in MARKS:
             yield from _any_members(rest, aim)
+            if start == SELF and leading_names(rest):
+                # In `module.exports = {...}`, the members of `this` are the file's own symbols.
+                yield from (Goal(aim, name, rest[1:]) for name in names.lookup(rest[0], unit.scope, at_load=False))
         else:
             found = names.lookup(start, unit.scope, at_load=mention.at_load)
             yield from (Goal(aim, name, rest) for name in found)
@@ -135,7 +140,9 @@ class Goals:
             path = name if has_members else (*name, *leading_names(rest))
             is_bound = goal.aim is Aim.BOUND
             for changer in self.changes.of(path, with_parts=is_whole or not has_members, is_bound=is_bound):
-                yield from self._changed_by(name, changer)
+                # What replaces a whole class goes by the name of the class, and not by that of each member.
+                changed = changer.target if name[: len(changer.target)] == changer.target else name
+                yield Cover(label(changed), changer.unit, changer.is_sure, changer.function, is_change=True)
         if is_whole:
             yield from (Goal(Aim.WHOLE, member) for member in names.members.get(name, ()))
             yield from (Goal(Aim.WHOLE, base) for base in names.bases(name))
@@ -143,9 +150,6 @@ class Goals:
             yield from self._within(goal)
         else:
             yield from self._beyond(goal)
-
-    def _changed_by(self, name: Path, changer: Changer) -> Iterator[Cover]:
-        yield Cover(label(name), changer.unit, changer.is_sure, changer.function, is_change=True)
 
     def _shadows(self, name: Path) -> Iterator[Cover]:
         """What may define any name in a scope counts unless a definition comes after it."""
@@ -166,7 +170,7 @@ class Goals:
                 yield from self._constructors(name)
             is_instance, rest = True, rest[1:]
         if not leading_names(rest):
-            if Role.OBJECT in roles and not (aim is Aim.STORE and not rest) and not (is_instance and not rest):
+            if Role.OBJECT in roles and aim is not Aim.STORE and (rest or not is_instance):
                 yield Goal(Aim.WHOLE, name)
             yield from _any_members(rest, aim)
             return
@@ -177,7 +181,7 @@ class Goals:
         known = [member for member in members if names.is_known(member)]
         # A member with no definition may be one that a method assigns to.
         yield from (Goal(aim, member, rest) for member in members)
-        if Role.INTERFACE in roles or (not known and Role.IMPORT in roles):
+        if Role.INTERFACE in roles or Role.MACRO in names.roles((word,)) or (not known and Role.IMPORT in roles):
             yield from _any_members((word, *rest), aim)
         if not known and Role.ENUM in roles and not is_instance:
             yield Goal(Aim.WHOLE, name)
@@ -196,16 +200,21 @@ class Goals:
                     yield from (Cover(label(owner), unit) for unit in fields)
 
     def _beyond(self, goal: Goal) -> Iterator[Step]:
-        """The steps after a variable or a function, whose value has a type that is not known."""
+        """The steps after a variable or a function."""
         names, (aim, name, rest) = self.names, goal
         units = names.definitions.get(name, ())
-        for unit in units if rest else ():
-            for word, origin in names.facts(unit).aliases:
-                if word == name[-1]:
-                    yield from self.of_mention(unit, Mention((*origin, *rest)[:_LONGEST], 0, True))
+        aliases = [(unit, *alias) for unit in units if rest for alias in names.facts(unit).aliases]
+        origins = [(unit, origin) for unit, word, origin in aliases if word == name[-1] != origin[0]]
+        for unit, origin in origins:
+            yield from self.of_mention(unit, Mention((*origin, *rest)[:_LONGEST_THROUGH_ALIAS], 0, True))
         if names.roles(name) == {Role.IMPORT}:
+            if rest and names.is_known((*name, rest[0])):  # `import a` and `import a.b`
+                yield Goal(aim, (*name, rest[0]), rest[1:])
             # The members of another module are not this file's, but what they return may be anything.
             rest = rest[len(leading_names(rest)) :]
+        elif len(units) == len(origins) == 1 and len(origins[0][1]) == 2 and origins[0][1][1] == INSTANCE:
+            # After `a = A()` the type of `a` is known.
+            rest = rest if self.changes.is_reassigned(name) else rest[1:]
         yield from _any_members(rest, aim)
 
     def _members_called(self, goal: Goal) -> Iterator[Goal]:
@@ -213,8 +222,7 @@ class Goals:
         aim = Aim.STORE if goal.rest == (UNKNOWN,) else Aim.READ
         rest = () if aim is Aim.STORE else goal.rest
         found = [*names.ending_in.get(word, ()), *self.changes.members_called(word)]
-        # In C++ and Rust, `a::f` may be `f` itself, by a path that this file does not show.
-        return (Goal(aim, name, rest) for name in found if len(name) > 1)
+        return (Goal(aim, name, rest) for name in found if len(name) > 1 or Role.MACRO in names.roles(name))
 
 
 def _any_members(steps: Path, aim: Aim) -> Iterator[Goal]:

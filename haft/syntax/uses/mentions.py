@@ -5,7 +5,7 @@ Where a scope is in doubt it is taken to be the smaller one. A local that is mis
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -27,6 +27,25 @@ _ARITHMETIC = re.compile(r"binary|unary|parenthesized|expression_list")
 _WORD = re.compile(r"[\w$]+")
 _CHANGED = re.compile(r"([.>]?)(?<![\w$])([\w$]++)(?:\[[^]\n]{0,80}\])*+\s*+(?:[-+*/%&|^]?=(?!=)|\+\+|--|\.(\w+)\()")
 _HOLDS_ONE = kinds("expression_list init_declarator pointer_declarator reference_declarator mut_pattern")
+_MODULES = frozenset(
+    [
+        "Array",
+        "Arrays",
+        "Collections",
+        "Object",
+        "Reflect",
+        "_",
+        "bisect",
+        "functools",
+        "heapq",
+        "maps",
+        "mem",
+        "random",
+        "slices",
+        "sort",
+        "std",
+    ]
+)
 _MOST_ORIGINS = 8
 
 
@@ -54,7 +73,7 @@ class Facts:
     mentions: list[Mention] = field(default_factory=list)
     writes: list[Write] = field(default_factory=list)
     aliases: list[tuple[str, Path]] = field(default_factory=list)
-    """The names of the file that it binds to a part of something else."""
+    """The names of the file that it binds to a part of something else, or to an object of some type."""
     is_scalar: bool = False
     """It defines a number, a string or the like, which no call can change."""
     parameter_uses: list[int] = field(default_factory=list)
@@ -153,13 +172,10 @@ class _Scan:
         if kind in dialect.labels:
             self._skipped.update(label.id for label in pick(node, dialect.labels[kind]) if not label.child_count)
         if kind in dialect.extra_paths:
-            at = node.start_byte
-            self._found.mentions += [
-                Mention(path, at, _at_load(node, frame)) for path in dialect.extra_paths[kind](node)
-            ]
+            self._mention(node, frame, dialect.extra_paths[kind](node))
         if kind in dialect.destructured:
             keys = (each for part in node.named_children for each in pick(part, "key left name") or [part])
-            self._found.mentions += [Mention((UNKNOWN, name(key)), node.start_byte, False) for key in keys]
+            self._mention(node, frame, ((UNKNOWN, name(key)) for key in keys))
         if kind in dialect.parameters:
             for target in targets(dialect, node, dialect.parameters[kind]):
                 self._bind_parameter(target, node, frame)
@@ -175,7 +191,7 @@ class _Scan:
             tokens = dialect.update_tokens.get(kind)
             if not tokens or any(child.type in tokens or name(child) in tokens for child in node.children[:2]):
                 for target in targets(dialect, node, dialect.updates[kind]):
-                    self._assign(target, frame, None)
+                    self._assign(target, frame, None, in_place=_is_in_place(node))
         elif kind == "decorator":
             self._decorators.update(child.start_byte for child in pick(node, FIRST))
         elif kind in dialect.globals:
@@ -183,13 +199,18 @@ class _Scan:
         elif kind in _JUMPS and self._found.first_jump is None:
             self._found.first_jump = node.start_byte
 
+    def _mention(self, node: Node, frame: _Frame, paths: Iterable[Path], *, is_stored: bool = False) -> None:
+        at_load = _at_load(node, frame)
+        self._found.mentions += [Mention(path, node.start_byte, at_load, is_stored) for path in paths]
+
     def _refer(self, node: Node, frame: _Frame) -> list[Node]:
         found = chain(self._dialect, node)
         if found.path[-1] != CALL and node.start_byte in self._decorators:
-            found = Chain((*found.path, CALL), found.others, [*found.calls, node])
-        self._found.mentions.append(
-            Mention(found.path, node.start_byte, _at_load(node, frame), node.id in self._stored)
-        )
+            found = found._replace(path=(*found.path, CALL), calls=[*found.calls, node])
+        self._mention(node, frame, [found.path], is_stored=node.id in self._stored)
+        for link in found.links:
+            if extra_paths := self._dialect.extra_paths.get(link.type):
+                self._mention(link, frame, extra_paths(link))
         if found.calls:
             self._call(found, node, frame)
         return found.others
@@ -202,16 +223,21 @@ class _Scan:
         positions = (index for index, step in enumerate(path) if step == CALL)
         # Only the first call has a receiver with a name. Those after it work on what it returned.
         receiver = _before_call(path)
+        first = path.index(CALL)
+        changes_argument = effects.mutates_first_argument(path[first - 1]) and _is_plain_call(path, first)
+        # `Object.assign(a, b)` leaves `Object` alone.
+        if changes_argument:
+            receiver = ()
         for index, call in zip(positions, found.calls, strict=False):
             callee = path[index - 1]
             if receiver and effects.mutates_receiver(callee):
                 self._write(receiver, Effect.MUTATES, node, frame)
             for number, argument in enumerate(self._arguments(call)):
-                if number == 0 and effects.mutates_first_argument(callee) and _is_plain_call(path, index):
+                if number == 0 and index == first and changes_argument:
                     self._write(argument, Effect.ASSIGNS, node, frame)
                 elif is_for_effect and _at_load(node, frame) and not effects.only_reads(callee):
                     self._write(argument, Effect.PASSES, node, frame)
-        if receiver and is_for_effect and not effects.only_reads(path[path.index(CALL) - 1]):
+        if receiver and is_for_effect and not effects.only_reads(path[first - 1]):
             self._write(receiver, Effect.CALLS, node, frame)
         elif receiver and node.start_byte in self._decorators:
             self._write(receiver, Effect.DECORATES, node, frame)
@@ -219,9 +245,12 @@ class _Scan:
     def _arguments(self, call: Node) -> Iterator[Path]:
         lists = (child for child in call.named_children if child.type in _ARGUMENT_LISTS)
         for argument in (child for each in lists for child in each.named_children if not child.is_extra):
-            value = pick(argument, LAST) if argument.type in _ARGUMENTS else [argument]
-            path = path_of(self._dialect, value[0]) if value else (UNKNOWN,)
-            yield path if _is_part(path) else (UNKNOWN,)
+            values = pick(argument, LAST) if argument.type in _ARGUMENTS else [argument]
+            if argument.type == "object":
+                yield (UNKNOWN,)
+                values = [each for member in argument.named_children for each in pick(member, "value") or [member]]
+            for path in (path_of(self._dialect, value) for value in values):
+                yield path if _is_part(path) else (UNKNOWN,)
 
     def _bind_parameter(self, target: Node, binder: Node, frame: _Frame) -> None:
         if self._dialect.names.get(target.type) != ():
@@ -255,17 +284,19 @@ class _Scan:
         if not scope and (values := _values(node)):
             self._found.is_scalar = all(map(_is_scalar, values))
 
-    def _assign(self, target: Node, frame: _Frame, origin: Path | None) -> None:
-        """`origin` is None for an update."""
+    def _assign(self, target: Node, frame: _Frame, origin: Path | None, *, in_place: bool = False) -> None:
+        """`origin` is None for an update. One that is `in_place` changes the value, whichever name it goes by."""
         path = path_of(self._dialect, target)
         if path[-1] == CALL:  # Ruby's `a.b = 1`.
             path = path[:-1]
         is_plain = target.type in self._dialect.names
         if is_plain and origin:
             self._origins.setdefault(path[0], set()).add(origin)
-            if INSTANCE not in origin and origin != (UNKNOWN,):
+            if origin != (UNKNOWN,):
                 self._found.aliases.append((path[0], origin))
-        self._write(path, Effect.ASSIGNS, target, frame, is_deep=not (is_plain and origin))
+        self._write(path, Effect.ASSIGNS, target, frame, is_deep=in_place or not is_plain)
+        if origin and without_global_object(self._dialect, path) != path:
+            self._write(origin, Effect.EXPORTS, target, frame)
 
     def _write(self, path: Path, effect: Effect, node: Node, frame: _Frame, *, is_deep: bool = True) -> None:
         self._found.writes.append(Write(path, effect, _at_load(node, frame), frame.statement, is_deep))
@@ -332,7 +363,7 @@ class _Scan:
         pending, seen = [path], {path[0]}
         while pending and len(found) < _MOST_ORIGINS:
             word, *rest = pending.pop()
-            for origin in self._origins[word]:
+            for origin in sorted(self._origins[word]):
                 if origin[0] not in self._locals:
                     found.add((*origin, *rest))
                 elif origin[0] in seen:
@@ -346,6 +377,12 @@ class _Scan:
 
 def _at_load(node: Node, frame: _Frame) -> bool:
     return frame.runs_from is None or node.start_byte < frame.runs_from
+
+
+def _is_in_place(update: Node) -> bool:
+    """Ruby's `a << 1` and Python's `a += [1]` are, where `a += 1` only gives the name a new value."""
+    right = update.child_by_field_name("right")
+    return update.type == "binary" or (right is not None and right.type.startswith(("list", "set", "dictionary")))
 
 
 def _declared_from(binder: Node) -> int:
@@ -370,10 +407,7 @@ def _before_call(path: Path) -> Path:
 
 def _is_plain_call(path: Path, index: int) -> bool:
     """Whether it is a function, or a method of a class such as `Object`. `a.copy(b)` leaves `b` alone."""
-    return index == 1 or (index == 2 and (path[0][0].isupper() or path[0] in _MODULES))
-
-
-_MODULES = frozenset({"bisect", "functools", "heapq", "maps", "mem", "random", "slices", "sort", "std"})
+    return index == 1 or (index == 2 and path[0] in _MODULES)
 
 
 def _is_part(path: Path) -> bool:

@@ -16,12 +16,15 @@ class Chain(NamedTuple):
     """The code in it that is no step of the path, such as arguments."""
     calls: list[Node]
     """The node of each CALL."""
+    links: list[Node]
+    """The nodes that join its steps, the outermost aside."""
 
 
 def chain(dialect: Dialect, node: Node) -> Chain:
     steps: list[str] = []
     others: list[Node] = []
     calls: list[Node] = []
+    links: list[Node] = []
     pending: list[tuple[Node, str]] = [(node, "")]
     while pending:
         top, mark = pending.pop()
@@ -36,13 +39,15 @@ def chain(dialect: Dialect, node: Node) -> Chain:
             steps.append(name(top))
         elif (link := dialect.links.get(kind)) and (inner := pick(top, link.fields)):
             others += [child for child in top.named_children if child not in inner]
+            if top is not node:
+                links.append(top)
             if link.mark:
                 pending.append((top, link.mark))
             pending += [(child, "") for child in reversed(inner)]
         else:
             steps.append(ITEM if steps else UNKNOWN)
             others += top.named_children if top is node else [top]
-    return Chain(tuple(steps), others, calls)
+    return Chain(tuple(steps), others, calls, links)
 
 
 def _start(dialect: Dialect, node: Node) -> Path:

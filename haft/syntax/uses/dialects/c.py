@@ -10,7 +10,7 @@ from haft.syntax.rules import code, name, text
 from haft.syntax.table import each, kinds
 from haft.syntax.uses.dialect import CALL, EVERY, FIRST, ITEM, LAST, SELF, UNKNOWN, Dialect, Link, Path, Role, pick
 from haft.syntax.uses.effects import Effect
-from haft.syntax.uses.mentions import Write
+from haft.syntax.uses.mentions import Write, words
 from haft.syntax.uses.paths import path_of
 from haft.syntax.uses.units import Collector, Place
 
@@ -39,6 +39,12 @@ def _macro(collector: Collector, node: Node, place: Place) -> bool:
     parameters = {name(one) for listed in pick(node, "parameters") for one in code(listed)}
     assigned = {first or second for first, second in _ASSIGNED.findall(body)} - parameters
     unit.writes += tuple(Write((one,), Effect.ASSIGNS, at_load=False) for one in sorted(assigned))
+    return True
+
+
+def _invocation(collector: Collector, node: Node, place: Place) -> bool:
+    """Outside a function it is a macro such as `EXPORT_SYMBOL(f)`, which says something of what it is given."""
+    collector.add([node], place).writes = tuple(Write((word,), Effect.EXPORTS) for word in words(node)[1:])
     return True
 
 
@@ -130,6 +136,7 @@ DIALECT = Dialect(
     ),
     parameters=each("parameter_declaration optional_parameter_declaration", "declarator"),
     declarations=each("declaration for_range_loop field_declaration function_definition", "declarator"),
+    declares=lambda node: not text(node).startswith(b"extern"),
     patterns=each("init_declarator pointer_declarator array_declarator", "declarator")
     | each("reference_declarator parenthesized_declarator structured_binding_declarator", EVERY),
     assignments={"assignment_expression": "left", "field_initializer": FIRST} | {"preproc_def": "name"},
@@ -138,7 +145,12 @@ DIALECT = Dialect(
     bodies=kinds("compound_statement"),
     readers=each("preproc_def preproc_function_def preproc_call", _macro)
     | each("using_declaration namespace_alias_definition", _using)
-    | {"preproc_include": _include, "access_specifier": _section, "friend_declaration": _friend},
+    | {
+        "expression_statement": _invocation,
+        "preproc_include": _include,
+        "access_specifier": _section,
+        "friend_declaration": _friend,
+    },
     definitions={"enumerator": rules.leaf},
     roles={"namespace_definition": Role.NAMESPACE, "enumerator_list": Role.ENUM},
     bases=_bases,

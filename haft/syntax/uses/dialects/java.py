@@ -40,6 +40,11 @@ def _reference(node: Node) -> Iterator[Path]:
         yield (*path_of(DIALECT, code(node)[0]), CALL)
 
 
+def _annotation(node: Node) -> Iterator[Path]:
+    """It takes the defaults of its type."""
+    yield (*path_of(DIALECT, code(node)[0]), CALL)
+
+
 def _bases(node: Node) -> Iterator[Node]:
     pending = [child for child in code(node) if child.type in _SUPERTYPES]
     for top in pending:
@@ -63,7 +68,8 @@ DIALECT = Dialect(
     },
     keywords={"this": SELF, "super": SUPER},
     labels={"element_value_pair": "key"},
-    extra_paths={"method_reference": _reference, "enum_constant": lambda node: [(SELF, CALL)]},
+    extra_paths={"method_reference": _reference, "enum_constant": lambda node: [(SELF, CALL)]}
+    | each("annotation marker_annotation", _annotation),
     has_implicit_self=True,
     calls_ignore_locals=True,
     constructors=frozenset({"{}", "{{init}}", "close"}),

@@ -8,7 +8,21 @@ from tree_sitter import Node
 from haft.syntax import rules
 from haft.syntax.rules import code, name, text
 from haft.syntax.table import each, kinds
-from haft.syntax.uses.dialect import CALL, EVERY, FIRST, ITEM, LAST, SELF, SUPER, Dialect, Link, Path, Role, pick
+from haft.syntax.uses.dialect import (
+    CALL,
+    CONTAINERS,
+    EVERY,
+    FIRST,
+    ITEM,
+    LAST,
+    SELF,
+    SUPER,
+    Dialect,
+    Link,
+    Path,
+    Role,
+    pick,
+)
 from haft.syntax.uses.effects import Effect
 from haft.syntax.uses.mentions import Write
 from haft.syntax.uses.paths import leading_names, path_of, targets
@@ -54,8 +68,12 @@ def _expression(collector: Collector, node: Node, place: Place) -> bool:
         return False
     (left,), (right,) = pick(expression, "left"), pick(expression, "right")
     if _EXPORTS.match(text(left)):
-        return _exported_value(collector, node, right, place)
-    # `A.prototype = {...}` defines no member of its own, and replaces them all.
+        first = len(collector.units)
+        _exported_value(collector, node, right, place)
+        # A new `module.exports` drops what was put on `exports`.
+        if text(left).startswith(b"exports") and collector.units[first].role not in CONTAINERS:
+            collector.units[first].bases = [("module", "exports")]
+        return True
     return False
 
 

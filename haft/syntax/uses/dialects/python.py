@@ -54,6 +54,14 @@ def _annotation(node: Node) -> Iterator[Path]:
         yield from ((word,) for word in _WORD.findall(name(node)))
 
 
+def _is_outside_class_body(declaration: Node) -> bool:
+    """What a class in a function declares, its methods do not see."""
+    above = declaration.parent
+    while above and above.type not in ("function_definition", "lambda", "class_definition"):
+        above = above.parent
+    return above is None or above.type != "class_definition"
+
+
 def _bases(node: Node) -> Iterator[Node]:
     for argument in (one for arguments in pick(node, "superclasses") for one in code(arguments)):
         yield from pick(argument, "value") if argument.type == "keyword_argument" else [argument]
@@ -80,13 +88,18 @@ DIALECT = Dialect(
     | each("parameters lambda_parameters", EVERY)
     | {"typed_parameter": FIRST},
     declarations=each("assignment for_statement for_in_clause", "left")
-    | {"named_expression": "name", "as_pattern": "alias"},
+    | {"named_expression": "name", "as_pattern": "alias"}
+    | each("import_statement import_from_statement function_definition", "name"),
+    declares=_is_outside_class_body,
     patterns=each(
         "pattern_list tuple_pattern list_pattern list_splat_pattern dictionary_splat_pattern as_pattern_target tuple"
         " list expression_list",
         EVERY,
-    ),
+    )
+    | {"aliased_import": "alias", "dotted_name": FIRST},
     globals=kinds("global_statement"),
+    # The grammar reads `type(self).a = 1` as the alias of a type.
+    assignments={"type_alias_statement": "left"},
     updates={"augmented_assignment": "left", "delete_statement": LAST},
     bodies=kinds("block"),
     readers=each("import_statement import_from_statement future_import_statement", _import)

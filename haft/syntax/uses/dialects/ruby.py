@@ -36,7 +36,7 @@ def _call(collector: Collector, node: Node, place: Place) -> bool:
     method = name(node.child_by_field_name("method"))
     arguments = [one for listed in pick(node, "arguments") for one in code(listed)]
     if pick(node, "receiver") and text(node.children[0]) != b"self":
-        return False
+        return _sent(collector, node, place, arguments)
     if not arguments and _section(collector, node, place):
         return True
     if method in ("require", "require_relative") and arguments:
@@ -62,6 +62,17 @@ def _call(collector: Collector, node: Node, place: Place) -> bool:
     return True
 
 
+def _sent(collector: Collector, node: Node, place: Place, arguments: list[Node]) -> bool:
+    """`A.send(:private, :f)` may change the methods of A that it names."""
+    receiver = node.children[0]
+    named = [name(one)[1:] for one in arguments if one.type == "simple_symbol"]
+    owner = leading_names(path_of(DIALECT, receiver))
+    if not named or not owner or receiver.type not in ("constant", "scope_resolution"):
+        return False
+    collector.add(place.extent, place).writes = tuple(Write((*owner, word), Effect.ASSIGNS) for word in named)
+    return True
+
+
 def _on_member(collector: Collector, place: Place, method: str, word: str, argument: Node) -> None:
     """Each name of `attr_reader :a, :b` or of `private :a, :b` stands alone."""
     if method in _ATTRIBUTES:
@@ -77,9 +88,11 @@ def _on_member(collector: Collector, place: Place, method: str, word: str, argum
 
 
 def _listed(arguments: list[Node]) -> list[str]:
-    """The methods that `only:` and `except:` name."""
+    """The methods that a list names, as `only:` and `except:` do."""
+    lists = (one for one in arguments if one.type.endswith(("array", "splat_argument")))
+    listed = [word for one in lists for word in re.findall(r"\w+[?!]?", name(one).replace("%i", ""))]
     options = (one for one in arguments if one.type == "pair" and text(one).startswith((b"only", b"except")))
-    return [word for option in options for word in re.findall(r"\w+[?!]?", name(option))[1:]]
+    return listed + [word for option in options for word in re.findall(r"\w+[?!]?", name(option))[1:]]
 
 
 def _method(collector: Collector, node: Node, place: Place) -> bool:

@@ -94,6 +94,12 @@ def _tokens(node: Node) -> Iterator[Path]:
         is_joined = word in (".", "::") or (is_joined and token.is_extra)
 
 
+def _relative(node: Node) -> Iterator[Path]:
+    """`super::f` may be the `f` of any module around this one."""
+    if text(node).startswith((b"self", b"super", b"crate")) and (steps := _steps([node]))[0] in _RELATIVE:
+        yield (*(step for step in steps if step not in _RELATIVE), CALL)
+
+
 def _with_fields(node: Node) -> list[tuple[str, Node | None]]:
     body = node.child_by_field_name("body")
     has_names = body is not None and body.type != "ordered_field_declaration_list"
@@ -115,7 +121,8 @@ DIALECT = Dialect(
         "struct_expression": Link("name", CALL),
     },
     keywords={"self": SELF, "Self": SELF},
-    extra_paths=each("token_tree token_repetition", _tokens),
+    extra_paths=each("token_tree token_repetition", _tokens)
+    | each("scoped_identifier scoped_type_identifier", _relative),
     destructured=kinds("struct_pattern"),
     constructors=kinds("drop"),
     functions=kinds("function_item closure_expression"),
