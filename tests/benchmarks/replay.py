@@ -61,8 +61,9 @@ class Module:
                 handled = [each for handler in node.handlers for each in handler.body]
                 self._read([*node.body, *handled, *node.orelse, *node.finalbody], prefix, f"{conditions} try")
             else:
-                for name in _changed_by(node):
-                    self._add(prefix + name, node, conditions)
+                for target in _changed_by(node):
+                    name, *members = target.split(".")
+                    self._add(prefix + ".".join([name, *members[: name in self.bases]]), node, conditions)
 
     def _add(self, name, node, conditions):
         self.nodes[name].append(ast.unparse(node))
@@ -112,11 +113,11 @@ class Meaning(NamedTuple):
 
 
 def _changed_by(statement):
-    """The names that a statement assigns to, in whole or in part, or calls a method of."""
+    """The dotted names that a statement assigns to, in whole or in part, or calls a method of."""
     targets = [node for node in ast.walk(statement) if isinstance(getattr(node, "ctx", None), ast.Store | ast.Del)]
     if isinstance(statement, ast.Expr) and isinstance(getattr(statement.value, "func", None), ast.Attribute):
         targets.append(statement.value.func)
-    return {re.match(r"\w*", ast.unparse(target))[0] for target in targets} - {""}
+    return {re.match(r"[\w.]*", ast.unparse(target))[0] for target in targets} - {""}
 
 
 def _free_names(table):
