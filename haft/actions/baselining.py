@@ -113,6 +113,27 @@ class Baselining:
             if new := {key for key in self._covered(bindings) - had if _is_free(comparison, key)}:
                 self._write(self._present({decision.id: new}), BaselineAction.SNAPSHOT)
 
+    def hand_over(self, old: Comparison, new: Decision) -> None:
+        """Give a successor the baseline of the decision that it replaces, so that any drift goes with it."""
+        files = {path_of(key) for key in old.covered}
+        drifted = {key for key, drift in old.drift.items() if drift.is_error}
+        # A file's entry may be there only for its symbols.
+        drifted |= {path_of(key) for key in drifted} - old.covered
+        carried: list[Entry] = []
+        merged: set[str] = set()
+        for key, entries in old.entries.items():
+            if key not in old.covered and key not in files:
+                continue
+            if len(entries) > 1 and key not in drifted:
+                merged.add(key)
+                continue
+            # Of several reviews that the code has drifted from, it has to be one that differs from the code.
+            present = self._workspace.tree.version(path_of(key))
+            entry = next((each for each in entries if not present or each.blob != present.blob), entries[0])
+            carried.append(replace(entry, follows=(), lines="", base_lines="", moved_from=None))
+        carried += self._present({new.id: merged}, are_judged=True)[new.id]
+        self._write({new.id: carried}, BaselineAction.SNAPSHOT, baselined=True)
+
     def unbind(self, decision: Decision, remaining: Sequence[str], reason: str) -> bool:
         """Restate the entries of what leaves with drift, so that binding it again shows the same drift.
 

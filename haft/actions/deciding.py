@@ -2,16 +2,19 @@
 
 import os
 from collections.abc import Sequence
+from operator import attrgetter
 lazy from difflib import get_close_matches
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from haft.actions.baselining import Baselining
 from haft.actions.plan import Plan
-from haft.drift.bindings import is_storable, parse, spell
+from haft.drift.bindings import Form, alternatives, is_storable, is_too_branched, parse, spell
 from haft.engine.workspace import Workspace
 from haft.errors import HaftError
-from haft.git.paths import parent, self_and_parents
+from haft.findings.details import NoMatch
+from haft.git.paths import is_within, parent, self_and_parents
 from haft.queries.targets import repository_path
 from haft.records import dates, layout, splice
 from haft.records.compose import Field
@@ -24,6 +27,7 @@ def binding_from(workspace: Workspace, directory: str, given: str) -> str:
     """A binding as typed in some directory, as it is stored."""
     root = workspace.repo.root
     path = repository_path(root, directory, given)
+    path = _behind_directory_link(root, path, given)
     if layout.is_reserved(path) or ".git" in path.split("/"):
         raise HaftError(f"{given} is not code: no binding reaches records or git's own files", "Name a source file")
     if not is_storable(path):
@@ -33,13 +37,36 @@ def binding_from(workspace: Workspace, directory: str, given: str) -> str:
     submodules = (above for above in self_and_parents(parent(meaning.root)) if above in workspace.tree.submodules)
     if submodule := next(submodules, None):
         raise HaftError(f"{given} is inside a submodule, which counts as one commit", f"Bind {submodule}")
-    if meaning.symbol:
-        return spell(meaning.root, _symbol_named(workspace, meaning.root, meaning.symbol))
+    if meaning.form is not Form.PATH and is_too_branched(path):
+        raise HaftError(f"{given} {NoMatch.BRACES}", "Give several bindings, or use a wildcard")
+    if len(several := alternatives(path, workspace.tree.within)) > 1:
+        for each in filter(attrgetter("symbol"), map(parse, several)):
+            _symbol_named(workspace, _real_file(root, each.root), each.symbol)
+    elif meaning.symbol:
+        file = _real_file(root, meaning.root)
+        return spell(file, _symbol_named(workspace, file, meaning.symbol))
     on_disk = os.path.join(root, path)
     is_directory = given.endswith(("/", os.sep)) or (os.path.isdir(on_disk) and not os.path.islink(on_disk))
     if "\\" in path and os.path.lexists(on_disk):
         path = path.replace("\\", "\\\\")
     return (path or ".") + ("/" if is_directory and path not in workspace.tree.files else "")
+
+
+def _behind_directory_link(root: str, path: str, given: str) -> str:
+    """A link to a directory of the repository stands for that directory. One that leads out of it is its text."""
+    on_disk = os.path.join(root, path)
+    if not os.path.islink(on_disk) or not os.path.isdir(on_disk):
+        return path
+    real = os.path.realpath(on_disk)
+    if is_within(real, root):
+        return repository_path(root, root, real)
+    if given.endswith(("/", os.sep)):
+        raise HaftError(f"{given} leads outside the work tree", "Leave out the slash to bind the link itself")
+    return path
+
+
+def _real_file(root: str, path: str) -> str:
+    return repository_path(root, root, os.path.realpath(os.path.join(root, path)))
 
 
 def _symbol_named(workspace: Workspace, path: str, symbol: str) -> str:
@@ -107,44 +134,58 @@ def decide(plan: Plan, draft: Draft) -> Decision:
 
 def bind(plan: Plan, decision: Decision, bindings: Sequence[str]) -> list[str]:
     """Returns the bindings that are new."""
-    had = {parse(binding).name for binding in decision.bindings}
+    had = {parse(binding).name for binding in decision.written_bindings}
     new = [binding for binding in dict.fromkeys(bindings) if parse(binding).name not in had]
     if new:
-        edited = plan.edit(decision, lambda content: splice.add_bindings(content, new))
-        assert isinstance(edited, Decision)
+        edited = add_bindings(plan, decision, new)
         added = [binding for binding in edited.bindings if binding not in decision.bindings]
-        _verify(decision, len(added) == len(new) == len(edited.bindings) - len(decision.bindings))
         path = plan.paths[-1]
         Baselining(plan).bind(decision, added)
         plan.write_last(path)
     return new
 
 
+def add_bindings(plan: Plan, decision: Decision, new: Sequence[str]) -> Decision:
+    """Edit the record alone, and leave the baseline to the caller."""
+    edited = plan.edit(decision, lambda content: splice.add_bindings(content, new))
+    assert isinstance(edited, Decision)
+    before, after = set(decision.written_bindings), set(edited.written_bindings)
+    _verify(decision, before < after and len(after - before) == len(new))
+    return edited
+
+
 def unbind(plan: Plan, decision: Decision, bindings: Sequence[str], reason: str) -> None:
     """`bindings` are among the decision's own, as `bound_as` gives them."""
-    remaining = tuple(binding for binding in decision.bindings if binding not in bindings)
-    if not Baselining(plan).unbind(decision, remaining, reason) and reason:
+    remaining = tuple(binding for binding in decision.written_bindings if binding not in bindings)
+    still_meant = plan.workspace.catalog.redirected(replace(decision, bindings=remaining)).bindings
+    if not Baselining(plan).unbind(decision, still_meant, reason) and reason:
         plan.add_refresh(RefreshAction.UNBIND, [decision.id], f"Unbound {', '.join(sorted(bindings))}", reason)
     edited = plan.edit(decision, lambda content: splice.remove_bindings(content, bindings))
-    _verify(decision, isinstance(edited, Decision) and edited.bindings == remaining)
+    _verify(decision, isinstance(edited, Decision) and edited.written_bindings == remaining)
 
 
 def rebind(plan: Plan, decision: Decision, new: Sequence[str], old: Sequence[str], reason: str) -> None:
     """Bind and unbind in one edit. What the old bindings covered keeps its entries, and so its drift."""
     Baselining(plan).bind(decision, new)
+    old = list(dict.fromkeys(map(decision.as_written, old)))
     if old:
         plan.add_refresh(RefreshAction.UNBIND, [decision.id], f"Unbound {', '.join(old)}", reason)
     edited = plan.edit(decision, lambda content: splice.remove_bindings(splice.add_bindings(content, new), old))
-    _verify(decision, isinstance(edited, Decision) and set(edited.bindings) == {*decision.bindings, *new} - set(old))
+    intended = {*decision.written_bindings, *new} - set(old)
+    _verify(decision, isinstance(edited, Decision) and set(edited.written_bindings) == intended)
 
 
 def bound_as(workspace: Workspace, directory: str, decision: Decision, given: str) -> str:
     """The binding that was typed, either as a path from this directory or as the record has it."""
-    own = {parse(binding).name: binding for binding in decision.bindings}
+    own = {parse(binding).name: binding for binding in decision.written_bindings}
+    for redirect in decision.redirects:
+        if len(redirect.targets) == 1:
+            own.setdefault(parse(redirect.targets[0]).name, redirect.written)
     if given in own.values() and (directory == workspace.repo.root or given.startswith("../")):
         return given
     path = repository_path(workspace.repo.root, directory, given)
-    if found := own.get(path) or own.get(parse(given).name):
+    behind_link = _behind_directory_link(workspace.repo.root, path, path)
+    if found := own.get(path) or own.get(parse(given).name) or own.get(behind_link):
         return found
     raise HaftError(
         f"{given} is not a binding of {decision.id}", f"See them with `haft show {layout.short_id(decision.id)}`"

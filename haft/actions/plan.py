@@ -21,6 +21,7 @@ from haft.records.model import (
     Annex,
     Baseline,
     Config,
+    Decision,
     Record,
     RefreshAction,
     naming,
@@ -53,6 +54,8 @@ class Plan:
         self._progress = progress
         self.writes: list[Write] = []
         self.paths: list[str] = []
+        self.records: list[Record | Baseline | Config] = []
+        """What haft will read from the planned files. An ADR is here as its annex leaves it."""
 
     @cached_property
     def author(self) -> str:
@@ -103,7 +106,10 @@ class Plan:
             raise HaftError(f"{path} cannot be read as the annex of {adr.id}", "See why with `haft check`")
         else:
             added = self.create(path, annex.edited(adr, None, change))
-        return added.join(adr) if isinstance(added, Annex) else added
+        if not isinstance(added, Annex):
+            return added
+        self.records.append(joined := catalog.redirected(added.join(adr)))
+        return joined
 
     def _edit(self, record: Record, change: Callable[[bytes], bytes]) -> Record | Baseline | Config:
         if not os.path.lexists(os.path.join(self.workspace.repo.root, record.path)):
@@ -138,7 +144,9 @@ class Plan:
             raise HaftError(f"the record would be unreadable: {parsed.faults[0].cause}", hint)
         self.writes.append(Write(file, content, old))
         self.paths.append(path)
-        return parsed.content
+        held = parsed.content
+        self.records.append(self.workspace.catalog.redirected(held) if isinstance(held, Decision) else held)
+        return self.records[-1]
 
 
 def appended(root: str, path: str, lines: bytes) -> Write:

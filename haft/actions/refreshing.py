@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 
-from haft.actions.deciding import live_decision
+from haft.actions.baselining import Baselining
+from haft.actions.deciding import add_bindings, bind, live_decision
 from haft.actions.plan import Plan
 from haft.engine.workspace import Workspace
 from haft.errors import HaftError
-from haft.findings.kinds import Kind
+from haft.findings.kinds import FETCH, Kind
 from haft.records import dates, layout, splice
 from haft.records.model import Decision, Document, Evidence, Record, RefreshAction, Status
 from haft.trust import graph
@@ -83,9 +84,32 @@ def supersede(plan: Plan, old: Decision, new: Decision, reason: str) -> Record:
         raise HaftError(
             f"{min(between)} would depend on {new.id}, which rests on it", "Remove one of those links first"
         )
+    if takes_over(old, new):
+        _hand_over(plan, old, new)
     record = plan.add_refresh(RefreshAction.SUPERSEDE, [old.id], f"Superseded: {old.title}", reason, by=new.id)
     _retire(plan, old, Status.SUPERSEDED)
     return record
+
+
+def takes_over(old: Decision, new: Decision) -> bool:
+    """Whether a successor gets the bindings of the decision that it replaces."""
+    return bool(old.bindings) and not new.bindings
+
+
+def _hand_over(plan: Plan, old: Decision, new: Decision) -> None:
+    """This comes before the old one retires, so that stopping halfway leaves the code watched."""
+    comparison = plan.workspace.comparisons.get(old.id)
+    if not comparison:
+        bind(plan, new, old.written_bindings)
+        return
+    if not comparison.is_known:
+        raise HaftError(
+            f"this clone lacks the baseline of {old.id}, which its successor would take over",
+            f"Run `{FETCH}`, or first give the successor its own code with `haft bind`",
+        )
+    baselining = Baselining(plan)
+    baselining.hand_over(plan.workspace.comparisons[old.id], new)
+    add_bindings(plan, new, old.written_bindings)
 
 
 def deprecate(plan: Plan, targets: Sequence[Target | Document], reason: str) -> Record:

@@ -6,14 +6,13 @@ from collections.abc import Collection
 from contextlib import suppress
 
 from haft.git.content import MissingObject
-from haft.git.paths import is_within, parent, self_and_parents
+from haft.git.paths import follow_links, is_within, link_target
 from haft.git.worktree import WorkTree
 from haft.records import adr_folders, layout
 from haft.records.model import Parsed, ParseFault, RecordError
 from haft.records.text import decode
 
 _LONGEST_POINTER = 1 << 16
-_MOST_LINKS = 8
 
 
 class Adrs:
@@ -104,7 +103,7 @@ class Adrs:
         return any(each not in self.paths and self.holds(link + each.removeprefix(target)) for each in behind)
 
     def _target(self, link: str) -> str:
-        return posixpath.normpath(posixpath.join(parent(link), os.fsdecode(self._read(link))))
+        return link_target(link, os.fsdecode(self._read(link)))
 
     def _find_folders(self, configured: Collection[str]) -> None:
         self._locating_paths = set(adr_folders.POINTERS)
@@ -126,17 +125,13 @@ class Adrs:
 
     def _follow_links(self, folder: str) -> tuple[str, str]:
         """Where a folder really is, and the first link on the way. Links are read as git has them, never opened."""
-        tree = self._tree
-        first = ""
-        for _ in range(_MOST_LINKS):
-            places = [] if adr_folders.is_outside(folder) else list(self_and_parents(folder))
-            self._locating_paths.update(places)
-            link = next((each for each in places if each in tree.files and tree.is_link(each)), None)
-            if link is None:
-                break
-            folder = posixpath.normpath(self._target(link) + folder.removeprefix(link))
-            first = first or link
-        return folder, first
+
+        def target_of(place: str) -> str | None:
+            self._locating_paths.add(place)
+            return self._target(place) if place in self._tree.files and self._tree.is_link(place) else None
+
+        folder, links = follow_links(folder, target_of)
+        return folder, links[0] if links else ""
 
     def _read(self, path: str) -> bytes:
         if path in self._tree.files:

@@ -1,7 +1,7 @@
 """The records of one checkout, by id and by what they refer to."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 
 from msgspec.structs import replace
 
@@ -32,7 +32,9 @@ _CANDIDATES_NAMED = 8
 
 
 class Catalog:
-    def __init__(self) -> None:
+    def __init__(self, redirected: Callable[[Decision], Decision] = lambda decision: decision) -> None:
+        self.redirected = redirected
+        """Gives a decision the bindings that its written ones stand for."""
         self.config = Config()
         self.ledger = Ledger()
         self.files: dict[str, Parsed] = {}
@@ -176,7 +178,17 @@ class Catalog:
             self.named_by_file.add(name)
         if is_adr and name in self.annexes:
             decision = self.annexes[name][0].join(decision)
-        self.decisions[name] = decision
+        self.decisions[name] = self.redirected(decision)
+
+    def redirect_again(self) -> set[str]:
+        """Call this when a link has changed. Returns the decisions whose bindings now stand for something else."""
+        changed = set()
+        for name, old in self.decisions.items():
+            as_written = replace(old, bindings=old.written, redirects=(), written=()) if old.redirects else old
+            if (new := self.redirected(as_written)) != old:
+                self.decisions[name] = new
+                changed.add(name)
+        return changed
 
     def as_written(self, name: str) -> Decision | None:
         """A decision as its own file has it, with no annex."""

@@ -6,6 +6,7 @@ from haft.catalog.adrs import Adrs
 from haft.catalog.catalog import Catalog
 from haft.catalog.changes import Changes
 from haft.catalog.record_cache import RecordCache
+from haft.catalog.redirects import Redirects
 from haft.git.worktree import WorkTree
 from haft.records import layout
 
@@ -15,7 +16,8 @@ class Loader:
         self._tree = tree
         self.record_cache = RecordCache(tree)
         self.adrs = Adrs(tree)
-        self.catalog = Catalog()
+        self._redirects = Redirects(tree)
+        self.catalog = Catalog(self._redirects.apply)
 
     def take_changes(self) -> Changes:
         """Read the records among the files that have changed since the last call."""
@@ -23,7 +25,9 @@ class Loader:
         if not edited and not added_or_removed:
             return Changes()
         files = Changes(edited, added_or_removed).files
+        redirected = self._redirect_again(files, added_or_removed)
         stored, decisions = self._read_stored(files)
+        decisions |= redirected
         # The configuration is among the stored files, and it says where the ADRs are.
         adrs = self.adrs.take(files, self.catalog.config.adr_dirs)
         for path in adrs:
@@ -32,6 +36,13 @@ class Loader:
             decisions |= self.catalog.put(path, parsed)
         self.catalog.reopen_cases(decisions)
         return Changes(edited, added_or_removed, adrs.union(stored), decisions)
+
+    def _redirect_again(self, files: Set[str], added_or_removed: Set[str]) -> set[str]:
+        has_link = self._redirects.take(files)
+        # A file with braces in its name takes a binding of that name for itself.
+        if self.catalog.decisions and (has_link or any("{" in path for path in added_or_removed)):
+            return self.catalog.redirect_again()
+        return set()
 
     def _read_stored(self, files: Set[str]) -> tuple[list[str], set[str]]:
         """Returns the paths that lie in haft's own folders, and the decisions that they bear on."""

@@ -24,6 +24,14 @@ def is_unbound_adr(decision: Decision) -> bool:
     return not decision.bindings and layout.is_adr(decision.path)
 
 
+def _with_redirects(decision: Decision, origins: list[tuple[str, str]]) -> list[tuple[str, str]]:
+    """The history knows bindings as they are written. What one stands for dates from the same commit."""
+    if not decision.redirects:
+        return origins
+    meant = {each.written: (*each.links, *each.targets) for each in decision.redirects}
+    return [(each, commit) for binding, commit in origins for each in (binding, *meant.get(binding, ()))]
+
+
 class Provisional:
     def __init__(self, tree: WorkTree, record_cache: RecordCache, adrs: Adrs) -> None:
         self._adrs = adrs
@@ -45,7 +53,7 @@ class Provisional:
             self._history = None
         try:
             history = self._history or self._load_history()
-            origins = history.origins(decision)
+            origins = _with_redirects(decision, history.origins(decision))
             if history.is_cut(origins):
                 return Source.UNKNOWN, {}
             if history.has_gap(decision):

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from haft.cli.terminal import Terminal
 from haft.drift.subjects import found_in, spelled
+from haft.findings.details import Abandoned
 from haft.findings.finding import Finding
 from haft.findings.kinds import DRIFT, Kind, Severity
 from haft.records.layout import short_id
@@ -81,11 +82,19 @@ def actions(terminal: Terminal, finding: Finding) -> list[str]:
         "path": terminal.words([finding.path]),
         "binding": terminal.words([binding_of(finding)]),
         "decision": handle(finding.decision or ""),
+        "successor": _successor(finding),
         "evidence": handle(finding.evidence or ""),
         "claim": shlex.quote(inert(finding.claim or "")),
     }
     return [command.format_map(words) for command in finding.kind.row.commands]
 
 
+def _successor(finding: Finding) -> str:
+    details = finding.details
+    return handle(details.successor) if isinstance(details, Abandoned) and details.successor else "ID"
+
+
 def binding_of(finding: Finding) -> str:
+    if isinstance(finding.details, Abandoned):
+        return finding.details.binding
     return spelled(found_in(finding))

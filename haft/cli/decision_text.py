@@ -17,7 +17,7 @@ from haft.wording import count, inert
 
 _COLOURS = {State.STALE: "red", State.ACTIVE: "green", State.PENDING: "yellow"}
 _TRUST_COLOURS = {Trust.AT_RISK: "red", Trust.NEEDS_REVIEW: "yellow", Trust.ADEQUATE: "green"}
-_WIDEST_ID = 24
+_WIDEST_ID = 72
 _INCOMING_NAMED = 3
 TRUST = {trust: trust.replace("_", " ") for trust in Trust}
 
@@ -78,7 +78,7 @@ def table(terminal: Terminal, assessments: Sequence[Assessment], arrivals: Mappi
     """One line for each decision. Titles are cut only on a terminal."""
     ids = [inert(short_id(each.case.decision.id)) for each in assessments]
     statuses = [inert(each.case.decision.status_text) or "-" for each in assessments]
-    id_width = min(max(map(len, ids)), _WIDEST_ID)
+    id_width = min(max(map(len, ids)), terminal.columns // 2 if terminal.is_present else _WIDEST_ID)
     status_width = max(map(len, statuses))
     state_width = max(len(each.state) if _state_is_news(each) else 0 for each in assessments)
     watch_cells = {

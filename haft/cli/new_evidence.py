@@ -6,6 +6,7 @@ from haft.actions import measuring
 from haft.actions.measuring import Observation
 from haft.actions.plan import Plan
 from haft.cli import advice, findings_text, recording
+from haft.cli.results.unwatched import UnwatchedJson, unwatched_json
 from haft.cli.session import Answer, Session
 from haft.records.model import Verdict
 
@@ -18,6 +19,7 @@ class MeasuredJson(Struct, frozen=True, kw_only=True):
     decision: str
     suggestion: str | UnsetType = UNSET
     written: list[str]
+    unwatched: list[UnwatchedJson]
 
 
 def add_evidence(session: Session, plan: Plan, seen: Observation) -> Answer[MeasuredJson]:
@@ -33,5 +35,12 @@ def add_evidence(session: Session, plan: Plan, seen: Observation) -> Answer[Meas
     if item.verdict is Verdict.FAILED:
         suggestion = f'haft reopen {handle} --reason "..."'
         steps.append(("Think again:", suggestion))
-    result = MeasuredJson(id=item.id, path=item.path, decision=decision.id, suggestion=suggestion, written=plan.paths)
+    result = MeasuredJson(
+        id=item.id,
+        path=item.path,
+        decision=decision.id,
+        suggestion=suggestion,
+        written=plan.paths,
+        unwatched=unwatched_json(plan),
+    )
     return recording.finish(session, plan, result, lines, *steps)

@@ -6,7 +6,9 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 
 import click
 
+from haft.actions import outlook
 from haft.actions.plan import Plan, Progress
+from haft.cli import watch_text
 from haft.cli.session import Answer, Session
 from haft.drift.bindings import covered_files
 from haft.records import layout
@@ -38,8 +40,15 @@ def finish[Result](
     lines: Iterable[str],
     *steps: tuple[str, str],
     to_add: Sequence[str] | None = None,
+    about: Iterable[str] = (),
 ) -> Answer[Result]:
-    """The answer of a command that has planned its files. Its text ends with the `git add` line for them."""
+    """The answer of a command that has planned its files. Its text ends with the `git add` line for them.
+
+    It names each decision that is left unwatched, among those that the files concern and those that it is `about`.
+    """
+    if unwatched := outlook.left_unwatched(plan, about):
+        lines = [*lines, *watch_text.lines(session.terminal, unwatched)]
+        steps = tuple(dict.fromkeys([*steps, *watch_text.steps(unwatched[0])]))
     paths = _files_or_directories(plan.paths) if to_add is None else to_add
     if plan.paths and paths:
         steps = (*steps, ("Commit with:", _git_add(session, plan, paths)))

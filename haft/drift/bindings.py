@@ -7,6 +7,7 @@ from itertools import takewhile
 
 from msgspec import Struct
 
+from haft.drift import braces
 from haft.drift.glob import Glob, is_pattern
 from haft.git.paths import is_within
 from haft.records.layout import is_reserved
@@ -54,6 +55,13 @@ class Binding(Struct, frozen=True, gc=False):
     def covers(self, path: str) -> bool:
         return is_within(path, self.root) and not is_reserved(path) and (not self.glob or self.glob.matches(path))
 
+    def overlaps(self, symbol: str) -> bool:
+        """Whether its symbol is this one, holds it or is held by it. The empty name stands for the whole file."""
+        if not self.symbol or not symbol:
+            return True
+        outer, inner = sorted((f"{self.symbol}.", f"{symbol}."))
+        return inner.startswith(outer)
+
     def select(self, lister: Lister) -> list[str]:
         glob = self.glob
         return [path for path in lister(self.root) if not is_reserved(path) and (not glob or glob.matches(path))]
@@ -69,6 +77,26 @@ def parse(text: str) -> Binding:
 
 def covered_files(text: str, lister: Lister) -> list[str]:
     return parse(text).among(lister).select(lister)
+
+
+def alternatives(text: str, lister: Lister) -> list[str]:
+    """The bindings that one with braces stands for. A file that has its very name wins."""
+    meaning = parse(text).among(lister)
+    is_a_name = meaning.form is Form.PATH or (not braces.has_braces(meaning.root) and not meaning.glob)
+    if is_a_name or (meaning.symbol and any(True for _ in lister(meaning.root))):
+        return [text]
+    return braces.expand(text) or [text]
+
+
+def is_too_branched(text: str) -> bool:
+    """Whether its braces are past the limit of what is expanded."""
+    return not braces.expand(text)
+
+
+def moved(text: str, root: str) -> str:
+    """A binding with another root in place of its own."""
+    rest = text.removeprefix(parse(text).root)
+    return root + rest if root else rest.lstrip("/") or "./"
 
 
 def spell(path: str, symbol: str = "") -> str:
@@ -93,6 +121,7 @@ def _parse_special(text: str) -> Binding:
         return Binding(Form.SYMBOL, name, file, symbol=symbol)
     if not is_pattern(text):
         return Binding(Form.PATH, name, name)
-    pattern = text + "**" if text.endswith("/") else text
-    plain_parts = takewhile(lambda part: not is_pattern(part), pattern.split("/"))
-    return Binding(Form.GLOB, name, "/".join(plain_parts), Glob(pattern))
+    # A slash may stand between braces, so a part is not known to be plain once one has opened.
+    is_braced = braces.has_braces(text)
+    plain_parts = takewhile(lambda part: not is_pattern(part) and not (is_braced and "{" in part), text.split("/"))
+    return Binding(Form.GLOB, name, "/".join(plain_parts), Glob(text))

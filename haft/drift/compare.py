@@ -5,7 +5,7 @@ from enum import StrEnum
 from functools import cached_property
 
 from haft.drift import matching
-from haft.drift.bindings import Binding, parse
+from haft.drift.bindings import Binding, is_too_branched, parse
 from haft.drift.contents import Contents
 from haft.drift.judge import Drift, is_narrow
 from haft.drift.judge_cache import JudgeCache
@@ -108,10 +108,10 @@ class Comparison:
 
     def matches_any(self, contents: Contents) -> bool:
         """Whether a binding matches a file or a symbol that exists now."""
+        if not self.is_known or self.decision.redirects:
+            return matching.matches_any(contents, self.decision)
         if self._plain:
             return True
-        if not self.is_known:
-            return matching.matches_any(contents, self.decision)
         return any(self._exists(contents, key) for key in self.covered)
 
     def _exists(self, contents: Contents, key: str) -> bool:
@@ -211,7 +211,7 @@ class Comparison:
             return [Finding.of(Kind.BASELINE_UNKNOWN, owner, self.decision.path, message)]
         found = [as_finding(owner, key, drift) for key, drift in self.drift.items()]
         for binding in self._unmatched:
-            reason = NoMatch.RESERVED if is_reserved(parse(binding).name) else NoMatch.FILE
+            reason = _why_unmatched(binding)
             found.append(Finding.of(Kind.UNMATCHED_BINDING, owner, binding, f"{binding} {reason}", Unmatched(reason)))
         return found
 
@@ -227,6 +227,12 @@ class Comparison:
     @cached_property
     def _baseline_paths(self) -> SortedPaths:
         return SortedPaths(list({entry.path for entries in self.entries.values() for entry in entries if entry.blob}))
+
+
+def _why_unmatched(binding: str) -> NoMatch:
+    if is_reserved(parse(binding).name):
+        return NoMatch.RESERVED
+    return NoMatch.BRACES if is_too_branched(binding) else NoMatch.FILE
 
 
 def as_finding(decision: str, key: str, drift: Drift) -> Finding:

@@ -1,8 +1,11 @@
-"""Git's `:(glob)` patterns, matched one path segment at a time so that no pattern can take long."""
+"""Git's `:(glob)` patterns with braces, matched one path segment at a time so that no pattern can take long."""
 
 import re
 from collections.abc import Callable
 from fnmatch import translate
+
+from haft.drift import braces
+from haft.git.paths import is_within
 
 _CLASSES = {
     "alnum": "a-zA-Z0-9",
@@ -17,11 +20,31 @@ _CLASSES = {
 
 
 def is_pattern(text: str) -> bool:
+    return _has_wildcard(text) or ("{" in text and braces.has_braces(text))
+
+
+def _has_wildcard(text: str) -> bool:
     return "*" in text or "?" in text or "[" in text or "\\" in text
 
 
 class Glob:
     def __init__(self, pattern: str) -> None:
+        # The pattern itself is among them, since a directory may really have braces in its name.
+        alternatives = dict.fromkeys([pattern, *braces.expand(pattern)])
+        self._places = [each.rstrip("/") for each in alternatives if each and not _has_wildcard(each)]
+        self._patterns = [_Pattern(each) for each in alternatives if _has_wildcard(each)]
+
+    def matches(self, path: str) -> bool:
+        for pattern in self._patterns:
+            if pattern.matches(path):
+                return True
+        return bool(self._places) and any(is_within(path, place) for place in self._places)
+
+
+class _Pattern:
+    def __init__(self, pattern: str) -> None:
+        if pattern.endswith("/"):
+            pattern += "**"
         self._segments = [
             None if set(part) == {"*"} and len(part) > 1 else _segment(part) for part in pattern.split("/")
         ]
@@ -41,7 +64,7 @@ class Glob:
 
 
 def _segment(part: str) -> Callable[[str], bool]:
-    if not is_pattern(part):
+    if not _has_wildcard(part):
         return part.__eq__
     match = re.compile(translate(re.sub(r"\\(.)|\[:(\w+):\]|\[\^", _for_fnmatch, part))).match
     # Git would not take `[id]` in `app/[id]/*.tsx` for that very name, but anyone who writes it does.

@@ -6,7 +6,9 @@ from haft.records.model import Decision
 
 
 def matches_any(contents: Contents, decision: Decision) -> bool:
-    return any(matches(contents, binding) for binding in decision.bindings)
+    """A link that a binding leads through is not the code that it means."""
+    links = {link for redirect in decision.redirects for link in redirect.links}
+    return any(matches(contents, binding) for binding in decision.bindings if binding not in links)
 
 
 def matches(contents: Contents, binding: str) -> bool:

@@ -145,7 +145,7 @@ class Workspace:
         if is_first and changes.records:
             self.record_cache.share_strings()
         # A changed record may bind a place that nothing has read so far.
-        if is_unsettled or changes.records:
+        if is_unsettled or changes.records or changes.decisions:
             self._tracker.settle(self._is_read)
             self._untold |= self._loader.take_changes()
         head = self.repo.objects.head(), self.repo.index_stamp()

@@ -9,6 +9,9 @@ from msgspec import Struct
 
 from haft.git.log import Commit
 
+MOST_ALTERNATIVES = 256
+"""The most texts that the braces of one binding may stand for."""
+
 
 class _Details(Struct, frozen=True, gc=False, tag=True):
     pass
@@ -39,6 +42,7 @@ class NoMatch(StrEnum):
     FILE = "matches no file"
     SYMBOL = "matches no symbol"
     RESERVED = "is among the records, where no binding reaches"
+    BRACES = f"has braces for more than {MOST_ALTERNATIVES} alternatives"
 
 
 class Unmatched(_Details, frozen=True):
@@ -76,6 +80,16 @@ class Narrow(_Details, frozen=True):
         return f"{self.symbols} symbols are watched only in their own text"
 
 
+class Abandoned(_Details, frozen=True):
+    """Code that only a superseded decision binds."""
+
+    binding: str
+    successor: str | None
+
+    def key(self) -> tuple[str, ...]:
+        return (self.binding,)
+
+
 class Fault(_Details, frozen=True):
     """What is wrong with a record."""
 
@@ -109,4 +123,4 @@ class WeakLink(_Details, frozen=True):
         return ()
 
 
-type Details = Drifted | Unmatched | Unrecorded | Narrow | Fault | Due | WeakLink
+type Details = Drifted | Unmatched | Unrecorded | Abandoned | Narrow | Fault | Due | WeakLink

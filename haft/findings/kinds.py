@@ -39,7 +39,7 @@ class Row(NamedTuple):
     severity: Severity
     """A finding may be lowered from an error to a notice, as a cosmetic change is."""
     commands: tuple[str, ...]
-    """What to run next, the likeliest first. They may name {path}, {binding}, {decision}, {evidence} and {claim}."""
+    """What to run next, the likeliest first. `cli/advice.py` fills in the words in braces."""
     check: str = ""
     """The class in `haft.checks` that looks for it, as `module.Class`. The kinds with none come from the scores."""
     identity: Identity = Identity.PLACE
@@ -90,6 +90,12 @@ class Kind(StrEnum):
     )  # fmt: skip
     BASELINE_PROVISIONAL = "baseline_provisional", Row("provisional", _NOTICE, ("haft baseline --all",), _DRIFT)
     BASELINE_NARROW = "baseline_narrow", Row("narrow", _NOTICE, ("haft baseline --all",), _DRIFT)
+    UNWATCHED_CODE = "unwatched_code", Row(
+        "unwatched",
+        _NOTICE,
+        ("haft bind {successor} {path}", "haft unbind {decision} {binding}"),
+        "succession.SuccessionCheck",
+    )  # fmt: skip
     INVALID_RECORD = "invalid_record", Row(
         "INVALID", _ERROR, ("$EDITOR {path}",), "records.RecordsCheck", identity=Identity.FAULT
     )  # fmt: skip

@@ -30,6 +30,7 @@ class CommittedTree(WorkTree):
             elif about.startswith("120000"):
                 self._links.add(path)
         self._added_or_removed.update(self.files)
+        self._possible_links |= self._links
 
     def head(self) -> str:
         return self._commit

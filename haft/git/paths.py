@@ -1,7 +1,10 @@
 """Paths as git has them: relative to the root, with `/` between the parts. The root itself is ""."""
 
+import posixpath
 from bisect import bisect_left, insort
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+
+_MOST_LINKS = 8
 
 
 def parent(path: str) -> str:
@@ -22,6 +25,24 @@ def is_within(path: str, directory: str) -> bool:
 
 def join(directory: str, name: str) -> str:
     return f"{directory}/{name}" if directory else name
+
+
+def link_target(link: str, text: str) -> str:
+    """Where a symbolic link with this text leads. That may be outside the repository."""
+    return posixpath.normpath(posixpath.join(parent(link), text))
+
+
+def follow_links(path: str, target_of: Callable[[str], str | None]) -> tuple[str, list[str]]:
+    """Where a path really is, and the links on the way. `target_of` gives None for what is no link."""
+    links: list[str] = []
+    while len(links) < _MOST_LINKS:
+        targets = ((place, target_of(place)) for place in self_and_parents(path))
+        link, target = next(((place, target) for place, target in targets if target is not None), ("", None))
+        if target is None:
+            break
+        path = posixpath.normpath(target + path.removeprefix(link))
+        links.append(link)
+    return path, links
 
 
 class SortedPaths:

@@ -18,6 +18,8 @@ class Survey:
 
     def __init__(self, repo: Repository, scope: Collection[str], never_ignored: Collection[str]) -> None:
         self._repo, self._scope, self._never_ignored = repo, scope, never_ignored
+        self.links: set[str] = set()
+        """The symbolic links in the index. `finish` fills this in."""
         self._start()
 
     def _start(self) -> None:
@@ -53,6 +55,8 @@ class Survey:
         suspects = set(differing[1::2])
         for entry in [entry for entry in entries if not entry.startswith("H 10")]:
             path = entry[52:]
+            if entry.startswith("120000", 2):
+                self.links.add(path)
             if entry.startswith("160000", 2):
                 submodules[path] = entry[9:49]
             elif entry[0] != "H" and not self._is_left_out(entry):

@@ -42,6 +42,7 @@ class WorkTree:
         self.line_ends = LineEndFacts(repo)
         self._edited: set[str] = set()
         self._added_or_removed: set[str] = set()
+        self._possible_links: set[str] = set()
         self._read: dict[str, Version] = {}
         self._unclassified: set[str] = set()
         self._converted: set[str] = set()
@@ -62,6 +63,11 @@ class WorkTree:
         changes = self._edited, self._added_or_removed
         self._edited, self._added_or_removed = set(), set()
         return changes
+
+    def take_links(self) -> set[str]:
+        """The symbolic links among the files that were added or edited since the last call."""
+        possible, self._possible_links = self._possible_links, set()
+        return {path for path in possible if path in self.files and self.is_link(path)}
 
     def head(self) -> str:
         return self.repo.objects.head()
@@ -112,6 +118,7 @@ class WorkTree:
             self.files, self._sorted = found, None
             self._added_or_removed.update(found)
             self._unclassified.update(path for path, blob in found.items() if blob == UNREAD)
+            self._possible_links |= survey.links | self._unclassified
         self.submodules.update(submodules)
         self.read_submodules()
 
@@ -139,6 +146,7 @@ class WorkTree:
             if self._sorted:
                 self._sorted.add(path)
         self.files[path] = blob
+        self._possible_links.add(path)
         self._read.pop(path, None)
         if blob == UNREAD:
             self._unclassified.add(path)

@@ -7,12 +7,12 @@ from contextlib import suppress
 from haft.merge import parts, threeway
 from haft.merge.parts import Part, Parts
 from haft.merge.threeway import changed, is_contested
-from haft.records import dates
+from haft.records import binding_keys, dates
 from haft.records.compose import scalar
 
 type _Sides = tuple[Part | None, Part | None, Part | None]
 
-_LISTS = frozenset({"affected_files", "depends_on", "related", "evidence", "supersedes", "tags", "targets"})
+_LISTS = binding_keys.IN_RECORD | {"depends_on", "related", "evidence", "supersedes", "tags", "targets"}
 _WORDS = frozenset({"id", "title", "claim"})
 _RANKS = {"superseded": 3, "deprecated": 2, "implemented": 1}
 _RANKS |= dict.fromkeys(("", "active", "draft", "stale", "refresh_due", "addressed"), 0)

@@ -27,7 +27,7 @@ def governing(workspace: Workspace, path: str, more: Iterable[Case] = ()) -> lis
         bindings = [
             text
             for text, meaning in meanings.items()
-            if _reaches(meaning, place, files_inside) and _overlap(meaning.symbol, asked.symbol)
+            if _reaches(meaning, place, files_inside) and meaning.overlaps(asked.symbol)
         ]
         if bindings:
             found.setdefault(case.decision.id, (case.decision, bindings))
@@ -39,11 +39,3 @@ def _reaches(binding: Binding, place: str, files_inside: Iterable[str]) -> bool:
     if binding.covers(place) or is_within(binding.root, place):
         return True
     return bool(binding.glob) and is_within(place, binding.root) and any(map(binding.covers, files_inside))
-
-
-def _overlap(one: str, other: str) -> bool:
-    """Whether one symbol is the other, or holds it. The empty name stands for the whole file."""
-    if not one or not other:
-        return True
-    outer, inner = sorted((f"{one}.", f"{other}."))
-    return inner.startswith(outer)

@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 from urllib.parse import unquote
 
-from haft.records import adr_folders, dates, layout
+from haft.records import adr_folders, binding_keys, dates, layout
 from haft.records.decision import tidy_binding
 from haft.records.header import NO_HEADER, Header, split
 from haft.records.markdown import digest, line_at, prose, reversal_conditions
@@ -65,7 +65,7 @@ def read_adr(path: str, text: str) -> Parsed:
     # adr-tools adds "Superseded by" below the old status.
     status = next((each for each in statuses if each in _RETIRED), None) or next(filter(None, statuses), None)
     deciding_line = said[statuses.index(status)] if said else ""
-    faults = []
+    faults = binding_keys.unread(header, binding_keys.IN_ADR)
     if said and not status:
         line = line_at(text, max(text.find(said[0]), 0))
         faults.append(ParseFault(line, f'"{said[0][:40]}" is no status that haft knows, so this counts as pending'))
@@ -82,7 +82,7 @@ def read_adr(path: str, text: str) -> Parsed:
         path=path,
         title=_NUMBER.sub("", " ".join(title.split())) or name,
         status=status or (Status.ACTIVE if said else Status.IMPLEMENTED),
-        bindings=tuple(dict.fromkeys(map(tidy_binding, header.texts("files")))),
+        bindings=tuple(dict.fromkeys(map(tidy_binding, binding_keys.listed(header, binding_keys.IN_ADR)))),
         created_at=_date([*_stated(header, plain, "date")[:1], *re.findall(r"^(?:19|20)\d\d-?\d\d-?\d\d", name)]),
         superseded_by=tuple(dict.fromkeys(successors)),
         reversal_conditions=reversal_conditions(plain),

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Mapping, Sequence
 
+from haft.records import binding_keys
 from haft.records.header import Header, quote
 
 type Item = str | dict[str, str]
 type Field = str | int | Sequence[Item]
 
-BINDINGS = "affected_files"
+BINDINGS = binding_keys.OWN
 _LISTS = (BINDINGS, "depends_on", "related", "tags", "claims")
 _DECISION_KEYS = ("title", "id", "status", "kind", "owner", "created_at", "valid_until", "problem", *_LISTS)
 _PLAIN = re.compile(r"[A-Za-z0-9_.][\w./@*+-]*(?:[:#][\w./@*+-]+)*", re.ASCII)

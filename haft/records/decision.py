@@ -2,14 +2,14 @@
 
 import re
 
-from haft.records import gohaft
+from haft.records import binding_keys, gohaft
 from haft.records.dialect import Dialect
 from haft.records.header import Header, resembled
 from haft.records.listed_files import listed_files
 from haft.records.markdown import digest, prose, reversal_conditions
 from haft.records.model import Claim, Decision, RecordError, Status
 
-KEYS = gohaft.KEYS | {"affected_files", "depends_on", "related", "evidence", "claims", "problem"}
+KEYS = gohaft.KEYS | binding_keys.IN_RECORD | {"depends_on", "related", "evidence", "claims", "problem"}
 _CLAIM_KEYS = frozenset({"id", "claim", "verify_after", "test"})
 
 
@@ -19,7 +19,7 @@ def read_decision(
     # An unclosed fence must not hide the bindings below it: that would look like no drift.
     text = prose(body, keep_unclosed=True)
     valid_until = header.time("valid_until", end_of_day=True)
-    written = [*header.texts("affected_files"), *(item.binding for item in listed_files(text))]
+    written = [*binding_keys.listed(header), *(item.binding for item in listed_files(text))]
     replaced = (*header.texts("supersedes"), *dialect.superseded_links(header))
     claims = {claim.id: claim for claim in gohaft.claims(header, text, _claims)}
     return Decision(

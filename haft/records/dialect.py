@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from haft.records import layout
+from haft.records import binding_keys, layout
 from haft.records.header import Header, resembled
 from haft.records.model import ANNEX, DECISION, EVIDENCE, GATE, NOTE, PORTFOLIO, PROBLEM, REFRESH, RecordError, Status
 
@@ -74,6 +74,6 @@ class Dialect:
 def _kind_by_keys(header: Header) -> str:
     if "decision" in header.fields:
         return EVIDENCE
-    if "affected_files" in header.fields:
+    if binding_keys.OWN in header.fields:
         return DECISION
     return ""

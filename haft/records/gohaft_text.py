@@ -5,9 +5,11 @@ The patterns are compiled at their first use, since most commands need none of t
 
 import re
 
+from haft.records import commas
+
 _HEADER_KEYS = (
     "id|kind|version|status|title|context|mode|valid_until|created_at|updated_at|links"
-    "|affected_files|depends_on|related|evidence|claims|tags"
+    "|affected_files|files|paths|depends_on|related|evidence|claims|tags"
 )
 _UNQUOTED_FIELD = rf"(?m)^(title|context): (.*(?:(?!\n[a-z_]+:)(?:\n(?!(?:{_HEADER_KEYS}):|\Z).*)*)?)"
 _APPENDED = r"## (?:Impact Measurement|Waiver)"
@@ -51,5 +53,5 @@ def variants(body: str) -> list[tuple[str, str]]:
 def listed_bindings(line: str) -> tuple[str, list[str]] | None:
     """For the line that lists a decision's bindings, its label and its items."""
     if found := re.fullmatch(r"(\s*\*\*Affected files:\*\* )(.*)\n", line):
-        return found[1], re.split(r",\s*", found[2])
+        return found[1], commas.split(found[2])
     return None

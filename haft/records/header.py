@@ -10,7 +10,7 @@ lazy from unicodedata import normalize
 import yaml
 from msgspec import Struct
 
-from haft.records import dates, gohaft_text
+from haft.records import commas, dates, gohaft_text
 from haft.records.markdown import header_span, line_at
 from haft.records.model import SIZE_LIMIT, ParseFault, RecordError
 
@@ -49,7 +49,7 @@ class Header(Struct, frozen=True):
         value = self.fields.get(key)
         if not value:
             return ()
-        items = [item.strip() for item in value.split(",")] if isinstance(value, str) else value
+        items = commas.split(value) if isinstance(value, str) else value
         texts = [item for item in items if isinstance(item, str)]
         if isinstance(items, dict) or len(texts) != len(items):
             raise RecordError(self.line(key), f"{key} should be a list of plain values; quote any with a colon")

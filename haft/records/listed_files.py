@@ -4,6 +4,8 @@ import re
 
 from msgspec import Struct
 
+from haft.records import commas
+
 _LABEL = re.compile(
     r"^(?P<level>#{1,6}) ++(?:\d+\. )?affected files\b.*"
     r"|^\*\*affected files(?::\*\*|\*\*:)(?P<inline>(?:.*,[ \t]*\n(?=[ \t]*[^\s#*]))*+.*)",
@@ -33,9 +35,10 @@ def listed_files(prose: str) -> list[Listed]:
     for label in _LABEL.finditer(prose):
         if label["inline"] and label["inline"].strip():
             lines = label.start(), min(label.end() + 1, len(prose))
-            for item in _INLINE_ITEM.finditer(prose, label.start("inline"), label.end()):
-                span = item.start(), item.start() + len(item[0].rstrip())
-                found += _located(prose, _paths(item[0]), span, lines, is_inline=True)
+            for item in _INLINE_ITEM.finditer(commas.masked(label["inline"])):
+                start = label.start("inline") + item.start()
+                end = start + len(item[0].rstrip())
+                found += _located(prose, _paths(prose[start:end]), (start, end), lines, is_inline=True)
         else:
             found += _below(prose, label.end() + 1, level=len(label["level"] or ""))
     return [item for item in found if item.binding.lower() not in _NOTHING]

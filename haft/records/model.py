@@ -113,6 +113,14 @@ class Evidence(Value, frozen=True, tag_field="record"):
     """Where the decision is named outright. Unlike a link, such a name has to exist."""
 
 
+class Redirect(Value, frozen=True):
+    """A binding that stands for others: it leads through links, or names several symbols in braces."""
+
+    written: str
+    links: tuple[str, ...]
+    targets: tuple[str, ...]
+
+
 class Decision(Value, frozen=True, tag_field="record"):
     id: str
     path: str
@@ -144,6 +152,20 @@ class Decision(Value, frozen=True, tag_field="record"):
     """It is checked like any decision, but what it states is a problem that other decisions answer."""
     status_text: str = ""
     """Its status as the record words it, in lower case."""
+    redirects: tuple[Redirect, ...] = ()
+    """The catalog fills these in, and puts their links and targets among `bindings`."""
+    written: tuple[str, ...] = ()
+    """With `redirects`, the bindings as the record has them."""
+
+    @property
+    def written_bindings(self) -> tuple[str, ...]:
+        return self.written or self.bindings
+
+    def as_written(self, binding: str) -> str:
+        """The text in the record that one of its bindings comes from."""
+        if binding in self.written_bindings:
+            return binding
+        return next((each.written for each in self.redirects if binding in (*each.links, *each.targets)), binding)
 
     @property
     def says_implemented(self) -> bool:

@@ -3,7 +3,7 @@
 import re
 from contextlib import suppress
 
-from haft.records import decision, evidence, gohaft, layout
+from haft.records import binding_keys, decision, evidence, gohaft, layout
 from haft.records.baseline_file import read_baseline
 from haft.records.config import read_config
 from haft.records.dialect import Dialect
@@ -134,6 +134,8 @@ def _read_markdown(path: str, text: str, dialect: Dialect, folder_kind: str) -> 
     faults = []
     if kind in _KEYS and dialect.reports_misspelt_keys:
         faults += header.misspellings(_KEYS[kind])
+    if kind in {DECISION, ANNEX}:
+        faults += binding_keys.unread(header)
     status = header.text("status")
     if status.lower() not in dialect.statuses:
         cause = f'"{status[:40]}" is not a status; write {dialect.live_statuses}, superseded or deprecated'

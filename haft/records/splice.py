@@ -6,6 +6,7 @@ from itertools import groupby
 
 import yaml
 
+from haft.records import binding_keys
 from haft.records.compose import BINDINGS, Item, block, entries, is_laid_out, scalar
 from haft.records.decision import tidy_binding
 from haft.records.editor import Edit, Editor, Span, last_value
@@ -96,16 +97,18 @@ def add_bindings(content: bytes, bindings: Sequence[str]) -> bytes:
     """Extend the line of the text that lists the bindings, if the record has one, and else the header."""
     editor = Editor(content)
     inline = [item for item in _listed(editor) if item.is_inline]
-    if inline and BINDINGS not in editor.header.fields and not re.search(r"[\s,`]", "".join(bindings)):
+    keys = binding_keys.used(editor.header)
+    if inline and not keys and not re.search(r"[\s,`]", "".join(bindings)):
         return editor.replace(inline[-1].end, inline[-1].end, "".join(f", {binding}" for binding in bindings))
-    return add_to_list(content, BINDINGS, [*_footprint(editor), *bindings])
+    key = next((key for key in keys if editor.header.fields[key]), keys[0] if keys else BINDINGS)
+    return add_to_list(content, key, [*_footprint(editor), *bindings])
 
 
 def replace_bindings(content: bytes, replaced: Mapping[str, Sequence[str]]) -> bytes:
     """One binding for another is changed where it stands, so that two branches' moves seldom conflict."""
     editor, rest, edits = Editor(content), dict(replaced), []
-    node = editor.value(BINDINGS)
-    for item in node.value if isinstance(node, yaml.SequenceNode) else ():
+    nodes = map(editor.value, binding_keys.used(editor.header))
+    for item in (item for node in nodes if isinstance(node, yaml.SequenceNode) for item in node.value):
         if (text := item.value.strip()) and len(replaced.get(old := tidy_binding(text), ())) == 1:
             edits.append(Edit(*editor.span(item), scalar(replaced[old][0])))
             rest.pop(old, None)
@@ -118,8 +121,11 @@ def replace_bindings(content: bytes, replaced: Mapping[str, Sequence[str]]) -> b
 def remove_bindings(content: bytes, bindings: Collection[str]) -> bytes:
     if not (gone := set(bindings)):
         return content
-    kept = [each for each in _footprint(Editor(content)) if tidy_binding(each) not in gone]
-    editor = Editor(remove_from_list(content, BINDINGS, lambda text: tidy_binding(text) in gone))
+    editor = Editor(content)
+    kept = [each for each in _footprint(editor) if tidy_binding(each) not in gone]
+    for key in binding_keys.used(editor.header):
+        content = remove_from_list(content, key, lambda text: tidy_binding(text) in gone)
+    editor = Editor(content)
     edits: list[Edit] = []
     for lines, listed in groupby(_listed(editor), lambda item: item.lines):
         items = [((item.start, item.end), tidy_binding(item.binding) in gone) for item in listed]
@@ -134,7 +140,9 @@ def _listed(editor: Editor) -> list[Listed]:
 
 
 def _footprint(editor: Editor) -> tuple[str, ...]:
-    return () if _listed(editor) else footprint(with_structured_data(editor.header, editor.text))
+    if _listed(editor) or binding_keys.listed(editor.header):
+        return ()
+    return footprint(with_structured_data(editor.header, editor.text))
 
 
 def _with_separators(items: Sequence[tuple[Span, bool]]) -> Iterator[Edit]:

@@ -81,7 +81,7 @@ def test_the_replay_starts_at_the_decision_however_it_came_in(repo):
     edit(repo, "docs/decisions/0002-late.md", "# Late\n\nDate: 2001-01-01\nStatus: Draft\n\nSee src/cache.py\n")
     assert [each[2] for each in proposed(repo)] == [2, 2]
     assert "shallow" in repo.clone("shallow", "--depth=1").refuses("adopt")
-    assert "not watched until: haft baseline 0002-late" in repo.haft("adopt", "--apply").stdout
+    assert "haft baseline 0002-late" in repo.haft("adopt", "--apply").stdout
 
 
 def test_bindings_that_are_noisy_only_together_are_narrowed_until_they_are_not(repo):

@@ -80,7 +80,7 @@ def test_each_file_gets_one_answer_for_all_its_decisions(repo):
         terminal.answer("Superseded by", successor)
         terminal.answer("Why 1 decision", "Replaced")
     assert "1 accepted, 1 skipped, 1 deprecated, 1 superseded" in terminal.finish()
-    assert repo.drift() == [("modified", "b.py")]
+    assert [(each["decision"], each["path"]) for each in repo.errors()] == [("three", "b.py"), ("next", "d.py")]
     assert [repo.decision(name)["state"] for name in ("four", "five")] == ["deprecated", "superseded"]
 
 

@@ -82,6 +82,10 @@ class Walk:
         ".",
         "src/b.py#A",
         "top.py#A",
+        "{src/a,top}.py#A",
+        "{lib,src/deep}/",
+        "way/c.py",
+        "way/",
     )
 
     def __init__(self, repo, seed):
@@ -97,6 +101,7 @@ class Walk:
             self.rewind,
             self.merge,
             self.nest,
+            self.relink,
         ]
 
     def git(self, *words):
@@ -145,6 +150,11 @@ class Walk:
         else:
             self.git("rm", "-rq", "--cached", str(inner))
 
+    def relink(self):
+        (self.repo.path / "way").unlink(missing_ok=True)
+        if target := self.chance.choice(["src/deep", "lib", "top.py", ""]):
+            (self.repo.path / "way").symlink_to(target)
+
     def switch(self):
         branch = self.chance.choice(["main", "one", "two"])
         self.git("branch", branch)
@@ -157,8 +167,11 @@ class Walk:
         self.git("merge", "-q", "--no-edit", self.chance.choice(["main", "one", "two"]))
 
     def decide(self):
-        name, status = self.chance.choice("pqr"), self.chance.choice(["implemented", "implemented", "active"])
-        bindings = [f'"{binding}"' for binding in self.chance.sample(self.BINDINGS, 2)]
+        name = self.chance.choice("pqr")
+        status = self.chance.choice(["implemented"] * 4 + ["active", "superseded"])
+        bindings = [
+            f'"{binding}"' for binding in self.chance.sample(self.BINDINGS, self.chance.choice([0, 1, 2, 2, 2]))
+        ]
         self.repo.write(f".haft/decisions/{name}.md", record(name, *bindings, status=status))
 
     def act(self):

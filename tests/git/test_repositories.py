@@ -33,15 +33,15 @@ def test_an_edit_accepted_with_crlf_has_the_blob_that_git_commits(repo):
 
 
 def test_a_mode_is_not_drift_and_a_link_is_its_text(repo):
-    (repo.path / "link").symlink_to("src/retry.py")
-    repo.decide("Both", "src/cache.py", "link")
+    (repo.path / "db/link").symlink_to("../src/retry.py")
+    repo.decide("Both", "src/cache.py", "db/")
     repo.commit()
     (repo.path / "src/cache.py").chmod(0o755)
     repo.write("src/retry.py", "other")
     assert repo.drift() == []
-    (repo.path / "link").unlink()
-    (repo.path / "link").symlink_to("src/cache.py")
-    assert repo.drift() == [("modified", "link")]
+    (repo.path / "db/link").unlink()
+    (repo.path / "db/link").symlink_to("../src/cache.py")
+    assert repo.drift() == [("modified", "db/link")]
 
 
 def test_ignored_files_count_only_while_tracked(repo):

@@ -40,6 +40,62 @@ def test_titles_and_statuses(text, title, status):
     assert (parsed.content.title, parsed.content.status, parsed.faults) == (title, status, ())
 
 
+@pytest.mark.parametrize(
+    "words",
+    [
+        "Superseded in part by 2",
+        "Partially superseded by ADR-2",
+        "In part superseded by 2",
+        "Superseded (partially) by [2. New](0002-new.md)",
+        "Superseded by [2. New](0002-new.md) (in part)",
+        "Superseded by ADR-2 (partial)",
+        "**Superseded in parts** by 2",
+        "Mostly superseded by 2",
+        "Section 3 is superseded by 2",
+        "Superseded by 2, except for the cache",
+        "Superseded by 2 for the cache only",
+        "Superseded by 2; the rest still applies",
+        "Accepted, superseded by 2 in part",
+        "Accepted\n\nSuperseded in part by 2",
+        "Partly deprecated",
+        "Replaced in part by 2",
+    ],
+)
+def test_what_is_superseded_in_part_stays_live(words):
+    parsed = read(PATH, NYGARD.format(words).encode())
+    assert (parsed.content.status, parsed.content.superseded_by, parsed.faults) == ("implemented", (), ())
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "Superseded by [3. Index only in part](0003-partly.md)",
+        "Superseded by ADR-3 Partial indexes",
+        "Superseded by 3 as part of the migration",
+        "Superseded by 3, mostly because it was slow",
+        "Superseded by 3. Kept for reference only",
+        "Superseded by 3, and retained for historical context only",
+    ],
+)
+def test_a_remark_does_not_make_a_supersession_partial(words):
+    assert read(PATH, NYGARD.format(words).encode()).content.status == "superseded"
+
+
+@pytest.mark.parametrize(
+    ("words", "wording"),
+    [
+        ("**Accepted** on 2024-01-01", "accepted"),
+        ("~~Accepted~~ Rejected", "rejected"),
+        ("Under review", "under review"),
+        ("Accepted\n\nSuperseded by [3. No](0003-no.md)", "superseded"),
+        ("Partly superseded by 3", "superseded in part"),
+        ("Maybe", "maybe"),
+    ],
+)
+def test_the_status_is_kept_as_it_is_worded(words, wording):
+    assert read(PATH, NYGARD.format(words).encode()).content.status_text == wording
+
+
 def test_an_unknown_status_is_pointed_out():
     parsed = read(PATH, NYGARD.format("Maybe").encode())
     assert (parsed.content.status, parsed.faults[0].line) == ("active", 7)

@@ -6,8 +6,9 @@ import click
 from msgspec import Struct
 
 from haft.actions.baselining import Baselining
-from haft.cli import findings_text, recording
+from haft.cli import advice, findings_text, recording, watch_text
 from haft.cli.command import Text, command
+from haft.cli.results.unwatched import UnwatchedJson, unwatched_json
 from haft.cli.session import Answer, Session
 from haft.cli.terminal import Terminal
 from haft.drift.subjects import path_of, spelled
@@ -28,6 +29,7 @@ class AcceptedJson(Struct, frozen=True):
     files: list[str]
     moved: dict[str, str]
     written: list[str]
+    unwatched: list[UnwatchedJson]
 
 
 @command("accept", 'haft accept src/cache.py --reason "Only the TTL changed"')
@@ -49,16 +51,19 @@ def accept(
     plan.agent = agent or ""
     workspace, terminal = plan.workspace, session.terminal
     chosen = dict.fromkeys(workspace.comparisons) if everything else select(workspace, session.directory, targets)
-    _refuse_unwatched(workspace, chosen)
+    _refuse_without_baseline(workspace, chosen)
     baselining = Baselining(plan)
     accepted = baselining.accept(chosen, reason)
     files = sorted({path_of(key) for keys in accepted.values() for key in keys})
     name, path = recording.id_and_path(baselining.files)
-    result = AcceptedJson(name, path, list(accepted), files, baselining.moved, plan.paths)
-    return recording.finish(session, plan, result, _lines(terminal, workspace, accepted, baselining.moved))
+    named = [] if everything else list(chosen)
+    result = AcceptedJson(name, path, list(accepted), files, baselining.moved, plan.paths, unwatched_json(plan, named))
+    lines = _lines(terminal, workspace, accepted, baselining.moved)
+    steps = advice.watch_steps(workspace.report.watch) if everything and not accepted else []
+    return recording.finish(session, plan, result, lines, *steps, about=named)
 
 
-def _refuse_unwatched(workspace: Workspace, names: Iterable[str]) -> None:
+def _refuse_without_baseline(workspace: Workspace, names: Iterable[str]) -> None:
     for name in sorted(set(names) - workspace.comparisons.keys()):
         if retired := workspace.cases[name].retired:
             raise HaftError(f"{name} is {retired}, so it has no drift", "See the live decisions with `haft list`")
@@ -71,7 +76,7 @@ def _lines(
     terminal: Terminal, workspace: Workspace, accepted: Mapping[str, Collection[str]], moved: Mapping[str, str]
 ) -> list[str]:
     if not accepted:
-        return ["There was no drift to accept"]
+        return [watch_text.all_clear("There was no drift to accept", workspace.report.watch)]
     # A file that has moved is one file, though it has an entry at both places.
     paths = sorted({path_of(key) for keys in accepted.values() for key in keys if spelled(key) not in moved})
     what = terminal.path(paths[0]) if len(paths) == 1 else count(len(paths), "file")

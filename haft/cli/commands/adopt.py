@@ -10,12 +10,14 @@ from msgspec.structs import asdict, replace
 from haft.actions import deciding
 from haft.actions.plan import Plan
 from haft.adopt.proposals import Adoption, Proposal, propose
-from haft.cli import advice, findings_text, recording
+from haft.cli import findings_text, recording
 from haft.cli.command import Text, command
+from haft.cli.results.unwatched import UnwatchedJson, unwatched_json
 from haft.cli.session import Answer, Session
 from haft.cli.terminal import Terminal, clip
 from haft.engine.workspace import Workspace
 from haft.records.model import Decision
+from haft.report import summary
 from haft.wording import count
 
 _NARROWED = "`haft adopt` narrowed it, as the bindings alerted on most commits"
@@ -28,6 +30,7 @@ class AdoptionJson(Adoption, frozen=True):
     held: list[str]
     released_drift: int
     written: list[str] | UnsetType = UNSET
+    unwatched: list[UnwatchedJson] | UnsetType = UNSET
 
 
 @command("adopt", "haft adopt\nhaft adopt 0012 0017 --apply")
@@ -58,20 +61,18 @@ def adopt(
     result = AdoptionJson(**asdict(found), applied=applies, held=held, released_drift=released_drift)
     if not workspace.cases:
         return Answer(lambda: result, lambda: findings_text.no_decisions(terminal))
-    result = replace(result, written=plan.paths)
+    about = [decision.id for decision in chosen] if applies else []
+    result = replace(result, written=plan.paths, unwatched=unwatched_json(plan, about))
     lines = list(_lines(terminal, found, by_decision, workspace.catalog.decisions, show_all or not terminal.is_present))
     if released:
         lines += _released_lines(released_drift, held, applies)
     if applies and by_decision:
         lines += ["", f"Made {count(made, 'binding')}"]
-        lines += [
-            f"  Not implemented yet, so not watched until: haft baseline {advice.handle(name)}"
-            for name in names
-            if not workspace.cases[name].implemented
-        ]
-        return recording.finish(session, plan, result, lines)
+        return recording.finish(session, plan, result, lines, about=about)
+    if not by_decision:
+        lines += ["", summary.watched(workspace.report.watch)]
     step = ("Take them:", "haft adopt [ID]... --apply") if by_decision else ("By hand:", "haft bind ID PATH")
-    return recording.finish(session, plan, result, lines, step)
+    return recording.finish(session, plan, result, lines, step, about=about)
 
 
 def _chosen(workspace: Workspace, parts: Sequence[str]) -> list[Decision]:

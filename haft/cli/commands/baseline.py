@@ -7,6 +7,7 @@ from haft.actions import deciding
 from haft.actions.baselining import Baselining
 from haft.cli import recording
 from haft.cli.command import command
+from haft.cli.results.unwatched import UnwatchedJson, unwatched_json
 from haft.cli.session import Answer, Session
 from haft.drift.compare import Source
 from haft.errors import HaftError
@@ -25,6 +26,7 @@ class BaselinedJson(Struct, frozen=True):
     unknown: list[str]
     widened: list[str]
     written: list[str]
+    unwatched: list[UnwatchedJson]
 
 
 @command("baseline", "haft baseline 1a2b3c4d\nhaft baseline --all")
@@ -68,6 +70,10 @@ def baseline(session: Session, parts: tuple[str, ...], everything: bool) -> Answ
         lines.append(f"  The drift under {count(drifted, 'decision')} stays until it is accepted")
     if drifted or widened.done:
         steps.append(("See it:" if drifted else "Has any of that changed?", "haft check"))
+    # --all records only what is implemented, but the others are just as unwatched.
+    about = list(workspace.cases) if everything else names
     name, path = recording.id_and_path(baselining.files)
-    result = BaselinedJson(name, path, recorded, unknown, sorted(set(widened.done)), plan.paths)
-    return recording.finish(session, plan, result, lines, *steps)
+    result = BaselinedJson(
+        name, path, recorded, unknown, sorted(set(widened.done)), plan.paths, unwatched_json(plan, about)
+    )
+    return recording.finish(session, plan, result, lines, *steps, about=about)

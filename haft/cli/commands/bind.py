@@ -4,9 +4,12 @@ import click
 from msgspec import Struct
 
 from haft.actions import deciding
+from haft.actions.plan import Plan
 from haft.cli import findings_text, recording
 from haft.cli.command import Text, command
+from haft.cli.results.unwatched import UnwatchedJson, unwatched_json
 from haft.cli.session import Answer, Session
+from haft.records.model import Decision
 from haft.wording import count
 
 
@@ -17,6 +20,8 @@ class BindingsJson(Struct, frozen=True):
     path: str
     bindings: list[str]
     written: list[str]
+    watched: bool
+    unwatched: list[UnwatchedJson]
 
 
 @command("bind", "haft bind 1a2b3c4d src/cache.py src/adapters/ 'migrations/**/*.sql'")
@@ -30,9 +35,9 @@ def bind(session: Session, part: str, given: tuple[str, ...]) -> Answer[Bindings
     new = deciding.bind(plan, decision, bindings)
     name = findings_text.name(decision, session.terminal.columns - 25)
     lines = [f"Added {count(len(new), 'binding')} to {name}" if new else f"Already bound to {name}"]
-    lines += recording.unmatched(session, plan, new)
-    result = BindingsJson(decision.id, decision.path, [*decision.bindings, *new], plan.paths)
-    return recording.finish(session, plan, result, lines)
+    after = _as_planned(plan, decision)
+    lines += recording.unmatched(session, plan, (each for each in after.bindings if each not in decision.bindings))
+    return _answer(session, plan, after, lines)
 
 
 @command("unbind", 'haft unbind 1a2b3c4d src/legacy.py --reason "The cache moved out of it"')
@@ -47,6 +52,15 @@ def unbind(session: Session, part: str, given: tuple[str, ...], reason: str | No
     deciding.unbind(plan, decision, gone, reason or "")
     name = findings_text.name(decision, session.terminal.columns - 30)
     lines = [f"Removed {count(len(gone), 'binding')} from {name}"]
-    remaining = [each for each in decision.bindings if each not in gone]
-    result = BindingsJson(decision.id, decision.path, remaining, plan.paths)
-    return recording.finish(session, plan, result, lines)
+    return _answer(session, plan, _as_planned(plan, decision), lines)
+
+
+def _as_planned(plan: Plan, decision: Decision) -> Decision:
+    return next((each for each in reversed(plan.records) if isinstance(each, Decision)), decision)
+
+
+def _answer(session: Session, plan: Plan, decision: Decision, lines: list[str]) -> Answer[BindingsJson]:
+    unwatched = unwatched_json(plan, [decision.id])
+    is_watched = not unwatched and not plan.workspace.cases[decision.id].retired
+    result = BindingsJson(decision.id, decision.path, list(decision.bindings), plan.paths, is_watched, unwatched)
+    return recording.finish(session, plan, result, lines, about=[decision.id])

@@ -9,6 +9,7 @@ from haft.actions import deciding
 from haft.actions.deciding import Draft
 from haft.cli import advice, findings_text, recording
 from haft.cli.command import Date, Text, command
+from haft.cli.results.unwatched import UnwatchedJson, unwatched_json
 from haft.cli.session import Answer, Session
 from haft.errors import HaftError
 from haft.queries.targets import repository_path
@@ -28,6 +29,8 @@ class DecidedJson(Struct, frozen=True):
     claims: list[str]
     remarks: list[str]
     written: list[str]
+    watched: bool
+    unwatched: list[UnwatchedJson]
 
 
 @command("decide", 'haft decide "Cache quotes in Redis" --file src/cache.py --implemented')
@@ -108,12 +111,9 @@ def decide(
     steps = []
     if reopens in workspace.cases and not workspace.cases[reopens].retired:
         steps.append(("Retire the old:", f'haft supersede {advice.handle(reopens)} --by {handle} --reason "..."'))
-    if not bindings:
-        steps.append(("Name its code:", f"haft bind {handle} PATH"))
-    elif not implemented:
-        steps.append(("Once built:", f"haft baseline {handle}"))
     claims = [claim.id for claim in decision.claims]
-    result = DecidedJson(decision.id, decision.path, claims, remarks, plan.paths)
+    unwatched = unwatched_json(plan)
+    result = DecidedJson(decision.id, decision.path, claims, remarks, plan.paths, not unwatched, unwatched)
     return recording.finish(session, plan, result, lines, *steps)
 
 

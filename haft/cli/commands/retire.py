@@ -1,28 +1,74 @@
 """`haft supersede` and `haft deprecate`."""
 
+from collections.abc import Sequence
+
 import click
 
 from haft.actions import deciding, refreshing
-from haft.cli import findings_text, recording
+from haft.catalog.left_behind import left_behind
+from haft.cli import advice, findings_text, recording
 from haft.cli.command import Text, command
 from haft.cli.results.refreshed import RefreshedJson
+from haft.cli.results.unwatched import UnwatchedJson, unwatched_json
 from haft.cli.session import Answer, Session
+from haft.cli.terminal import Terminal
+from haft.engine.workspace import Workspace
 from haft.records.model import Decision, Document
-from haft.wording import count
+from haft.wording import count, listed
+
+_PLACES_NAMED = 3
+
+
+class SupersededJson(RefreshedJson, frozen=True):
+    """With the bindings that the successor has taken over, and the code that nothing watches now."""
+
+    taken_over: list[str]
+    unwatched_code: list[str]
+    unwatched: list[UnwatchedJson]
 
 
 @command("supersede", 'haft supersede 1a2b3c4d --by 77e0c1d2 --reason "The cache moved into the process"')
 @click.argument("part", metavar="ID")
 @click.option("--by", "successor", required=True, metavar="ID", help="The decision that replaces it.")
 @click.option("--reason", required=True, type=Text(), help="Why.")
-def supersede(session: Session, part: str, successor: str, reason: str) -> Answer[RefreshedJson]:
-    """Retire a decision in favour of another. That one stands in for it as a dependency."""
+def supersede(session: Session, part: str, successor: str, reason: str) -> Answer[SupersededJson]:
+    """Retire a decision in favour of another. That one stands in for it as a dependency.
+
+    A successor with no bindings takes over the old ones, with their baseline and any drift.
+    """
     plan = recording.start(session)
     old, new = (deciding.live_decision(plan.workspace, each) for each in (part, successor))
     record = refreshing.supersede(plan, old, new, reason)
     width = session.terminal.columns - 12
     lines = [f"Superseded {findings_text.name(old, width)}", f"        by {findings_text.name(new, width)}"]
-    return recording.finish(session, plan, RefreshedJson(record.id, record.path, [old.id], plan.paths), lines)
+    workspace, terminal = plan.workspace, session.terminal
+    taken = list(old.written_bindings) if refreshing.takes_over(old, new) else []
+    left = [] if taken else _left_behind(workspace, old)
+    steps = []
+    if taken:
+        lines.append(f"It takes over {count(len(taken), 'binding')}: {_some(terminal, taken)}")
+    if taken and (comparison := workspace.comparisons.get(old.id)):
+        if not workspace.cases[new.id].implemented:
+            lines.append("  It has their baseline too, and so counts as implemented")
+        if comparison.has_errors:
+            lines.append("  Their drift stays until it is accepted")
+            steps.append(("See it:", f"haft diff {advice.handle(new.id)}"))
+    if left:
+        lines.append(f"Nothing watches {_some(terminal, left)} now")
+        steps.append(("If it governs that:", f"haft bind {advice.handle(new.id)} {terminal.words(left[:1])}"))
+    result = SupersededJson(record.id, record.path, [old.id], plan.paths, taken, left, unwatched_json(plan))
+    return recording.finish(session, plan, result, lines, *steps)
+
+
+def _left_behind(workspace: Workspace, old: Decision) -> list[str]:
+    if not workspace.cases[old.id].watched:
+        return []
+    left, _ = left_behind(workspace.catalog, workspace.tree, old)
+    return [place for each in left for place in each.places]
+
+
+def _some(terminal: Terminal, places: Sequence[str]) -> str:
+    return listed([terminal.path(place) for place in places], _PLACES_NAMED)
 
 
 @command("deprecate", 'haft deprecate 1a2b3c4d --reason "We no longer serve quotes"')
@@ -43,6 +89,8 @@ def deprecate(session: Session, parts: tuple[str, ...], reason: str) -> Answer[R
     dependents = {
         each for name in decisions for each in workspace.report.dependencies.dependents(name)
     } - targets.keys()
+    if left := [place for name in decisions for place in _left_behind(workspace, workspace.catalog.decisions[name])]:
+        lines.append(f"Nothing watches {_some(terminal, left)} now")
     steps = []
     if dependents:
         lines.append(f"That leaves {count(len(dependents), 'live decision')} with a dependency to remove")
