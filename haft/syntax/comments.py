@@ -13,7 +13,8 @@ _REMARKS = (
     rb"(?i:todo|fixme|xxx|hack|bug|note|notes|nb|n\.b|ps|warn|warning|caution|important|attention|safety|tip|hint"
     rb"|see|cf|e\.g|i\.e|eg|ie|ref|refs|source|from|via|example|examples|usage|deprecated|tbd|wip|optimi[sz]e|perf"
     rb"|review|question|copyright|license|author|authors|version|date|spdx[\w-]*|https?|file|ftp|mailto|else|endif"
-    rb"|default|case|public|private|protected|return|returns|given|when|then|args?|params?|end|begin|start|step)\b"
+    rb"|default|case|public|private|protected|return|returns|given|when|then|args?|params?|end|begin|start|step"
+    rb"|requires|ensures|invariant|precondition|postcondition|security)\b"
 )
 # The tags that only document.
 _DOC_TAGS = (

@@ -14,8 +14,8 @@ from tree_sitter import Node
 type Finder = Callable[[Node, bytes], int | None]
 """Given a tree and its text, the offset of something that was misread."""
 
-GAP = rb"(?:\s|//.*+|/\*(?s:.*?)\*/)*+"
-"""Whitespace and comments, in a language with those of C."""
+GAP = rb"\s*+(?:(?://.*+|/\*(?s:.*?)\*/)\s*+){0,50}+"
+"""Whitespace and comments, as in C. Without a bound, each line of a long comment could start a scan of the rest."""
 
 _END = attrgetter("end_byte")
 

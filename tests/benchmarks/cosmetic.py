@@ -28,7 +28,8 @@ _PRETTIER = (
     "prettier --write --no-config --no-editorconfig --log-level silent --print-width 60 --single-quote --no-semi"
 )
 _CLANG = (
-    "clang-format -i '--style={BasedOnStyle: LLVM, ColumnLimit: 70, SortIncludes: false, SortUsingDeclarations: false}'"
+    "clang-format -i '--style={BasedOnStyle: LLVM, ColumnLimit: 70, SortIncludes: false,"
+    " SortUsingDeclarations: false%s}'"
 )
 FORMATTERS = {
     "python": "ruff format --isolated --no-cache --quiet --line-length 70",
@@ -36,7 +37,9 @@ FORMATTERS = {
     # Nearly all Go is formatted already, and gofmt has no options, so `_untidy` gives it something to do.
     "go": "gofmt -w",
     "rust": "rustfmt --edition 2021 --config max_width=80,reorder_imports=false,reorder_modules=false",
-    **dict.fromkeys(("c", "cpp", "header", "java", "csharp"), _CLANG),
+    **dict.fromkeys(("c", "cpp", "header"), _CLANG % ""),
+    # Here it would cut a long string into a sum of strings, which is other code.
+    **dict.fromkeys(("java", "csharp"), _CLANG % ", BreakStringLiterals: false"),
 }
 _MUTATED_UP_TO = 10_000
 _JUDGED_UP_TO = 6_000
@@ -46,6 +49,8 @@ class File(NamedTuple):
     path: Path
     source: bytes
     outline: Outline
+    unread: int
+    """How many bytes do not parse, and are compared as text."""
 
 
 def sample(directories: list[Path], size: int, only: list[str] | None, seed: int) -> dict[str, dict[bytes, Path]]:
@@ -66,6 +71,12 @@ def sample(directories: list[Path], size: int, only: list[str] | None, seed: int
     return samples
 
 
+def _file(language: str, path: Path, source: bytes) -> File | None:
+    if not (found := outline(language, source)):
+        return None
+    return File(path, source, found, sum(each.end - each.start for each in parse(language, source).unread))
+
+
 def read(samples: dict[str, dict[bytes, Path]]) -> tuple[dict[str, list[File]], bool]:
     """The files that have symbols, and whether few enough have none."""
     print(
@@ -74,12 +85,10 @@ def read(samples: dict[str, dict[bytes, Path]]) -> tuple[dict[str, list[File]], 
     files, notes = {}, []
     sampled, lost = Counter(), Counter()
     for language, sources in samples.items():
-        files[language] = [File(path, each, got) for each, path in sources.items() if (got := outline(language, each))]
+        files[language] = [file for source, path in sources.items() if (file := _file(language, path, source))]
         failed = set(sources.values()) - {file.path for file in files[language]}
         notes += [f"no symbols: {path}" for path in sorted(failed)]
-        unread = [
-            sum(each.end - each.start for each in parse(language, file.source).unread) for file in files[language]
-        ]
+        unread = [file.unread for file in files[language]]
         share = sum(unread) / sum(map(len, sources))
         print(f"| {language} | {len(sources)} | {sum(map(bool, unread))} | {share:.1%} | {len(failed)} |", flush=True)
         allowed = 0.05 if language in ("c", "cpp", "header") else 0.005
@@ -133,7 +142,7 @@ def mutate(files: dict[str, list[File]], total: int, seed: int) -> bool:
     notes = []
     for language, found in files.items():
         chance, share = random.Random(f"{seed} {language}"), -(-total // len(files))
-        small = [file for file in found if len(file.source) <= _MUTATED_UP_TO]
+        small = [file for file in found if len(file.source) <= _MUTATED_UP_TO and not file.unread]
         made = missed = inside = unnoticed = 0
         seen = set()
         for _ in range(share if small else 0):
@@ -192,7 +201,9 @@ def reformat(files: dict[str, list[File]], keep: Path | None) -> bool:
         "\n| Language | Formatter | Files changed | Cosmetic | A symbol changed all the same |\n|---|---|---|---|---|"
     )
     notes, total, good = [], 0, 0
-    for language, found in files.items():
+    for language, sampled in files.items():
+        # What is compared as text changes with any formatter.
+        found = [file for file in sampled if not file.unread]
         tool = FORMATTERS.get(language, "").partition(" ")[0]
         if not found or not shutil.which(tool):
             print(f"| {language} | {tool or 'none'}: not run | | | |")

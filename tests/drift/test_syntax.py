@@ -263,3 +263,24 @@ def test_a_symbol_is_followed_through_a_move_and_a_rename(repo, symbol_first):
     repo.git("mv", "next.py", "last.py")
     repo.commit()
     assert [found["moved_to"] for found in repo.errors()] == ["last.py"]
+
+
+def test_a_return_that_loses_its_value_is_material(repo):
+    repo.write("a.js", "function f() {\n  return (\n    [a, b]\n  );\n}\nfunction g() {}\n")
+    repo.decide("Pairs", "a.js", "a.js#f", "a.js#g")
+    repo.write("a.js", "function f() {\n  return\n    [a, b];\n}\nfunction g() {}\n")
+    assert sorted(seen(repo, "change", "symbol"), key=str) == [
+        ("modified", "material", "f"),
+        ("modified", "material", None),
+    ]
+
+
+def test_a_file_with_syntax_that_the_grammar_lacks_keeps_its_symbols_and_its_cosmetic_changes(repo):
+    code = "package a\n\nconst N = 1\n\nfunc f() *int { return keep(new(42), N) }\n\nfunc g() int { return 2 }\n"
+    repo.write("a.go", code)
+    repo.decide("Pointers", "a.go", "a.go#f", "a.go#g")
+    repo.write("a.go", code.replace("func g", "// Why.\nfunc g"))
+    assert seen(repo, "change", "symbol") == [("modified", "cosmetic", None)]
+    for old, new in (("42", "43"), ("N = 1", "N = 3")):
+        repo.write("a.go", code.replace(old, new))
+        assert {found.get("symbol") for found in repo.errors()} == {None, "f"}

@@ -81,7 +81,11 @@ class Braces:
             return following.text != b"else"
         if self._dialect.has_macros and self._is_macro_or_label(run, following):
             return True
-        if goes_on or not self._starts.match(following.text):
+        if (
+            goes_on
+            or (following.is_directive and self._body_follows(following))
+            or not self._starts.match(following.text)
+        ):
             return False
         if last.text == b"{}" and self._dialect.ends_at_brace:
             return not (self._dialect.has_macros and _TYPE.search(_shape(run)))

@@ -32,7 +32,7 @@ _HAS_A_BODY = kinds(
 )
 _ENDS_A_STATEMENT = kinds(') ] } " / ` end -> return yield break next redo retry nil true false self super')
 _ENDS_A_HEAD = kinds(", = . superclass method_parameters exception_variable in if_guard unless_guard")
-_GOES_ON = kinds(") ] } | . &. && || and or")
+_GOES_ON = kinds(") ] } | : . &. && || and or")
 _TEXTS = kinds("string regex subshell delimited_symbol string_array symbol_array heredoc_body")
 
 
