@@ -1,7 +1,10 @@
 """Cosmetic changes, symbols, moves and the commits behind them."""
 
+import re
+
 import pytest
 
+from haft.syntax.outline import outline
 from tests.sandbox import DRIFT, record
 
 pytestmark = pytest.mark.usefixtures("either_host")
@@ -284,3 +287,38 @@ def test_a_file_with_syntax_that_the_grammar_lacks_keeps_its_symbols_and_its_cos
     for old, new in (("42", "43"), ("N = 1", "N = 3")):
         repo.write("a.go", code.replace(old, new))
         assert {found.get("symbol") for found in repo.errors()} == {None, "f"}
+
+
+@pytest.mark.parametrize("binding", [FILE, f"{FILE}#Quote.total"])
+def test_a_baseline_of_version_1_stays_right_with_and_without_history(repo, binding):
+    def with_comment(comment):
+        return CODE.replace("        amount =", f"        {comment}\n        amount =")
+
+    def changes_after(code):
+        repo.write(FILE, code)
+        repo.commit()
+        clones = repo, repo.clone(f"clone-{len(code)}", "--depth=1")
+        return [[change for _, change in seen(clone, "change")] for clone in clones]
+
+    # Version 1 overlooked the comment, and so gave the hash that the code has without it.
+    path, _, symbol = binding.partition("#")
+    found = outline("python", CODE.encode())
+    stored = "1" + (found.symbols[symbol] if symbol else found).fingerprint[1:]
+    repo.write(path, with_comment("# MAGIC a"))
+    repo.json("decide", "Prices", "--file", binding, "--implemented")
+    (baseline,) = (repo.path / ".haft/baselines").iterdir()
+    baseline.write_text(re.sub('(?m)^fingerprint = ".*"', f'fingerprint = "{stored}"', baseline.read_text()))
+
+    assert changes_after(with_comment("# MAGIC a")) == [[], []]
+    assert changes_after(with_comment("# MAGIC ab")) == [["material"], ["material"]]
+    assert changes_after(CODE)[0] == ["material"]
+
+
+def test_a_reformatted_file_is_cosmetic_against_version_1_without_history(repo):
+    repo.write(FILE, CODE)
+    written = repo.json("decide", "Prices", "--file", FILE, "--implemented")["written"][0]
+    repo.write(written, repo.read(written).replace('fingerprint = "2-', 'fingerprint = "1-'))
+    assert 'fingerprint = "1-' in repo.read(written)
+    repo.write(FILE, "# Prices\n" + CODE)
+    repo.commit()
+    assert seen(repo.clone("clone", "--depth=1"), "change") == [("modified", "cosmetic")]
