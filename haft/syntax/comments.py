@@ -7,34 +7,33 @@ to tell their comments from prose, and they do it in a few ways: with a sign, a 
 import re
 
 _OPENER = re.compile(rb"(?:#|//[/!]?|/\*[*!]?)[ \t]*")
-_MARGIN = re.compile(rb"^[ \t]*\*+(?!/)|\*+/$", re.MULTILINE)
+_MARGIN = rb"(?m)^[ \t]*\*+(?!/)|\*+/$"
 # What people put before a remark.
-_REMARKS = (
-    rb"(?i:todo|fixme|xxx|hack|bug|note|notes|nb|n\.b|ps|warn|warning|caution|important|attention|safety|tip|hint"
-    rb"|see|cf|e\.g|i\.e|eg|ie|ref|refs|source|from|via|example|examples|usage|deprecated|tbd|wip|optimi[sz]e|perf"
-    rb"|review|question|copyright|license|author|authors|version|date|spdx[\w-]*|https?|file|ftp|mailto|else|endif"
-    rb"|default|case|public|private|protected|return|returns|given|when|then|args?|params?|end|begin|start|step"
-    rb"|requires|ensures|invariant|precondition|postcondition|security)\b"
+_REMARKS = frozenset(
+    b"todo fixme xxx hack bug note notes nb ps warn warning caution important attention safety tip hint see cf eg ie"
+    b" ref refs source from via example examples usage deprecated tbd wip optimise optimize perf review question"
+    b" copyright license author authors version date spdx http https file ftp mailto else endif default case public"
+    b" private protected return returns given when then arg args param params end begin start step requires ensures"
+    b" invariant precondition postcondition security".split()
 )
 # The tags that only document.
-_DOC_TAGS = (
-    rb"(?:param|arg|argument|returns?|retval|yields?|throws?|raises?|exception|see|sa|since|author|version|example"
-    rb"|link|linkplain|code|endcode|brief|details|note|notes|todo|remarks?|summary|description|desc|file|fileoverview"
-    rb"|license|copyright|date|tparam|typeParam|template|type|typedef|callback|prop|property|default|defaultValue"
-    rb"|module|name|class|constructor|function|func|method|member|memberof|namespace|category|group|ingroup|defgroup"
-    rb"|addtogroup|warning|attention|pre|post|option|overload|override|inherit[dD]oc|private|protected|public|static"
-    rb"|readonly|abstract|async|const|constant|enum|extends|augments|implements|interface|this|api|apiNote|implSpec"
-    rb"|implNote|serial\w*|packageDocumentation|ref|p|c|a|b|par|struct|fn|def|var|deprecated|alias|access|ignore|attr"
-    rb"|internal|experimental|alpha|beta|security|keyparam|ivar|cvar|rtype)\b"
+_DOC_TAGS = frozenset(
+    b"param arg argument return returns retval yield yields throw throws raise raises exception see since author"
+    b" version example link linkplain code endcode brief details note notes todo remark remarks summary description"
+    b" desc file fileoverview license copyright date tparam typeParam template type typedef callback prop property"
+    b" default defaultValue module name class constructor function func method member memberof namespace category group"
+    b" ingroup defgroup addtogroup warning attention pre post option overload override inheritdoc inheritDoc private"
+    b" protected public static readonly abstract async const constant enum extends augments implements interface this"
+    b" api apiNote implSpec implNote serial serialData serialField packageDocumentation ref par struct def var"
+    b" deprecated alias access ignore attr internal experimental alpha beta security keyparam ivar cvar rtype".split()
 )
 _SWITCH = (
     rb"(?:ignore|disable|enable|skip|suppress|allow|exclude|expect|keep|off|on|no-?(?:lint|check|cover|verify|inline))"
 )
 _NAME = rb"[A-Za-z][\w.-]*+"
 _VALUE = rb"""(?:"[^"\n]*"|'[^'\n]*'|[^\s()]++)"""
-_CAPITALS = rb"(?!" + _REMARKS + rb")[A-Z]{3,}+(?:[_-][A-Z]+)*+"
-_TOOL = rb"(?!" + _REMARKS + rb")[a-z][\w.-]++"
-_TAG = rb"@(?!" + _DOC_TAGS + rb")[A-Za-z][\w:-]{2,}+(?<!:)(?![ \t]*[-+|&<]*=)(?:[ \t(]|$)"
+_CAPITALS = rb"[A-Z]{3,}+(?:[_-][A-Z]+)*+"
+_TOOL = rb"[a-z][\w.-]++"
 _FORMS = [
     # //= require a, //> using scala, #$ -cwd, #| echo: false
     rb"(?<=[#/])[=>$|+%~^]-?[ \t]*-?[A-Za-z]",
@@ -42,8 +41,6 @@ _FORMS = [
     rb"%%|%[a-z]{2,}\b|!pip\b|\$[A-Za-z][\w-]*[:(]|\+[a-z][\w-]*[:=]|:(?!\w*doc:|call-seq)[a-z][\w-]*:$",
     # -*- mode: c -*-, [[[cog, {{ template }}, /*: number */
     rb"-\*-|\[\[\[|\{[{%]|<[%?]|(?<=/\*):",
-    # @generated, @Router /a [get]
-    _TAG,
     # #SBATCH a, # COMMAND -----, # MAGIC %sql, // RUN: a %s
     rb"(?P<capitals>(?<=[#/])"
     + _CAPITALS
@@ -54,7 +51,7 @@ _FORMS = [
     # tool:verb, tool: strict, tool: key=value, vim: set a
     _TOOL + rb"(?::[a-z][\w.:/-]*+(?:[ \t=(\[]|$)|:[ \t]*(?:" + _NAME + rb"(?:=\S|$)|--?[a-z]|set ))",
     # Tool: disable=a, Tool ignore next
-    rb"(?!" + _REMARKS + rb")" + _NAME + rb"(?:[ \t]*:[ \t]*" + _SWITCH + rb"(?:$|[-=:(\[]| \S+$| next| file| line)"
+    _NAME + rb"(?:[ \t]*:[ \t]*" + _SWITCH + rb"(?:$|[-=:(\[]| \S+$| next| file| line)"
     rb"| (?:ignore|disable|enable|skip)(?:$|[=:(\[]|[- ]next\b|-(?:line|file)\b| \w+:"
     rb"| (?:file|line|start|stop|end|all)$))",
     # tool-ignore, tool-disable-line a, notool
@@ -63,9 +60,12 @@ _FORMS = [
     # shellcheck source=a, language=SQL
     _TOOL + rb"(?:(?:[ \t]+[a-z][\w-]++=" + _VALUE + rb")++|(?<=\w{4})=[A-Za-z][\w./:-]*+)$",
 ]
-_INSTRUCTION = re.compile(b"|".join(_FORMS))
-_TAG_LINE = re.compile(rb"\n[ \t*]*(?=" + _TAG + rb"|(?<=\*)=[ \t]*[a-z])", re.MULTILINE)
-_MARK = re.compile(_CAPITALS + rb"(?::|(?=\s|$))")
+_INSTRUCTION = b"|".join(_FORMS)
+# @generated, @Router /a [get], and on a later line of a block also *= require a
+_TAG = rb"(?m)@([A-Za-z][\w:-]{2,}+)(?<!:)(?![ \t]*[-+|&<]*=)(?:[ \t(]|$)|(?<=\*)=[ \t]*[a-z]"
+_LINE_START = re.compile(rb"\n[ \t*]*+(?=[@=])")
+_FIRST_WORD = re.compile(rb"[A-Za-z]*+")
+_PROSE = re.compile(rb"[A-Z]?[a-z]++(?:[,.] |\.$| (?!ignore|disable|enable|skip)[\w'-]++(?:[ ,.]|$))")
 
 
 def instruction(source: bytes, start: int, body: bytes) -> bytes | None:
@@ -75,21 +75,39 @@ def instruction(source: bytes, start: int, body: bytes) -> bytes | None:
     is_block = body.startswith(b"/*")
     at = opener.end()
     end = len(body[:-2].rstrip(b"* \t")) if is_block else len(body)
-    match = _INSTRUCTION.match(body, at, end)
-    is_marked = (match and match.lastgroup == "capitals") or _is_run(source, start, body, at)
-    if not (match or is_marked):
-        # In a doc comment, the prose above the first such tag is only prose.
-        if not is_block or not (tag := _TAG_LINE.search(body)):
-            return None
-        at = tag.end()
-    words = (_MARGIN.sub(b"", body[at:]) if is_block else body[at:]).split()
-    # A space after the sign is how people switch off `#SBATCH`.
-    return b" ".join([opener[0][:3], *words] if is_marked else words)
+    if _may_instruct(body, at, end):
+        match = re.compile(_INSTRUCTION).match(body, at, end)
+        is_marked = (match and match.lastgroup == "capitals") or _is_run(source, start, body, at)
+        if match or is_marked or _is_tag(body, at, end):
+            # A space after the sign is how people switch off `#SBATCH`.
+            return (opener[0][:3] + b" " if is_marked else b"") + _words(body[at:], is_block)
+    # In a doc comment, what is above the first such tag is only prose.
+    for line in _LINE_START.finditer(body):
+        if _is_tag(body, line.end(), end):
+            return _words(body[line.end() :], is_block)
+    return None
+
+
+def _may_instruct(body: bytes, at: int, end: int) -> bool:
+    """Most comments are settled here, before the long pattern is even compiled."""
+    if at >= end or body[at] == ord("\n") or _PROSE.match(body, at, end):
+        return False
+    word = _FIRST_WORD.match(body, at)
+    return not word or word[0].lower() not in _REMARKS
+
+
+def _is_tag(body: bytes, at: int, end: int) -> bool:
+    tag = re.compile(_TAG).match(body, at, end)
+    return tag is not None and tag[1] not in _DOC_TAGS
+
+
+def _words(text: bytes, is_block: bool) -> bytes:
+    return b" ".join((re.sub(_MARGIN, b"", text) if is_block else text).split())
 
 
 def _is_run(source: bytes, start: int, body: bytes, at: int) -> bool:
     """Whether its first word is in capitals, and marks the line above or below in the same way."""
-    if not (word := _MARK.match(body, at)):
+    if not (word := re.compile(_CAPITALS + rb"(?::|(?=\s|$))").match(body, at)):
         return False
     mark = body[: word.end()]
     line_start = source.rfind(b"\n", 0, start) + 1

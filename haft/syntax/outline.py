@@ -6,10 +6,10 @@ from haft.syntax import grammar
 from haft.syntax.grammar import Tree
 from haft.syntax.languages import LANGUAGES, LARGEST, version
 from haft.syntax.model import Outline
-from haft.syntax.repair.mend import mend
 from haft.syntax.repair.statements import Unparsable
 from haft.syntax.symbols import fingerprint, symbols
 from haft.syntax.walk import TooDeep, Walk
+lazy from haft.syntax.repair.mend import mend
 
 
 def outline(language: str, content: bytes) -> Outline | None:

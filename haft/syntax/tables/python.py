@@ -21,13 +21,14 @@ _BYTE = rb"[0-7]{1,3}|x[0-9a-fA-F]{2}"
 _STR = literals.escapes(_LETTERS, _BYTE + rb"|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}", also=_UNKNOWN | _JOINS)
 _BYTES = literals.escapes(_LETTERS, _BYTE, also=_UNKNOWN | _JOINS)
 _CODING = re.compile(rb"(?:.*\n)??[ \t\f]*#.*?coding[:=][ \t]*([-\w.]+)")
-_EXAMPLE = re.compile(rb"^>>>.*(?:\n.+)*", re.MULTILINE)
-_OWNER = re.compile(rb"\b(\w+)[\s)]*\.\s*\Z")
-_GETDOC = re.compile(rb"getdoc\(\s*(?:\w+\.)*(\w+)")
+# Few files need these, so they are compiled on use.
+_EXAMPLE = rb"(?m)^>>>.*(?:\n.+)*"
+_OWNER = rb"\b(\w+)[\s)]*\.\s*\Z"
+_GETDOC = rb"getdoc\(\s*(?:\w+\.)*(\w+)"
 _MODULE = b"<module>"
 # PLY takes its grammar from docstrings.
-_PLY = re.compile(rb"import ply\b|from ply\b")
-_ESCAPING = re.compile(rb"u(?:tf)?(?:7|16|32)|escape|punycode|idna|hz")
+_PLY = rb"import ply\b|from ply\b"
+_ESCAPING = rb"u(?:tf)?(?:7|16|32)|escape|punycode|idna|hz"
 _PLAIN_STRING = re.compile(rb"""'[^'\\]*+'|["][^"\\]*+["]""")
 _STRINGS = kinds("string concatenated_string")
 _TARGETS = kinds("pattern_list tuple_pattern list_pattern list_splat_pattern")
@@ -90,7 +91,7 @@ def _body(node: Node, parent: Node, is_read: Callable[[Node], bool] | None = Non
     rest: list[Item] = [child for child in without(node, ";") if child != first]
     if b">>>" in text(value):  # doctest runs the examples.
         lines = b"\n".join(map(bytes.strip, _docstring(value).split(b"\n")))
-        rest[:0] = literals.string(b"examples", [b"\n\n".join(_EXAMPLE.findall(lines))])
+        rest[:0] = literals.string(b"examples", [b"\n\n".join(re.findall(_EXAMPLE, lines))])
     # A decorator may read the docstring: as a command's help, or as a prompt.
     is_decorated = (owner := parent.parent) and owner.type == "decorated_definition"
     if is_decorated or (is_read and is_read(parent)):
@@ -104,12 +105,12 @@ def _docstring(value: Node) -> bytes:
 
 def _own_rules(source: bytes) -> dict[str, Rule]:
     """A docstring counts in a file that reads it."""
-    is_grammar = b"ply" in source and _PLY.search(source) is not None
+    is_grammar = b"ply" in source and re.search(_PLY, source) is not None
     if not is_grammar and b"__doc__" not in source and b"getdoc" not in source:
         return {}
-    owners = set(_GETDOC.findall(source))
+    owners = set(re.findall(_GETDOC, source))
     for match in re.finditer(rb"__doc__", source):
-        owner = _OWNER.search(source, max(match.start() - 80, 0), match.start())
+        owner = re.compile(_OWNER).search(source, max(match.start() - 80, 0), match.start())
         owners.add(owner[1] if owner else _MODULE)
 
     def is_read(definition: Node) -> bool:
@@ -201,7 +202,7 @@ def _unreadable(source: bytes) -> bool:
         return False
     encoding = match[1].lower().translate(None, b"-_")
     # Some encodings spell a line end with other characters, even in a comment.
-    return not encoding.startswith(b"utf8") and (not source.isascii() or _ESCAPING.search(encoding) is not None)
+    return not encoding.startswith(b"utf8") and (not source.isascii() or re.search(_ESCAPING, encoding) is not None)
 
 
 PYTHON = Table(
