@@ -187,6 +187,8 @@ def bound_as(workspace: Workspace, directory: str, decision: Decision, given: st
     behind_link = _behind_directory_link(workspace.repo.root, path, path)
     if found := own.get(path) or own.get(parse(given).name) or own.get(behind_link):
         return found
+    if (written := decision.as_written(path)) != path:
+        raise HaftError(f"{given} is only a part of the binding {written}", "Unbind that, and bind the parts that stay")
     raise HaftError(
         f"{given} is not a binding of {decision.id}", f"See them with `haft show {layout.short_id(decision.id)}`"
     )

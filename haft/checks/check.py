@@ -30,6 +30,12 @@ class Check:
     def __init__(self, sources: Sources) -> None:
         self.sources = sources
 
+    @property
+    def bears_on_decisions(self) -> bool:
+        """Whether it has to be asked about each decision. Most checks need not be."""
+        kind = type(self)
+        return kind.findings_of is not Check.findings_of or kind.watches is not Check.watches
+
     def update(self, changes: Changes) -> Iterable[str]:
         """Take in what has changed. Returns the decisions for which `findings_of` or `watches` may have changed.
 

@@ -54,6 +54,7 @@ class Workspace:
 
         sources = Sources(self.tree, self.contents, self.catalog, self.record_cache, self.adrs)
         self._checks = {kind: kind(sources) for kind in registered()}
+        self._assessing = [check for check in self._checks.values() if check.bears_on_decisions]
         self._drift = self.check(DriftCheck)
         self.comparisons = self._drift.comparisons
         self.cases: dict[str, Case] = {}
@@ -170,7 +171,7 @@ class Workspace:
         name = case.decision.id
         found: list[Finding] = []
         watched = False
-        for check in self._checks.values():
+        for check in self._assessing:
             found += check.findings_of(name)
             watched = watched or check.watches(name)
         comparison = self.comparisons.get(name)

@@ -29,12 +29,13 @@ _PARTLY = re.compile(
     rf"^\W*(?:{_IN_PART}|partial|parts?|some|portions?|sections?|points?|items?)\b.{{0,60}}?\b{_REPLACED}"
     rf"|^\W*{_REPLACED}\b.{{0,200}}?(?:"
     rf"\b{_IN_PART}\b(?! (?:because|due|as|since)\b)|\(partial\)|\b(?:except|apart from)\b"
-    r"|\bonly (?:for|in|where|as to|as regards)\b(?! (?:\w+ )?(?:histor|reference|record))"
+    r"|\((?:only )?(?:sections?|points?|items?|§)"
+    r"|\bonly (?:the|for|in|where|as to|as regards)\b(?! (?:\w+ )?(?:histor|reference|record))"
     r"|(?<!kept )(?<!retained )\b(?:for|in) (?!(?:\w+ )?(?:histor|reference|record))[^.;]{1,60} only\b"
     r"|\b(?:rest|remainder|otherwise|others?)\b[^.;]{0,40}\b(?:stands?|appl(?:y|ies)|holds?|valid|in force|accepted)\b"
     r"|\bstill (?:stands?|appl(?:y|ies)|holds?|valid|in force)\b)"
 )
-_WHOLE_LINK = re.compile(r"\[[^][]*\]\([^()]*\)")
+_WHOLE_LINK = re.compile(r"(?<=.)\[[^][]*\]\([^()]*\)")
 _WORDING = re.compile(r"(?:(?:in|under|on|partly|partially|not) )?[^\W\d_]+")
 _LINK = re.compile(r"(?<![^\s()\[\]<])[^\s()\[\]<]+?\.(?:md|markdown)\b")
 _SUCCESSOR_NUMBER = re.compile(r"\bby\W++(?:(?:adr|arch|decision|no)\W*+)?0*(\d{1,9})\b(?!-\d)", re.IGNORECASE)
@@ -125,7 +126,8 @@ def _as_it_stands(line: str) -> str:
 def _is_partly_retired(line: str) -> bool:
     """What is left of such a decision still governs its code."""
     # A link has the successor's title, which may have any words.
-    return bool(_PARTLY.match(_WHOLE_LINK.sub("it", line[:_LONGEST_STATUS])))
+    words = _WHOLE_LINK.sub("it", line[:_LONGEST_STATUS])
+    return bool(_PARTLY.match(words.replace("_", " ").replace("-", " ")))
 
 
 def _wording(line: str) -> str:

@@ -133,3 +133,11 @@ def test_other_repositories_come_only_when_asked_for(sandbox, repo, agent):
     assert [each["title"] for each in framed["related"]] == ["Retry quotes twice"]
     assert (framed["related_in_other_repositories"], "jitter" in json.dumps(framed)) == (1, False)
     assert "jitter" in json.dumps(agent.call("recall", text="retries"))
+
+
+@pytest.mark.parametrize("either_host", ["direct"], indirect=True)
+def test_an_agent_is_warned_when_an_empty_answer_is_no_all_clear(repo, agent):
+    assert agent.call("decide", title="Bare", reason="So")["unwatched"][0]["reason"] == "no_bindings"
+    assert "0 of 1 decision is watched" in agent.call("check")["warnings"][0]
+    repo.write(".haft/config.toml", "adr_dirs = [")
+    assert agent.call("why", paths=["src"])["warnings"][0].startswith(".haft/config.toml:1")

@@ -92,6 +92,7 @@ def test_braces_in_a_symbols_binding_and_a_file_of_that_very_name(repo):
     assert repo.drift() == []
     repo.write_all({"c.py": "A = 1\nB = 2\n", "src/retry.py": "LIMIT = 2\n", "{d,e}.py": "A = 2\n"})
     assert [path for _, path in repo.drift()] == ["c.py", "src/retry.py", "{d,e}.py"]
+    assert "a part of the binding c.py#{A,B}" in repo.refuses("unbind", "several", "c.py#A")
 
 
 def test_braces_past_the_limit_are_refused_or_reported(repo):

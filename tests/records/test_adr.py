@@ -58,6 +58,12 @@ def test_titles_and_statuses(text, title, status):
         "Accepted, superseded by 2 in part",
         "Accepted\n\nSuperseded in part by 2",
         "Partly deprecated",
+        "superseded-in-part",
+        "partially_superseded",
+        "_Superseded in part_ by 2",
+        "[Superseded in part by 2](0002-new.md)",
+        "Superseded by 2 (sections 3 and 4)",
+        "Superseded by 2 (only the TTL)",
         "Replaced in part by 2",
     ],
 )

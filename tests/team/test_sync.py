@@ -292,3 +292,13 @@ def test_code_that_a_hook_adds_is_left_out(team):
     one.write("src/cache.py", "LIMIT = 2\n")
     one.haft("tag", "shared", "db")
     assert (sync(one, "--push")["sent"], one.git("status", "--short")) == ([SHARED], " M src/cache.py\n")
+
+
+def test_a_conflict_is_never_summed_up_as_well(team):
+    _, one, two = team
+    one.edit(SHARED, "About shared", "Ones title")
+    sync(one, "--push")
+    two.edit(SHARED, "About shared", "Twos title")
+    two.decide("Watched, with a blind spot", ".")
+    out = two.haft("sync", status=1).stdout
+    assert ("blind spot" in out, "1 error" in out, "All is well" in out) == (True, True, False)
