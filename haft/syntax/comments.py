@@ -49,7 +49,7 @@ _FORMS = [
     + rb"(?::?[ \t]+(?:--?[A-Za-z]|---|%[A-Za-z]|\d+,\S)"
     rb"|[ \t]+[A-Z]{2,}\b(?=.*[a-z]).*[=;*]|:[ \t].*(?:%[a-z]|\{\{|\[\[)))",
     # tool:verb, tool: strict, tool: key=value, vim: set a
-    _TOOL + rb"(?::[a-z][\w.:/-]*+(?:[ \t=(\[]|$)|:[ \t]*(?:" + _NAME + rb"(?:=\S|$)|--?[a-z]|set ))",
+    _TOOL + rb"(?::[a-z][\w.:/-]*+(?:[ \t=(\[]|$)|:[ \t]*(?:" + _NAME + rb"(?:=\S|$)|--?[a-z]))|vim?: ",
     # Tool: disable=a, Tool ignore next
     _NAME + rb"(?:[ \t]*:[ \t]*" + _SWITCH + rb"(?:$|[-=:(\[]| \S+$| next| file| line)"
     rb"| (?:ignore|disable|enable|skip)(?:$|[=:(\[]|[- ]next\b|-(?:line|file)\b| \w+:"

@@ -16,6 +16,8 @@ class Embedded(NamedTuple):
 
     source: bytes
     otherwise: Sequence[Item]
+    part: Callable[[Node], Sequence[Node]] = lambda root: [root]
+    """What to take of its tree."""
 
 
 type Item = Node | bytes | Embedded

@@ -21,6 +21,7 @@ DEEPEST = 500
 # Each level of embedded code is parsed again, so it is charged as this many levels of the tree.
 _EMBEDDED = 30
 _DELIMITERS = re.compile(rb"^(?:#|//|/\*)|\*/$")
+_REST_OF_LINE = re.compile(rb"[ \t]*(?:\n|\Z)")
 _OTHER_LINE_ENDS = re.compile(rb"\xe2\x80[\xa8\xa9]|\xc2\x85")
 
 
@@ -135,7 +136,9 @@ class Walk:
         elif table.read_comments and self._is_read(node, table.read_comments):
             token = b"\0#" + b" ".join(body.split())
         elif words_of_instruction := instruction(source, start, body):
-            token = b"\0#%d" % alone + words_of_instruction
+            # One with code after it on its line is about that code.
+            by_line = alone and _REST_OF_LINE.match(source, start + len(body)) is not None
+            token = b"\0#%d" % by_line + words_of_instruction
         if token:
             self.tokens.append(token)
         self.comments.append(Comment(start, start + len(body), alone, token))
@@ -148,7 +151,7 @@ class Walk:
     def _embedded(self, item: Embedded, parent: Node, depth: int) -> None:
         if root := self.grammar.parse(item.source):
             inner = Walk(self.grammar, item.source)
-            inner.items([root], root, depth + _EMBEDDED)
+            inner.items(item.part(root), root, depth + _EMBEDDED)
             self.tokens += inner.tokens
         else:
             self.items(item.otherwise, parent, depth + 1)

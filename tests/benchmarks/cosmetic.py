@@ -105,9 +105,11 @@ def put_to_judges(files: dict[str, list[File]], total: int, seed: int) -> bool:
     small = {language: [file for file in files[language] if len(file.source) <= _JUDGED_UP_TO] for language in files}
     languages = [language for language in files if small[language] and has_judge(language)]
     notes = []
-    for language in languages:
+    # A language with few files may run out of them, and leaves the rest of its share to those after it.
+    languages.sort(key=lambda language: len(small[language]))
+    for done, language in enumerate(languages):
         chance, counts = random.Random(f"{seed} {language}"), Counter()
-        share = -(-total // len(languages))
+        share = -(-total // (len(languages) - done))
         with judge(language) as meanings:
             for file in chance.sample(small[language], len(small[language])):
                 for trial in trials(language, file.source, meanings, chance, 80):
@@ -119,6 +121,7 @@ def put_to_judges(files: dict[str, list[File]], total: int, seed: int) -> bool:
                 if counts[True, False] >= share:
                     break
         changes, others = (counts[is_change, True] + counts[is_change, False] for is_change in (True, False))
+        total -= changes
         row = (language, counts.total(), changes, counts[True, True], others, counts[False, True])
         print("|", " | ".join(map(str, row)), "|", flush=True)
     print(*notes, sep="\n")

@@ -10,7 +10,7 @@ from tree_sitter import Node
 
 from haft.syntax import literals, misread, rules
 from haft.syntax.rules import code, count, shaped, text, without
-from haft.syntax.table import Item, Table, directives, each, kinds
+from haft.syntax.table import Item, Rule, Table, directives, each, kinds
 from haft.syntax.tables.javascript_misread import COMMA_LISTS, MISREAD
 from haft.syntax.tables.javascript_stand_ins import stand_ins
 lazy from haft.syntax.repair import dialects
@@ -120,6 +120,12 @@ def _await(node: Node, parent: Node) -> list[Item] | None:
         return rules.verbatim(node, parent)
     value, *rest = cast.children
     return shaped(cast.type, [*shaped(node.type, [*node.children[:-1], value]), *rest])
+
+
+def _own_rules(source: bytes) -> dict[str, Rule]:
+    """An old script may have a function called `await`, and then its parentheses are those of a call."""
+    is_a_name = re.search(rb"await(?:(?<=function await)\b|\s*=[^=>])", source)
+    return {"await_expression": rules.verbatim} if is_a_name else {}
 
 
 def _leading(node: Node, parent: Node) -> list[Item] | None:
@@ -338,6 +344,7 @@ JAVASCRIPT = Table(
     ),
     misread=MISREAD,
     stand_ins=stand_ins,
+    own_rules=_own_rules,
     optional=each(_SEMICOLONS, ";") | each(COMMA_LISTS, ",") | each("object_type interface_body", ", ;"),
     rules=each("array array_pattern", _array)
     | each("binary_expression union_type intersection_type", _associative)

@@ -9,7 +9,7 @@ from tree_sitter import Node
 
 from haft.syntax import literals, rules
 from haft.syntax.rules import code, count, shaped, text, without
-from haft.syntax.table import Item, Rule, Table, directives, each, kinds
+from haft.syntax.table import Embedded, Item, Rule, Table, directives, each, kinds
 from haft.syntax.tables import python_compiler
 from haft.syntax.tables.python_stand_ins import stand_ins
 lazy from haft.syntax.repair import indents
@@ -182,6 +182,31 @@ def _parentheses_matter(inner: Node, node: Node, parent: Node) -> bool:
     return inner.type == "tuple" and parent.type in ("with_item", "print_statement")
 
 
+_PARENTHESES = rules.parentheses(
+    operators="binary_operator boolean_operator comparison_operator not_operator unary_operator await"
+    " conditional_expression attribute call subscript",
+    atoms="identifier integer float string concatenated_string true false none call attribute subscript list"
+    " set dictionary tuple list_comprehension set_comprehension dictionary_comprehension generator_expression",
+    ranked="binary_operator boolean_operator comparison_operator not_operator unary_operator conditional_expression",
+    matter=_parentheses_matter,
+)
+
+
+def _parentheses(node: Node, parent: Node) -> Sequence[Item] | None:
+    """The grammar reads `A[B] | C` as a type in an annotation, but as an expression once it is in parentheses."""
+    items = _PARENTHESES(node, parent)
+    if parent.type != "type" or items is None:
+        return items
+    written = text(rules.unwrap(node)[0])
+    if any(sign in text(node) for sign in (b"#", b"\\", b"'''", b'"""', b"=")):
+        return items
+    return [Embedded(b"a: %b\n" % written.replace(b"\n", b" "), items, _annotation)]
+
+
+def _annotation(module: Node) -> list[Node]:
+    return module.children[0].children[0].children[-1].children
+
+
 def _assigned(node: Node) -> list[tuple[str, Node | None]]:
     names: list[Node] = []
     link: Node | None = node
@@ -236,15 +261,7 @@ PYTHON = Table(
         "expression_statement": _statement,
         "argument_list": _arguments,
         "except_clause": _except,
-        "parenthesized_expression": rules.parentheses(
-            operators="binary_operator boolean_operator comparison_operator not_operator unary_operator await"
-            " conditional_expression attribute call subscript",
-            atoms="identifier integer float string concatenated_string true false none call attribute subscript list"
-            " set dictionary tuple list_comprehension set_comprehension dictionary_comprehension generator_expression",
-            ranked="binary_operator boolean_operator comparison_operator not_operator unary_operator"
-            " conditional_expression",
-            matter=_parentheses_matter,
-        ),
+        "parenthesized_expression": _parentheses,
     },
     definitions=each("assignment augmented_assignment", _assigned)
     | {"function_definition": rules.leaf, "class_definition": rules.scope, "type_alias_statement": _alias},
