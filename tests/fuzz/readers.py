@@ -62,7 +62,10 @@ def splicing(path, content):
         ),
         (lambda: splice.add_to_list(content, "related", ["no: 1"]), {"related": {*old.related, "no: 1"}}),
         (lambda: splice.remove_from_list(content, "tags", lambda _: True), {"tags": ()}),
-        (lambda: splice.set_value(content, "status", "deprecated"), {"status": "deprecated"}),
+        (
+            lambda: splice.set_value(content, "status", "deprecated"),
+            {"status": "deprecated", "status_text": "deprecated"},
+        ),
     ]
     for edit, changes in edits:
         with suppress(RecordError):
