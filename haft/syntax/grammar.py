@@ -82,8 +82,8 @@ class Grammar:
         text = source if spelled is None else spelled
         if self.table.compiler(text) is not None:
             return None
-        for stand_in in self.table.stand_ins(text, lambda each: self._parse_as(each, each)):
-            if root := self._parse_as(source, stand_in):
+        for stand_in in self.table.stand_ins(text, lambda each: parse_as(self._language, each, each)):
+            if root := parse_as(self._language, source, stand_in):
                 return root if self.table.misread(root, text) is None else None
         return None
 
@@ -102,22 +102,23 @@ class Grammar:
             node = inner
         return node.start_byte
 
-    def _parse_as(self, source: bytes, stand_in: bytes) -> Node | None:
-        """The tree of the stand-in, whose nodes give the text of the source."""
-        # Each call has its own parser, so threads share nothing.
-        parser = Parser(self._language)
-        if len(source) < _COUNTED_FROM and stand_in == source:
-            root = parser.parse(source).root_node
-            return None if root.has_error else root
-        if stand_in != source:
-            parser.included_ranges = _ranges(source, stand_in)
-        budget = _Budget(stand_in)
-        try:
-            root = parser.parse(budget.read, progress_callback=budget.is_spent).root_node
-        except ValueError:  # It was stopped.
-            return None
-        was_cut_short = budget.close(source)
-        return None if was_cut_short or root.has_error else root
+
+def parse_as(language: Language, source: bytes, stand_in: bytes) -> Node | None:
+    """The tree of the stand-in, whose nodes give the text of the source."""
+    # Each call has its own parser, so threads share nothing.
+    parser = Parser(language)
+    if len(source) < _COUNTED_FROM and stand_in == source:
+        root = parser.parse(source).root_node
+        return None if root.has_error else root
+    if stand_in != source:
+        parser.included_ranges = _ranges(source, stand_in)
+    budget = _Budget(stand_in)
+    try:
+        root = parser.parse(budget.read, progress_callback=budget.is_spent).root_node
+    except ValueError:  # It was stopped.
+        return None
+    was_cut_short = budget.close(source)
+    return None if was_cut_short or root.has_error else root
 
 
 def _ranges(source: bytes, stand_in: bytes) -> list[Range]:
