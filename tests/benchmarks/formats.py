@@ -3,7 +3,7 @@
     python -m tests.benchmarks.formats DIRECTORY...
 
 It needs taplo, prettier, xmllint and tofu on PATH, and changes nothing in the directories. It exits with 1 if a change
-of data is called cosmetic, or if fewer than 99% of the formatted files are.
+of data is called cosmetic, or if fewer than 99% of the files whose data the formatter kept are.
 """
 
 import argparse
@@ -64,8 +64,8 @@ def _untidy(source):
 
 
 def formatted(format, documents):
-    """How many files the formatter changed, and how many of those changes were cosmetic."""
-    changed = cosmetic = 0
+    """How many files the formatter changed, in how many the judge saw it change the data, and how many were cosmetic."""
+    changed = spoiled = cosmetic = 0
     with tempfile.TemporaryDirectory() as scratch:
         copies = {}
         for number, (path, document) in enumerate(documents.items()):
@@ -82,10 +82,11 @@ def formatted(format, documents):
             if not isinstance(before, Document) or not isinstance(after, Document):
                 print(f"{path}: {before} and then {after}", file=sys.stderr)
             elif before.fingerprint(before.roots) != after.fingerprint(after.roots):
+                spoiled += judges.differ(*(judges.data(format, each.source.decode()) for each in (before, after)))
                 print(f"{path}: {list(islice(changes(before, after), 2))}", file=sys.stderr)
             else:
                 cosmetic += 1
-    return changed, cosmetic
+    return changed, spoiled, cosmetic
 
 
 def mutated(format, documents, wanted, seed):
@@ -120,8 +121,10 @@ def main():
     parser.add_argument("--only", type=Format, action="append")
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
-    print("| Format | Files | Sources | By bytes | MB/s | Formatted | Cosmetic | Changes of data | Read | Missed |")
-    print("|---" * 10 + "|")
+    print(
+        "| Format | Files | Sources | By bytes | MB/s | Formatted | Data changed | Cosmetic | Seeded | Read | Missed |"
+    )
+    print("|---" * 11 + "|")
     is_met = True
     for format, files in sorted(sample(options.directories, options.files, options.seed).items()):
         if options.only and format not in options.only:
@@ -137,11 +140,12 @@ def main():
             print(f"{path} {each.phrase}", file=sys.stderr)
         causes = ", ".join(f"{n} {cause}" for cause, n in Counter(each.cause for each in unread.values()).items())
         sources = sum(any(path.is_relative_to(each) for path in files) for each in options.directories)
-        changed, cosmetic = formatted(format, documents)
+        changed, spoiled, cosmetic = formatted(format, documents)
         seen, parsed, missed = mutated(format, documents, options.changes, options.seed)
-        row = [format, len(files), sources, causes or 0, f"{speed:.1f}", changed, cosmetic, seen, parsed, missed]
+        row = [format, len(files), sources, causes or 0, f"{speed:.1f}", changed, spoiled, cosmetic]
+        row += [seen, parsed, missed]
         print("| " + " | ".join(map(str, row)) + " |", flush=True)
-        is_met = is_met and not missed and changed > 0 and cosmetic >= 0.99 * changed
+        is_met = is_met and not missed and changed > 0 and cosmetic >= 0.99 * (changed - spoiled)
     return 0 if is_met else 1
 
 

@@ -50,6 +50,14 @@ def _invalid(node: Node) -> Unreadable:
     return Unreadable(Cause.INVALID, node.start_point.row + 1)
 
 
+def _number(written: str) -> str:
+    """HCL has one type of number, but tools that read it may have two, so `1.0` is not `1`."""
+    if written.isdigit():
+        return written.lstrip("0") or "0"
+    number = decimal(written)
+    return f"{number}.0" if number.isdigit() else number
+
+
 def _is_on_a_new_line(node: Node, before: Node) -> bool:
     return node.start_point.row > before.end_point.row
 
@@ -126,7 +134,6 @@ class _Reader:
             return Value(Kind.MAPPING, start, end, "", [self._pair(each, depth + 1) for each in self._members(node)])
         tokens = self._tokens(node, depth, may_wrap=may_wrap)
         if tokens[-1][0].isdigit() and tokens[:-1] in ([], ["-"]):
-            # HCL has one type of number.
             number = "".join(tokens)
             return Value(Kind.INTEGER if number.lstrip("-").isdigit() else Kind.FLOAT, start, end, number)
         return Value(Kind.EXPRESSION, start, end, " ".join(tokens))
@@ -165,7 +172,7 @@ class _Reader:
         if depth > 3 * DEEPEST:
             raise Unreadable(Cause.NESTING)
         if node.type == "numeric_lit":
-            return [decimal(self._text(node))]
+            return [_number(self._text(node))]
         if node.type == "string_lit":
             return [repr(self._string(node))]
         if node.type == "heredoc_template":

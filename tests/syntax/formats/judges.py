@@ -88,13 +88,11 @@ def _hcl(text):
 
 
 def _plain_hcl(value):
-    """python-hcl2 keeps some spellings that HCL's specification makes equal: `"a" = 1.0` and `a = 1`."""
+    """python-hcl2 keeps the quotes around a label or a key, which are no part of it."""
     if isinstance(value, dict):
         return [(str(name).strip('"'), _plain_hcl(inner)) for name, inner in value.items()]
     if isinstance(value, list):
         return tuple(map(_plain_hcl, value))
-    if isinstance(value, float) and value.is_integer():
-        return int(value)
     return value
 
 
