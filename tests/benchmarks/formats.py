@@ -64,7 +64,7 @@ def _untidy(source):
 
 
 def formatted(format, documents):
-    """How many files the formatter changed, in how many the judge saw it change the data, and how many were cosmetic."""
+    """The files that the formatter changed, those whose data the judge saw it change, and the cosmetic ones."""
     changed = spoiled = cosmetic = 0
     with tempfile.TemporaryDirectory() as scratch:
         copies = {}

@@ -95,11 +95,21 @@ class _Reader:
             raise Unreadable(Cause.NESTING)
         names = [self._string(part) if part.type == "string_lit" else self._text(part) for part in parts[:opening]]
         body = parts[opening + 1]
-        members = self.body(body, depth + opening) if body.type == "body" else []
+        members = []
+        if body.type == "body":
+            members = self.body(body, depth + opening)
+            self._check_braces(parts[opening], self.parts(body), parts[-1])
         block = Value(Kind.BLOCK, node.start_byte, node.end_byte, "", members, names.pop())
         for name in reversed(names):
             block = Value(Kind.HEADING, block.start, block.end, "", [block], name)
         return block
+
+    def _check_braces(self, opening: Node, statements: list[Node], closing: Node) -> None:
+        """A block's braces share no line with its body, unless both do and the body is one attribute."""
+        breaks = _is_on_a_new_line(statements[0], opening), _is_on_a_new_line(closing, statements[-1])
+        is_one_attribute = [each.type for each in statements] == ["attribute"]
+        if not all(breaks) and (any(breaks) or not is_one_attribute):
+            raise _invalid(opening)
 
     def _pair(self, node: Node, depth: int) -> Value:
         """An attribute, or a member of an object."""

@@ -23,7 +23,7 @@ UNREAD = {
         ("xml", "<a><b></a>"),
         ("xml", "<a>&none;</a>"),
         *(("hcl", text) for text in ("a = ", "a = 1 b = 2", "a = 1 +\n2", "a =\n1", "a\n{\n}", "a = {b=1 c=2}")),
-        ("hcl", 'a = "x\ny"'),
+        *(("hcl", text) for text in ('a = "x\ny"', "a { b = 1\n}", "a {\n b = 1 }")),
     ],
     "template": [
         ("yaml", "{{- if .Values.on }}\na: 1\n{{- end }}"),
