@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 
 from haft import writes
+from haft.drift.bindings import keys_among
 from haft.engine.workspace import Workspace
 from haft.errors import CallerNeeded, HaftError
 from haft.git.worktree import Mode
@@ -14,6 +15,7 @@ from haft.records.model import (
     DECISION,
     EVIDENCE,
     GATE,
+    NEWEST_FORMAT,
     NOTE,
     PORTFOLIO,
     PROBLEM,
@@ -28,6 +30,7 @@ from haft.records.model import (
 )
 from haft.records.read import read
 from haft.writes import Write
+lazy from haft.actions.raising import with_newest_format
 
 type Progress = Callable[[range], Iterable[int]]
 
@@ -112,12 +115,15 @@ class Plan:
         return joined
 
     def _edit(self, record: Record, change: Callable[[bytes], bytes]) -> Record | Baseline | Config:
-        if not os.path.lexists(os.path.join(self.workspace.repo.root, record.path)):
-            folder = record.path.partition("/")[0]
-            raise HaftError(f"{record.path} is not checked out", f"Run `git sparse-checkout add {folder}`")
-        old = self.workspace.tree.on_disk(record.path, 2 << 20)
+        old = self._on_disk(record.path)
         with naming(record.path, "Make this change by hand"):
             return self._add(record.path, change(old), old)
+
+    def _on_disk(self, path: str) -> bytes:
+        if not os.path.lexists(os.path.join(self.workspace.repo.root, path)):
+            folder = path.partition("/")[0]
+            raise HaftError(f"{path} is not checked out", f"Run `git sparse-checkout add {folder}`")
+        return self.workspace.tree.on_disk(path, 2 << 20)
 
     def write(self, path: str, content: bytes | None, old: bytes | None = None) -> None:
         """Plan a change to a file that is no record. None is a file that is not there."""
@@ -142,11 +148,34 @@ class Plan:
         if parsed.content is None or any(fault.fatal for fault in parsed.faults):
             hint = "Shorten or reword the text" if old is None else "Make this change by hand"
             raise HaftError(f"the record would be unreadable: {parsed.faults[0].cause}", hint)
+        if self._binds_a_new_key(path, parsed.content):
+            self._raise_format()
         self.writes.append(Write(file, content, old))
         self.paths.append(path)
         held = parsed.content
         self.records.append(self.workspace.catalog.redirected(held) if isinstance(held, Decision) else held)
         return self.records[-1]
+
+    def _binds_a_new_key(self, path: str, record: object) -> bool:
+        known = self.workspace.catalog.files.get(path)
+        new = set(_bindings(record)).difference(_bindings(known and known.content))
+        return any(each.among(self.workspace.tree.within).is_key for each in keys_among(new))
+
+    def _raise_format(self) -> None:
+        if self.workspace.catalog.config.format >= NEWEST_FORMAT or layout.CONFIG in self.paths:
+            return
+        old = self._on_disk(layout.CONFIG) if layout.CONFIG in self.workspace.tree.files else None
+        if old is not None and read(layout.CONFIG, old).content is None:
+            raise HaftError(
+                f"{layout.CONFIG} cannot be read, and a key needs a line in it", "See why with `haft check`"
+            )
+        self._add(layout.CONFIG, with_newest_format(old or b""), old)
+
+
+def _bindings(record: object) -> Sequence[str]:
+    if isinstance(record, Annex):
+        return record.added.bindings
+    return record.bindings if isinstance(record, Decision) else ()
 
 
 def appended(root: str, path: str, lines: bytes) -> Write:

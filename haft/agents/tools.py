@@ -107,7 +107,7 @@ class Writing:
         self,
         title: str,
         reason: str,
-        files: Annotated[tuple[str, ...], Field(description="Files, directories, globs or file#Symbol")] = (),
+        files: Annotated[tuple[str, ...], Field(description="Files, directories, globs, file#Symbol or file#key")] = (),
         implemented: bool = False,
         problem: str | None = None,
         variant: Annotated[str | None, Field(description="The problem's variant that is chosen")] = None,

@@ -5,10 +5,10 @@ from itertools import chain
 
 from haft.catalog.changes import Changes
 from haft.checks.check import Check, Sources
-from haft.drift.bindings import parse
+from haft.drift.bindings import keys_among, parse
 from haft.findings.finding import Finding, invalid
 from haft.records import layout
-from haft.records.model import Decision
+from haft.records.model import NEWEST_FORMAT, Decision
 
 _RENAME = "replace {} with the new id in every file under .haft/"
 
@@ -20,12 +20,15 @@ class RecordsCheck(Check):
         self._by_id: dict[str, list[Finding]] = {}
         self._orphans: set[str] = set()
         """The ids that have a recorded baseline and no decision."""
+        self._with_keys: set[str] = set()
+        """The ids of the live decisions that bind a key."""
         self._found: list[Finding] = []
 
     def update(self, changes: Changes) -> Iterable[str]:
         if changes.records:
             self._judge_ids(changes.decisions)
-            self._found = [*self._of_files(), *self._of_renames(), *chain(*self._by_id.values())]
+            self._with_keys = set(filter(self._binds_a_key, chain(self._with_keys, changes.decisions)))
+            self._found = [*self._of_files(), *self._of_format(), *self._of_renames(), *chain(*self._by_id.values())]
         return ()
 
     def findings(self) -> Iterable[Finding]:
@@ -46,6 +49,15 @@ class RecordsCheck(Check):
         for path in self._catalog.troubled_paths:
             for fault in self._catalog.files[path].faults:
                 yield invalid(path, fault.line, fault.cause, fatal=fault.fatal)
+
+    def _binds_a_key(self, name: str) -> bool:
+        case = self._catalog.cases.get(name)
+        return case is not None and not case.retired and bool(keys_among(case.decision.bindings))
+
+    def _of_format(self) -> Iterator[Finding]:
+        if self._with_keys and self._catalog.config.format < NEWEST_FORMAT:
+            cause = f"a decision binds a key, which haft 0.1.0 would misread; write `format = {NEWEST_FORMAT}` here"
+            yield invalid(layout.CONFIG, 1, cause, fatal=False)
 
     def _of_renames(self) -> Iterator[Finding]:
         if not self._orphans:

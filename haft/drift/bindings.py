@@ -11,6 +11,8 @@ from haft.drift import braces
 from haft.drift.glob import Glob, is_pattern
 from haft.git.paths import is_within
 from haft.records.layout import is_reserved
+from haft.syntax.formats.names import format_of
+lazy from haft.syntax.formats.keys import respell
 
 type Lister = Callable[[str], Iterable[str]]
 """Gives the files at or below a path."""
@@ -23,6 +25,7 @@ class Form(Enum):
     """A file, or all the files of a directory."""
     GLOB = auto()
     SYMBOL = auto()
+    """A symbol of a source file, or a key of a data file."""
 
 
 class Binding(Struct, frozen=True, gc=False):
@@ -41,9 +44,13 @@ class Binding(Struct, frozen=True, gc=False):
         return (self.root,) if self.form is Form.PATH else (self.name, self.root)
 
     @property
+    def is_key(self) -> bool:
+        return self.form is Form.SYMBOL and format_of(self.root) is not None
+
+    @property
     def is_selective(self) -> bool:
         """Whether it picks files by their names, as `src/*.sql` does and `src/**` does not."""
-        return is_pattern(self.name.rstrip("*/"))
+        return not self.is_key and is_pattern(self.name.rstrip("*/"))
 
     def among(self, *listers: Lister) -> Binding:
         """What it means where there are certain files. If one of them has its very name, it means that file."""
@@ -59,7 +66,8 @@ class Binding(Struct, frozen=True, gc=False):
         """Whether its symbol is this one, holds it or is held by it. The empty name stands for the whole file."""
         if not self.symbol or not symbol:
             return True
-        outer, inner = sorted((f"{self.symbol}.", f"{symbol}."))
+        # A list holds its items, as `steps` does `steps[0]`.
+        outer, inner = sorted(f"{name}.".replace("[", ".[") for name in (self.symbol, symbol))
         return inner.startswith(outer)
 
     def select(self, lister: Lister) -> list[str]:
@@ -99,6 +107,16 @@ def moved(text: str, root: str) -> str:
     return root + rest if root else rest.lstrip("/") or "./"
 
 
+def keys_among(texts: Iterable[str]) -> list[Binding]:
+    return [binding for text in texts if "#" in text and (binding := _parse_special(text)).is_key]
+
+
+def begun(text: str) -> tuple[str, str] | None:
+    """The file and the start of the symbol or key, in a binding that is being typed. None before its `#`."""
+    file, mark, symbol = _at_key(text) or text.rpartition("#")
+    return (file, symbol) if file and mark else None
+
+
 def spell(path: str, symbol: str = "") -> str:
     """The text of the binding for a file, or for a symbol in it."""
     return f"{path}#{symbol}" if symbol else path
@@ -113,8 +131,19 @@ def _as_path(text: str) -> str:
     return "" if text in {".", "./"} else text.rstrip("/")
 
 
+def _at_key(text: str) -> tuple[str, str, str] | None:
+    """The text parted at the first `#` that follows a data file's name. A key may hold `#`, `/`, `*` and `[` itself."""
+    position = text.find("#")
+    while position >= 0 and not format_of(text[:position]):
+        position = text.find("#", position + 1)
+    return None if position < 0 else (text[:position], "#", text[position + 1 :])
+
+
 @lru_cache(maxsize=_MOST_REMEMBERED)
 def _parse_special(text: str) -> Binding:
+    file, _, key = _at_key(text) or ("", "", "")
+    if key:
+        return Binding(Form.SYMBOL, text, file, symbol=respell(key))
     name = _as_path(text)
     file, _, symbol = text.rpartition("#")
     if file and symbol and "/" not in symbol and not is_pattern(symbol):

@@ -18,7 +18,7 @@ from haft.findings.finding import Finding
 from haft.git.repository import Repository
 from haft.git.worktree import Mode, WorkTree
 from haft.records import layout
-from haft.records.model import FORMAT
+from haft.records.model import NEWEST_FORMAT
 from haft.trust.case import Case
 from haft.trust.report import Report
 lazy from haft.git.committed import CommittedTree
@@ -112,8 +112,9 @@ class Workspace:
             self.refresh(now, ())
 
     def refuse_newer_format(self) -> None:
-        if (version := self.catalog.config.format) > FORMAT:
-            raise HaftError(f"the records have format {version}, and this haft reads format {FORMAT}", "Upgrade haft")
+        if (version := self.catalog.config.format) > NEWEST_FORMAT:
+            cause = f"the records have format {version}, and this haft reads up to format {NEWEST_FORMAT}"
+            raise HaftError(cause, "Upgrade haft")
 
     def save(self) -> None:
         self.record_cache.save()

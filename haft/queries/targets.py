@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable
 
-from haft.drift.bindings import parse
+from haft.drift.bindings import parse, spell
 from haft.drift.subjects import found_in, path_of, split
 from haft.engine.workspace import Workspace
 from haft.errors import HaftError
@@ -16,6 +16,9 @@ def repository_path(root: str, directory: str, given: str) -> str:
     """A path as the user typed it, relative to the root. Its last part may be a link, and is not followed."""
     if not given:
         raise HaftError("a path is empty", "Name a file, a directory or a glob")
+    binding = parse(given)
+    if binding.is_key and not os.path.lexists(os.path.join(directory, given)):
+        return spell(repository_path(root, directory, binding.root), binding.symbol)
     full = os.path.normpath(os.path.join(directory, given))
     above, name = os.path.split(full)
     if os.path.realpath(full) == root:

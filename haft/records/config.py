@@ -8,7 +8,7 @@ from msgspec.structs import asdict
 from haft.records import adr_folders, dates
 from haft.records.header import resembled
 from haft.records.markdown import line_at
-from haft.records.model import FORMAT, Config, Parsed, ParseFault, RecordError
+from haft.records.model import NEWEST_FORMAT, Config, Parsed, ParseFault, RecordError
 from haft.records.text import load_toml
 
 _LARGEST_NUMBER = 36_500
@@ -20,7 +20,7 @@ def read_config(text: str) -> Parsed:
         raise RecordError(1, "the file is larger than 64 KiB")
     table = load_toml(text)
     # In a newer format the other keys may mean something else, and a fault in one must not hide the version.
-    if isinstance(version := table.get("format"), int) and FORMAT < version <= _LARGEST_NUMBER:
+    if isinstance(version := table.get("format"), int) and NEWEST_FORMAT < version <= _LARGEST_NUMBER:
         return Parsed(Config(format=version))
     defaults, values, faults = asdict(Config()), {}, []
     del defaults["stated"]

@@ -10,6 +10,9 @@ from msgspec.structs import replace
 from haft.errors import HaftError
 
 FORMAT = 1
+"""Of each file that haft writes, and of records that bind no key."""
+NEWEST_FORMAT = 2
+"""Of records that bind a key. Only `.haft/config.toml` states it."""
 SIZE_LIMIT = 1 << 20
 DECISION, EVIDENCE, REFRESH, GATE = "DecisionRecord", "EvidencePack", "RefreshReport", "GateResult"
 PROBLEM, PORTFOLIO, NOTE, ANNEX = "ProblemCard", "SolutionPortfolio", "Note", "AdrAnnex"

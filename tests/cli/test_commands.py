@@ -217,7 +217,7 @@ def test_outside_a_repository(sandbox):
 
 
 def test_a_newer_format_is_refused(repo):
-    repo.write(".haft/config.toml", "format = 2\n")
+    repo.write(".haft/config.toml", "format = 3\n")
     assert "Upgrade haft" in repo.refuses("check")
 
 

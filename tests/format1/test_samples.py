@@ -191,9 +191,9 @@ def test_a_newer_format_is_refused_whatever_else_has_changed(shop):
         text = re.sub(r"(?m)^(kind: |action = .)", r"\1novel", shop.read(path))
         shop.write(path, text.replace("format = 1", "format = 2").replace("---\n", "---\nformat: 2\n", 1))
     assert {each["path"] for each in shop.errors(*AT) if "upgrade haft" in each["message"]} == set(newer)
-    shop.write(".haft/config.toml", 'format = 2\ndecision_days = "a year"\n')
+    shop.write(".haft/config.toml", 'format = 3\ndecision_days = "a year"\n')
     for words in (["check"], ["decide", "More"]):
-        assert "format 2" in shop.refuses(*words)
+        assert "format 3" in shop.refuses(*words)
 
 
 def test_a_newer_build_host_configuration_is_refused(sandbox):

@@ -54,13 +54,13 @@ def test_each_failure_is_named_and_none_is_clean(sandbox, shop, silence):
     (pack,) = corrupt.path.rglob("*.pack")
     pack.unlink()
     pack.write_bytes(b"PACK")
-    newer = sandbox.repo("newer", {".haft/config.toml": "format = 2\n"})
+    newer = sandbox.repo("newer", {".haft/config.toml": "format = 3\n"})
     causes = {
         sandbox.repo("empty").path.as_uri(): "is empty",
         f"{shop.url}-gone": "cannot be reached",
         corrupt.path.as_uri(): "",
         f"{silence.url}/slow.git": "took longer than 2 seconds",
-        newer.path.as_uri(): "have format 2",
+        newer.path.as_uri(): "have format 3",
         shop.url: "has no nowhere",
     }
     for url in causes:

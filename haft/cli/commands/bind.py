@@ -28,7 +28,7 @@ class BindingsJson(Struct, frozen=True):
 @click.argument("part", metavar="ID")
 @click.argument("given", nargs=-1, required=True, metavar="BINDING...")
 def bind(session: Session, part: str, given: tuple[str, ...]) -> Answer[BindingsJson]:
-    """Put files, directories, globs or symbols under a decision."""
+    """Put files, directories, globs, symbols or keys under a decision."""
     plan = recording.start(session)
     decision = deciding.live_decision(plan.workspace, part)
     bindings = [deciding.binding_from(plan.workspace, session.directory, each) for each in given]

@@ -36,7 +36,11 @@ class DecidedJson(Struct, frozen=True):
 @command("decide", 'haft decide "Cache quotes in Redis" --file src/cache.py --implemented')
 @click.argument("title", type=Text())
 @click.option(
-    "--file", "files", multiple=True, metavar="BINDING", help="A file, directory, glob or file#Symbol that it governs."
+    "--file",
+    "files",
+    multiple=True,
+    metavar="BINDING",
+    help="A file, directory, glob, file#Symbol or file#key that it governs.",
 )
 @click.option("--implemented", is_flag=True, help="The code is in place: record its baseline too.")
 @click.option("--reason", type=Text(), help="Why. It becomes the record's text.")

@@ -3,11 +3,11 @@
 import json
 import re
 from collections.abc import Iterator
-from enum import StrEnum
 
 from msgspec import Struct
 
-from haft.syntax.formats import keys
+from haft.findings.data import How, KeyChange
+from haft.syntax.formats import keys, lookup
 from haft.syntax.formats.document import Document
 from haft.syntax.formats.keys import Key
 from haft.syntax.formats.values import Kind, Value, meaning
@@ -21,24 +21,6 @@ _SECRET_KEY = re.compile(
 )
 _SECRET_VALUE = re.compile(r"://[^/]*@|(?:password|pwd|token|secret|key)=", re.IGNORECASE)
 _BEFORE_EXPRESSION = re.compile(r'\A(?:[\w-]+|"[^"]*")\s*[=:]\s*')
-
-
-class How(StrEnum):
-    CHANGED = "changed"
-    ADDED = "added"
-    REMOVED = "removed"
-    REORDERED = "reordered"
-
-
-class KeyChange(Struct, frozen=True, gc=False):
-    key: str
-    """Empty for the top of the file."""
-    how: How
-    old: str | None = None
-    """The value, if it is short."""
-    new: str | None = None
-    line: int | None = None
-    """In the new version. For a key that was removed, the line of what held it."""
 
 
 class _Difference(Struct, frozen=True, gc=False):
@@ -72,7 +54,7 @@ def _between(olds: list[Value], news: list[Value], key: Key, parent: Value | Non
     if all(value.kind is Kind.HEADING for value in both):
         yield from _in_members(olds, news, key, parent)
     else:
-        is_numbered = max(len(olds), len(news)) > 1 and keys.are_numbered(both)
+        is_numbered = max(len(olds), len(news)) > 1 and lookup.are_numbered(both)
         for position, old, new in _paired(olds, news):
             yield from _in_pair(old, new, (*key, position) if is_numbered else key, parent)
 
@@ -103,7 +85,7 @@ def _in_pair(old: Value | None, new: Value | None, key: Key, parent: Value | Non
 
 def _in_members(olds: list[Value], news: list[Value], key: Key, parent: Value | None) -> Iterator[_Difference]:
     place = news[0] if news else parent
-    before, after = keys.members(olds), keys.members(news)
+    before, after = lookup.members(olds), lookup.members(news)
     is_explained = False
     for name in after | before:
         for difference in _between(before.get(name, []), after.get(name, []), (*key, name), place if key else None):

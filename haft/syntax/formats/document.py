@@ -7,9 +7,10 @@ from collections.abc import Callable
 from functools import cached_property
 from importlib import import_module
 
-from haft.syntax.formats import keys
+from haft.findings.data import Cause
+from haft.syntax.formats import keys, lookup
 from haft.syntax.formats.names import Format, version
-from haft.syntax.formats.unread import Cause, Unread, Unreadable
+from haft.syntax.formats.unread import Unread, Unreadable
 from haft.syntax.formats.values import Span, Value, descend, digest, meaning
 from haft.syntax.languages import LARGEST
 
@@ -32,7 +33,7 @@ class Document:
         if not key:
             return self.roots
         steps = keys.parse(key)
-        return keys.find(self.roots, steps) if steps else []
+        return lookup.find(self.roots, steps) if steps else []
 
     def fingerprint(self, values: list[Value]) -> str:
         """`<version>:<hash>`. Values with one fingerprint differ only cosmetically."""
@@ -91,12 +92,6 @@ def read(format: Format, content: bytes) -> Document | Unread:
         if error.unread.cause in {Cause.INVALID, Cause.COMPLEX_KEY} and _TEMPLATE.search(source):
             return Unread(Cause.TEMPLATE)
         return error.unread
-
-
-def preload() -> None:
-    """Imports every reader, so that no later call waits for one."""
-    for format in Format:
-        _reader(format)
 
 
 def _reader(format: Format) -> Callable[[bytes], list[Value]]:

@@ -7,8 +7,9 @@ from itertools import pairwise
 import tree_sitter_hcl
 from tree_sitter import Language, Node
 
+from haft.findings.data import Cause
 from haft.syntax.formats import directives
-from haft.syntax.formats.unread import DEEPEST, Cause, Unreadable
+from haft.syntax.formats.unread import DEEPEST, Unreadable
 from haft.syntax.formats.values import Kind, Span, Value, decimal
 from haft.syntax.grammar import parse_as
 

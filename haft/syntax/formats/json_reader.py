@@ -5,8 +5,9 @@ import re
 from collections.abc import Iterator
 from typing import NoReturn
 
+from haft.findings.data import Cause
 from haft.syntax.formats import directives
-from haft.syntax.formats.unread import DEEPEST, Cause, Unreadable
+from haft.syntax.formats.unread import DEEPEST, Unreadable
 from haft.syntax.formats.values import Kind, Span, Value, decimal
 
 # An unfinished string or comment matches too, so that no search goes over the same text twice.

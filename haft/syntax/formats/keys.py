@@ -1,30 +1,23 @@
-"""The text of a key, as in `jobs.build.steps[0]` or `spring."cache.ttl"`, and the values that it names."""
+"""The text of a key, as in `jobs.build.steps[0]` or `spring."cache.ttl"`. Importing this loads no parser."""
 
-import json
 import re
-from collections import deque
-from collections.abc import Iterator
-from itertools import islice, zip_longest
-lazy from difflib import get_close_matches
-
-from haft.syntax.formats.values import Kind, Value
+lazy import json
 
 type Key = tuple[str | int, ...]
 """Names, and positions from 0."""
 
+# These are compiled on first use, since most commands meet no key.
 _NAME = r"""(?P<quoted>"(?:[^"\\]|\\.)*+") | '(?P<literal>[^']*+)' | (?P<bare>[^."'\[\]][^."\[\]]*+)"""
-_STEP = re.compile(rf"(?:\A|(?<=.)\.)(?:{_NAME}) | \[(?P<position>[0-9]{{1,9}})\]", re.VERBOSE)
-_NEEDS_QUOTES = re.compile(r"""[\s,."'\[\]\\]""")
-_REPEATABLE = frozenset({Kind.ELEMENT, Kind.BLOCK})
-_MOST_SUGGESTED = 5
-_MOST_SEARCHED = 50_000
+_STEP = rf"(?x) (?:\A|(?<=.)\.)(?:{_NAME}) | \[(?P<position>[0-9]{{1,9}})\]"
+_SPECIAL = frozenset(""" ,."'[]\\""")
 
 
 def parse(text: str) -> Key | None:
     """None if the text is not a key."""
     key: list[str | int] = []
     position = 0
-    while step := _STEP.match(text, position):
+    pattern = re.compile(_STEP)
+    while step := pattern.match(text, position):
         position = step.end()
         if step["position"]:
             key.append(int(step["position"]))
@@ -43,96 +36,19 @@ def spell(key: Key) -> str:
     return "".join(steps).removeprefix(".")
 
 
+def respell(text: str) -> str:
+    """The one spelling that haft gives a key. Text that is no key stays as it is."""
+    if all(map(_is_bare, text.split("."))):
+        return text
+    key = parse(text)
+    return spell(key) if key else text
+
+
+def _is_bare(name: str) -> bool:
+    # Outside quotes, a binding's slashes are tidied as those of a path are.
+    has_odd_slash = "//" in name or name.endswith("/")
+    return bool(name) and name.isprintable() and _SPECIAL.isdisjoint(name) and not has_odd_slash
+
+
 def _spell_name(name: str) -> str:
-    if name and name.isprintable() and not _NEEDS_QUOTES.search(name):
-        return name
-    return json.dumps(name, ensure_ascii=not name.isprintable())
-
-
-def find(roots: list[Value], key: Key) -> list[Value]:
-    """Every value with this key: one in each document that has it, and several where a name is repeated."""
-    found = roots
-    previous: str | int = 0
-    for step in key:
-        if isinstance(step, str):
-            found = [child for value in found for child in value.children or () if child.name == step]
-        elif isinstance(previous, str) and are_numbered(found):
-            found = found[step : step + 1]
-        else:
-            lists = [value.children or [] for value in found if value.kind is Kind.LIST]
-            found = [items[step] for items in lists if step < len(items)]
-        previous = step
-    return found
-
-
-def are_numbered(values: list[Value]) -> bool:
-    """Whether a position picks one of these values of one name. XML and HCL write a list by repeating a name."""
-    return all(value.kind in _REPEATABLE for value in values)
-
-
-def members(values: list[Value]) -> dict[str, list[Value]]:
-    """The children of some values, by name."""
-    named: dict[str, list[Value]] = {}
-    for value in values:
-        for child in value.children or ():
-            if child.name is not None:
-                named.setdefault(child.name, []).append(child)
-    return named
-
-
-def below(values: list[Value], key: Key) -> Iterator[tuple[Key, list[Value]]]:
-    """The keys that are one step longer than that of these values, each with its own values."""
-    for name, named in members(values).items():
-        yield (*key, name), named
-    if len(values) > 1 and are_numbered(values):
-        items = [[value] for value in values]
-    else:
-        lists = [value.children for value in values if value.kind is Kind.LIST and value.children]
-        items = [[item for item in same if item] for same in zip_longest(*lists)]
-    for position, same in enumerate(items):
-        yield (*key, position), same
-
-
-def completions(roots: list[Value], typed: str) -> list[str]:
-    """The keys that start with some text, as far as the end of the step that it is in."""
-    key: Key = ()
-    values = roots
-    while True:
-        spelled = {spell(longer): (longer, inner) for longer, inner in below(values, key)}
-        passed = next((text for text in spelled if typed.startswith((text + ".", text + "["))), None)
-        if passed is None:
-            return [text for text in spelled if text.startswith(typed)]
-        key, values = spelled[passed]
-
-
-def nearest(roots: list[Value], text: str) -> list[str]:
-    """The keys that someone may have meant by one that does not exist."""
-    wanted = _letters(text)
-    everything = [spell(key) for key in islice(_all_keys(roots), _MOST_SEARCHED)]
-    # The quotes were left out, the case is wrong, or only the end was given.
-    if same := [each for each in everything if f".{_letters(each)}".endswith(f".{wanted}")]:
-        return same[:_MOST_SUGGESTED]
-    key = parse(text) or (text,)
-    known = next(key[:length] for length in reversed(range(len(key))) if not length or find(roots, key[:length]))
-    longer = [each for each, _ in below(find(roots, known), known)]
-    by_last_step = {str(each[-1]): each for each in longer}
-    similar = [by_last_step[step] for step in get_close_matches(str(key[len(known)]), by_last_step, _MOST_SUGGESTED)]
-    rest = key[len(known) + 1 :]
-    mended = [spell(each + rest if find(roots, each + rest) else each) for each in similar]
-    last_name = "." + wanted.rpartition(".")[2]
-    namesakes = [each for each in everything if f".{_letters(each)}".endswith(last_name)]
-    suggested = mended + namesakes or [spell(each) for each in longer or [known] if each]
-    return list(dict.fromkeys(suggested))[:_MOST_SUGGESTED]
-
-
-def _letters(text: str) -> str:
-    return text.replace('"', "").casefold()
-
-
-def _all_keys(roots: list[Value]) -> Iterator[Key]:
-    """The shorter ones first."""
-    waiting = deque(below(roots, ()))
-    while waiting:
-        key, values = waiting.popleft()
-        yield key
-        waiting += below(values, key)
+    return name if _is_bare(name) else json.dumps(name, ensure_ascii=not name.isprintable())

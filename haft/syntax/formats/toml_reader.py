@@ -5,8 +5,9 @@ from typing import Any
 
 import rtoml
 
+from haft.findings.data import Cause
 from haft.syntax.formats import directives
-from haft.syntax.formats.unread import DEEPEST, Cause, Unreadable
+from haft.syntax.formats.unread import DEEPEST, Unreadable
 from haft.syntax.formats.values import Kind, Span, Value, decimal, line_at
 
 _ONE_LINE_STRING = rb""" "(?:[^"\\]++|\\.)*+" | '[^']*+' """

@@ -3,8 +3,9 @@
 import re
 from xml.parsers import expat
 
+from haft.findings.data import Cause
 from haft.syntax.formats import directives
-from haft.syntax.formats.unread import DEEPEST, Cause, Unreadable
+from haft.syntax.formats.unread import DEEPEST, Unreadable
 from haft.syntax.formats.values import Kind, Span, Value, line_at
 
 _TAG_NAME = re.compile(rb"<[^\s/>]++")

@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 import yaml
 from msgspec.structs import replace
 
+from haft.findings.data import Cause
 from haft.syntax.formats import directives, yaml_scalars
-from haft.syntax.formats.unread import DEEPEST, Cause, Unreadable
+from haft.syntax.formats.unread import DEEPEST, Unreadable
 from haft.syntax.formats.values import Kind, Span, Value, line_at
 
 # What aliases may add to a file, in characters. Each value counts for a few, besides its text.
@@ -160,7 +161,9 @@ class _Composer:
         kind, text, mark = yaml_scalars.resolve(event.value, event.tag, is_plain=not event.style)
         if event.style in {"|", ">"}:
             self.scalars.append((min(_line_end(self._source, start), end), end))
-            end = start + len(self._source[start:end].rstrip())
+            # The empty lines after it are part of it only with `|+`.
+            written = self._source[start:end]
+            end = start + len(written.removesuffix(b"\n") if text.endswith("\n\n") else written.rstrip(b"\n"))
         elif event.style:
             self.scalars.append((start, end))
         return Value(kind, start, end, text, None, None, mark)

@@ -1,6 +1,6 @@
 import pytest
 
-from haft.syntax.formats import keys
+from haft.syntax.formats import keys, lookup
 from haft.syntax.formats.names import format_of
 from tests.syntax.formats.samples import SAMPLES, document
 
@@ -126,12 +126,13 @@ def test_a_keys_text_leaves_out_its_neighbours_on_the_line():
     ],
 )
 def test_the_nearest_key_is_the_one_that_was_meant(format, given, meant):
-    assert keys.nearest(document(format).roots, given)[0] == meant
+    assert lookup.nearest(document(format).roots, given)[0] == meant
 
 
 def test_completion_offers_one_step_at_a_time():
     roots = document("yaml").roots
-    assert keys.completions(roots, "") == ["base", "spring", "jobs"]
-    assert keys.completions(roots, "spring.") == ["spring.ttl", 'spring."cache.ttl"', "spring.debug"]
-    assert keys.completions(roots, "jobs.build.steps[2].p") == ["jobs.build.steps[2].python"]
-    assert keys.completions(roots, "none.") == []
+    assert lookup.completions(roots, "") == ["base", "spring", "jobs"]
+    assert lookup.completions(roots, "spring.") == ["spring.ttl", 'spring."cache.ttl"', "spring.debug"]
+    assert lookup.completions(roots, "jobs.build.steps[2].p") == ["jobs.build.steps[2].python"]
+    assert lookup.completions(roots, "j") == ["jobs", "jobs.build"]
+    assert lookup.completions(roots, "none.") == []

@@ -77,7 +77,7 @@ def test_the_cause_is_given(cause, format, content):
     ("format", "text"), [("toml", "a = 1\nb\n"), ("json", "[ // c\n?]"), ("yaml", "a: 1\n- b"), ("xml", "<a>\n</b>")]
 )
 def test_the_line_that_does_not_parse_is_given(format, text):
-    assert document(format, text).phrase == "does not parse (line 2)"
+    assert document(format, text).phrase == "does not parse at line 2"
 
 
 def test_an_external_dtd_is_not_read(tmp_path):
