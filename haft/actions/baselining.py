@@ -234,7 +234,7 @@ class Baselining:
             fault for fault in self._workspace.check(RecordsCheck).findings() if layout.is_baseline(fault.path)
         ]:
             raise HaftError(broken[0].message, "A new baseline could hide drift until that file is readable")
-        whole = filling.complete(plan, (entry for own in entries.values() for entry in own))
+        whole = filling.complete(plan, entries.values())
         linked, changes = {}, dict[tuple[Entry, tuple[Entry, ...]], Entry]()
         for name, own in entries.items():
             if name in catalog.decisions:

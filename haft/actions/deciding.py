@@ -19,8 +19,10 @@ from haft.queries.targets import repository_path
 from haft.records import dates, layout, splice
 from haft.records.compose import Field
 from haft.records.model import Claim, Decision, RefreshAction, Status
+from haft.syntax.formats.names import format_of
 from haft.syntax.languages import language_of
 from haft.trust import graph
+lazy from haft.syntax.formats import lookup
 
 
 def binding_from(workspace: Workspace, directory: str, given: str) -> str:
@@ -69,7 +71,23 @@ def _real_file(root: str, path: str) -> str:
     return repository_path(root, root, os.path.realpath(os.path.join(root, path)))
 
 
+def _key_named(workspace: Workspace, path: str, key: str) -> str:
+    if not (version := workspace.tree.version(path)):
+        raise HaftError(f"there is no file {path} to hold the key {key}", "Bind the file until it is written")
+    shape = workspace.contents.shape(path, version)
+    if not (document := workspace.contents.data.document(path, version)):
+        cause = shape.unread.phrase(shape.error_line) if shape.unread else "cannot be read"
+        raise HaftError(f"{path} {cause}, so it has no keys", "Bind the whole file")
+    if not shape.find(key):
+        nearest = lookup.nearest(document.roots, key)
+        hint = f"The nearest are {', '.join(nearest)}" if nearest else "Bind the whole file"
+        raise HaftError(f"{path} has no key {key}", hint)
+    return key
+
+
 def _symbol_named(workspace: Workspace, path: str, symbol: str) -> str:
+    if format_of(path):
+        return _key_named(workspace, path, symbol)
     if not (version := workspace.tree.version(path)):
         raise HaftError(f"there is no file {path} to hold the symbol {symbol}", "Bind the file until it is written")
     shape = workspace.contents.shape(path, version)

@@ -1,15 +1,17 @@
 """Fills in new entries: their hashes, their fingerprints, what a symbol uses and, for a review, their change."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from msgspec.structs import replace
 
 from haft.actions.plan import Plan
 from haft.drift import lines, uses
-from haft.drift.contents import OPAQUE, Contents, Shape, shape_of
+from haft.drift.contents import Contents, shape_of
 from haft.drift.lineage import Lineage
+from haft.drift.shapes import OPAQUE, Shape
 from haft.git.content import Version
 from haft.records.model import Entry, Uses
+from haft.syntax.formats.names import format_of
 from haft.syntax.languages import language_of
 from haft.system.pool import workers
 lazy from haft.syntax.uses.source import Source
@@ -18,17 +20,25 @@ _FEWEST_LINES = 3
 """Two changes to fewer lines than this are adjacent, and never merge."""
 _MOST_CHARACTERS = 100_000
 """Of the lines of helpers in one entry."""
+_DATA_BYTES = 1 << 20
+"""So much of a decision's data files is parsed for a baseline. Each file counts for a few bytes at least."""
+_LEAST_BYTES = 1 << 11
 
 
-def complete(plan: Plan, entries: Iterable[Entry]) -> dict[Entry, Entry]:
+def complete(plan: Plan, by_decision: Collection[Sequence[Entry]]) -> dict[Entry, Entry]:
     """For entries that name a path, a blob and perhaps a symbol, the whole entries."""
     contents, done = plan.workspace.contents, {}
     by_file: dict[tuple[str, str], list[Entry]] = {}
-    for entry in dict.fromkeys(entries):
+    for entry in dict.fromkeys(entry for entries in by_decision for entry in entries):
         if entry.blob and not entry.fingerprint:
             by_file.setdefault((entry.path, entry.blob), []).append(entry)
         else:
             done[entry] = entry
+    data_files = {file for entries in by_decision for file in _data_to_parse(plan, entries)} & by_file.keys()
+    for batch in plan.batches(sorted(data_files)):
+        for path, blob in batch:
+            data = contents.shape(path, Version(blob))
+            done |= {entry: _completed(contents, entry, data, None) for entry in by_file.pop((path, blob))}
     files = []
     for file in sorted(by_file):
         # Judging a drift has parsed both of its versions already.
@@ -46,6 +56,24 @@ def complete(plan: Plan, entries: Iterable[Entry]) -> dict[Entry, Entry]:
                 for entry in by_file[file]:
                     done[entry] = _completed(contents, entry, shape, used.get(entry.symbol))
     return done
+
+
+def _data_to_parse(plan: Plan, entries: Sequence[Entry]) -> Iterable[tuple[str, str]]:
+    """The paths and blobs that have a bound key, and the smallest of the other data files.
+
+    A directory may hold any amount of data. An entry with no fingerprint is compared through its blob, which only a
+    shallow clone can lack.
+    """
+    data = [entry for entry in entries if entry.blob and format_of(entry.path)]
+    yield from ((entry.path, entry.blob) for entry in data if entry.symbol)
+    size = plan.workspace.tree.size
+    whole = sorted((size(each.path, Version(each.blob)), each.path, each.blob) for each in data if not each.symbol)
+    room = _DATA_BYTES
+    for length, path, blob in whole:
+        room -= max(length, _LEAST_BYTES)
+        if room < 0:
+            return
+        yield path, blob
 
 
 def recorded_uses(contents: Contents, entry: Entry) -> Uses | None:
@@ -68,7 +96,7 @@ def _needed(path: str, text: bytes | None, symbols: Sequence[str]) -> tuple[Shap
 def _completed(contents: Contents, entry: Entry, shape: Shape, used: Uses | None) -> Entry:
     if not entry.symbol or not shape.fingerprint:
         return replace(entry, hash=contents.tree.hash(Version(entry.blob, entry.hash)), fingerprint=shape.fingerprint)
-    if used and (part := shape.symbols.get(entry.symbol) or shape.find(entry.symbol)):
+    if (used or format_of(entry.path)) and (part := shape.symbols.get(entry.symbol) or shape.find(entry.symbol)):
         return replace(entry, hash=part.hash, fingerprint=part.fingerprint, uses=used)
     return replace(entry, blob="", hash="")
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from haft.adopt.replay import Replay
-from haft.drift.contents import Shape
+from haft.drift.shapes import Shape
 from haft.engine.workspace import Workspace
 from haft.git.paths import parent, self_and_parents
 from haft.records import layout

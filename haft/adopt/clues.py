@@ -110,7 +110,9 @@ class Clues:
         """Those of a file's symbols that a text names."""
         version = self._workspace.tree.version(path)
         names = set(_IDENTIFIER.findall(text))
-        defined = self._workspace.contents.shape(path, version).symbols if version and names else {}
+        defined = (
+            self._workspace.contents.shape(path, version).symbols if version and names and language_of(path) else {}
+        )
         named = _singled_out(
             [name for name in defined if name.rpartition(".")[2] in names and not is_inline_test(name)], text
         )
@@ -119,7 +121,7 @@ class Clues:
 
     def citing_symbols(self, decision: Decision, path: str) -> set[str]:
         version, contents = self._workspace.tree.version(path), self._workspace.contents
-        if not version or not (lines := self._citations.lines(decision).get(path)):
+        if not version or not language_of(path) or not (lines := self._citations.lines(decision).get(path)):
             return set()
         shape, text = contents.shape(path, version), contents.text(path, version) or b""
         return {symbol_at(line, shape, text) for line in lines} - {""}

@@ -11,8 +11,8 @@ from haft.adopt.replay import Replay
 from haft.adopt.roles import is_aside, is_inline_test, is_manual, is_test, manifests
 from haft.adopt.words import words
 from haft.drift.bindings import covered_files, is_storable, parse, spell
-from haft.drift.contents import OPAQUE, Shape
 from haft.drift.judge import changed_symbols
+from haft.drift.shapes import OPAQUE, Shape
 from haft.engine.workspace import Workspace
 from haft.git.content import stored
 from haft.git.paths import parent

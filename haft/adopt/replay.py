@@ -15,6 +15,7 @@ from haft.git.log import Step
 from haft.git.paths import SortedPaths
 from haft.records import dates, layout
 from haft.records.model import Decision
+from haft.syntax.formats.names import format_of
 from haft.syntax.languages import language_of
 
 _MOST_PARSED = 60
@@ -96,7 +97,7 @@ class Replay:
     def _find_material(self, path: str, symbol: str, at: int) -> bool:
         old, new = self.steps[at].changes[path]
         contents = self._workspace.contents
-        if not symbol and not language_of(path):
+        if not symbol and not language_of(path) and not format_of(path):
             return old != new
         return not contents.mean_the_same(path, symbol, stored(old), stored(new))
 

@@ -15,14 +15,19 @@ from click.shell_completion import (
 
 from haft.cli.session import Session
 from haft.cli.terminal import clip
+from haft.drift import bindings
 from haft.errors import HaftError
+from haft.queries.targets import repository_path
 from haft.records.layout import short_id
 from haft.records.model import PROBLEM
+from haft.syntax.formats.names import format_of
 from haft.wire import Reply
+lazy from haft.syntax.formats import lookup
 
 _VARIABLE = "_HAFT_COMPLETE"
 # What is offered lands on a command line, perhaps after an opening quote. Of these only the space means anything there.
 _HARMLESS = re.compile(r"\w[\w .@+-]*")
+_HARMLESS_KEY = re.compile(r"(?:[\w.@+/#:-]|\[\d+\])+")
 
 
 class _Bash(BashComplete):
@@ -79,16 +84,36 @@ def answer(root: click.Command, session: Session) -> Reply:
 
 def offers(session: Session, metavar: str, begun: str) -> list[CompletionItem[str]]:
     """Ids that start so, whole or short, or else those whose id or title has it anywhere. Failing that, files."""
+    takes_path = "PATH" in metavar or "BINDING" in metavar
+    if takes_path and (inner := _in_file(session, begun)):
+        return [CompletionItem(binding) for binding in inner]
     titles = _titles(session, metavar)
     found = {name: title for name, title in titles.items() if name.startswith(begun)}
     if begun:
         found |= {short_id(name): title for name, title in titles.items() if short_id(name).startswith(begun)}
-    takes_path = "PATH" in metavar or "BINDING" in metavar
     if not found and takes_path:
         return [CompletionItem(begun, "file")]
     if not found:
         found = {name: title for name, title in titles.items() if begun.casefold() in f"{name} {title}".casefold()}
     return [CompletionItem(name, help=clip(title, 60)) for name, title in sorted(found.items())]
+
+
+def _in_file(session: Session, begun: str) -> list[str]:
+    """The bindings for the symbols or keys that start as typed after a `#`."""
+    if not (parts := bindings.begun(begun)):
+        return []
+    file, start = parts
+    workspace = session.workspace()
+    workspace.settle(workspace.report.at)
+    path = repository_path(workspace.repo.root, session.directory, file)
+    if not (version := workspace.tree.version(path)):
+        return []
+    if format_of(path):
+        document = workspace.contents.data.document(path, version)
+        names = lookup.completions(document.roots, start) if document else []
+    else:
+        names = [name for name in workspace.contents.shape(path, version).symbols if name.startswith(start)]
+    return [bindings.spell(file, name) for name in names if _HARMLESS_KEY.fullmatch(name)]
 
 
 def _titles(session: Session, metavar: str) -> dict[str, str]:

@@ -130,7 +130,7 @@ def block(
         files = len({finding.path for finding in group})
         yield row(terminal, "cosmetic", f"{files} files changed only in comments or layout", is_error=False)
     else:
-        yield code_row(terminal, group)
+        yield from code_rows(terminal, group, named)
         owners = [decisions[each.decision] for each in group if each.decision and each.decision in decisions]
         yield from owner_lines(terminal, owners, named)
         commits = list(dict.fromkeys(commit for finding in group for commit in finding.drift.commits or ()))
@@ -140,7 +140,37 @@ def block(
             yield f"{INDENT}{terminal.paint(commit.id[:7], 'yellow')} {text}{more}"
 
 
-def code_row(terminal: Terminal, group: Sequence[Finding]) -> str:
+def code_rows(terminal: Terminal, group: Sequence[Finding], most_keys: int | None) -> list[str]:
+    """A file, symbol or key. The keys that changed in it follow on its line if they fit, and else below it."""
+    code_row = _code_row(terminal, group)
+    named = _key_changes(group)
+    if not named:
+        return [code_row]
+    remark = inert(", ".join(named))
+    width = len(INDENT) + len(terminal.path(binding_of(group[0]))) + 3 + len(remark)
+    if width < terminal.columns:
+        return [f"{code_row}   {remark}"]
+    return [code_row, *key_lines(terminal, group, most_keys)]
+
+
+def key_lines(terminal: Terminal, group: Sequence[Finding], most: int | None) -> list[str]:
+    """A line for each key that changed. The last that there is room for counts the rest."""
+    named = _key_changes(group)
+    shown = named[:most]
+    left_out = len(named) - len(shown) + max(finding.drift.keys_left_out for finding in group)
+    if shown and left_out:
+        shown[-1] += f" ({and_more(left_out)})"
+    # A key's end, with its values, says more than its start.
+    room = terminal.columns - len(INDENT) - 1
+    return [INDENT + (text if len(text) <= room else f"...{text[3 - room :]}") for text in map(inert, shown)]
+
+
+def _key_changes(group: Sequence[Finding]) -> list[str]:
+    named = (summary.key_change(change, finding.symbol) for finding in group for change in finding.drift.keys)
+    return list(dict.fromkeys(filter(None, named)))
+
+
+def _code_row(terminal: Terminal, group: Sequence[Finding]) -> str:
     """One file or symbol, with what changed in it or where it went."""
     first, subject = group[0], terminal.path(binding_of(group[0]))
     remark, room = "", max(terminal.columns - len(INDENT) - len(subject) - 4, 24)
@@ -150,6 +180,10 @@ def code_row(terminal: Terminal, group: Sequence[Finding]) -> str:
         )
     elif isinstance(first.details, Unmatched):
         remark = first.details.reason
+    elif first.drift.unread:
+        remark = f"compared by its bytes: it {first.drift.unread.phrase(first.drift.error_line)}"
+    elif any(finding.drift.keys for finding in group):
+        remark = ""
     elif symbols := list(dict.fromkeys(symbol for finding in group for symbol in finding.drift.symbols)):
         remark = clip(", ".join(symbols), room)
     elif via := list(dict.fromkeys(name for finding in group for name in finding.drift.via)):

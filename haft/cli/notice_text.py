@@ -70,7 +70,7 @@ def _due(terminal: Terminal, found: Sequence[Finding], decisions: Mapping[str, D
 def _block(terminal: Terminal, binding: str, found: list[Finding], decisions: list[Decision]) -> Iterator[str]:
     paths, kinds = {finding.path for finding in found}, {finding.kind for finding in found}
     if found[0].symbol or paths == {binding}:
-        yield findings_text.code_row(terminal, found)
+        yield from findings_text.code_rows(terminal, found, 1)
         yield from findings_text.owner_lines(terminal, decisions, 1)
         return
     # A directory or a glob takes one line.
@@ -80,3 +80,5 @@ def _block(terminal: Terminal, binding: str, found: list[Finding], decisions: li
     room = max(terminal.columns - len(findings_text.INDENT) - len(subject) - 4, 36)
     kind = kinds.pop() if len(kinds) == 1 else Kind.MODIFIED
     yield findings_text.row(terminal, kind.row.label, f"{subject}   {findings_text.names(decisions, room)}")
+    if len(paths) == 1:
+        yield from findings_text.key_lines(terminal, found, 1)

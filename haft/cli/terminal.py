@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 import click
 
+from haft.drift.bindings import parse, spell
 from haft.wire import Request
 from haft.wording import cut_line, inert
 
@@ -60,6 +61,8 @@ class Terminal:
         return _quoted(word)
 
     def _relative(self, path: str) -> str:
+        if self.here and (binding := parse(path)).is_key:
+            return spell(self._relative(binding.root), binding.symbol)
         return os.path.relpath("/" + path, "/" + self.here) + "/" * path.endswith("/") if self.here else path
 
     def more(self, number: int, command: str) -> str:

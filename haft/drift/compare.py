@@ -18,6 +18,7 @@ from haft.git.content import Version
 from haft.git.paths import SortedPaths, is_within
 from haft.records.layout import is_reserved
 from haft.records.model import Decision, Entry
+from haft.syntax.formats.names import format_of
 lazy from haft.drift.merged import Merged
 
 
@@ -169,7 +170,8 @@ class Comparison:
         return self.is_known and is_narrow(self.entries_for(key))
 
     def narrow_symbols(self) -> list[str]:
-        return [key for keys in self._symbols.values() for key in keys if self.is_narrow(key)]
+        of_code = (keys for path, keys in self._symbols.items() if not format_of(path))
+        return [key for keys in of_code for key in keys if self.is_narrow(key)]
 
     def judge(self, key: str, version: Version | None) -> Drift | None:
         entries = self.entries_for(key)
@@ -238,11 +240,22 @@ def _why_unmatched(binding: str) -> NoMatch:
 def as_finding(decision: str, key: str, drift: Drift) -> Finding:
     path, symbol = split(key)
     if drift.kind is Kind.UNMATCHED_BINDING:
-        unmatched = Unmatched(NoMatch.SYMBOL, symbol)
+        unmatched = Unmatched(NoMatch.KEY if format_of(path) else NoMatch.SYMBOL, symbol)
         return Finding.of(drift.kind, decision, path, f"{spelled(key)} {unmatched.reason}", unmatched)
     what = "has changed only in comments or layout" if drift.cosmetic else _MESSAGES[drift.kind]
-    if drift.error_line:
+    if drift.unread:
+        what += f", and is compared by its bytes because the file {drift.unread.phrase(drift.error_line)}"
+    elif drift.error_line:
         what += f", and the file does not parse at line {drift.error_line}"
-    details = Drifted(symbol or None, drift.cosmetic, drift.symbols, via=drift.via, error_line=drift.error_line)
+    details = Drifted(
+        symbol or None,
+        drift.cosmetic,
+        drift.symbols,
+        via=drift.via,
+        error_line=drift.error_line,
+        unread=drift.unread,
+        keys=drift.keys,
+        keys_left_out=drift.keys_left_out,
+    )
     finding = Finding.of(drift.kind, decision, path, f"{spelled(key)} {what}", details, drift.line)
     return finding if drift.is_error else finding.as_notice()

@@ -5,12 +5,14 @@ from contextlib import suppress
 lazy from concurrent.futures import BrokenExecutor
 
 from blake3 import blake3
-from msgspec import Struct
 
 from haft import cache
 from haft.drift import copies, line_ends
+from haft.drift.data import DataFiles
+from haft.drift.shapes import OPAQUE, Part, Shape
 from haft.git.content import Version, as_text, blob_id
 from haft.git.worktree import WorkTree
+from haft.syntax.formats.names import format_of
 from haft.syntax.languages import LARGEST, language_of
 lazy from haft.syntax.outline import error_line, outline
 lazy from haft.syntax.uses.model import Piece, Pieces, differing, digests
@@ -21,38 +23,6 @@ _IN_MEMORY = 32
 _AT_ONCE = 200
 _TREE_BYTES = 1 << 18
 """Trees are kept for their other symbols, until their sources together are this large. A tree is far larger."""
-
-
-class Part(Struct, frozen=True, gc=False, array_like=True):
-    """One version of a symbol."""
-
-    fingerprint: str
-    hash: str
-    """Of the lines that hold it."""
-    spans: tuple[tuple[int, int], ...] = ()
-
-
-class Shape(Struct, frozen=True, array_like=True):
-    """One version of a file. With no fingerprint it does not parse, and has no symbols."""
-
-    fingerprint: str = ""
-    symbols: dict[str, Part] = {}
-    error_line: int | None = None
-    """Where it fails to parse, if that is why it has no fingerprint."""
-
-    def name_of(self, symbol: str) -> str | None:
-        """A symbol's whole name, given that or an end of it that only one has."""
-        dotted = symbol.replace("::", ".")
-        if dotted in self.symbols:
-            return dotted
-        names = [name for name in self.symbols if name.endswith("." + dotted)]
-        return names[0] if len(names) == 1 else None
-
-    def find(self, symbol: str) -> Part | None:
-        return self.symbols.get(self.name_of(symbol) or "")
-
-
-OPAQUE = Shape()
 
 
 def shape_of(path: str, text: bytes | None) -> Shape:
@@ -82,11 +52,14 @@ class Contents:
         self.tree = tree
         self.parsed = 0
         """How many versions have had to be parsed, one at a time."""
+        self.data = DataFiles(tree, self._bytes)
         self._shapes: dict[str, Shape] = {}
         self._trees: dict[str, Source] = {}
 
     def text(self, path: str, version: Version, symbol: str = "") -> bytes | None:
         """A version of a file or of a symbol, with LF line ends. None if it is too large, or not in this clone."""
+        if symbol and format_of(path):
+            return self.data.text(path, version, symbol)
         content = self._bytes(path, version)
         if content is None or len(content) > LARGEST:
             return None
@@ -96,6 +69,8 @@ class Contents:
         return excerpt(as_text(content).split(b"\n"), part.spans) if part else None
 
     def shape(self, path: str, version: Version) -> Shape:
+        if format_of(path):
+            return self.data.shape(path, version)
         if (shape := self.known_shape(path, version.blob)) is None:
             if (text := self.text(path, version)) is None:
                 return OPAQUE
@@ -106,6 +81,8 @@ class Contents:
 
     def uses(self, path: str, version: Version, symbol: str) -> Pieces | None:
         """What a symbol uses of its file. None if the version lacks the symbol, or this clone lacks the version."""
+        if format_of(path):
+            return None
         shape = self.shape(path, version)
         if not (name := shape.name_of(symbol)):
             return None
@@ -132,6 +109,7 @@ class Contents:
 
     def drop_trees(self) -> None:
         self._trees.clear()
+        self.data.drop_large_documents()
 
     def read_ahead(self, files: Iterable[tuple[str, str]]) -> None:
         """Parse some paths' blobs on every core, and into the cache. What is left undone here, `shape` does."""
@@ -183,6 +161,7 @@ class Contents:
         before, after = old.find(symbol), new.find(symbol)
         if not before or not after:
             return before is after
+        is_narrow = is_narrow or format_of(path) is not None
         return before.fingerprint == after.fingerprint and (is_narrow or self._use_the_same(path, symbol, one, other))
 
     def _use_the_same(self, path: str, symbol: str, one: Version, other: Version) -> bool:

@@ -1,12 +1,16 @@
 """How a file or a symbol differs from its current entries."""
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from haft.drift.contents import OPAQUE, Contents, Part, Shape
+from haft.drift.contents import Contents
+from haft.drift.shapes import OPAQUE, Part, Shape
 from haft.drift.subjects import split
+from haft.findings.data import Cause, KeyChange
 from haft.findings.kinds import Kind
 from haft.git.content import Version
 from haft.records.model import Entry
+from haft.syntax.formats.names import format_of
 from haft.syntax.languages import was_the_same
 lazy from haft.drift import lines, uses
 lazy from haft.drift.merged import Merged
@@ -23,6 +27,9 @@ class Drift(Struct, frozen=True, gc=False):
     """For a symbol, what changed outside its own text."""
     error_line: int | None = None
     """Where the file fails to parse."""
+    unread: Cause | None = None
+    keys: tuple[KeyChange, ...] = ()
+    keys_left_out: int = 0
 
     @property
     def is_error(self) -> bool:
@@ -34,13 +41,41 @@ _UNKNOWN = Part("", "")
 
 
 def is_narrow(entries: tuple[Entry, ...]) -> bool:
-    return any(entry.is_narrow for entry in entries)
+    """Whether only a symbol's own text counts. A key uses nothing else, so that is always so for a key."""
+    return any(entry.is_narrow or format_of(entry.path) for entry in entries)
 
 
 def judge(
     contents: Contents, key: str, entries: tuple[Entry, ...], now: Version | None, merged: Merged | None = None
 ) -> Drift | None:
     """None if it is clean. If the entries have a merge, only that is clean."""
+    drift = _judge(contents, key, entries, now, merged)
+    if drift and now and drift.kind is Kind.MODIFIED and not drift.cosmetic and format_of(split(key)[0]):
+        return _with_keys(contents, key, drift, _baseline_of(entries, merged), now)
+    return drift
+
+
+def _baseline_of(entries: tuple[Entry, ...], merged: Merged | None) -> Entry | None:
+    """The one entry that the present can be told apart from. A merge of reviews may have none."""
+    if merged:
+        return merged.alike
+    return next((entry for entry in entries if entry.blob), None)
+
+
+def _with_keys(contents: Contents, key: str, drift: Drift, baseline: Entry | None, now: Version) -> Drift:
+    """Names the keys that changed, as far as this clone can tell."""
+    if not baseline or drift.unread:
+        return drift
+    path, symbol = split(key)
+    found = contents.data.changes(path, symbol, Version(baseline.blob), now)
+    names = () if symbol else tuple(dict.fromkeys(change.key for change in found.first if change.key))
+    line = next((change.line for change in found.first if change.line), drift.line)
+    return replace(drift, symbols=names, line=line, keys=found.first, keys_left_out=found.left_out)
+
+
+def _judge(
+    contents: Contents, key: str, entries: tuple[Entry, ...], now: Version | None, merged: Merged | None
+) -> Drift | None:
     path, symbol = split(key)
     present = [entry for entry in entries if entry.blob]
     if now is None:
@@ -68,7 +103,7 @@ def _is_same_file(contents: Contents, entry: Entry, now: Version) -> bool:
 
 def _judge_file(contents: Contents, entries: list[Entry], shape: Shape) -> Drift:
     if not shape.fingerprint or not entries:
-        return Drift(Kind.MODIFIED, line=shape.error_line, error_line=shape.error_line)
+        return Drift(Kind.MODIFIED, line=shape.error_line, error_line=shape.error_line, unread=shape.unread)
     if any(entry.fingerprint == shape.fingerprint for entry in entries):
         return Drift(Kind.MODIFIED, cosmetic=True)
     # The stored fingerprint may be of another version of the algorithm, or there may be none.
@@ -143,7 +178,7 @@ def _verdict(part: Part, old: Part, difference: Difference | None) -> Drift | No
 
 
 def _against_entry(contents: Contents, key: str, entry: Entry, shape: Shape, now: Version) -> Difference | None:
-    if entry.is_narrow or (not entry.uses and _is_same_tree(contents, entry, shape, now)):
+    if is_narrow((entry,)) or (not entry.uses and _is_same_tree(contents, entry, shape, now)):
         return NO_DIFFERENCE
     old = uses.of_entry(contents, entry, split(key)[1])
     return None if old is None else _against(contents, key, now, uses.allowed_by(old.items(), {}))

@@ -1,9 +1,10 @@
 """Where a missing file or symbol has gone."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property, partial
+from itertools import islice
 
 from haft.drift.contents import Contents, excerpt
 from haft.drift.likeness import ALIKE, EMPTY, Lines, Neighbours, Newcomers
@@ -11,7 +12,9 @@ from haft.git import log
 from haft.git.content import MissingObject, Version, stored
 from haft.records.layout import is_reserved
 from haft.records.model import Entry
+from haft.syntax.formats.names import format_of
 from haft.syntax.languages import language_of
+lazy from haft.syntax.formats import moved
 
 _MOST_HOPS = 8
 _COMMITS_SEARCHED = 20
@@ -39,6 +42,10 @@ class _Step:
     @cached_property
     def sources(self) -> Neighbours:
         return Neighbours(filter(language_of, self.changed))
+
+    @cached_property
+    def data_files(self) -> Neighbours:
+        return Neighbours(filter(format_of, self.changed))
 
 
 class Moves:
@@ -142,6 +149,11 @@ class Moves:
         return self._departures.get((path, symbol))
 
     def _arrived(self, path: str, symbol: str, old: Version, step: _Step) -> tuple[str, str] | None:
+        if format_of(path):
+            others = (other for other in step.data_files.of(path) if format_of(other) is format_of(path))
+            return self._key_arrived(
+                path, symbol, old, {other: (step.before(other), step.changed[other]) for other in others}
+            )
         contents, leaf, found = self._contents, symbol.rpartition(".")[2], []
         lines = Lines.of(contents.text(path, old, symbol))
         for other in step.sources.of(path):
@@ -155,9 +167,31 @@ class Moves:
             found.append((renamed[0], path, renamed[1]))
         return max(found)[1:] if found and max(found)[0] >= ALIKE else None
 
+    def _key_arrived(
+        self, path: str, key: str, old: Version, edits: Mapping[str, tuple[str, Version]]
+    ) -> tuple[str, str] | None:
+        """The one new key that is most like one which has gone. `edits` has each file's old blob and new version."""
+        data = self._contents.data
+        if not (origin := data.document(path, old)):
+            return None
+        lines = Lines.of(origin.excerpt(origin.find(key)))
+        ranked = []
+        for other, (blob, version) in edits.items():
+            if not (after := data.document(other, version)):
+                continue
+            before = data.document(other, Version(blob)) if blob else None
+            for name, is_same in islice(moved.candidates(origin, key, before, after), _MOST_RENAMES):
+                likeness = 1 if is_same else lines.likeness(Lines.of(after.excerpt(after.find(name))))
+                ranked.append((likeness, name == key, other, name))
+        ranked.sort(reverse=True)
+        is_tie = len(ranked) > 1 and ranked[0][:2] == ranked[1][:2]
+        return ranked[0][2:] if ranked and ranked[0][0] >= ALIKE and not is_tie else None
+
     def _renamed_since(self, baseline: Entry, path: str, symbol: str) -> tuple[str, str] | None:
         """The history does not show a rename if the baseline was never committed, or if the file moved as well."""
         now = self._tree.version(path)
+        if now and baseline.blob and format_of(path):
+            return self._key_arrived(path, symbol, Version(baseline.blob), {path: (baseline.blob, now)})
         renamed = self._renamed(path, symbol, Version(baseline.blob), now) if now and baseline.blob else None
         return (path, renamed[1]) if renamed else None
 

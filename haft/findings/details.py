@@ -7,6 +7,7 @@ from enum import StrEnum
 
 from msgspec import Struct
 
+from haft.findings.data import Cause, KeyChange
 from haft.git.log import Commit
 
 MOST_ALTERNATIVES = 256
@@ -33,6 +34,11 @@ class Drifted(_Details, frozen=True):
     """For a symbol, the names whose code changed outside its own text."""
     error_line: int | None = None
     """The line at which the file fails to parse, so that any change to it counts."""
+    unread: Cause | None = None
+    """For a data file, why it is compared by its bytes."""
+    keys: tuple[KeyChange, ...] = ()
+    """For a data file or a key in it, the first few keys that changed."""
+    keys_left_out: int = 0
 
     def key(self) -> tuple[str, ...]:
         return self.symbol or "", self.moved_to or "", self.moved_as or ""
@@ -41,6 +47,7 @@ class Drifted(_Details, frozen=True):
 class NoMatch(StrEnum):
     FILE = "matches no file"
     SYMBOL = "matches no symbol"
+    KEY = "matches no key"
     RESERVED = "is among the records, where no binding reaches"
     BRACES = f"has braces for more than {MOST_ALTERNATIVES} alternatives"
 

@@ -5,6 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from haft.findings.data import Cause, KeyChange
 from haft.findings.finding import Finding
 from haft.findings.kinds import Kind, Severity
 from haft.git.log import Commit
@@ -31,6 +32,9 @@ class FlatFinding(Struct, frozen=True, gc=False, omit_defaults=True):
     caused_by: Kind | None = None
     via: tuple[str, ...] = ()
     error_line: int | None = None
+    unread: Cause | None = None
+    keys: tuple[KeyChange, ...] = ()
+    keys_left_out: int = 0
 
 
 def flatten(found: Iterable[Finding]) -> list[FlatFinding]:
@@ -59,4 +63,7 @@ def _flat(finding: Finding) -> FlatFinding:
         caused_by=finding.caused_by,
         via=drift.via,
         error_line=drift.error_line,
+        unread=drift.unread,
+        keys=drift.keys,
+        keys_left_out=drift.keys_left_out,
     )

@@ -3,7 +3,7 @@
 import errno
 from collections.abc import Collection
 
-from haft.git.content import MissingObject
+from haft.git.content import MissingObject, Version
 from haft.git.line_ends import LineEndFacts
 from haft.git.repository import Repository
 from haft.git.worktree import Mode, WorkTree
@@ -37,6 +37,9 @@ class CommittedTree(WorkTree):
 
     def differing_from_head(self) -> set[str]:
         return set()
+
+    def size(self, path: str, version: Version) -> int:
+        return self.repo.objects.size(version.blob)
 
     def on_disk(self, path: str, limit: int) -> bytes:
         try:

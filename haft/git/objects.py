@@ -67,6 +67,10 @@ class Objects:
             raise MissingObject(blob_id)
         return found.data
 
+    def size(self, blob_id: str) -> int:
+        """Without reading the blob. It is 0 for one that this clone lacks."""
+        return self._repo.odb.read_header(blob_id)[1] if self.has(blob_id) else 0
+
     def parents(self, commit: str) -> list[str]:
         return [] if commit in self.shallow else [str(parent) for parent in self._commit(commit).parent_ids]
 

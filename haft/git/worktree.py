@@ -3,6 +3,7 @@
 import os
 import stat
 from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
 from enum import Enum, auto
 from functools import partial
 
@@ -244,6 +245,14 @@ class WorkTree:
         if version and not version.hash:
             return self.repo.objects.blob(version.blob)[:limit]
         return self.on_disk(path, limit)
+
+    def size(self, path: str, version: Version) -> int:
+        """Without reading the version. It is 0 for one that this clone lacks."""
+        present = self.version(path)
+        if present and present.blob == version.blob:
+            with suppress(OSError):
+                return os.lstat(self._on_disk(path)).st_size
+        return self.repo.objects.size(version.blob)
 
     def on_disk(self, path: str, limit: int) -> bytes:
         """Up to `limit` bytes of a file as they are, and of a symbolic link its text."""

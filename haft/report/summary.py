@@ -2,14 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 
+from haft.findings.data import KeyChange
 from haft.findings.finding import Finding
 from haft.findings.kinds import Severity
 from haft.records.layout import short_id
 from haft.records.model import Decision
 from haft.trust.report import Report, Watch
-from haft.wording import count, inert, listed, one_line
+from haft.wording import count, inert, listed, one_line, with_more
 
 _MOST_SYMBOLS = 10
+_MOST_KEYS = 5
 
 
 def label(finding: Finding) -> str:
@@ -17,12 +19,21 @@ def label(finding: Finding) -> str:
 
 
 def what(finding: Finding) -> str:
+    if changes := finding.drift.keys:
+        named = [key_change(change, finding.symbol) for change in changes[:_MOST_KEYS]]
+        left_out = len(changes) - len(named) + finding.drift.keys_left_out
+        return inert(f"{finding.message} ({with_more(', '.join(named), left_out)})" if any(named) else finding.message)
     if finding.drift.via:
         return inert(f"{finding.message} (via {listed(finding.drift.via, _MOST_SYMBOLS)})")
     if not finding.drift.symbols:
         return inert(finding.message)
     more = ", ..." if len(finding.drift.symbols) > _MOST_SYMBOLS else ""
     return inert(f"{finding.message} ({', '.join(finding.drift.symbols[:_MOST_SYMBOLS])}{more})")
+
+
+def key_change(change: KeyChange, bound: str | None) -> str:
+    """The key that is bound goes without saying."""
+    return change.remark if change.key == bound else f"{change.name}  {change.remark}".rstrip()
 
 
 def whose(finding: Finding, decisions: Mapping[str, Decision]) -> str:
