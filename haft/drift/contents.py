@@ -149,10 +149,11 @@ class Contents:
         if not one or not other:
             return one is other or (bool(symbol) and self._lacks(path, symbol, one or other))
         is_same_text = self.tree.same(one, other)
-        if line_ends.have_changed(self.tree, path, [one.blob], other, is_same_text=is_same_text and not symbol):
+        if not is_same_text and not self._have_one_meaning(path, symbol, one, other, is_narrow=is_narrow):
             return False
-        if is_same_text:
-            return True
+        return not line_ends.have_changed(self.tree, path, [one.blob], other, is_same_text=is_same_text and not symbol)
+
+    def _have_one_meaning(self, path: str, symbol: str, one: Version, other: Version, *, is_narrow: bool) -> bool:
         old, new = self.shape(path, one), self.shape(path, other)
         if not old.fingerprint or not new.fingerprint:
             return False

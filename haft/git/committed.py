@@ -39,7 +39,7 @@ class CommittedTree(WorkTree):
         return set()
 
     def size(self, path: str, version: Version) -> int:
-        return self.repo.objects.size(version.blob)
+        return self._stored_size(version.blob)
 
     def on_disk(self, path: str, limit: int) -> bytes:
         try:

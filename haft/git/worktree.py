@@ -16,6 +16,7 @@ from haft.git.survey import UNREAD, Survey
 lazy from haft.git.attributes import converted
 lazy from haft.git.objects import submodule_head
 
+_LARGE = 1 << 20
 _CHUNK = 1 << 20
 _PATHS_PER_COMMAND = 200
 
@@ -39,6 +40,8 @@ class WorkTree:
         self.submodules: dict[str, str] = {}
         """The commit that the index has for each submodule."""
         self.hashes: dict[str, str] = {}
+        self._large: dict[str, int] = {}
+        """The sizes of the large blobs that were hashed. Asking pygit2 for one costs half as much as reading it."""
         """The BLAKE3 hashes of blobs, as far as they were needed."""
         self.line_ends = LineEndFacts(repo)
         self._edited: set[str] = set()
@@ -216,6 +219,8 @@ class WorkTree:
             except MissingObject:
                 return ""
             self.hashes[version.blob] = version_of(len(content), [content]).hash
+            if len(content) > _LARGE:
+                self._large[version.blob] = len(content)
         return self.hashes[version.blob]
 
     def storable(self, paths: Iterable[str]) -> dict[str, Version]:
@@ -252,7 +257,10 @@ class WorkTree:
         if present and present.blob == version.blob:
             with suppress(OSError):
                 return os.lstat(self._on_disk(path)).st_size
-        return self.repo.objects.size(version.blob)
+        return self._stored_size(version.blob)
+
+    def _stored_size(self, blob: str) -> int:
+        return self._large.get(blob) or self.repo.objects.size(blob)
 
     def on_disk(self, path: str, limit: int) -> bytes:
         """Up to `limit` bytes of a file as they are, and of a symbolic link its text."""
