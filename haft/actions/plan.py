@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 
 from haft import writes
-from haft.drift.bindings import keys_among
+from haft.drift.bindings import alternatives, keys_among
 from haft.engine.workspace import Workspace
 from haft.errors import CallerNeeded, HaftError
 from haft.git.worktree import Mode
@@ -159,7 +159,9 @@ class Plan:
     def _binds_a_new_key(self, path: str, record: object) -> bool:
         known = self.workspace.catalog.files.get(path)
         new = set(_bindings(record)).difference(_bindings(known and known.content))
-        return any(each.among(self.workspace.tree.within).is_key for each in keys_among(new))
+        within = self.workspace.tree.within
+        meant = [each for text in new for each in alternatives(text, within)]
+        return any(each.among(within).is_key for each in keys_among(meant))
 
     def _raise_format(self) -> None:
         if self.workspace.catalog.config.format >= NEWEST_FORMAT or layout.CONFIG in self.paths:

@@ -1,6 +1,6 @@
 """Reads the text of a binding. No other module takes that text apart."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from enum import Enum, auto
 from functools import lru_cache
 from itertools import takewhile
@@ -107,7 +107,9 @@ def moved(text: str, root: str) -> str:
     return root + rest if root else rest.lstrip("/") or "./"
 
 
-def keys_among(texts: Iterable[str]) -> list[Binding]:
+def keys_among(texts: Collection[str]) -> list[Binding]:
+    if "#" not in "".join(texts):  # This is asked of every decision.
+        return []
     return [binding for text in texts if "#" in text and (binding := _parse_special(text)).is_key]
 
 

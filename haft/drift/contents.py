@@ -8,12 +8,12 @@ from blake3 import blake3
 
 from haft import cache
 from haft.drift import copies, line_ends
-from haft.drift.data import DataFiles
 from haft.drift.shapes import OPAQUE, Part, Shape
 from haft.git.content import Version, as_text, blob_id
 from haft.git.worktree import WorkTree
 from haft.syntax.formats.names import format_of
 from haft.syntax.languages import LARGEST, language_of
+lazy from haft.drift.data import DataFiles
 lazy from haft.syntax.outline import error_line, outline
 lazy from haft.syntax.uses.model import Piece, Pieces, differing, digests
 lazy from haft.syntax.uses.source import Source
@@ -52,9 +52,18 @@ class Contents:
         self.tree = tree
         self.parsed = 0
         """How many versions have had to be parsed, one at a time."""
-        self.data = DataFiles(tree, self._bytes)
+        self._data: DataFiles | None = None
         self._shapes: dict[str, Shape] = {}
         self._trees: dict[str, Source] = {}
+
+    @property
+    def data(self) -> DataFiles:
+        self._data = self._data or DataFiles(self.tree, self._bytes)
+        return self._data
+
+    def save(self) -> None:
+        if self._data:
+            self._data.save()
 
     def text(self, path: str, version: Version, symbol: str = "") -> bytes | None:
         """A version of a file or of a symbol, with LF line ends. None if it is too large, or not in this clone."""
@@ -109,7 +118,8 @@ class Contents:
 
     def drop_trees(self) -> None:
         self._trees.clear()
-        self.data.drop_large_documents()
+        if self._data:
+            self._data.drop_large_documents()
 
     def read_ahead(self, files: Iterable[tuple[str, str]]) -> None:
         """Parse some paths' blobs on every core, and into the cache. What is left undone here, `shape` does."""

@@ -5,7 +5,6 @@ A file can have a hundred thousand keys. So the cache has only the answers that 
 
 from collections.abc import Callable
 from functools import partial
-from itertools import islice
 
 from blake3 import blake3
 from msgspec import Struct
@@ -23,7 +22,6 @@ lazy from haft.syntax.formats.document import Document, read
 _IN_MEMORY = 32
 _DOCUMENT_BYTES = 1 << 18
 """Documents are kept for their other keys, until their sources together are this large."""
-_MOST_CHANGES = 50
 _TOO_LARGE = Shape(unread=Cause.SIZE)
 
 
@@ -80,8 +78,8 @@ class DataFiles:
             before, after = self.document(path, old), self.document(path, new)
             if not before or not after:
                 return KeyChanges()
-            found = changes(before, after, key)
-            answers.changes[question] = KeyChanges(tuple(islice(found, _MOST_CHANGES)), sum(1 for _ in found))
+            first, left_out = changes(before, after, key)
+            answers.changes[question] = KeyChanges(tuple(first), left_out)
             self._unsaved.add(_name(path, new))
         return answers.changes[question]
 

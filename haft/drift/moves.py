@@ -174,10 +174,14 @@ class Moves:
         data = self._contents.data
         if not (origin := data.document(path, old)):
             return None
-        lines = Lines.of(origin.excerpt(origin.find(key)))
+        if not (values := origin.find(key)):
+            return None
+        lines = Lines.of(origin.excerpt(values))
+        name_in_text = (values[0].name or "").removeprefix("@").encode(errors="replace")
         ranked = []
         for other, (blob, version) in edits.items():
-            if not (after := data.document(other, version)):
+            may_have_it = other == path or name_in_text in (self._contents.text(other, version) or b"")
+            if not may_have_it or not (after := data.document(other, version)):
                 continue
             before = data.document(other, Version(blob)) if blob else None
             for name, is_same in islice(moved.candidates(origin, key, before, after), _MOST_RENAMES):

@@ -118,7 +118,7 @@ class Workspace:
 
     def save(self) -> None:
         self.record_cache.save()
-        self.contents.data.save()
+        self.contents.save()
         self._drift.provisional.save()
 
     def report_at(self, time: int | None) -> Report:

@@ -14,7 +14,7 @@ import sys
 import tempfile
 import time
 from collections import Counter, defaultdict
-from itertools import islice, zip_longest
+from itertools import zip_longest
 from pathlib import Path
 
 from haft.syntax.formats.changes import changes
@@ -83,7 +83,7 @@ def formatted(format, documents):
                 print(f"{path}: {before} and then {after}", file=sys.stderr)
             elif before.fingerprint(before.roots) != after.fingerprint(after.roots):
                 spoiled += judges.differ(*(judges.data(format, each.source.decode()) for each in (before, after)))
-                print(f"{path}: {list(islice(changes(before, after), 2))}", file=sys.stderr)
+                print(f"{path}: {changes(before, after)[0][:2]}", file=sys.stderr)
             else:
                 cosmetic += 1
     return changed, spoiled, cosmetic

@@ -135,6 +135,19 @@ def test_a_file_with_a_hash_in_its_name_is_still_a_file(shop):
     assert not (shop.path / CONFIG).exists()
 
 
+def test_braces_and_links_lead_to_keys(shop):
+    shop.write("conf/prod.yml", APP)
+    (shop.path / "link.yml").symlink_to("conf/app.yml")
+    shop.decide("Why", "conf/{app,prod}.yml#cache.ttl", "link.yml#log")
+    assert shop.read(CONFIG) == "format = 2\n"
+    shop.edit("conf/prod.yml", "60", "61")
+    shop.edit("conf/app.yml", "info", "debug")
+    assert [(each["path"], each["symbol"]) for each in shop.errors()] == [
+        ("conf/app.yml", "log"),
+        ("conf/prod.yml", "cache.ttl"),
+    ]
+
+
 def test_why_follows_keys_up_and_down(shop):
     decision = shop.decide("Why", "data.yaml#jobs.build.steps[0]")
     for asked in ("data.yaml", "data.yaml#jobs.build.steps", "data.yaml#jobs.build.steps[0].uses"):
@@ -204,6 +217,13 @@ def test_a_key_that_moved_is_followed(shop, files, moved, is_committed):
     assert (shop.decision(decision)["bindings"], shop.errors()) == ([moved], [])
 
 
+def test_a_successor_takes_over_a_key_with_its_drift(shop):
+    old, new = shop.decide("Old", "conf/app.yml#cache.ttl"), shop.decide("New")
+    shop.edit("conf/app.yml", "60", "61")
+    shop.haft("supersede", old, "--by", new, "--reason", "Better")
+    assert [(each["decision"], each["symbol"]) for each in shop.errors()] == [(new, "cache.ttl")]
+
+
 def test_a_dependency_that_was_replaced_has_not_moved(shop):
     shop.decide("Why", "data.toml#dependencies.log")
     shop.commit()
@@ -231,6 +251,15 @@ def test_only_writing_a_key_raises_the_format(shop, before, after):
     assert (shop.path / CONFIG).read_bytes() == after.encode()
     assert CONFIG not in shop.json("bind", decision, "data.toml#bin")["written"]
     assert {file.read_text().partition("\n")[0] for file in shop.path.glob(".haft/baselines/*")} == {"format = 1"}
+
+
+def test_a_key_bound_to_an_adr_raises_the_format_too(shop):
+    shop.write("docs/adr/0001-cache.md", "# 1. Cache\n\n## Status\n\nAccepted\n\n## Decision\n\nWe cache.\n")
+    (adr,) = shop.json("list")["decisions"]
+    shop.haft("bind", adr["id"], "conf/app.yml#cache.ttl")
+    assert shop.read(CONFIG) == "format = 2\n"
+    shop.edit("conf/app.yml", "60", "61")
+    assert [each["symbol"] for each in shop.errors()] == ["cache.ttl"]
 
 
 @pytest.mark.usefixtures("either_host")

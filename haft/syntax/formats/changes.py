@@ -3,6 +3,8 @@
 import json
 import re
 from collections.abc import Iterator
+from functools import cache
+from itertools import islice
 
 from msgspec import Struct
 
@@ -10,16 +12,12 @@ from haft.findings.data import How, KeyChange
 from haft.syntax.formats import keys, lookup
 from haft.syntax.formats.document import Document
 from haft.syntax.formats.keys import Key
+from haft.syntax.formats.secrets import hidden_by_neighbours, may_be_secret
 from haft.syntax.formats.values import Kind, Value, meaning
 from haft.syntax.formats.yaml_scalars import UNQUOTED
 
+_MOST_NAMED = 50
 _LONGEST_SHOWN = 40
-_SECRET_KEY = re.compile(
-    r"passw(?:or)?d|passphrase|pwd|credential|connection.?string|(?:api|access|private|secret|signing).?key"
-    r"|(?:(?<![a-z])|(?-i:(?=[A-Z])))(?:secrets?|token|pass|auth)(?-i:(?![a-z]))",
-    re.IGNORECASE,
-)
-_SECRET_VALUE = re.compile(r"://[^/]*@|(?:password|pwd|token|secret|key)=", re.IGNORECASE)
 _BEFORE_EXPRESSION = re.compile(r'\A(?:[\w-]+|"[^"]*")\s*[=:]\s*')
 
 
@@ -31,19 +29,25 @@ class _Difference(Struct, frozen=True, gc=False):
     place: Value | None
 
 
-def changes(old: Document, new: Document, key: str = "") -> Iterator[KeyChange]:
-    """The narrowest keys that differ, at or below one. Of a key that came or went, its members go without saying."""
-    steps = keys.parse(key) or ()
-    seen = set()
-    for difference in _between(old.find(key), new.find(key), steps, None):
-        spelled = keys.spell(difference.key)
-        before, after = _shown(old, spelled, difference.old), _shown(new, spelled, difference.new)
-        if before == after or (difference.how is How.CHANGED and None in (before, after)):
+def changes(old: Document, new: Document, key: str = "") -> tuple[list[KeyChange], int]:
+    """The first of the narrowest keys that differ at or below one, and the number of the others.
+
+    Of a key that came or went, its members go without saying.
+    """
+    differences = _between(old.find(key), new.find(key), keys.parse(key) or (), None)
+    hidden = cache(hidden_by_neighbours)
+    named: dict[tuple[object, ...], KeyChange] = {}
+    for difference in islice(differences, _MOST_NAMED):
+        before, after = _shown(old, difference.old), _shown(new, difference.new)
+        sides = (old, difference.old), (new, difference.new)
+        says_nothing = before == after or (difference.how is How.CHANGED and None in (before, after))
+        if says_nothing or any(may_be_secret(difference.key, value, hidden(side)) for side, value in sides):
             before = after = None
-        if (spelled, difference.how, before, after) not in seen:
-            seen.add((spelled, difference.how, before, after))
-            line = new.line(difference.place) if difference.place else None
-            yield KeyChange(spelled, difference.how, before, after, line)
+        line = new.line(difference.place) if difference.place else None
+        change = KeyChange(keys.spell(difference.key), difference.how, before, after, line)
+        # Several documents may have changed in the same way.
+        named.setdefault((change.key, change.how, before, after), change)
+    return list(named.values()), sum(1 for _ in differences)
 
 
 def _between(olds: list[Value], news: list[Value], key: Key, parent: Value | None) -> Iterator[_Difference]:
@@ -139,11 +143,9 @@ def _differing_runs(olds: list[str], news: list[str]) -> Iterator[tuple[range, r
     yield range(old_start, old_end), range(new_start, new_end)
 
 
-def _shown(document: Document, key: str, value: Value | None) -> str | None:
-    """A value in a few characters. Findings are sent to other places, so what may be a secret is not shown."""
+def _shown(document: Document, value: Value | None) -> str | None:
+    """A value in a few characters, if it is that short."""
     if value is None or (value.children and not value.text) or value.kind in {Kind.BLOCK, Kind.HEADING}:
-        return None
-    if value.kind is not Kind.BOOLEAN and (_SECRET_KEY.search(key) or _SECRET_VALUE.search(value.text)):
         return None
     text = {Kind.MAPPING: "{}", Kind.LIST: "[]"}.get(value.kind, value.text)
     if value.kind is Kind.FLOAT and text.lstrip("-").isdigit():

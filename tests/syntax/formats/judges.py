@@ -134,7 +134,7 @@ def miss(before, text, old_data, new_data):
         return None
     if before.fingerprint(before.roots) == after.fingerprint(after.roots):
         return "called cosmetic"
-    if not any(changes(before, after)):
+    if not changes(before, after)[0]:
         return "no key is named"
     if before.format in {Format.TOML, Format.JSON, Format.YAML}:
         key = keys.spell(changed_key(old_data, new_data))

@@ -9,7 +9,7 @@ from tests.syntax.formats.samples import SAMPLES, document
 
 
 def told(format, old, new, key=""):
-    found = changes(document(format, old), document(format, new), key)
+    found, _ = changes(document(format, old), document(format, new), key)
     return [(each.key, each.how, each.old, each.new, each.line) for each in found]
 
 
@@ -58,6 +58,9 @@ def test_a_new_document_is_named_by_its_keys():
         ("accessToken: x", False),
         ("secrets: {db: x}", False),
         ("url: pg://me:x@db", False),
+        ("env: [{name: DB_PASSWORD, value: x}]", False),
+        ("{kind: Secret, data: {db: x}}", False),
+        ("env: [{name: DB_HOST, value: x}]", True),
         ("url: pg://x", True),
         ("jsonwebtoken: x", True),
         ("max_tokens: x", True),
@@ -72,7 +75,8 @@ def test_a_value_that_may_be_a_secret_is_not_shown(line, is_shown):
 def test_each_change_in_a_long_list_is_found():
     old = list(range(20_000))
     new = [-number if number % 2 else number for number in old]
-    assert len(told("json", str(old), str(new))) == 10_000
+    first, left_out = changes(document("json", str(old)), document("json", str(new)))
+    assert (first[-1].key, len(first) + left_out) == ("[99]", 10_000)
 
 
 @pytest.mark.parametrize("format", Format)
