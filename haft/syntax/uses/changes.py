@@ -1,18 +1,34 @@
 """Finds the statements that change a name without defining it."""
 
 from collections.abc import Iterator
+from enum import IntEnum, auto
 from functools import cache
 from typing import NamedTuple
 
 from haft.syntax.uses.dialect import CALL, INSTANCE, MARKS, SELF, UNKNOWN, Path, Role
 from haft.syntax.uses.effects import Effect
 from haft.syntax.uses.mentions import Facts, Write
-from haft.syntax.uses.names import Names
+from haft.syntax.uses.names import Names, is_constructor
 from haft.syntax.uses.paths import leading_names
+from haft.syntax.uses.slices import slice_of
 from haft.syntax.uses.units import Unit
 
 _VALUES = frozenset({Role.VARIABLE, Role.OBJECT})
+_ALSO_CONSTRUCT = frozenset({"__new__", "__post_init__", "{init}"})
 _MOST_ALIASES = 8
+
+
+class Reach(IntEnum):
+    """How far to go on from a step. After a guess it is less far, or each symbol would cover its whole file.
+
+    Each route of a web application would cover all the others, for one, since each is a call on the application.
+    """
+
+    TEXT = auto()
+    """The unit is covered, and nothing that it uses."""
+    SURE = auto()
+    """What it uses is covered too, as far as that takes no further guess."""
+    ALL = auto()
 
 
 class Change(NamedTuple):
@@ -24,7 +40,7 @@ class Change(NamedTuple):
 
 class Changer(NamedTuple):
     unit: Unit
-    is_sure: bool
+    reach: Reach
     target: Path
     function: Unit | None = None
     """The function that holds the change, or is the unit."""
@@ -40,7 +56,7 @@ class Changes:
         self._names = names
         self._index = cache(self._build_index)
         self._of_unit = cache(lambda unit: list(self._resolve_all(unit)))
-        self._statement = cache(names.statement_of)
+        self._slice = cache(lambda function, statement: slice_of(function, names.facts(function), statement))
         self._aliases = cache(self._find_aliases)
         self.callers = cache(lambda function: list(self._callers(function)))
 
@@ -51,8 +67,8 @@ class Changes:
         """
         for change in self._near(path, with_parts):
             is_itself = is_bound and change.target[: len(path)] == path
-            if (is_sure := self._counts(change, is_bound, is_itself)) is not None:
-                yield self._changer(change, is_sure)
+            if reach := self._reach(change, is_bound, is_itself):
+                yield self._changer(change, reach)
         yield from self._through_aliases(path)
 
     def is_reassigned(self, name: Path) -> bool:
@@ -78,54 +94,70 @@ class Changes:
             found += self._index(path[-1]).below.get(path, ())
         return found
 
-    def _counts(self, change: Change, is_bound: bool, is_itself: bool) -> bool | None:
-        """Whether it surely changes its target, or None if it is not to be covered."""
+    def _reach(self, change: Change, is_bound: bool, is_itself: bool) -> Reach | None:
+        """None if the change is not to be covered. `is_itself` is whether it changes the bound symbol or a part."""
         names, write = self._names, change.write
+        if not is_bound and self._is_state(change):
+            # What other methods put into an object is data. A new value for the member itself may be more than that.
+            is_replaced = write.effect is Effect.ASSIGNS and write.path[-1] == change.target[-1] and write.is_store
+            return Reach.TEXT if is_replaced else None
         roles = names.roles(change.target)
         is_member = len(change.target) > 1 and not roles
         is_value = is_member or bool(roles & _VALUES)
         match write.effect:
             case Effect.ASSIGNS:
-                return True
+                return Reach.ALL
             case Effect.EXPORTS:
-                return True if is_bound else None
+                return Reach.ALL if is_bound else None
             case Effect.MUTATES:
                 # In a function, `os.remove(path)` changes a file and not `os`.
-                return True if is_value or write.at_load or is_itself else None
+                return Reach.ALL if is_value or write.at_load or is_itself else None
         if any(names.facts(unit).is_scalar for unit in names.definitions.get(change.target, ())):
             return None
         is_external = not names.is_known(change.target[:1]) or Role.IMPORT in names.roles(change.target[:1])
         may_change_value = is_value and write.at_load and write.effect is not Effect.DECORATES and not is_external
-        return False if is_itself or may_change_value else None
+        return Reach.SURE if is_itself or may_change_value else None
 
-    def _changer(self, change: Change, is_sure: bool) -> Changer:
+    def _is_state(self, change: Change) -> bool:
+        """Whether a function changes a member of an object that has been constructed."""
+        names, unit, target = self._names, change.unit, change.target
+        if change.write.at_load or any(is_constructor(name) or name[-1] in _ALSO_CONSTRUCT for name in unit.names):
+            return False
+        if target[0] == UNKNOWN:
+            return True
+        owners = [length for length in range(1, len(target)) if names.is_type(target[:length])]
+        return bool(owners) and not names.is_static(target[: owners[-1] + 1])
+
+    def _changer(self, change: Change, reach: Reach) -> Changer:
         unit, statement = change.unit, change.write.statement
         if unit.role is not Role.FUNCTION or (change.write.at_load and not statement):
-            return Changer(unit, is_sure, change.target)
-        alone = self._statement(unit, statement) if statement else None
-        return Changer(alone or unit, is_sure, change.target, unit)
+            return Changer(unit, reach, change.target)
+        alone = self._slice(unit, statement) if statement else unit
+        return Changer(alone, reach, change.target, unit)
 
     def _through_aliases(self, path: Path) -> Iterator[Changer]:
         """After `b = a`, what changes `b` changes `a`."""
         pending, seen = [path], {path}
         for original in pending:
-            for unit, alias in self._aliases(original[: len(leading_names(original))]):
-                if alias in seen or len(seen) > _MOST_ALIASES:
+            for place, unit, alias in (each for word in original for each in self._aliases(word)):
+                overlaps = original[: len(place)] == place[: len(original)]
+                if not overlaps or alias in seen or len(seen) > _MOST_ALIASES:
                     continue
                 seen.add(alias)
                 pending.append(alias)
                 for change in self._near(alias, with_parts=True):
-                    if change.write.is_deep and (is_sure := self._counts(change, False, False)) is not None:
-                        yield Changer(unit, is_sure, change.target)
-                        yield self._changer(change, is_sure)
+                    if change.write.is_deep and (reach := self._reach(change, False, False)):
+                        yield Changer(unit, reach, change.target)
+                        yield self._changer(change, reach)
 
-    def _find_aliases(self, path: Path) -> list[tuple[Unit, Path]]:
+    def _find_aliases(self, word: str) -> list[tuple[Path, Unit, Path]]:
+        """For each alias of a place that has this word in its name: the place, the unit, and the alias."""
         found = []
-        for unit in dict.fromkeys(unit for word in path for unit in self._names.spelling(word)):
-            for word, origin in self._names.facts(unit).aliases:
-                places = self._places(unit, origin, at_load=True)
-                if any(path[: len(place)] == place[: len(path)] for place in places):
-                    found += [(unit, alias) for alias in self._places(unit, (word,), at_load=True)]
+        for unit in self._names.spelling(word):
+            for alias, origin in self._names.facts(unit).aliases:
+                places = self._places(unit, origin, at_load=True) if word in origin else []
+                for place in places:
+                    found += [(place, unit, name) for name in self._places(unit, (alias,), at_load=True)]
         return found
 
     def _callers(self, function: Unit) -> Iterator[Unit]:

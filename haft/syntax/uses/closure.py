@@ -8,6 +8,7 @@ from itertools import pairwise
 
 from blake3 import blake3
 
+from haft.syntax.uses.changes import Reach
 from haft.syntax.uses.dialect import CALL, CONTAINERS, Role
 from haft.syntax.uses.dialects import dialect_of
 from haft.syntax.uses.goals import Aim, Cover, Goal, Goals, Step, label
@@ -15,12 +16,14 @@ from haft.syntax.uses.model import Piece, Pieces, joined
 from haft.syntax.uses.names import Names
 from haft.syntax.uses.tree import Tree, read
 from haft.syntax.uses.units import Collector, Unit
+from haft.syntax.walk import TooDeep
 
 MOST_NAMES = 500
 """Beyond so many pieces, the others are hashed as one. A baseline has to stay small."""
 OTHERS = "(others)"
 _LONGEST_NAME = 120
-_MOST_STEPS_FOR_ORDER = 200_000
+_MOST_STEPS = 500_000
+_MOST_STEPS_FOR_ORDER = 50_000
 _DIGEST_SIZE = 8
 _OWN = b"\0own"
 
@@ -36,11 +39,11 @@ class FileUses:
         self._surroundings: dict[Unit, bytes] = {}
 
     def pieces(self, symbol: str) -> Pieces:
-        """`symbol` is a whole name from the file's outline."""
+        """`symbol` is a whole name from the file's outline. Raises TooDeep if it takes too many steps."""
         return _Closure(self, symbol).pieces()
 
     def _digest(self, unit: Unit) -> bytes:
-        text = self.tree.digest(unit.nodes, unit.holes, with_directives=unit.role is not Role.IMPORT)
+        text = self.tree.digest(unit.nodes, unit.holes, with_directives=unit.has_directives)
         return _hashed([*unit.words, text])
 
     def surroundings(self, unit: Unit) -> bytes:
@@ -74,47 +77,47 @@ class _Closure:
         self._extents = joined(file.tree.extents.get(symbol, ()))
         self._covers: dict[str, dict[Unit, Cover]] = {symbol: {}}
         self._labels: dict[Unit, str] = {}
-        self._seen: set[tuple[Step, bool]] = set()
+        self._seen: set[tuple[Step, Reach]] = set()
+        self._steps = 0
         self._follow()
 
     def _follow(self) -> None:
-        """A statement that only may change something is covered with what it uses, but leads to no more of its kind.
-
-        Otherwise each route of a web application would cover all the others, since each is a call on the application.
-        """
         name = tuple(self._symbol.split("."))
         start: list[Step] = [Goal(Aim.BOUND, name)]
         # The outline and the units may cut a statement differently, and all of the symbol's text has to be read.
         start += [Cover("", unit) for unit in self._file.collected.units if self._is_own(unit)]
-        self._visit(start, is_sure=True)
-        while self._visit(list(self._callers()), is_sure=False):
+        self._visit(start, Reach.ALL)
+        while self._visit(list(self._callers()), Reach.SURE):
             pass
 
-    def _visit(self, steps: list[Step], *, is_sure: bool) -> bool:
+    def _visit(self, steps: list[Step], reach: Reach) -> bool:
         """Returns whether any of the steps was new."""
-        pending = [(step, is_sure) for step in steps if (step, is_sure) not in self._seen]
+        pending = [(step, reach) for step in steps if (step, reach) not in self._seen]
         was_new = bool(pending)
         self._seen.update(pending)
         while pending:
-            step, is_sure = pending.pop()
-            following: Iterable[Step] = ()
-            if isinstance(step, Goal):
-                following = self._goals.expand(step)
-            elif is_sure or step.is_sure:
-                is_sure = is_sure and step.is_sure
-                following = self._take(step)
-            new = [(each, is_sure) for each in following if (each, is_sure) not in self._seen]
+            step, reach = pending.pop()
+            if reach is not Reach.ALL and step.reach is not Reach.ALL:
+                continue
+            reach = min(reach, step.reach)
+            following = self._goals.expand(step) if isinstance(step, Goal) else self._take(step, reach)
+            self._steps += len(following)
+            if self._steps > _MOST_STEPS:
+                raise TooDeep
+            new = [(each, reach) for each in following if (each, reach) not in self._seen]
             self._seen.update(new)
             pending += new
         return was_new
 
-    def _take(self, cover: Cover) -> list[Step]:
+    def _take(self, cover: Cover, reach: Reach) -> list[Step]:
         unit = cover.unit
         if cover.label:
             own = self._covers.setdefault(cover.label, {})
             if unit not in own or not cover.is_change:
                 own[unit] = cover
             self._labels[unit] = min(cover.label, self._labels.get(unit, cover.label))
+        if reach is Reach.TEXT:
+            return []
         following = list(self._goals.of_unit(unit))
         for outer in unit.around:
             following.append(Cover(label(outer.names[0]) if _is_header(outer) else "", outer))
@@ -167,7 +170,8 @@ class _Closure:
             # A further overload changes only the symbol's own text, and a further `impl` with the same header nothing.
             if not ((is_own or _is_header(unit)) and parts[-1:] == [part]):
                 parts.append(part)
-            shown += [unit, *_conditions(unit), *late.get(unit, ())]
+            shown += [unit, *late.get(unit, ())]
+        shown += _conditions(cover.unit for cover in covers)
         spans = (span for unit in shown if not self._is_own(unit) for span in self._file.spans(unit))
         return Piece(_hashed(parts)[:_DIGEST_SIZE].hex(), tuple(joined(spans)))
 
@@ -199,7 +203,7 @@ class _Closure:
         """Statements that run in turn keep the order of the file. The others are put in an order of their own."""
         unit, file = cover.unit, self._file
         if cover.function and cover.function.names:
-            return 1, repr(cover.function.names).encode(), unit.start
+            return 1, repr(cover.function.names).encode(), unit.nodes[-1].start_byte
         is_replaceable = self._goals.names.dialect.is_dynamic and unit.role in {Role.FUNCTION, Role.IMPORT}
         if unit.is_ordered or is_replaceable or cover.function:
             return 0, b"", unit.start
@@ -227,7 +231,8 @@ class _Closure:
             return set(), 0
         goals = self._goals
         pending: list[tuple[Step, bool]] = []
-        for each in (unit, *_conditions(unit)):
+        conditions = _conditions([unit])
+        for each in (unit, *conditions):
             for mention in goals.distinct(each):
                 if mention.at_load or goals.names.dialect.has_macros:
                     is_run = mention.at_load and CALL in mention.path
@@ -248,15 +253,15 @@ class _Closure:
         if unit.role is Role.FUNCTION and goals.names.dialect.has_macros:
             # Only its macros have to come before a function.
             needed = {each for each in needed if each.role is Role.MACRO}
-        return needed, len(seen)
+        return needed, len(seen) + len(conditions)
 
 
 def _is_header(unit: Unit) -> bool:
     return unit.role in CONTAINERS and bool(unit.names)
 
 
-def _conditions(unit: Unit) -> list[Unit]:
-    found = [each for each in unit.around if not _is_header(each)]
+def _conditions(units: Iterable[Unit]) -> list[Unit]:
+    found = list(dict.fromkeys(each for unit in units for each in unit.around if not _is_header(each)))
     seen = set(found)
     for condition in found:
         outer = [each for each in condition.around if not _is_header(each) and each not in seen]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from enum import Enum, auto
+from enum import IntEnum, auto
 from typing import TYPE_CHECKING, NamedTuple
 
 from tree_sitter import Node
@@ -29,7 +29,7 @@ FIRST, LAST, EVERY = "\0first", "\0last", "\0every"
 """In place of a field's name, these pick among a node's named children."""
 
 
-class Role(Enum):
+class Role(IntEnum):
     STATEMENT = auto()
     VARIABLE = auto()
     FUNCTION = auto()

@@ -4,15 +4,15 @@ Goals and units form a graph. Each goal is worked out once for a file, and only 
 """
 
 from collections.abc import Iterator
-from enum import Enum, auto
+from enum import IntEnum, auto
 from functools import cache
 from typing import NamedTuple
 
-from haft.syntax.uses.changes import Changes
+from haft.syntax.uses.changes import Changes, Reach
 from haft.syntax.uses.dialect import CALL, CONTAINERS, INSTANCE, MARKS, SELF, SUPER, UNKNOWN, Path, Role
 from haft.syntax.uses.mentions import Mention
 from haft.syntax.uses.model import OPEN
-from haft.syntax.uses.names import Names
+from haft.syntax.uses.names import Names, is_constructor
 from haft.syntax.uses.paths import leading_names
 from haft.syntax.uses.units import Unit
 
@@ -22,10 +22,14 @@ _LONGEST_THROUGH_ALIAS = 4
 """Aliases can form cycles, which would make ever longer paths."""
 
 
-class Aim(Enum):
+class Aim(IntEnum):
     READ = auto()
     STORE = auto()
     """The definitions, without what else changes the name."""
+    HEADER = auto()
+    """A type or an object, without its members."""
+    OPEN = auto()
+    """The imports of a scope that list no names."""
     WHOLE = auto()
     """With all its members, and all that it inherits."""
     BOUND = auto()
@@ -39,6 +43,7 @@ class Goal(NamedTuple):
     name: Path
     rest: Path = ()
     """The steps that the code takes from there."""
+    reach: Reach = Reach.ALL
 
 
 class Cover(NamedTuple):
@@ -46,7 +51,7 @@ class Cover(NamedTuple):
 
     label: str
     unit: Unit
-    is_sure: bool = True
+    reach: Reach = Reach.ALL
     function: Unit | None = None
     """For a change that a function makes, that function. Where it stands in the file does not matter."""
     is_change: bool = False
@@ -118,38 +123,43 @@ class Goals:
                 not names.dialect.is_dynamic and names.is_type(name)
             ):
                 yield Goal(aim, name, rest)
-        for length in range(len(unit.scope) + 1):
-            for source, each in names.collected.open_imports.get(unit.scope[:length], ()):
-                yield Cover(OPEN + source, each)
+        scopes = (unit.scope[:length] for length in range(len(unit.scope) + 1))
+        yield from (Goal(Aim.OPEN, scope) for scope in scopes if scope in names.collected.open_imports)
 
     def _expand(self, goal: Goal) -> Iterator[Step]:
-        if goal.aim is Aim.ANY_MEMBER:
+        names, (aim, name, rest, _) = self.names, goal
+        if aim is Aim.ANY_MEMBER:
             yield from self._members_called(goal)
-            return
-        names, name, rest = self.names, goal.name, goal.rest
-        roles = names.roles(name)
-        is_whole = goal.aim in {Aim.WHOLE, Aim.BOUND}
-        is_type = names.is_type(name)
-        for unit in names.definitions.get(name, ()):
-            if is_whole or unit.role not in {Role.EXTENSION, Role.NAMESPACE}:
-                yield Cover(label(name), unit)
-        yield from (Cover(label(name), unit) for unit in names.collected.headers.get(name, ()))
-        yield from self._shadows(name)
-        has_members = is_type or bool(roles & CONTAINERS)
-        if goal.aim is not Aim.STORE or (rest and not has_members):
-            path = name if has_members else (*name, *leading_names(rest))
-            is_bound = goal.aim is Aim.BOUND
-            for changer in self.changes.of(path, with_parts=is_whole or not has_members, is_bound=is_bound):
-                # What replaces a whole class goes by the name of the class, and not by that of each member.
-                changed = changer.target if name[: len(changer.target)] == changer.target else name
-                yield Cover(label(changed), changer.unit, changer.is_sure, changer.function, is_change=True)
-        if is_whole:
-            yield from (Goal(Aim.WHOLE, member) for member in names.members.get(name, ()))
-            yield from (Goal(Aim.WHOLE, base) for base in names.bases(name))
-        elif has_members:
+        elif aim is Aim.OPEN:
+            yield from (Cover(OPEN + source, unit) for source, unit in names.collected.open_imports[name])
+        elif aim in {Aim.WHOLE, Aim.BOUND}:
+            yield from self._definitions(name, is_whole=True)
+            yield from self._changers(name, name, with_parts=True, is_bound=aim is Aim.BOUND)
+            yield from (Goal(Aim.WHOLE, each) for each in (*names.members.get(name, ()), *names.bases(name)))
+        elif aim is Aim.HEADER:
+            yield from self._definitions(name, is_whole=False)
+            yield from self._changers(name, name, with_parts=False, is_bound=False)
+        elif names.is_type(name) or names.roles(name) & CONTAINERS:
+            yield Goal(Aim.HEADER, name)
             yield from self._within(goal)
         else:
+            yield from self._definitions(name, is_whole=False)
+            if aim is Aim.READ or rest:
+                yield from self._changers(name, (*name, *leading_names(rest)), with_parts=True, is_bound=False)
             yield from self._beyond(goal)
+
+    def _definitions(self, name: Path, *, is_whole: bool) -> Iterator[Cover]:
+        """An `impl` or a namespace is covered with the members in it, and not for naming its type."""
+        for unit in (*self.names.definitions.get(name, ()), *self.names.collected.headers.get(name, ())):
+            if is_whole or unit.role not in {Role.EXTENSION, Role.NAMESPACE}:
+                yield Cover(label(name), unit)
+        yield from self._shadows(name)
+
+    def _changers(self, name: Path, path: Path, *, with_parts: bool, is_bound: bool) -> Iterator[Cover]:
+        for changer in self.changes.of(path, with_parts=with_parts, is_bound=is_bound):
+            # What replaces a whole class goes by the name of the class, and not by that of each member.
+            changed = changer.target if name[: len(changer.target)] == changer.target else name
+            yield Cover(label(changed), changer.unit, changer.reach, changer.function, is_change=True)
 
     def _shadows(self, name: Path) -> Iterator[Cover]:
         """What may define any name in a scope counts unless a definition comes after it."""
@@ -162,7 +172,7 @@ class Goals:
 
     def _within(self, goal: Goal) -> Iterator[Step]:
         """The members that code names, of a type, a namespace or an object."""
-        names, (aim, name, rest) = self.names, goal
+        names, (aim, name, rest, _) = self.names, goal
         roles = names.roles(name)
         is_instance = rest[:1] == (INSTANCE,)
         if is_instance or (rest[:1] == (CALL,) and names.is_type(name)):
@@ -180,11 +190,15 @@ class Goals:
         members = [(*owner, each) for owner in owners for each in words]
         known = [member for member in members if names.is_known(member)]
         # A member with no definition may be one that a method assigns to.
-        yield from (Goal(aim, member, rest) for member in members)
+        yield from (Goal(aim, member, rest, self._reach(name, member)) for member in members)
         if Role.INTERFACE in roles or Role.MACRO in names.roles((word,)) or (not known and Role.IMPORT in roles):
             yield from _any_members((word, *rest), aim)
         if not known and Role.ENUM in roles and not is_instance:
             yield Goal(Aim.WHOLE, name)
+
+    def _reach(self, owner: Path, member: Path) -> Reach:
+        """That an object is one of a subclass, which overrides the member, is a guess."""
+        return Reach.ALL if member[:-1] in self.names.ancestors(owner) else Reach.TEXT
 
     def _constructors(self, name: Path) -> Iterator[Step]:
         names = self.names
@@ -194,20 +208,20 @@ class Goals:
             written = [member for member in members if member in names.definitions]
             yield from (Goal(Aim.READ, member, (CALL,)) for member in written)
             # Where none is written, the fields and their order make the constructor.
-            if not any(_makes_objects(member) for member in written) and Role.FUNCTION not in names.roles(owner):
+            if not any(map(is_constructor, written)) and Role.FUNCTION not in names.roles(owner):
                 for member in names.members.get(owner, ()):
                     fields = [unit for unit in names.definitions.get(member, ()) if unit.role is Role.VARIABLE]
                     yield from (Cover(label(owner), unit) for unit in fields)
 
     def _beyond(self, goal: Goal) -> Iterator[Step]:
         """The steps after a variable or a function."""
-        names, (aim, name, rest) = self.names, goal
+        names, (aim, name, rest, _) = self.names, goal
         units = names.definitions.get(name, ())
         aliases = [(unit, *alias) for unit in units if rest for alias in names.facts(unit).aliases]
         origins = [(unit, origin) for unit, word, origin in aliases if word == name[-1] != origin[0]]
         for unit, origin in origins:
             yield from self.of_mention(unit, Mention((*origin, *rest)[:_LONGEST_THROUGH_ALIAS], 0, True))
-        if names.roles(name) == {Role.IMPORT}:
+        if names.roles(name) == {Role.IMPORT} or self._is_built_in(name):
             if rest and names.is_known((*name, rest[0])):  # `import a` and `import a.b`
                 yield Goal(aim, (*name, rest[0]), rest[1:])
             # The members of another module are not this file's, but what they return may be anything.
@@ -217,12 +231,23 @@ class Goals:
             rest = rest if self.changes.is_reassigned(name) else rest[1:]
         yield from _any_members(rest, aim)
 
+    def _is_built_in(self, name: Path) -> bool:
+        """As `int` and `Math` are. In some languages a name in lower case may be a member that is inherited."""
+        if len(name) > 1 or self.names.is_known(name) or self.changes.is_reassigned(name):
+            return False
+        dialect = self.names.dialect
+        return name[0][:1].isupper() if dialect.has_implicit_self else dialect.is_dynamic
+
     def _members_called(self, goal: Goal) -> Iterator[Goal]:
         names, (word,) = self.names, goal.name
         aim = Aim.STORE if goal.rest == (UNKNOWN,) else Aim.READ
         rest = () if aim is Aim.STORE else goal.rest
-        found = [*names.ending_in.get(word, ()), *self.changes.members_called(word)]
-        return (Goal(aim, name, rest) for name in found if len(name) > 1 or Role.MACRO in names.roles(name))
+        found = [name for name in names.ending_in.get(word, ()) if len(name) > 1 or Role.MACRO in names.roles(name)]
+        if not found and len(assigned := self.changes.members_called(word)) == 1:
+            found = assigned
+        # A name that many types have, such as `to_dict`, says little about which is meant.
+        reach = {1: Reach.ALL, 2: Reach.SURE, 3: Reach.SURE}.get(len(found), Reach.TEXT)
+        return (Goal(aim, name, rest, reach) for name in found)
 
 
 def _any_members(steps: Path, aim: Aim) -> Iterator[Goal]:
@@ -234,7 +259,3 @@ def _any_members(steps: Path, aim: Aim) -> Iterator[Goal]:
             yield Goal(Aim.ANY_MEMBER, (word,), (UNKNOWN,))
         else:
             yield Goal(Aim.ANY_MEMBER, (word,), after if after == (CALL,) else ())
-
-
-def _makes_objects(member: Path) -> bool:
-    return member[-1] in {"__init__", "constructor", "initialize", member[-2]}

@@ -14,7 +14,7 @@ from tree_sitter import Node
 from haft.syntax.rules import count, name, text
 from haft.syntax.table import kinds
 from haft.syntax.uses import effects
-from haft.syntax.uses.dialect import CALL, FIRST, INSTANCE, ITEM, LAST, MARKS, SELF, UNKNOWN, Dialect, Path, pick
+from haft.syntax.uses.dialect import CALL, EVERY, FIRST, INSTANCE, ITEM, LAST, MARKS, SELF, UNKNOWN, Dialect, Path, pick
 from haft.syntax.uses.effects import Effect
 from haft.syntax.uses.model import joined
 from haft.syntax.uses.paths import Chain, chain, leading_names, path_of, targets, without_global_object
@@ -66,6 +66,20 @@ class Write(NamedTuple):
     """The statement of a function's body that holds it."""
     is_deep: bool = True
     """It changes the value, where an assignment to a plain name only replaces it."""
+    is_store: bool = False
+    """It is a plain assignment, and no update."""
+
+
+@dataclass(slots=True)
+class Flow:
+    """How the statements of a function's body depend on each other."""
+
+    local_uses: list[tuple[int, str]] = field(default_factory=list)
+    """Each offset at which a local is used, in order, with its name."""
+    sources: dict[str, list[Node]] = field(default_factory=dict)
+    """For each local, the parameter and the statements that give it a value or change it."""
+    jumps: list[Node] = field(default_factory=list)
+    """The statements that may leave the function."""
 
 
 @dataclass(slots=True)
@@ -76,11 +90,8 @@ class Facts:
     """The names of the file that it binds to a part of something else, or to an object of some type."""
     is_scalar: bool = False
     """It defines a number, a string or the like, which no call can change."""
-    parameter_uses: list[int] = field(default_factory=list)
-    """Where a parameter is used that still has the value which the caller gave."""
-    local_uses: list[int] = field(default_factory=list)
-    """Where any other local is used."""
-    first_jump: int | None = None
+    flow: Flow | None = None
+    """None if the statements of its function cannot be told apart."""
 
 
 class _Frame(NamedTuple):
@@ -105,7 +116,7 @@ def guessed(text: bytes, at: int) -> Facts:
     """For code that did not parse. Each word may be a name or a member, and may be called."""
     source = text.decode(errors="replace")
     starts = [(*start, word) for word in dict.fromkeys(_WORD.findall(source)) for start in ((), (UNKNOWN,))]
-    facts = Facts([Mention((*path, CALL), at, False) for path in starts], first_jump=0)
+    facts = Facts([Mention((*path, CALL), at, False) for path in starts])
     for dot, word, method in dict.fromkeys(_CHANGED.findall(source)):
         if not method or effects.mutates_receiver(method):
             facts.writes.append(Write((UNKNOWN, word) if dot else (word,), Effect.ASSIGNS, at_load=False))
@@ -130,8 +141,7 @@ class _Scan:
         self._origins: dict[str, set[Path]] = {}
         """For each local, what it was given."""
         self._globals: set[str] = set()
-        self._assigned: set[str] = set()
-        """The locals that are more than a parameter."""
+        self._flow = Flow()
 
     def read(self, nodes: Sequence[Node]) -> None:
         dialect = self._dialect
@@ -196,8 +206,8 @@ class _Scan:
             self._decorators.update(child.start_byte for child in pick(node, FIRST))
         elif kind in dialect.globals:
             self._globals.update(map(name, node.named_children))
-        elif kind in _JUMPS and self._found.first_jump is None:
-            self._found.first_jump = node.start_byte
+        elif kind in _JUMPS and frame.statement and frame.depth == 1:
+            self._flow.jumps.append(frame.statement)
 
     def _mention(self, node: Node, frame: _Frame, paths: Iterable[Path], *, is_stored: bool = False) -> None:
         at_load = _at_load(node, frame)
@@ -262,6 +272,15 @@ class _Scan:
         if function and body and function.type in self._dialect.functions and target.end_byte <= body.start_byte:
             self._locals.setdefault(name(target), []).append((body.start_byte, function.end_byte))
             self._origins.setdefault(name(target), set()).add(self._typed(binder) or (UNKNOWN,))
+            is_list = self._dialect.parameters.get(binder.type) == EVERY
+            parameter = _child_holding(binder, target) if is_list else binder
+            # Of a parameter only the default gives a value. Its annotation gives none.
+            for source in [frame.statement] if frame.statement else [target, *_default(parameter)]:
+                self._gives_value(name(target), source)
+
+    def _gives_value(self, local: str, source: Node | None) -> None:
+        if source:
+            self._flow.sources.setdefault(local, []).append(source)
 
     def _declare(self, node: Node, frame: _Frame) -> None:
         dialect, scope = self._dialect, frame.scope
@@ -270,7 +289,7 @@ class _Scan:
             is_name = target.type == "identifier" or target.type.endswith("identifier_pattern")
             if is_name and scope and word not in self._globals and dialect.declares(node):
                 self._skipped.add(target.id)
-                self._assigned.add(word)
+                self._gives_value(word, frame.statement)
                 self._origins.setdefault(word, set()).add(self._origin(node, target))
                 ranges = self._locals.setdefault(word, [])
                 ranges.append((_declared_from(node), scope.end_byte))
@@ -294,12 +313,14 @@ class _Scan:
             self._origins.setdefault(path[0], set()).add(origin)
             if origin != (UNKNOWN,):
                 self._found.aliases.append((path[0], origin))
-        self._write(path, Effect.ASSIGNS, target, frame, is_deep=in_place or not is_plain)
+        self._write(path, Effect.ASSIGNS, target, frame, is_deep=in_place or not is_plain, is_store=bool(origin))
         if origin and without_global_object(self._dialect, path) != path:
             self._write(origin, Effect.EXPORTS, target, frame)
 
-    def _write(self, path: Path, effect: Effect, node: Node, frame: _Frame, *, is_deep: bool = True) -> None:
-        self._found.writes.append(Write(path, effect, _at_load(node, frame), frame.statement, is_deep))
+    def _write(
+        self, path: Path, effect: Effect, node: Node, frame: _Frame, *, is_deep: bool = True, is_store: bool = False
+    ) -> None:
+        self._found.writes.append(Write(path, effect, _at_load(node, frame), frame.statement, is_deep, is_store))
         self._write_offsets.append(node.start_byte)
 
     def _origin(self, binder: Node, target: Node) -> Path:
@@ -317,7 +338,8 @@ class _Scan:
         return self._typed(binder) or (UNKNOWN,)
 
     def _typed(self, binder: Node) -> Path:
-        declared = pick(binder, "type") or pick(binder.parent or binder, "type")
+        holder = binder.parent if binder.type == "variable_declarator" and not pick(binder, "type") else binder
+        declared = pick(holder or binder, "type")
         path = path_of(self._dialect, declared[0]) if declared else ()
         return (*path, INSTANCE) if path and leading_names(path) == path else ()
 
@@ -328,14 +350,14 @@ class _Scan:
         for write, at in zip(found.writes, self._write_offsets, strict=True):
             is_local = self._is_local(write.path, at)
             if is_local:
-                self._assigned.add(write.path[0])
+                self._gives_value(write.path[0], write.statement)
             if write.is_deep or not is_local:
                 writes += [write._replace(path=path) for path in self._meanings(write.path, at)]
         mentions: list[Mention] = []
         for mention in found.mentions:
             word = mention.path[0]
             if self._is_local(mention.path, mention.at):
-                (found.local_uses if word in self._assigned else found.parameter_uses).append(mention.at)
+                self._flow.local_uses.append((mention.at, word))
                 if len(mention.path) == 1:
                     continue
             mentions += [mention._replace(path=path) for path in self._meanings(mention.path, mention.at)]
@@ -344,8 +366,8 @@ class _Scan:
         found.mentions = sorted(mentions, key=lambda mention: mention.at)
         found.writes = [write._replace(path=without_global_object(self._dialect, write.path)) for write in writes]
         found.aliases = [(word, origin) for word, origin in found.aliases if word not in self._locals]
-        found.local_uses.sort()
-        found.parameter_uses.sort()
+        self._flow.local_uses.sort()
+        found.flow = self._flow
         return found
 
     def _is_local(self, path: Path, at: int) -> bool:
@@ -377,6 +399,14 @@ class _Scan:
 
 def _at_load(node: Node, frame: _Frame) -> bool:
     return frame.runs_from is None or node.start_byte < frame.runs_from
+
+
+def _child_holding(parent: Node, inner: Node) -> Node:
+    return parent.child_with_descendant(inner) or parent
+
+
+def _default(parameter: Node) -> list[Node]:
+    return pick(parameter, "value right default_value") or (pick(parameter, LAST) if count(parameter, "=") else [])
 
 
 def _is_in_place(update: Node) -> bool:

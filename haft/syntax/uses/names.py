@@ -1,17 +1,16 @@
 """A file's definitions by their whole names, and the lookup of a name in a scope."""
 
 import re
-from bisect import bisect_left
 from functools import cache, cached_property
 
-from tree_sitter import Node
-
+from haft.syntax.rules import text
 from haft.syntax.uses import mentions
 from haft.syntax.uses.dialect import TYPES, Path, Role
-from haft.syntax.uses.mentions import Facts, Mention
+from haft.syntax.uses.mentions import Facts
 from haft.syntax.uses.paths import leading_names
 from haft.syntax.uses.units import Collector, Unit
 
+_STATIC = re.compile(rb"[^={]*?\bstatic\b")
 _WORD = re.compile(rb"[\w\x80-\xff]+")
 
 
@@ -57,7 +56,7 @@ class Names:
                 guessed = mentions.guessed(tree.source[start:end], start)
                 unit.facts.mentions += guessed.mentions
                 unit.facts.writes += [write for write in guessed.writes if write.path[-1] in self.ending_in]
-                unit.facts.first_jump = guessed.first_jump
+                unit.facts.flow = None
         return unit.facts
 
     def _roles(self, name: Path) -> frozenset[Role]:
@@ -68,6 +67,13 @@ class Names:
     def is_type(self, name: Path) -> bool:
         roles = self.roles(name)
         return bool(roles & TYPES) or (Role.FUNCTION in roles and name in self.members)
+
+    def is_static(self, member: Path) -> bool:
+        """Whether a member belongs to its type, and not to each object. In Python and Ruby all that are declared do."""
+        units = [unit for unit in self.definitions.get(member, ()) if unit.nodes]
+        if self.dialect.is_dynamic and not self.dialect.hoisted:
+            return bool(units)
+        return any(_STATIC.match(text(unit.nodes[-1])) for unit in units)
 
     def is_known(self, name: Path) -> bool:
         return name in self.definitions or name in self.members
@@ -145,30 +151,6 @@ class Names:
                 index.setdefault(word, []).append(unit)
         return index
 
-    def statement_of(self, function: Unit, statement: Node) -> Unit | None:
-        """One statement of a function as a unit, if no other statement bears on what it does."""
-        facts = self.facts(function)
-        start, end = statement.start_byte, statement.end_byte
-        body = statement.parent
-        if not body or _any_in(facts.local_uses, start, end):
-            return None
-        if facts.first_jump is not None and facts.first_jump < start:
-            return None
-        first = bisect_left(facts.mentions, start, key=_offset)
-        last = bisect_left(facts.mentions, end, key=_offset)
-        around = function.around
-        if _any_in(facts.parameter_uses, start, end):
-            outside = Facts(facts.mentions[: bisect_left(facts.mentions, body.start_byte, key=_offset)])
-            around = (Unit(function.nodes, function.scope, around, holes=[body], facts=outside, start=function.start),)
-        words = [".".join(name).encode() for name in function.names]
-        return Unit(
-            [statement], function.scope, around, words=words, facts=Facts(facts.mentions[first:last]), start=start
-        )
 
-
-def _offset(mention: Mention) -> int:
-    return mention.at
-
-
-def _any_in(offsets: list[int], start: int, end: int) -> bool:
-    return bisect_left(offsets, start) < bisect_left(offsets, end)
+def is_constructor(name: Path) -> bool:
+    return name[-1] in {"__init__", "constructor", "initialize", *name[-2:-1]}

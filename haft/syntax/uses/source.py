@@ -6,6 +6,7 @@ from functools import cached_property
 from blake3 import blake3
 
 from haft.syntax.languages import language_of
+from haft.syntax.outline import outline
 from haft.syntax.uses.closure import FileUses, file_uses
 from haft.syntax.uses.model import Piece, Pieces
 from haft.syntax.walk import TooDeep
@@ -24,7 +25,9 @@ class Source:
         with suppress(*_CANNOT_FOLLOW):
             if self._file:
                 return self._file.pieces(symbol)
-        return {symbol: Piece(blake3(self.text).hexdigest(8), ((1, self.text.count(b"\n") + 1),))}
+        whole = outline(self._language, self.text)
+        digest = blake3(whole.fingerprint.encode() if whole else self.text).hexdigest(8)
+        return {symbol: Piece(digest, ((1, self.text.count(b"\n") + 1),))}
 
     @cached_property
     def _file(self) -> FileUses | None:

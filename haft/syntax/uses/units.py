@@ -46,6 +46,8 @@ class Unit:
     """Those that its nodes do not show."""
     defined: Sequence[Node] = ()
     """The nodes that spell its names."""
+    has_directives: bool = True
+    """Whether the comments beside it that a tool acts on are part of it."""
     extent: Range | None = None
     """Where it is, if its words stand for it and its nodes do not."""
     start: int = 0
@@ -128,7 +130,7 @@ class Collector:
     ) -> Unit:
         """One name of an import. `source` is what it stands for, if that may be in this file."""
         unit = self.stated(nodes, place, [source] if source else [], at=at)
-        unit.role = Role.IMPORT
+        unit.role, unit.has_directives = Role.IMPORT, False
         unit.names = [(*place.scope, name) for name in names]
         unit.is_ordered = self.dialect.is_dynamic and not self.dialect.hoisted
         if source and unit.facts:
@@ -148,7 +150,7 @@ class Collector:
 
     def set_from_here(self, directive: Unit, until: Node | None = None) -> None:
         """Makes a statement such as `"use strict"` a condition of all that comes after it."""
-        directive.role = Role.IMPORT
+        directive.has_directives = False
         self._directives.append((directive, until.end_byte if until else len(self.tree.source)))
 
     def count(self, member: Unit, place: Place) -> None:
