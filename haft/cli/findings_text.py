@@ -174,7 +174,9 @@ def _code_row(terminal: Terminal, group: Sequence[Finding]) -> str:
     """One file or symbol, with what changed in it or where it went."""
     first, subject = group[0], terminal.path(binding_of(group[0]))
     remark, room = "", max(terminal.columns - len(INDENT) - len(subject) - 4, 24)
-    if first.drift.moved_to:
+    if first.drift.moved_to == first.path and first.drift.moved_as:
+        remark = f"renamed to {inert(first.drift.moved_as)}"
+    elif first.drift.moved_to:
         remark = f"moved to {terminal.path(first.drift.moved_to)}" + (
             f" as {inert(first.drift.moved_as)}" if first.drift.moved_as else ""
         )

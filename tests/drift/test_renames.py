@@ -29,6 +29,7 @@ def test_a_binding_follows_a_renamed_class(repo, state, symbol, new):
     if state == "committed":
         repo.commit()
     assert [(found["moved_to"], found["moved_as"]) for found in repo.errors()] == [(path, new)]
+    assert (f"renamed to {new}" in repo.haft("check", status=1).stdout) == (path == "c.py")
     repo.haft("accept", "--all", "--reason", "Renamed")
     assert (repo.decision(name)["bindings"], repo.drift()) == ([f"{path}#{new}"], [])
     repo.edit(path, "return Store", "return other")
