@@ -6,6 +6,7 @@ from bisect import bisect_right
 from collections.abc import Callable
 from functools import cached_property
 from importlib import import_module
+from operator import attrgetter
 
 from haft.findings.data import Cause
 from haft.syntax.formats import keys, lookup
@@ -37,7 +38,12 @@ class Document:
 
     def fingerprint(self, values: list[Value]) -> str:
         """`<version>:<hash>`. Values with one fingerprint differ only cosmetically."""
-        return f"{version(self.format)}:{digest(map(meaning, values))}"
+        return f"{version(self.format)}:{digest(map(self._placed_meaning, values))}"
+
+    def _placed_meaning(self, value: Value) -> str:
+        """Each document of a YAML file sets up something else, so it counts which one holds a value."""
+        position = bisect_right(self.roots, value.start, lo=1, key=attrgetter("start")) - 1
+        return f"{position} {meaning(value)}" if position else meaning(value)
 
     def line(self, value: Value) -> int:
         """The line of a value's key, from 1."""

@@ -136,3 +136,13 @@ def test_completion_offers_one_step_at_a_time():
     assert lookup.completions(roots, "jobs.build.steps[2].p") == ["jobs.build.steps[2].python"]
     assert lookup.completions(roots, "j") == ["jobs", "jobs.build"]
     assert lookup.completions(roots, "none.") == []
+
+
+def test_it_counts_which_yaml_document_holds_a_key():
+    def fingerprint(text):
+        parsed = document("yaml", text)
+        return parsed.fingerprint(parsed.find("cache.ttl"))
+
+    first = fingerprint("cache: {ttl: 60}\n---\nprofile: prod\n")
+    assert first == fingerprint("# Defaults\ncache: {ttl: 60}\n") == fingerprint("cache: {ttl: 60}\n---\nprofile: x\n")
+    assert first != fingerprint("profile: dev\n---\ncache: {ttl: 60}\n")
