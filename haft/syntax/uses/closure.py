@@ -120,10 +120,15 @@ class _Closure:
             return []
         following = list(self._goals.of_unit(unit))
         for outer in unit.around:
-            following.append(Cover(label(outer.names[0]) if _is_header(outer) else "", outer))
-            if _is_header(outer):
-                headers = self._file.collected.headers.get(outer.names[0], ())
-                following += [Cover(label(outer.names[0]), each) for each in headers]
+            if not _is_header(outer):
+                following.append(Cover("", outer))
+                continue
+            name = outer.names[0]
+            following.append(Cover(label(name), outer))
+            if outer.role is Role.TYPE:
+                # A partial class has the attributes of all its parts.
+                following.append(Goal(Aim.HEADER, name))
+            following += [Cover(label(name), each) for each in self._file.collected.headers.get(name, ())]
         return following
 
     def _callers(self) -> Iterator[Cover]:

@@ -108,6 +108,16 @@ def _method(collector: Collector, node: Node, place: Place) -> bool:
     return True
 
 
+def _singleton(collector: Collector, node: Node, place: Place) -> bool:
+    """`class << A` adds to A, wherever it stands."""
+    first = len(collector.units)
+    collector.define(node, place)
+    owner = leading_names(path_of(DIALECT, pick(node, "value")[0]))
+    for unit in collector.units[first:] if owner else ():
+        unit.writes += tuple(Write((*owner, defined[-1]), Effect.ASSIGNS) for defined in unit.names)
+    return True
+
+
 def _undef(collector: Collector, node: Node, place: Place) -> bool:
     for argument in code(node):
         _on_member(collector, place, "undef", name(argument).lstrip(":"), argument)
@@ -151,7 +161,8 @@ DIALECT = Dialect(
     update_tokens={"binary": kinds("<<")},
     statements=kinds(_BODIES),
     bodies=kinds("body_statement"),
-    readers=each("method singleton_method", _method) | {"identifier": _section, "call": _call, "undef": _undef},
+    readers=each("method singleton_method", _method)
+    | {"identifier": _section, "call": _call, "undef": _undef, "singleton_class": _singleton},
     bases=lambda node: [one for base in pick(node, "superclass") for one in pick(base, FIRST)],
     lists=kinds("then"),
     branches=each("if unless elsif", "condition") | {"else": ""},
