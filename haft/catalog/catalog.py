@@ -192,14 +192,17 @@ class Catalog:
 
     def as_written(self, name: str) -> Decision | None:
         """A decision as its own file has it, with no annex."""
-        return next((record for record in self.records.get(name, ()) if isinstance(record, Decision)), None)
+        for record in self.records.get(name, ()):
+            if isinstance(record, Decision):
+                return record
+        return None
 
     def case(self, decision: Decision) -> Case:
         evidence = [*decision.measurements, *self.evidence.get(decision.id, ())]
         for name in dict.fromkeys(decision.attached):
             evidence += [item for item in self.evidence_called(name) if decision.id not in item.decisions]
         refreshes: dict[str, Refresh] = {}
-        for record in (decision, *evidence):
+        for record in (decision, *evidence) if self.refreshes else ():
             for refresh in self.refreshes.get(record.id, ()):
                 refreshes[refresh.path] = refresh
         successors = self.succession.successors(decision.id)

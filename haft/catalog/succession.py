@@ -42,7 +42,7 @@ class Succession:
             self._refreshes_by_successor.enter([refresh.by], refresh, remove=remove)
 
     def with_predecessors(self, names: set[str]) -> set[str]:
-        if not self._is_in_use():
+        if not self.is_in_use():
             return names
         return graph.reach(names, self._predecessors)
 
@@ -58,11 +58,11 @@ class Succession:
         named = self._named_successors(name)
         return bool(named) and name in graph.reach(named, self._named_successors)
 
-    def _is_in_use(self) -> bool:
+    def is_in_use(self) -> bool:
         return bool(self._by_predecessor or self._refreshes_by_successor or self._by_successor)
 
     def _named_successors(self, name: str) -> list[str]:
-        if not self._is_in_use():
+        if not self.is_in_use():
             return []
         named = {decision.id for decision in self._by_predecessor.get(name, ())}
         decision = self._decisions.get(name)

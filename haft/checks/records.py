@@ -84,6 +84,8 @@ class RecordsCheck(Check):
     def _of_id(self, name: str) -> list[Finding]:
         catalog = self._catalog
         records = catalog.records.get(name, [])
+        if len(records) == 1 and name not in catalog.annexes and not catalog.succession.is_in_use():
+            return []  # As nearly every id.
         owner = name if name in catalog.decisions else None
         if len(records) > 1:
             first, *twins = records

@@ -98,8 +98,8 @@ class Workspace:
         self._untold |= Changes(settings=new_settings, time=is_due)
         self._read_changes(touched, rehash=rehash)
         for check in self._checks.values():
-            rechecked = frozenset(check.update(self._untold))
-            self._untold |= Changes(rechecked=rechecked)
+            if rechecked := frozenset(check.update(self._untold)):
+                self._untold |= Changes(rechecked=rechecked)
         changes, self._untold = self._untold, Changes()
         self.report.update(self._rebuild_cases({*changes.decisions, *changes.rechecked}), now)
         for view in self._views.values():

@@ -57,10 +57,13 @@ def open_case(
         retired = State.DEPRECATED
     if refreshes:
         evidence = [_amended(item, naming.get(item.id, []), valid_until) for item in evidence]
+    claims = decision.claims
+    if own:
+        claims = tuple(replace(claim, verify_after=_extended(claim.verify_after, own, claim.id)) for claim in claims)
     return Case(
         decision,
         valid_until,
-        tuple(replace(claim, verify_after=_extended(claim.verify_after, own, claim.id)) for claim in decision.claims),
+        claims,
         tuple(evidence),
         tuple(refreshes),
         tuple(successors),
@@ -70,9 +73,9 @@ def open_case(
 
 
 def is_deprecated(decision: Decision, refreshes: Sequence[Refresh]) -> bool:
-    return decision.status is Status.DEPRECATED or any(
-        refresh.action is RefreshAction.DEPRECATE for refresh in refreshes
-    )
+    if decision.status is Status.DEPRECATED:
+        return True
+    return bool(refreshes) and any(refresh.action is RefreshAction.DEPRECATE for refresh in refreshes)
 
 
 def _extended(time: int | None, refreshes: Sequence[Refresh], claim: str = "") -> int | None:

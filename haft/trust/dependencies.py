@@ -30,6 +30,9 @@ class Dependencies:
     def of(self, name: str) -> tuple[str, ...]:
         return self._resolved.get(name, _NONE).targets
 
+    def has_any(self, name: str) -> bool:
+        return name in self._resolved
+
     def faults(self, name: str) -> tuple[Finding, ...]:
         return self._resolved.get(name, _NONE).faults
 
@@ -61,6 +64,10 @@ class Dependencies:
             return _NONE
         decision, targets, consulted, faults = case.decision, set(), set(), []
         for named in decision.depends_on:
+            if (target := self._cases.get(named)) and not target.retired:
+                consulted.add(named)
+                targets.add(named)
+                continue
             line = graph.reach([named], lambda each: self._cases[each].successors if each in self._cases else ())
             live = {each for each in line if each in self._cases and not self._cases[each].retired}
             consulted |= line

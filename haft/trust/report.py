@@ -124,6 +124,10 @@ class Report:
 
     def _score(self, component: list[str], own_trusts: Mapping[str, OwnTrust]) -> None:
         """The decisions of a cycle share their weakest link, so closing a cycle can never raise a score."""
+        if len(component) == 1 and not self.dependencies.has_any(name := component[0]):
+            self._cycles.pop(name, None)
+            self._upstream[name] = own_trusts[name].link
+            return
         members = set(component)
         links = [own_trusts[name].link for name in component]
         for name in component:
