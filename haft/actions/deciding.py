@@ -15,7 +15,7 @@ from haft.engine.workspace import Workspace
 from haft.errors import HaftError
 from haft.findings.details import NoMatch
 from haft.git.paths import is_within, parent, self_and_parents
-from haft.queries.targets import repository_path
+from haft.queries.targets import repository_path, with_quotes
 from haft.records import dates, layout, splice
 from haft.records.compose import Field
 from haft.records.model import Claim, Decision, RefreshAction, Status
@@ -46,7 +46,8 @@ def binding_from(workspace: Workspace, directory: str, given: str) -> str:
             _symbol_named(workspace, _real_file(root, each.root), each.symbol)
     elif meaning.symbol:
         file = _real_file(root, meaning.root)
-        return spell(file, _symbol_named(workspace, file, meaning.symbol))
+        symbol = parse(with_quotes(workspace, spell(file, meaning.symbol))).symbol if meaning.is_key else meaning.symbol
+        return spell(file, _symbol_named(workspace, file, symbol))
     on_disk = os.path.join(root, path)
     is_directory = given.endswith(("/", os.sep)) or (os.path.isdir(on_disk) and not os.path.islink(on_disk))
     if "\\" in path and os.path.lexists(on_disk):
@@ -204,6 +205,8 @@ def bound_as(workspace: Workspace, directory: str, decision: Decision, given: st
     path = repository_path(workspace.repo.root, directory, given)
     behind_link = _behind_directory_link(workspace.repo.root, path, path)
     if found := own.get(path) or own.get(parse(given).name) or own.get(behind_link):
+        return found
+    if found := own.get(with_quotes(workspace, path)):
         return found
     if (written := decision.as_written(path)) != path:
         raise HaftError(f"{given} is only a part of the binding {written}", "Unbind that, and bind the parts that stay")

@@ -27,7 +27,7 @@ lazy from haft.syntax.formats import lookup
 _VARIABLE = "_HAFT_COMPLETE"
 # What is offered lands on a command line, perhaps after an opening quote. Of these only the space means anything there.
 _HARMLESS = re.compile(r"\w[\w .@+-]*")
-_HARMLESS_KEY = re.compile(r"(?:[\w.@+/#:-]|\[\d+\])+")
+_HARMLESS_KEY = re.compile(r"(?:[\w .@+/#:-]|\[\d+\])+")
 
 
 class _Bash(BashComplete):

@@ -3,13 +3,14 @@
 import os
 from collections.abc import Iterable
 
-from haft.drift.bindings import parse, spell
+from haft.drift.bindings import keys_among, parse, spell
 from haft.drift.subjects import found_in, path_of, split
 from haft.engine.workspace import Workspace
 from haft.errors import HaftError
 from haft.git.paths import is_within
 from haft.queries import explain
 from haft.records.model import Decision
+lazy from haft.syntax.formats import keys, lookup
 
 
 def repository_path(root: str, directory: str, given: str) -> str:
@@ -30,6 +31,25 @@ def repository_path(root: str, directory: str, given: str) -> str:
     return full.removeprefix(prefix).replace(os.sep, "/")
 
 
+def with_quotes(workspace: Workspace, binding: str) -> str:
+    """A shell takes the quotes off `app.yml#a."b.c"`. This puts them back, if only one key can be meant."""
+    meaning = parse(binding).among(workspace.tree.within)
+    if not meaning.is_key:
+        return binding
+    path, typed = meaning.root, meaning.symbol
+    version = workspace.tree.version(path)
+    if version and workspace.contents.shape(path, version).find(typed):
+        return binding
+    # A key that is bound may be gone from the file.
+    decisions = (workspace.catalog.decisions[name] for name in workspace.catalog.index.near(path))
+    bound = (each for decision in decisions for each in keys_among(decision.bindings) if each.root == path)
+    known = {keys.parse(each.symbol) for each in bound}
+    if version and (document := workspace.contents.data.document(path, version)):
+        known |= {key for key, _ in lookup.starting_with(document.roots, typed)}
+    meant = [key for key in known if key and keys.unquoted(key) == typed]
+    return spell(path, keys.spell(meant[0])) if len(meant) == 1 else binding
+
+
 def select(workspace: Workspace, directory: str, targets: Iterable[str]) -> dict[str, set[str] | None]:
     """Read each target as an id or a path. Gives, by decision, the subjects meant, or None for all of it."""
     chosen: dict[str, set[str] | None] = {}
@@ -44,7 +64,7 @@ def select(workspace: Workspace, directory: str, targets: Iterable[str]) -> dict
 
 
 def _bound_paths(workspace: Workspace, directory: str, target: str) -> dict[str, set[str]]:
-    path = repository_path(workspace.repo.root, directory, target)
+    path = with_quotes(workspace, repository_path(workspace.repo.root, directory, target))
     found = {}
     for name in workspace.catalog.index.near(path) | workspace.catalog.index.near(parse(path).root):
         if comparison := workspace.comparisons.get(name):

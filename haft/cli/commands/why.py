@@ -15,7 +15,7 @@ from haft.cli.terminal import clip
 from haft.engine.workspace import Workspace
 from haft.queries import record_text
 from haft.queries.incoming import Incoming
-from haft.queries.targets import repository_path
+from haft.queries.targets import repository_path, with_quotes
 from haft.queries.why import governing
 from haft.records.markdown import gist
 from haft.records.model import Decision
@@ -43,7 +43,7 @@ def why(
 ) -> Answer[WhyJson]:
     """Show the live decisions that govern a file or directory, incoming ones too."""
     terminal = session.terminal
-    asked = [repository_path(workspace.repo.root, session.directory, path) for path in paths]
+    asked = [with_quotes(workspace, repository_path(workspace.repo.root, session.directory, path)) for path in paths]
     arrivals = workspace.view(Incoming).at(report.at)
     elsewhere = [arrival.assessment.case for arrival in arrivals.values()]
     by_path = {path: governing(workspace, path, elsewhere) for path in asked}

@@ -36,6 +36,12 @@ def spell(key: Key) -> str:
     return "".join(steps).removeprefix(".")
 
 
+def unquoted(key: Key) -> str:
+    """What a shell leaves of a key's spelling. It may stand for several keys."""
+    steps = [f"[{step}]" if isinstance(step, int) else "." + step for step in key]
+    return "".join(steps).removeprefix(".")
+
+
 def respell(text: str) -> str:
     """The one spelling that haft gives a key. Text that is no key stays as it is."""
     if all(map(_is_bare, text.split("."))):

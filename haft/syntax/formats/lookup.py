@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from itertools import zip_longest
 lazy from difflib import get_close_matches
 
-from haft.syntax.formats.keys import Key, parse, spell
+from haft.syntax.formats.keys import Key, parse, spell, unquoted
 from haft.syntax.formats.values import Kind, Value
 
 _REPEATABLE = frozenset({Kind.ELEMENT, Kind.BLOCK})
 _MOST_SUGGESTED = 5
 _MOST_SEARCHED = 50_000
+_MOST_COMPARED = 10_000
 
 
 def find(roots: list[Value], key: Key) -> list[Value]:
@@ -57,24 +58,27 @@ def below(values: list[Value], key: Key) -> Iterator[tuple[Key, list[Value]]]:
         yield (*key, position), same
 
 
+def starting_with(values: list[Value], typed: str, key: Key = ()) -> Iterator[tuple[Key, list[Value]]]:
+    """The shortest keys below these values that, without their quotes, start with some text."""
+    for longer, inner in below(values, key):
+        text = unquoted(longer)
+        if text.startswith(typed):
+            yield longer, inner
+        elif typed.startswith((text + ".", text + "[")):
+            yield from starting_with(inner, typed, longer)
+
+
 def completions(roots: list[Value], typed: str) -> list[str]:
     """The keys that start with some text, as far as the end of the step that it is in.
 
-    A lone key comes with the keys below it, or a shell would take it for the whole word.
+    They have no quotes, which a shell would remove. A lone key comes with the keys below it, or a shell would take it
+    for the whole word.
     """
-    key: Key = ()
-    values = roots
-    while True:
-        spelled = {spell(longer): (longer, inner) for longer, inner in below(values, key)}
-        passed = next((text for text in spelled if typed.startswith((text + ".", text + "["))), None)
-        if passed is None:
-            break
-        key, values = spelled[passed]
-    offered = [text for text in spelled if text.startswith(typed)]
-    if len(offered) == 1:
-        key, values = spelled[offered[0]]
-        offered += [spell(longer) for longer, _ in below(values, key)]
-    return offered
+    found = list(starting_with(roots, typed.replace('"', "")))
+    if len(found) == 1:
+        key, values = found[0]
+        found += below(values, key)
+    return list(dict.fromkeys(unquoted(key) for key, _ in found))
 
 
 def nearest(roots: list[Value], text: str) -> list[str]:
@@ -87,7 +91,7 @@ def nearest(roots: list[Value], text: str) -> list[str]:
     key = parse(text) or (text,)
     known = next(key[:length] for length in reversed(range(len(key))) if not length or find(roots, key[:length]))
     longer = [each for each, _ in below(find(roots, known), known)]
-    by_last_step = {str(each[-1]): each for each in longer}
+    by_last_step = {str(each[-1]): each for each in longer[:_MOST_COMPARED]}
     similar = [by_last_step[step] for step in get_close_matches(str(key[len(known)]), by_last_step, _MOST_SUGGESTED)]
     rest = key[len(known) + 1 :]
     mended = [spell(each + rest if find(roots, each + rest) else each) for each in similar]
