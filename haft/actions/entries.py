@@ -23,6 +23,8 @@ _MOST_CHARACTERS = 100_000
 _DATA_BYTES = 1 << 20
 """So much of a decision's data files is parsed for a baseline. Each file counts for a few bytes at least."""
 _LEAST_BYTES = 1 << 11
+_FEW_FILES = 8
+"""So many data files are all parsed, whatever they add up to."""
 
 
 def complete(plan: Plan, by_decision: Collection[Sequence[Entry]]) -> dict[Entry, Entry]:
@@ -71,7 +73,7 @@ def _data_to_parse(plan: Plan, entries: Sequence[Entry]) -> Iterable[tuple[str, 
     room = _DATA_BYTES
     for length, path, blob in whole:
         room -= max(length, _LEAST_BYTES)
-        if room < 0:
+        if room < 0 and len(whole) > _FEW_FILES:
             return
         yield path, blob
 

@@ -10,6 +10,10 @@ class How(StrEnum):
     ADDED = "added"
     REMOVED = "removed"
     REORDERED = "reordered"
+    MOVED = "moved"
+    """To another document of a YAML file. The values are the documents' numbers, from 1."""
+    CONDITION = "condition"
+    """The `Condition` of an XML element around it differs."""
 
 
 class KeyChange(Struct, frozen=True, gc=False, omit_defaults=True):
@@ -32,6 +36,10 @@ class KeyChange(Struct, frozen=True, gc=False, omit_defaults=True):
     @property
     def remark(self) -> str:
         """What happened to it. It is empty for a change between values that are not given."""
+        if self.how is How.MOVED:
+            return f"moved from document {self.old} to {self.new}"
+        if self.how is How.CONDITION:
+            return "has another Condition"
         if self.how is not How.CHANGED:
             return f"{self.how} {self.old or self.new or ''}".rstrip()
         return f"{self.old} -> {self.new}" if self.new else ""
@@ -44,6 +52,7 @@ class Cause(StrEnum):
     TEMPLATE = "template"
     ENCODING = "encoding"
     SIZE = "size"
+    VALUES = "values"
     NESTING = "nesting"
     ALIASES = "aliases"
     ENTITIES = "entities"
@@ -59,6 +68,7 @@ _PHRASES = {
     Cause.TEMPLATE: "is a template",
     Cause.ENCODING: "has an encoding or a line end that haft does not read",
     Cause.SIZE: "is larger than 1 MiB",
+    Cause.VALUES: "has too many values",
     Cause.NESTING: "nests too deeply",
     Cause.ALIASES: "has aliases that expand too far",
     Cause.ENTITIES: "has XML entities or declarations of its own",

@@ -129,6 +129,16 @@ def test_any_name_can_be_bound_from_any_directory(shop, name):
     assert shop.json("unbind", decision, typed, cwd="conf")["bindings"] == []
 
 
+def test_the_quotes_that_a_shell_removes_are_put_back(shop):
+    typed = "data.yaml#spring.cache.ttl"
+    decision = shop.decide("Why", typed)
+    assert [each["id"] for each in shop.json("why", typed)["decisions"]] == [decision]
+    shop.edit("data.yaml", "cache.ttl", "other")
+    assert [each["symbol"] for each in shop.errors()] == ['spring."cache.ttl"']
+    assert signed(shop) == [line for line in shop.haft("diff", typed).stdout.splitlines() if line.startswith("-")]
+    assert shop.json("unbind", decision, typed, "--reason", "Gone")["bindings"] == []
+
+
 def test_a_file_with_a_hash_in_its_name_is_still_a_file(shop):
     shop.write("a.json#b c", "1")
     assert shop.decision(shop.decide("Why", "a.json#b c"))["bindings"] == ["a.json#b c"]
@@ -291,9 +301,13 @@ def test_a_baseline_with_no_fingerprint_is_compared_through_its_blob(shop):
 
 def test_a_baseline_parses_only_the_smallest_of_a_directorys_data(shop):
     shop.write_all({f"conf/{number}.json": json.dumps([str(number) * 400_000]) for number in range(4)})
+    shop.write_all({f"conf/{name}.toml": "" for name in "wxyz"})
     shop.commit()
     shop.decide("Why", "conf/")
     (baseline,) = shop.path.glob(".haft/baselines/*")
-    assert re.findall(r'fingerprint = "1-(\w+)', baseline.read_text()) == ["json", "json", "yaml"]
+    assert re.findall(r'fingerprint = "1-(json|yaml)', baseline.read_text()) == ["json", "json", "yaml"]
+    shop.decide("Few", "conf/*.json")
+    (other,) = set(shop.path.glob(".haft/baselines/*")) - {baseline}
+    assert other.read_text().count('fingerprint = "1-json') == 4
     shop.edit("conf/3.json", "[", "[ ")
-    assert [each["change"] for each in shop.findings("modified")] == ["cosmetic"]
+    assert {each["change"] for each in shop.findings("modified")} == {"cosmetic"}

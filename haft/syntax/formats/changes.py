@@ -34,7 +34,10 @@ def changes(old: Document, new: Document, key: str = "") -> tuple[list[KeyChange
 
     Of a key that came or went, its members go without saying.
     """
-    differences = _between(old.find(key), new.find(key), keys.parse(key) or (), None)
+    olds, news = old.find(key), new.find(key)
+    if not key and len(olds) > 1 and list(map(meaning, olds)) != list(map(meaning, news)) and _is_reordered(olds, news):
+        return [KeyChange("", How.REORDERED)], 0
+    differences = _between(olds, news, keys.parse(key) or (), None)
     hidden = cache(hidden_by_neighbours)
     named: dict[tuple[object, ...], KeyChange] = {}
     for difference in islice(differences, _MOST_NAMED):
@@ -47,7 +50,21 @@ def changes(old: Document, new: Document, key: str = "") -> tuple[list[KeyChange
         change = KeyChange(keys.spell(difference.key), difference.how, before, after, line)
         # Several documents may have changed in the same way.
         named.setdefault((change.key, change.how, before, after), change)
-    return list(named.values()), sum(1 for _ in differences)
+    moves = list(islice(_moves(old, new, key), 1)) if key and len(named) < _MOST_NAMED else []
+    return [*moves, *named.values()], sum(1 for _ in differences)
+
+
+def _moves(old: Document, new: Document, key: str) -> Iterator[KeyChange]:
+    """The values of a key that now apply somewhere else. If some came or went, that says enough."""
+    olds, news = old.find(key), new.find(key)
+    if len(olds) != len(news):
+        return
+    for before, after in zip(olds, news, strict=True):
+        left, entered = old.position(before.start) + 1, new.position(after.start) + 1
+        if left != entered:
+            yield KeyChange(key, How.MOVED, str(left), str(entered), new.line(after))
+        elif list(map(meaning, old.conditions(before))) != list(map(meaning, new.conditions(after))):
+            yield KeyChange(key, How.CONDITION, line=new.line(after))
 
 
 def _between(olds: list[Value], news: list[Value], key: Key, parent: Value | None) -> Iterator[_Difference]:

@@ -17,6 +17,18 @@ from haft.syntax.languages import LARGEST
 
 _TEMPLATE = re.compile(rb"(?<!\$)\{\{|\{%|<%")
 _INDENTATION = re.compile(rb"[ \t-]*+")
+# With `|-` or `>-` a final line break is dropped.
+_BLOCK_HEADER = re.compile(rb"(?<!\S)[|>][+0-9]{0,2}[ \t]*+[#\n]")
+_START = attrgetter("start")
+# A value costs some microseconds to read, and a file can have one in every two bytes. Each comes with one of its
+# format's marks, which are counted at almost no cost. Those of HCL cost the most.
+_MARKS = {
+    Format.TOML: (b",[{=.#", 100_000),
+    Format.JSON: (b",[{", 100_000),
+    Format.YAML: (b",[{:?-#", 100_000),
+    Format.XML: (b"<=&", 100_000),
+    Format.HCL: (b",[{(=.#?!<>+-*/%&|", 40_000),
+}
 _DECLARED_ENCODING = re.compile(rb"""<\?xml\s[^>]{0,99}encoding\s*=\s*["']([^"']+)""")
 _ONE_BYTE_ENCODING = re.compile(rb"iso-8859-\d\d?|windows-125\d|us-ascii", re.IGNORECASE)
 
@@ -41,9 +53,31 @@ class Document:
         return f"{version(self.format)}:{digest(map(self._placed_meaning, values))}"
 
     def _placed_meaning(self, value: Value) -> str:
-        """Each document of a YAML file sets up something else, so it counts which one holds a value."""
-        position = bisect_right(self.roots, value.start, lo=1, key=attrgetter("start")) - 1
-        return f"{position} {meaning(value)}" if position else meaning(value)
+        """A value sets up something else in another YAML document, or under another condition."""
+        placed = " ".join(map(meaning, [*self.conditions(value), value]))
+        position = self.position(value.start)
+        return f"{position} {placed}" if position else placed
+
+    def position(self, offset: int) -> int:
+        """That of the YAML document which holds an offset, from 0."""
+        return bisect_right(self.roots, offset, lo=1, key=_START) - 1
+
+    def conditions(self, value: Value) -> list[Value]:
+        """The `Condition` attributes of the elements around a value. MSBuild applies it only where they all hold."""
+        return self._conditions.get(value.start, []) if value.name else []
+
+    @cached_property
+    def _conditions(self) -> dict[int, list[Value]]:
+        """By the start of each element and attribute that has any."""
+        found: dict[int, list[Value]] = {}
+        if self.format is not Format.XML or b"Condition" not in self.source:
+            return found
+        for holder in descend(self.roots[0].children or ()):
+            members = [member for member in holder.children or () if member.name]
+            own = [member for member in members if member.name == "@Condition"]
+            if conditions := found.get(holder.start, []) + own:
+                found |= {member.start: conditions for member in members}
+        return found
 
     def line(self, value: Value) -> int:
         """The line of a value's key, from 1."""
@@ -54,13 +88,30 @@ class Document:
         return tuple((self._line_at(start), self._line_at(end)) for start, end in _places(values))
 
     def excerpt(self, values: list[Value]) -> bytes:
-        """The text of some values, as lines. It leaves out what merely shares a line with them, such as a comma."""
+        """The text of some values, as lines. It leaves out what merely shares a line with them, such as a comma.
+
+        Merged reviews are compared by these lines alone, so they show all that the fingerprint depends on.
+        """
         pieces = []
-        for start, end in _places(values):
+        position = 0
+        conditions = {each.start: each for value in values for each in self.conditions(value)}
+        for start, end in _places([*values, *conditions.values()]):
+            if self.position(start) != position:
+                position = self.position(start)
+                pieces.append(b"--- # document %d\n" % (position + 1))
             line_start = self._line_starts[self._line_at(start) - 1]
             is_first_on_line = _INDENTATION.fullmatch(self.source, line_start, start)
             pieces.append(self.source[line_start if is_first_on_line else start : end] + b"\n")
+            if end == len(self.source) and self._ends_in_block_scalar():
+                pieces.append(b"# No line break ends this text.\n")
         return b"".join(pieces)
+
+    def _ends_in_block_scalar(self) -> bool:
+        """Whether a final line break would be part of the last value. The file is taken to have none."""
+        if self.format is not Format.YAML:
+            return False
+        *_, last = descend(self.roots[-1:])
+        return bool(_BLOCK_HEADER.search(self.source, last.start, last.end))
 
     def _line_at(self, offset: int) -> int:
         return bisect_right(self._line_starts, offset)
@@ -89,6 +140,9 @@ def read(format: Format, content: bytes) -> Document | Unread:
     # Parsers differ on whether a lone CR ends a line, so data could hide in a comment.
     if source is None or b"\r" in source or b"\0" in source:
         return Unread(Cause.ENCODING)
+    marks, most = _MARKS[format]
+    if len(source) - len(source.translate(None, marks)) > most:
+        return Unread(Cause.VALUES)
     try:
         return Document(format, source, _reader(format)(source))
     except RecursionError:

@@ -1,5 +1,6 @@
 """The tree of data that every format is read into."""
 
+import re
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from enum import StrEnum
@@ -9,6 +10,8 @@ from msgspec import Struct
 
 type Span = tuple[int, int]
 """From one offset in a file's UTF-8 to another, which is not included."""
+
+_PLAIN_DECIMAL = re.compile(r"-?(?:0|[1-9][0-9]{0,18})\.[0-9]{1,19}")
 
 
 class Kind(StrEnum):
@@ -77,6 +80,8 @@ def descend(values: Iterable[Value]) -> Iterator[Value]:
 
 def decimal(written: str) -> str:
     """One spelling for a decimal number, which loses no digit: `1.50` and `15e-1` are `1.5`."""
+    if _PLAIN_DECIMAL.fullmatch(written):
+        return written.rstrip("0").removesuffix(".")
     try:
         sign, digits, exponent = Decimal(written).as_tuple()
     except ArithmeticError:

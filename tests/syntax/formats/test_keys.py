@@ -1,8 +1,11 @@
 import pytest
 
 from haft.syntax.formats import keys, lookup
+from haft.syntax.formats.changes import changes
 from haft.syntax.formats.names import format_of
 from tests.syntax.formats.samples import SAMPLES, document
+
+CONDITION = "has another Condition"
 
 
 @pytest.mark.parametrize(
@@ -132,7 +135,8 @@ def test_the_nearest_key_is_the_one_that_was_meant(format, given, meant):
 def test_completion_offers_one_step_at_a_time():
     roots = document("yaml").roots
     assert lookup.completions(roots, "") == ["base", "spring", "jobs"]
-    assert lookup.completions(roots, "spring.") == ["spring.ttl", 'spring."cache.ttl"', "spring.debug"]
+    assert lookup.completions(roots, "spring.") == ["spring.ttl", "spring.cache.ttl", "spring.debug"]
+    assert lookup.completions(roots, "spring.cache.") == lookup.completions(roots, 'spring."ca') == ["spring.cache.ttl"]
     assert lookup.completions(roots, "jobs.build.steps[2].p") == ["jobs.build.steps[2].python"]
     assert lookup.completions(roots, "j") == ["jobs", "jobs.build"]
     assert lookup.completions(roots, "none.") == []
@@ -146,3 +150,32 @@ def test_it_counts_which_yaml_document_holds_a_key():
     first = fingerprint("cache: {ttl: 60}\n---\nprofile: prod\n")
     assert first == fingerprint("# Defaults\ncache: {ttl: 60}\n") == fingerprint("cache: {ttl: 60}\n---\nprofile: x\n")
     assert first != fingerprint("profile: dev\n---\ncache: {ttl: 60}\n")
+
+
+@pytest.mark.parametrize(
+    ("format", "key", "before", "after", "remark"),
+    [
+        ("yaml", "a", "a: 1\n---\nb: 2\n", "b: 2\n---\na: 1\n", "moved from document 1 to 2"),
+        ("yaml", "", "a: 1\n---\nb: 2\n", "b: 2\n---\na: 1\n", "reordered"),
+        ("yaml", "a", "a: |\n  x", "a: |\n  x\n", r'"x" -> "x\n"'),
+        ("xml", "p.g.a", "<p><g Condition='x'><a/></g><g/></p>", "<p><g Condition='x'/><g><a/></g></p>", CONDITION),
+        (
+            "xml",
+            "p.g.a.@v",
+            "<p><g Condition='x'><a v=''/></g></p>",
+            "<p><g Condition='y'><a v=''/></g></p>",
+            CONDITION,
+        ),
+    ],
+)
+def test_a_change_outside_a_keys_text_shows_in_its_lines_and_its_finding(format, key, before, after, remark):
+    """Merged reviews and `diff` have only the lines."""
+    old, new = document(format, before), document(format, after)
+    assert old.fingerprint(old.find(key)) != new.fingerprint(new.find(key))
+    assert old.excerpt(old.find(key)) != new.excerpt(new.find(key))
+    assert [change.remark for change in changes(old, new, key)[0]] == [remark]
+
+
+def test_a_condition_on_another_element_does_not_count():
+    old, new = (document("xml", f"<p><g Condition='{test}'/><g><a/></g></p>") for test in "xy")
+    assert old.fingerprint(old.find("p.g.a")) == new.fingerprint(new.find("p.g.a"))

@@ -8,6 +8,7 @@ from haft.syntax.formats.unread import Unread
 from tests.syntax.formats.samples import document
 
 MANY = 100_000
+DEEP = 90_000
 LAUGHS = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n},' * 9}]\n" for n in range(30))
 MERGES = "a0: &a0 {x: 1}\n" + "".join(f"a{n + 1}: &a{n + 1} {{<<: [*a{n}, *a{n}]}}\n" for n in range(40))
 CHAIN = "a0: &a0 x\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}]\n" for n in range(200))
@@ -33,14 +34,21 @@ UNREAD = {
     ],
     "encoding": [("toml", b"a = '\xe9'"), ("yaml", "# c\ra: 1"), ("yaml", "# c\u2028a: 1"), ("json", "[]\0")],
     "size": [("json", "[" + "1," * 600_000 + "1]")],
+    "values": [
+        *((format, "a=[" + "1," * MANY + "]") for format in ("toml", "hcl")),
+        ("hcl", "a=" + "1+" * MANY + "1"),
+        ("json", "[" + "1," * MANY + "1]"),
+        ("yaml", "-\n" * 2 * MANY),
+        ("xml", "<a>" + "<b/>" * MANY + "</a>"),
+    ],
     "nesting": [
-        ("toml", "a = " + "[" * MANY),
-        ("toml", "a." * MANY + "a = 1"),
-        ("json", "[" * MANY + "]" * MANY),
+        ("toml", "a = " + "[" * DEEP),
+        ("toml", "a." * DEEP + "a = 1"),
+        ("json", "[" * DEEP + "]" * DEEP),
         ("json", "[" * 90 + "]" * 90),
-        ("yaml", "[" * MANY),
+        ("yaml", "[" * DEEP),
         ("yaml", CHAIN),
-        ("xml", "<a>" * MANY),
+        ("xml", "<a>" * DEEP),
         ("hcl", "a = " + "[" * 5000 + "]" * 5000),
         ("hcl", "a = " + "f(" * 5000 + ")" * 5000),
         ("hcl", "a {\n" * 100 + "}\n" * 100),
