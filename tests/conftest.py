@@ -1,25 +1,35 @@
+import gc
 import os
 import shutil
 import sys
 import tempfile
-from contextlib import closing
+from contextlib import closing, suppress
 
 import pytest
 
 from tests import needs
 from tests.forks.client import Forks
-from tests.sandbox import Sandbox
+from tests.sandbox import Forking, Sandbox
 
-# The tests of the client, the hooks, installation and faults. How a process starts is part of what they test.
+# The tests of the client, of installation, and of faults that hit a process.
+# How a process starts is part of what they test.
 REAL_STARTS = (
     "tests/daemon/test_lifecycle.py",
     "tests/daemon/test_protocol.py",
     "tests/daemon/test_systemd.py",
-    "tests/faults",
-    "tests/team/test_hook_managers.py",
-    "tests/team/test_hooks.py",
+    "tests/faults/test_clock_jump.py",
+    "tests/faults/test_daemon_killed_or_paused.py",
+    "tests/faults/test_full_or_read_only_disk.py",
+    "tests/faults/test_killed_while_parsing.py",
+    "tests/faults/test_lost_events.py",
+    "tests/faults/test_many_clients.py",
+    "tests/faults/test_upgrade.py",
     "tests/test_installed.py",
 )
+# In these, a hook or a script starts haft for real. Only the test's own commands are forked.
+REAL_HOOKS = ("tests/faults", "tests/team/test_hook_managers.py", "tests/team/test_hooks.py")
+# A disk reuses inodes and a file system in memory does not, which matters to these.
+ON_DISK = ("tests/faults/test_repository_moved.py",)
 # These hold the longest tests. They go first, so that no worker is still busy with one when the others have finished.
 LONGEST = (
     "tests/daemon/test_freshness.py",
@@ -45,6 +55,11 @@ def pytest_xdist_auto_num_workers():
 
 def pytest_collection_modifyitems(items):
     items.sort(key=lambda item: not _is_under(item, LONGEST))
+
+
+def pytest_collection_finish():
+    """What has been collected lives to the end, so the garbage collector need not walk it again and again."""
+    gc.freeze()
 
 
 def _is_under(test, paths):
@@ -73,8 +88,24 @@ def _fail_if_skipped(report, config):
     return report
 
 
-def _starts_for_real(request):
-    return _is_under(request.node, REAL_STARTS) or bool(request.node.get_closest_marker("real_starts"))
+def _what_is_forked(test):
+    if _is_under(test, REAL_STARTS) or test.get_closest_marker("real_starts"):
+        return Forking.SETUP
+    if _is_under(test, REAL_HOOKS):
+        return Forking.COMMANDS
+    return Forking.ALL
+
+
+def _place_for(test):
+    """A file system in memory is faster, if there is one that has room and lets programs run. None means TMPDIR."""
+    if "TMPDIR" in os.environ or _is_under(test, ON_DISK):
+        return None
+    with suppress(OSError):
+        memory = os.statvfs("/dev/shm")
+        has_room = memory.f_bavail * memory.f_frsize > 2 << 30
+        if has_room and not memory.f_flag & os.ST_NOEXEC:
+            return "/dev/shm"
+    return None
 
 
 @pytest.fixture(scope="session")
@@ -89,8 +120,8 @@ def sandbox(request):
     if sys.platform == "linux" and not request.config.getoption("--real-starts"):
         forks = request.getfixturevalue("forks")
     # pytest's own directories are too deep for a socket's path.
-    directory = tempfile.mkdtemp(prefix="haft-")
-    made = Sandbox(directory, forks=forks, real_starts=_starts_for_real(request))
+    directory = tempfile.mkdtemp(prefix="haft-", dir=_place_for(request.node))
+    made = Sandbox(directory, forks=forks, forking=_what_is_forked(request.node))
     made.add_programs(needs.programs(needs.marked(request.node)))
     yield made
     made.close()

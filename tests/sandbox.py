@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import time
+from enum import Enum, auto
 from functools import cache
 from pathlib import Path
 
@@ -17,15 +18,25 @@ REAL_START = {SERVERS: None}
 """As the `env` of a command, this starts it anew where it would be forked."""
 
 
+class Forking(Enum):
+    """Which haft processes are forks."""
+
+    ALL = auto()
+    COMMANDS = auto()
+    """Those that the test runs itself, and not those of a hook or a script."""
+    SETUP = auto()
+    """Those that set a test up, watch the daemon or give the expected answer."""
+
+
 class Sandbox:
     """A HOME, a git identity and a place for a daemon's socket. The daemon is off until `use_daemon`.
 
-    With `forks`, a haft process is forked wherever that does what a real start would. With `real_starts` as well, only
-    the commands that set a test up, watch the daemon or give the expected answer are forked.
+    With `forks`, a haft process is forked wherever that does what a real start would, as far as `forking` allows.
     """
 
-    def __init__(self, directory, scripts=None, forks=None, real_starts=False):
+    def __init__(self, directory, scripts=None, forks=None, forking=Forking.ALL):
         self.forks = forks
+        self.forking = forking
         self.directory = Path(directory).resolve()
         self.scripts = Path(scripts or Path(sys.executable).parent)
         self.home = self.directory / "home"
@@ -34,6 +45,7 @@ class Sandbox:
             "[user]\nname = Tester\nemail = tester@example.com\n"
             "[init]\ndefaultBranch = main\n[gc]\nauto = 0\n[maintenance]\nauto = false\n"
             '[protocol "file"]\nallow = always\n'
+            f"[init]\ntemplateDir = {self._template()}\n"
         )
         self.env = {
             "HOME": str(self.home),
@@ -44,9 +56,17 @@ class Sandbox:
             "HAFT_DAEMON": "off",
             "HAFT_DEBUG": "1",
         }
-        if forks and not real_starts:
+        if forks and forking is Forking.ALL:
             self.env |= forks.env
         self.top = Repo(self, self.directory)
+
+    def _template(self):
+        """What git puts in a new repository, without the sample hooks, which are most of its files."""
+        template = self.home / ".git-template"
+        for name in ("hooks", "info"):
+            (template / name).mkdir(parents=True)
+        (template / "info/exclude").touch()
+        return template
 
     def add_programs(self, paths):
         """Put these programs on the PATH, ahead of the system's own."""
@@ -89,7 +109,8 @@ class Sandbox:
         return self.top.json("daemon", "start", *options)["pid"]
 
     def daemon_status(self):
-        return self.top.json("daemon", "status", env=self.forked)
+        # A preloaded library would rule out a fork.
+        return self.top.json("daemon", "status", env=self.forked | {"LD_PRELOAD": None})
 
     @property
     def daemon_directory(self):
@@ -110,7 +131,8 @@ class Repo:
     def run(self, *words, status=0, env=None, cwd="", **options):
         merged = {name: value for name, value in (self.sandbox.env | (env or {})).items() if value is not None}
         done = None
-        if self.sandbox.forks and not options:
+        # A fork always has a session of its own.
+        if self.sandbox.forks and options.keys() <= {"start_new_session"}:
             done = self.sandbox.forks.run(words, self.path / cwd, merged)
         if done is None:
             done = subprocess.run(
@@ -129,8 +151,10 @@ class Repo:
     def git(self, *words, **options):
         return self.run("git", *words, **options).stdout
 
-    def haft(self, *words, **options):
-        return self.run(str(self.sandbox.scripts / "haft"), *words, **options)
+    def haft(self, *words, env=None, **options):
+        if self.sandbox.forking is Forking.COMMANDS:
+            env = self.sandbox.forked | (env or {})
+        return self.run(str(self.sandbox.scripts / "haft"), *words, env=env, **options)
 
     def json(self, *words, status=None, **options):
         done = self.haft(*words, "--json", status=status, **options)
@@ -242,7 +266,11 @@ def evidence(decision, verdict="supports", level=3, kind="test", extra=""):
 def eventually(condition):
     """Wait for something that another process does. The limit only keeps a broken test from hanging."""
     deadline = time.monotonic() + 60
-    while not (result := condition()):
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.05)
-    return result
+    while True:
+        asked = time.monotonic()
+        if result := condition():
+            return result
+        now = time.monotonic()
+        assert now < deadline, "it never happened"
+        # A condition that runs a command is asked less often, to leave the cores to what it waits for.
+        time.sleep(min(0.02 + 2 * (now - asked), 0.25))

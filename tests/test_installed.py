@@ -1,6 +1,7 @@
 """haft as a user installs it, away from this checkout."""
 
 import shutil
+import sysconfig
 
 import pytest
 
@@ -21,7 +22,12 @@ def test_the_loop_runs_from_an_installation(sandbox, repo, source, folder):
             shutil.copytree(PROJECT / name, origin.path / name, ignore=shutil.ignore_patterns("__pycache__"))
         origin.commit()
         package = f"git+{origin.path.as_uri()}"
-    sandbox.scripts = install(sandbox.directory / folder, package, compiled=False)
+    # The wheel shows that the declared dependencies are enough, so the other installation can borrow them.
+    borrows = source == "git"
+    sandbox.scripts = install(sandbox.directory / folder, package, *["--no-deps"] * borrows, compiled=False)
+    if borrows:
+        (packages,) = sandbox.directory.glob(f"{folder}/lib/*/site-packages")
+        (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
     sandbox.env |= {"PATH": sandbox.env["PATH"].partition(":")[2], "HAFT_DAEMON": ""}
     assert list(sandbox.directory.glob(f"{folder}/lib/*/site-packages/haft/py.typed"))
     assert repo.run(str(sandbox.scripts / "haft-cli"), "--version").stdout == f"haft {__version__}\n"

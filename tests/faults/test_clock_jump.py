@@ -94,4 +94,4 @@ def test_scheduled_scans_follow_it_both_ways(sandbox, due, set_clock, daemon):
     daemon.terminate()
     daemon.wait()
     set_clock("2030-01-01")
-    assert rows(sandbox)[0]["overdue"]
+    assert sandbox.top.json("repos", "list", env=OFF)["repos"][0]["overdue"]

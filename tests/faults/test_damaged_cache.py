@@ -5,7 +5,7 @@ import pytest
 
 from tests.daemon.clients import ask, errors, truth
 from tests.repos.test_scans import drift, mirror, scan
-from tests.sandbox import record
+from tests.sandbox import REAL_START, record
 
 _HEAD = 32
 """Bytes at the start, where a file may have its seal, which a flip spares."""
@@ -64,7 +64,7 @@ def test_every_cache_file_of_a_work_tree(sandbox, cached):
     expected, cache = truth(cached, "status", "--json"), cached.path / ".git/haft"
     files = files_in(cache)
     for name in damaged(files):
-        assert cached.haft("status", "--json").stdout == expected, name
+        assert cached.haft("status", "--json", env=REAL_START).stdout == expected, name
     for _ in damaged(files):
         pass
     sandbox.use_daemon()

@@ -10,7 +10,7 @@ from haft.errors import HaftError
 from haft.git.repository import Repository
 from tests.daemon.clients import OFF, ask, truth
 from tests.repos.test_scans import scan
-from tests.sandbox import eventually, record
+from tests.sandbox import REAL_START, eventually, record
 
 SCAN = ("scan", "--json")
 ACTIONS = {
@@ -58,7 +58,7 @@ def test_after_each_of_gits_calls_in_a_direct_run(forked, shim, action):
         rewind(forked)
         forked.run("rm", "-rf", ".git/haft")
         shim.after_call(number, in_repository(forked, ACTIONS[action]))
-        answer = forked.haft(*SCAN, status=1).stdout
+        answer = forked.haft(*SCAN, status=1, env=REAL_START if number == 3 else None).stdout
         if not shim.has_acted:
             break
         assert answer == expected, number

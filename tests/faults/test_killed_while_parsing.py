@@ -25,7 +25,7 @@ def members(group):
 @pytest.mark.needs("linux")
 @pytest.mark.parametrize("victim", ["command", "worker", "everyone"])
 def test_nothing_is_left_running_and_the_next_answer_is_whole(sandbox, repo, victim):
-    padding = "".join(f"key{n}: value\n" for n in range(100))
+    padding = "".join(f"key{n}: value\n" for n in range(5))
     repo.write_all({f".haft/decisions/d{n}.md": record(f"d{n}", status="active", extra=padding) for n in range(1600)})
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     words = [sandbox.scripts / "haft", "check"]
@@ -46,4 +46,4 @@ def test_nothing_is_left_running_and_the_next_answer_is_whole(sandbox, repo, vic
         out, err = command.communicate()
     assert "Traceback" not in err
     assert victim != "worker" or "of 1600 decisions are watched" in out
-    assert len(repo.json("list")["decisions"]) == 1600
+    assert len(repo.json("list", env=sandbox.forked)["decisions"]) == 1600

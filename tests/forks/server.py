@@ -50,6 +50,7 @@ def preload():
                 with suppress(Exception):
                     getattr(module, attribute)
     prepare_decoders(import_module("msgspec"))
+    prepare_grammars()
     sys.meta_path.remove(_LeftOut)
     sys.modules["haft.processes"].spawn_detached = spawn_detached
     assert threading.active_count() == 1, "importing haft started a thread, which a fork would lose"
@@ -64,6 +65,11 @@ def prepare_decoders(msgspec):
         kinds += kind.__subclasses__()
         with suppress(Exception):
             msgspec.msgpack.Decoder(kind)
+
+
+def prepare_grammars():
+    """Nearly every command of the tests parses Python, and indexing a grammar takes longer than that."""
+    import_module("haft.syntax.grammar").load("python")
 
 
 def lazy_names(module):

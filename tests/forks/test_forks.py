@@ -16,12 +16,18 @@ from tests.sandbox import PROJECT, eventually
 
 pytestmark = pytest.mark.needs("linux")
 
+# Each module gets a fork of a process that has imported the common libraries and nothing of haft.
 IMPORT_ALONE = """
-import importlib, sys, types
-module = importlib.import_module(sys.argv[1])
-for name, value in list(vars(module).items()):
-    if isinstance(value, types.LazyImportType):
-        getattr(module, name)
+import importlib, os, sys, types
+import click, dataclasses, json, logging, msgspec, pathlib, pygit2, subprocess, tempfile, yaml
+for module_name in sys.argv[1:]:
+    if not os.fork():
+        module = importlib.import_module(module_name)
+        for name, value in list(vars(module).items()):
+            if isinstance(value, types.LazyImportType):
+                getattr(module, name)
+        os._exit(0)
+    assert os.wait()[1] == 0, module_name
 """
 
 
@@ -107,7 +113,8 @@ def test_a_variable_that_is_read_at_the_start_rules_out_a_fork(sandbox, forks, v
     assert forks.run(words, PROJECT, sandbox.env | forks.env | {variable: "0"}) is None
 
 
-@pytest.mark.parametrize("module", [found.name for found in pkgutil.iter_modules(commands.__path__)])
-def test_a_commands_module_imports_in_a_new_process(sandbox, module):
+def test_each_commands_module_can_be_the_first_import(sandbox):
     """An import cycle shows only for some first imports, and the fork server always takes the same order."""
-    sandbox.top.run(sys.executable, "-P", "-c", IMPORT_ALONE, f"{commands.__name__}.{module}")
+    modules = [found.name for found in pkgutil.iter_modules(commands.__path__, f"{commands.__name__}.")]
+    assert modules
+    sandbox.top.run(sys.executable, "-P", "-c", IMPORT_ALONE, *modules)

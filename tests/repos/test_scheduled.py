@@ -10,7 +10,9 @@ from tests.sandbox import eventually
 
 
 def rows(sandbox):
-    return sandbox.top.json("repos", "list", env={"HAFT_DAEMON": "off"})["repos"]
+    """What the scans have stored. A preloaded library would rule out a fork."""
+    env = sandbox.forked | {"HAFT_DAEMON": "off", "LD_PRELOAD": None}
+    return sandbox.top.json("repos", "list", env=env)["repos"]
 
 
 def await_scans(sandbox, number=2):

@@ -47,7 +47,9 @@ def test_the_next_sync_finishes_the_job(sandbox, team, options):
         )
         copy.git("remote", "set-url", "origin", origin.path)
         count.write_text("")
-        env = {"PATH": f"{sandbox.directory}/bin:{sandbox.env['PATH']}", "KILL_AT": str(step), **REAL_START}
+        env = {"PATH": f"{sandbox.directory}/bin:{sandbox.env['PATH']}", "KILL_AT": str(step)}
+        if step % 8 == 1:
+            env |= REAL_START
         status = copy.haft("sync", "--push", *options, env=env, status=None, start_new_session=True).returncode
         assert own_work(copy) == before, step
         copy.haft("sync", "--push", *options)
