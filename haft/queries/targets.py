@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable
 
-from haft.drift.bindings import keys_among, parse, spell
+from haft.drift.bindings import Binding, keys_among, parse, spell
 from haft.drift.subjects import found_in, path_of, split
 from haft.engine.workspace import Workspace
 from haft.errors import HaftError
@@ -70,20 +70,28 @@ def _bound_paths(workspace: Workspace, directory: str, target: str) -> dict[str,
         if comparison := workspace.comparisons.get(name):
             meaning = comparison.meaning(path)
             covered = {
-                key
-                for key in comparison.covered
-                if meaning.covers(path_of(key)) and meaning.symbol in {"", split(key)[1]}
+                key for key in comparison.covered if meaning.covers(path_of(key)) and _names(meaning, split(key)[1])
             }
             if covered or any(parse(each).name == path for each in comparison.decision.bindings):
                 found[name] = covered
     # A move can be named by where it went.
     for finding in explain.with_moves(workspace, workspace.report.findings()):
-        if finding.drift.moved_to and finding.decision and is_within(finding.drift.moved_to, path):
+        if not (moved_to := finding.drift.moved_to) or not finding.decision:
+            continue
+        if is_within(moved_to, path) or spell(moved_to, finding.drift.moved_as or finding.symbol or "") == path:
             found.setdefault(finding.decision, set()).add(found_in(finding))
     return found
 
 
+def _names(target: Binding, symbol: str) -> bool:
+    """A key stands for the bound keys below it too. One above it is not meant, since more of that may have changed."""
+    if target.is_key and len(target.symbol) < len(symbol):
+        return target.overlaps(symbol)
+    return target.symbol in {"", symbol}
+
+
 def _decision_named(workspace: Workspace, directory: str, target: str) -> Decision:
-    if target not in workspace.cases and ("/" in target or os.path.lexists(os.path.join(directory, target))):
+    is_path = "/" in target or parse(target).is_key or os.path.lexists(os.path.join(directory, target))
+    if target not in workspace.cases and is_path:
         raise HaftError(f"no implemented decision has a baseline for {target}", "See what governs it with `haft why`")
     return workspace.catalog.find_decision(target)

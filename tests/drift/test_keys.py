@@ -165,6 +165,17 @@ def test_why_follows_keys_up_and_down(shop):
     assert shop.json("why", "data.yaml#jobs.build.steps[1]")["decisions"] == []
 
 
+def test_a_key_names_the_bound_keys_below_it_and_one_that_moved_there(shop):
+    shop.decide("Why", "conf/app.yml#cache.ttl", "conf/app.yml#log")
+    shop.commit()
+    shop.write("conf/app.yml", "cache:\n  ttl: 61\nall:\n  log: info\n")
+    assert "has a baseline for" in shop.refuses("accept", "app.yml#cache.ttl.x", "--reason", "Meant", cwd="conf")
+    shop.haft("accept", "conf/app.yml#cache", "--reason", "Meant")
+    assert [each["symbol"] for each in shop.errors()] == ["log"]
+    shop.haft("accept", "conf/app.yml#all.log", "--reason", "Moved")
+    assert shop.errors() == []
+
+
 def test_a_shallow_clone_needs_no_old_version(shop):
     shop.decide("Why", "conf/app.yml#cache.ttl", "data.toml")
     shop.commit()

@@ -93,3 +93,18 @@ def test_no_change_that_another_parser_sees_is_called_cosmetic(format):
             seen += 1
             assert judges.miss(before, text, old_data, new_data) is None, text
     assert seen > 40
+
+
+@pytest.mark.parametrize(
+    ("format", "text"),
+    [
+        ("xml", "<dict><key>Password</key><string>%s</string></dict>"),
+        ("yaml", "args: [--password, %s]"),
+        ("yaml", "id: 0123456789abcdef%s"),
+        ("yaml", "github: ghp_%s"),
+        ("yaml", "SENTRY_DSN: %s"),
+    ],
+)
+def test_a_secret_is_known_by_its_form_or_by_the_item_before_it(format, text):
+    (change,), _ = changes(document(format, text % "a"), document(format, text % "b"))
+    assert (change.old, change.new) == (None, None)
