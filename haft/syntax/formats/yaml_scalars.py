@@ -26,6 +26,8 @@ _TYPED = re.compile(
     | [-+]?0[bxo][0-9a-fA-F_]+
     | [-+]?(?: [0-9][0-9_]*+(?::[0-5]?[0-9])*+(?:\.[0-9_]*+)? | \.[0-9_]++ )(?:[eE][-+]?[0-9]+)?
     | [0-9]{4}-[0-9]{1,2}-[0-9]{1,2}(?:[Tt\ \t][-+0-9:.Z\ \t]+)?
+    # Ruby reads a symbol, a number with commas, and these words in any case.
+    | :.+ | [-+]?[0-9][0-9,_]*+(?:\.[0-9]*+)? | (?i: true|false|null|yes|no|on|off )
     # A template engine may put a value of any type here.
     | .*?(?: (?<!\$)\{\{ | <% ).*
     """,

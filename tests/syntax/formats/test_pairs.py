@@ -84,6 +84,7 @@ MATERIAL = {
             (f"a: {word}", f"a: '{word}'")
             for word in ["no", "y", "On", "010", "1.10", "0o7", "1_000", "1:30", "1e3", "2027-01-02", "~", ".inf", "<<"]
         ),
+        *((f"a: {word}", f"a: '{word}'") for word in [":debug", "1,000", "tRue"]),
         ("a: 3.10", "a: 3.1"),
         ("a: 010", "a: 10"),
         ("a: yes", "a: true"),
