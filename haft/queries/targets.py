@@ -45,8 +45,9 @@ def with_quotes(workspace: Workspace, binding: str) -> str:
     bound = (each for decision in decisions for each in keys_among(decision.bindings) if each.root == path)
     known = {keys.parse(each.symbol) for each in bound}
     if version and (document := workspace.contents.data.document(path, version)):
-        known |= {key for key, _ in lookup.starting_with(document.roots, typed)}
-    meant = [key for key in known if key and keys.unquoted(key) == typed]
+        known |= {key for key, _ in lookup.starting_with(document.roots, typed.replace('"', ""))}
+    # What was typed has been respelled, which quotes a name with a space in it.
+    meant = [key for key in known if key and keys.respell(keys.unquoted(key)) == typed]
     return spell(path, keys.spell(meant[0])) if len(meant) == 1 else binding
 
 

@@ -130,6 +130,8 @@ def test_any_name_can_be_bound_from_any_directory(shop, name):
 
 
 def test_the_quotes_that_a_shell_removes_are_put_back(shop):
+    shop.write("ui.json", '{"a b": {"c.d": 1}}')
+    assert shop.decision(shop.decide("Why", "ui.json#a b.c.d"))["bindings"] == ['ui.json#"a b"."c.d"']
     typed = "data.yaml#spring.cache.ttl"
     decision = shop.decide("Why", typed)
     assert [each["id"] for each in shop.json("why", typed)["decisions"]] == [decision]
