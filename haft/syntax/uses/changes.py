@@ -7,15 +7,16 @@ from typing import NamedTuple
 
 from haft.syntax.uses.dialect import CALL, INSTANCE, MARKS, SELF, UNKNOWN, Path, Role
 from haft.syntax.uses.effects import Effect
-from haft.syntax.uses.mentions import Facts, Write
+from haft.syntax.uses.mentions import Facts, Handover, Write
 from haft.syntax.uses.names import Names, is_constructor
 from haft.syntax.uses.paths import leading_names
-from haft.syntax.uses.slices import slice_of
+from haft.syntax.uses.slices import part_of, slice_of
 from haft.syntax.uses.units import Unit
 
 _VALUES = frozenset({Role.VARIABLE, Role.OBJECT})
 _ALSO_CONSTRUCT = frozenset({"__new__", "__post_init__", "{init}"})
 _MOST_ALIASES = 8
+_MOST_PASSED_ON = 50
 
 
 class Reach(IntEnum):
@@ -26,6 +27,8 @@ class Reach(IntEnum):
 
     TEXT = auto()
     """The unit is covered, and nothing that it uses."""
+    VALUES = auto()
+    """The constants and variables that it reads are covered too, and no function that it calls."""
     SURE = auto()
     """What it uses is covered too, as far as that takes no further guess."""
     ALL = auto()
@@ -57,6 +60,7 @@ class Changes:
         self._index = cache(self._build_index)
         self._of_unit = cache(lambda unit: list(self._resolve_all(unit)))
         self._slice = cache(lambda function, statement: slice_of(function, names.facts(function), statement))
+        self._statement = cache(lambda function, statement: part_of(function, names.facts(function), [statement]))
         self._aliases = cache(self._find_aliases)
         self.callers = cache(lambda function: list(self._callers(function)))
 
@@ -98,9 +102,7 @@ class Changes:
         """None if the change is not to be covered. `is_itself` is whether it changes the bound symbol or a part."""
         names, write = self._names, change.write
         if not is_bound and self._is_state(change):
-            # What other methods put into an object is data. A new value for the member itself may be more than that.
-            is_replaced = write.effect is Effect.ASSIGNS and write.path[-1] == change.target[-1] and write.is_store
-            return Reach.TEXT if is_replaced else None
+            return _reach_of_state(change)
         roles = names.roles(change.target)
         is_member = len(change.target) > 1 and not roles
         is_value = is_member or bool(roles & _VALUES)
@@ -109,7 +111,7 @@ class Changes:
                 return Reach.ALL
             case Effect.EXPORTS:
                 return Reach.ALL if is_bound else None
-            case Effect.MUTATES:
+            case Effect.FILLS | Effect.MUTATES:
                 # In a function, `os.remove(path)` changes a file and not `os`.
                 return Reach.ALL if is_value or write.at_load or is_itself else None
         if any(names.facts(unit).is_scalar for unit in names.definitions.get(change.target, ())):
@@ -132,7 +134,10 @@ class Changes:
         unit, statement = change.unit, change.write.statement
         if unit.role is not Role.FUNCTION or (change.write.at_load and not statement):
             return Changer(unit, reach, change.target)
-        alone = self._slice(unit, statement) if statement else unit
+        if statement and reach is Reach.VALUES and not _replaces(change):
+            alone = self._statement(unit, statement)
+        else:
+            alone = self._slice(unit, statement) if statement else unit
         return Changer(alone, reach, change.target, unit)
 
     def _through_aliases(self, path: Path) -> Iterator[Changer]:
@@ -196,11 +201,44 @@ class Changes:
 
     def _resolve_all(self, unit: Unit) -> Iterator[Change]:
         defined = set(unit.names)
-        for write in dict.fromkeys((*self._names.facts(unit).writes, *unit.writes)):
+        facts = self._names.facts(unit)
+        handed = (each.write for each in facts.handovers if self._is_changed_by_callee(unit, each))
+        for write in dict.fromkeys((*facts.writes, *unit.writes, *handed)):
             targets = self._places(unit, write.path, at_load=write.at_load)
             # To define a name is not to change it, nor its namesake in a scope further out.
             if targets and not (write.effect is Effect.ASSIGNS and targets[0] in defined):
                 yield from (Change(unit, write, target) for target in targets)
+
+    def _is_changed_by_callee(self, caller: Unit, handover: Handover) -> bool:
+        """Whether a function of this file changes an argument, or passes it on to one that does."""
+        pending = [(caller, handover)]
+        seen: set[int] = set()
+        for unit, (write, callee, slot) in pending:
+            for function in self._functions(unit, callee, at_load=write.at_load):
+                parameters = self._names.facts(function).parameters
+                if isinstance(slot, int):
+                    # The last one may take any number of arguments.
+                    taking = parameters[slot : slot + 1] or parameters[-1:]
+                else:
+                    taking = [each for each in parameters if each.name == slot]
+                for parameter in taking:
+                    if parameter.is_changed:
+                        return True
+                    if id(parameter) not in seen and len(seen) < _MOST_PASSED_ON:
+                        seen.add(id(parameter))
+                        pending += [(function, each) for each in parameter.handovers]
+        return False
+
+    def _functions(self, unit: Unit, callee: Path, *, at_load: bool) -> list[Unit]:
+        """The definitions that a call may run."""
+        names, word = self._names, callee[-1]
+        if len(callee) == 1:
+            found = names.lookup(word, unit.scope, at_load=at_load)
+        elif Role.IMPORT in names.roles(callee[:1]):
+            found = []
+        else:
+            found = [name for name in names.ending_in.get(word, ()) if len(name) > 1]
+        return [each for name in found for each in names.definitions.get(name, ())]
 
     def _members(self, owner: Path, members: Path) -> list[Path]:
         """A member of an object is one of its type, and of each base that declares it."""
@@ -236,6 +274,18 @@ class Changes:
         if last and not is_import and not any(names.is_known(name) for name in found if name[-1] == last):
             found.append((UNKNOWN, last))
         return found
+
+
+def _replaces(change: Change) -> bool:
+    """Whether it gives a member a new value, and does not just add to it or put something into it."""
+    write = change.write
+    return write.effect is Effect.ASSIGNS and write.is_store and write.path[-1] == change.target[-1]
+
+
+def _reach_of_state(change: Change) -> Reach | None:
+    """The methods of a class all change its fields, so to follow their calls would be to cover the whole class."""
+    is_sure = change.write.effect in {Effect.ASSIGNS, Effect.FILLS} and change.target[0] != UNKNOWN
+    return Reach.VALUES if is_sure or _replaces(change) else None
 
 
 def _held(path: Path) -> Path:

@@ -118,6 +118,8 @@ class _Closure:
             self._labels[unit] = min(cover.label, self._labels.get(unit, cover.label))
         if reach is Reach.TEXT:
             return []
+        if reach is Reach.VALUES:
+            return self._goals.values_of(unit)
         following = list(self._goals.of_unit(unit))
         for outer in unit.around:
             if not _is_header(outer):

@@ -89,6 +89,8 @@ class Dialect:
     """The names of the members that making an object runs. `{}` is the name of its type."""
     synonyms: Mapping[str, str] = field(default_factory=dict)
     """Members that run another, as Ruby's `new` runs `initialize`."""
+    merely_named: Mapping[str, Callable[[Node], Iterable[Node]]] = field(default_factory=dict)
+    """In a dynamic language, the parts of a node where a class is no value that something may call."""
 
     # Where a name is local.
     functions: frozenset[str] = frozenset()

@@ -8,8 +8,10 @@ class Effect(Enum):
     """How sure it is that a statement changes something. `names` says for what each counts."""
 
     ASSIGNS = auto()
+    FILLS = auto()
+    """It calls a method that changes a collection, such as `append`, or a function that is seen to change it."""
     MUTATES = auto()
-    """It calls a method with a name such as `append`."""
+    """It calls a method whose name only starts like one of those, such as `update_index`."""
     CALLS = auto()
     """It calls any other method, and has no use for the result."""
     PASSES = auto()
@@ -96,6 +98,9 @@ _MUTATING_VERBS = [
 ]
 # A verb may start a longer name, as in `addAll` and `push_back`. A Ruby method that ends in `!` changes its receiver.
 _MUTATING_METHOD = re.compile(rf"(?i:{'|'.join(_MUTATING_VERBS)})(?![a-z])|\w+(?:!|_mut)$")
+_COLLECTION_METHOD = re.compile(
+    rf"(?i:(?:{'|'.join(_MUTATING_VERBS)})_?(?:all|at|back|front|first|last|range|if|if_?absent|nowait)?)|\w+!"
+)
 
 _MUTATING_FUNCTIONS = frozenset(
     [
@@ -195,6 +200,11 @@ _ACCESSORS = frozenset(
 
 def mutates_receiver(method: str) -> bool:
     return _MUTATING_METHOD.match(method) is not None
+
+
+def change_by(method: str) -> Effect:
+    """How sure it is that a method for which `mutates_receiver` holds does so."""
+    return Effect.FILLS if _COLLECTION_METHOD.fullmatch(method) else Effect.MUTATES
 
 
 def mutates_first_argument(function: str) -> bool:

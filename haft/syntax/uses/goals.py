@@ -9,7 +9,7 @@ from functools import cache
 from typing import NamedTuple
 
 from haft.syntax.uses.changes import Changes, Reach
-from haft.syntax.uses.dialect import CALL, CONTAINERS, INSTANCE, MARKS, SELF, SUPER, UNKNOWN, Path, Role
+from haft.syntax.uses.dialect import CALL, CONTAINERS, INSTANCE, ITEM, MARKS, SELF, SUPER, UNKNOWN, Path, Role
 from haft.syntax.uses.mentions import Mention
 from haft.syntax.uses.model import OPEN
 from haft.syntax.uses.names import Names, is_constructor
@@ -18,6 +18,7 @@ from haft.syntax.uses.units import Unit
 
 _LONGEST = 12
 """The steps of a path after so many are looked up by their names alone."""
+_ENUM_ENDINGS = ("Enum", "Flag")
 _LONGEST_THROUGH_ALIAS = 4
 """Aliases can form cycles, which would make ever longer paths."""
 
@@ -77,6 +78,18 @@ class Goals:
             steps += [step for base in unit.bases for step in self.of_mention(unit, Mention(base, 0, True))]
         return list(dict.fromkeys(steps))
 
+    def values_of(self, unit: Unit) -> list[Step]:
+        """The steps to the constants and variables that a unit reads by name. The fields of an object are none."""
+        names = self.names
+        found: list[Step] = []
+        for goal in self.of_unit(unit):
+            if isinstance(goal, Goal) and goal.aim is Aim.READ and not {CALL, INSTANCE}.intersection(goal.rest):
+                whole = (*goal.name, *leading_names(goal.rest))
+                parts = (whole[:length] for length in range(len(goal.name), len(whole) + 1))
+                if any(names.roles(part) & {Role.VARIABLE, Role.MACRO} for part in parts):
+                    found.append(goal)
+        return found
+
     def distinct(self, unit: Unit) -> list[Mention]:
         return list(dict.fromkeys(mention._replace(at=0) for mention in self.names.facts(unit).mentions))
 
@@ -100,6 +113,9 @@ class Goals:
         else:
             found = names.lookup(start, unit.scope, at_load=mention.at_load)
             yield from (Goal(aim, name, rest) for name in found)
+            if mention.is_value and rest[len(leading_names(rest)) :] in {(), (ITEM,)}:
+                values = ((*name, *leading_names(rest)) for name in found)
+                yield from (Goal(Aim.READ, value, (CALL,)) for value in values if Role.TYPE in names.roles(value))
             if owner and start in names.dialect.synonyms:
                 yield Goal(aim, owner, (start, *rest))
             if not found:
@@ -174,6 +190,8 @@ class Goals:
         """The members that code names, of a type, a namespace or an object."""
         names, (aim, name, rest, _) = self.names, goal
         roles = names.roles(name)
+        if rest[:2] == (ITEM, CALL) and Role.TYPE in roles:  # `Box[int]()`
+            rest = rest[1:]
         is_instance = rest[:1] == (INSTANCE,)
         if is_instance or (rest[:1] == (CALL,) and names.is_type(name)):
             if not is_instance:
@@ -208,10 +226,16 @@ class Goals:
             written = [member for member in members if member in names.definitions]
             yield from (Goal(Aim.READ, member, (CALL,)) for member in written)
             # Where none is written, the fields and their order make the constructor.
-            if not any(map(is_constructor, written)) and Role.FUNCTION not in names.roles(owner):
+            has_constructor = any(map(is_constructor, written)) or Role.FUNCTION in names.roles(owner)
+            if not has_constructor or self._is_enum(owner):
                 for member in names.members.get(owner, ()):
                     fields = [unit for unit in names.definitions.get(member, ()) if unit.role is Role.VARIABLE]
                     yield from (Cover(label(owner), unit) for unit in fields)
+
+    def _is_enum(self, name: Path) -> bool:
+        """To call one of Python's is to look among its members."""
+        units = (unit for each in self.names.ancestors(name) for unit in self.names.definitions.get(each, ()))
+        return any(base[-1].endswith(_ENUM_ENDINGS) for unit in units for base in unit.bases)
 
     def _beyond(self, goal: Goal) -> Iterator[Step]:
         """The steps after a variable or a function."""

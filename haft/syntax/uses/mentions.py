@@ -56,6 +56,8 @@ class Mention(NamedTuple):
     """It is evaluated when the file is loaded, and not in a function."""
     is_stored: bool = False
     """It is only assigned to, so that its earlier value does not matter."""
+    is_value: bool = False
+    """If it is a class, whatever gets it may make objects of it, as `map(A, items)` and `raise A` do."""
 
 
 class Write(NamedTuple):
@@ -68,6 +70,25 @@ class Write(NamedTuple):
     """It changes the value, where an assignment to a plain name only replaces it."""
     is_store: bool = False
     """It is a plain assignment, and no update."""
+
+
+type Slot = int | str
+"""Which parameter an argument is for: its position, or its keyword."""
+
+
+class Handover(NamedTuple):
+    """An argument of a call. It is a change if the function that is called changes its parameter."""
+
+    write: Write
+    callee: Path
+    slot: Slot
+
+
+@dataclass(slots=True)
+class Parameter:
+    name: str
+    is_changed: bool = False
+    handovers: list[Handover] = field(default_factory=list)
 
 
 @dataclass(slots=True)
@@ -92,6 +113,9 @@ class Facts:
     """It defines a number, a string or the like, which no call can change."""
     flow: Flow | None = None
     """None if the statements of its function cannot be told apart."""
+    handovers: list[Handover] = field(default_factory=list)
+    parameters: list[Parameter] = field(default_factory=list)
+    """Those of the function that it defines, in order."""
 
 
 class _Frame(NamedTuple):
@@ -103,6 +127,7 @@ class _Frame(NamedTuple):
     runs_from: int | None = None
     """The offset from which the code waits for a call."""
     statement: Node | None = None
+    is_merely_named: bool = False
 
 
 def scan(dialect: Dialect, nodes: Sequence[Node], holes: Sequence[Node], defined: Sequence[Node]) -> Facts:
@@ -141,6 +166,11 @@ class _Scan:
         self._origins: dict[str, set[Path]] = {}
         """For each local, what it was given."""
         self._globals: set[str] = set()
+        self._merely_named: set[int] = set()
+        self._handovers: list[tuple[int, Handover]] = []
+        """Each with its offset."""
+        self._parameters: dict[str, int] = {}
+        """The offset of each parameter of the outermost function."""
         self._flow = Flow()
 
     def read(self, nodes: Sequence[Node]) -> None:
@@ -156,8 +186,12 @@ class _Scan:
                 frame = self._enter(node, frame)
             # A loop declares its variable in its own scope, and a parameter or a function in the one around it.
             self._note(node, kind, outside if kind in dialect.parameters or kind in dialect.functions else frame)
+            if node.id in self._merely_named:
+                frame = frame._replace(is_merely_named=True)
             if kind in dialect.names or kind in dialect.links:
                 children = self._refer(node, frame)
+                if frame.is_merely_named and kind in dialect.links and dialect.links[kind].mark == CALL:
+                    frame = frame._replace(is_merely_named=False)
             else:
                 children = node.named_children
             if kind in dialect.bodies and frame.depth == 1 and not frame.statement:
@@ -183,6 +217,8 @@ class _Scan:
             self._skipped.update(label.id for label in pick(node, dialect.labels[kind]) if not label.child_count)
         if kind in dialect.extra_paths:
             self._mention(node, frame, dialect.extra_paths[kind](node))
+        if kind in dialect.merely_named:
+            self._merely_named.update(part.id for part in dialect.merely_named[kind](node))
         if kind in dialect.destructured:
             keys = (each for part in node.named_children for each in pick(part, "key left name") or [part])
             self._mention(node, frame, ((UNKNOWN, name(key)) for key in keys))
@@ -209,15 +245,17 @@ class _Scan:
         elif kind in _JUMPS and frame.statement and frame.depth == 1:
             self._flow.jumps.append(frame.statement)
 
-    def _mention(self, node: Node, frame: _Frame, paths: Iterable[Path], *, is_stored: bool = False) -> None:
+    def _mention(self, node: Node, frame: _Frame, paths: Iterable[Path]) -> None:
         at_load = _at_load(node, frame)
-        self._found.mentions += [Mention(path, node.start_byte, at_load, is_stored) for path in paths]
+        self._found.mentions += [Mention(path, node.start_byte, at_load) for path in paths]
 
     def _refer(self, node: Node, frame: _Frame) -> list[Node]:
         found = chain(self._dialect, node)
         if found.path[-1] != CALL and node.start_byte in self._decorators:
             found = found._replace(path=(*found.path, CALL), calls=[*found.calls, node])
-        self._mention(node, frame, [found.path], is_stored=node.id in self._stored)
+        is_stored = node.id in self._stored
+        is_value = self._dialect.is_dynamic and not (is_stored or found.calls or frame.is_merely_named)
+        self._found.mentions.append(Mention(found.path, node.start_byte, _at_load(node, frame), is_stored, is_value))
         for link in found.links:
             if extra_paths := self._dialect.extra_paths.get(link.type):
                 self._mention(link, frame, extra_paths(link))
@@ -241,8 +279,15 @@ class _Scan:
         for index, call in zip(positions, found.calls, strict=False):
             callee = path[index - 1]
             if receiver and effects.mutates_receiver(callee):
-                self._write(receiver, Effect.MUTATES, node, frame)
-            for number, argument in enumerate(self._arguments(call)):
+                self._write(receiver, effects.change_by(callee), node, frame)
+            for number, (slot, argument) in enumerate(self._arguments(call)):
+                if argument != (UNKNOWN,):
+                    write = Write(argument, Effect.FILLS, _at_load(node, frame), frame.statement)
+                    self._handovers.append((node.start_byte, Handover(write, path[:index], slot)))
+                    # A function fills a local of its own in this way, and mostly just checks a parameter.
+                    is_own = argument[0] in self._locals and argument[0] not in self._parameters
+                    if is_own and is_for_effect and not effects.only_reads(callee):
+                        self._gives_value(argument[0], frame.statement)
                 if number == 0 and index == first and changes_argument:
                     self._write(argument, Effect.ASSIGNS, node, frame)
                 elif is_for_effect and _at_load(node, frame) and not effects.only_reads(callee):
@@ -252,15 +297,18 @@ class _Scan:
         elif receiver and node.start_byte in self._decorators:
             self._write(receiver, Effect.DECORATES, node, frame)
 
-    def _arguments(self, call: Node) -> Iterator[Path]:
+    def _arguments(self, call: Node) -> Iterator[tuple[Slot, Path]]:
         lists = (child for child in call.named_children if child.type in _ARGUMENT_LISTS)
-        for argument in (child for each in lists for child in each.named_children if not child.is_extra):
+        arguments = (child for each in lists for child in each.named_children if not child.is_extra)
+        for position, argument in enumerate(arguments):
+            keyword = pick(argument, "name") if argument.type in _ARGUMENTS else []
+            slot = name(keyword[0]) if keyword else position
             values = pick(argument, LAST) if argument.type in _ARGUMENTS else [argument]
             if argument.type == "object":
-                yield (UNKNOWN,)
+                yield slot, (UNKNOWN,)
                 values = [each for member in argument.named_children for each in pick(member, "value") or [member]]
             for path in (path_of(self._dialect, value) for value in values):
-                yield path if _is_part(path) else (UNKNOWN,)
+                yield slot, path if _is_part(path) else (UNKNOWN,)
 
     def _bind_parameter(self, target: Node, binder: Node, frame: _Frame) -> None:
         if self._dialect.names.get(target.type) != ():
@@ -272,6 +320,9 @@ class _Scan:
         if function and body and function.type in self._dialect.functions and target.end_byte <= body.start_byte:
             self._locals.setdefault(name(target), []).append((body.start_byte, function.end_byte))
             self._origins.setdefault(name(target), set()).add(self._typed(binder) or (UNKNOWN,))
+            is_receiver = name(target) in self._dialect.keywords or binder.parent in pick(function, "receiver")
+            if frame.depth == 1 and not is_receiver:
+                self._parameters.setdefault(name(target), target.start_byte)
             is_list = self._dialect.parameters.get(binder.type) == EVERY
             parameter = _child_holding(binder, target) if is_list else binder
             # Of a parameter only the default gives a value. Its annotation gives none.
@@ -346,11 +397,16 @@ class _Scan:
     def facts(self) -> Facts:
         found = self._found
         self._locals = {word: joined(ranges) for word, ranges in self._locals.items()}
+        found.parameters = [Parameter(word) for word in sorted(self._parameters, key=self._parameters.__getitem__)]
+        self._take_handovers()
         writes: list[Write] = []
         for write, at in zip(found.writes, self._write_offsets, strict=True):
             is_local = self._is_local(write.path, at)
             if is_local:
                 self._gives_value(write.path[0], write.statement)
+            if is_local and write.is_deep and write.effect in {Effect.ASSIGNS, Effect.FILLS, Effect.MUTATES}:
+                for parameter in self._parameters_behind(write.path[0]):
+                    parameter.is_changed = True
             if write.is_deep or not is_local:
                 writes += [write._replace(path=path) for path in self._meanings(write.path, at)]
         mentions: list[Mention] = []
@@ -369,6 +425,24 @@ class _Scan:
         self._flow.local_uses.sort()
         found.flow = self._flow
         return found
+
+    def _take_handovers(self) -> None:
+        for at, handover in self._handovers:
+            write = handover.write
+            if self._is_local(write.path, at):
+                for parameter in self._parameters_behind(write.path[0]):
+                    parameter.handovers.append(handover)
+            paths = (path for path in self._meanings(write.path, at) if path != (UNKNOWN,))
+            self._found.handovers += [handover._replace(write=write._replace(path=path)) for path in paths]
+
+    def _parameters_behind(self, local: str) -> list[Parameter]:
+        """Those that a local is, or is a part of."""
+        behind = [local]
+        for word in behind:
+            starts = {origin[0] for origin in self._origins.get(word, ()) if INSTANCE not in origin}
+            if len(behind) < _MOST_ORIGINS:
+                behind += sorted(starts.difference(behind))
+        return [parameter for parameter in self._found.parameters if parameter.name in behind]
 
     def _is_local(self, path: Path, at: int) -> bool:
         ranges = self._locals.get(path[0])

@@ -7,7 +7,7 @@ from msgspec import Struct
 from haft.syntax import languages
 
 # Raise this when a change in this package changes any piece.
-_ALGORITHM = 1
+_ALGORITHM = 2
 
 OPEN = "*"
 """Starts the name of an import that brings in names without listing them, as `#include` does."""

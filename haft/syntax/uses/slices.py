@@ -17,8 +17,11 @@ def slice_of(function: Unit, facts: Facts, statement: Node) -> Unit:
     Where those are many or cannot be told, it is the whole function.
     """
     nodes = _needed(facts.flow, statement) if facts.flow else None
-    if nodes is None:
-        return function
+    return function if nodes is None else part_of(function, facts, nodes)
+
+
+def part_of(function: Unit, facts: Facts, nodes: list[Node]) -> Unit:
+    """Some statements of a function, as a unit."""
     used: list[Mention] = []
     for node in nodes:
         first = bisect_left(facts.mentions, node.start_byte, key=attrgetter("at"))

@@ -173,6 +173,9 @@ def _element(node: Node) -> Iterator[Path]:
         yield (*path_of(DIALECT, tag), CALL, "render", CALL) if text(tag)[:1].isupper() else ("React",)
 
 
+_TYPES = kinds("type_identifier nested_type_identifier generic_type type_annotation type_query class_heritage")
+
+
 def _bases(node: Node) -> Iterator[Node]:
     pending = [one for owner in (node, *pick(node, "value right")) for one in code(owner) if one.type in _HERITAGE]
     for top in pending:
@@ -204,6 +207,10 @@ DIALECT = Dialect(
     extra_paths=each("jsx_opening_element jsx_self_closing_element", _element),
     destructured=kinds("object_pattern"),
     global_objects=(("module", "exports"), ("exports",), ("globalThis",), ("window",), ("global",)),
+    merely_named={
+        "binary_expression": lambda node: pick(node, "right") if rules.count(node, "instanceof") else [],
+        **dict.fromkeys(_TYPES, lambda node: [node]),
+    },
     constructors=kinds("constructor"),
     functions=kinds(
         "function_declaration generator_function_declaration function_expression generator_function arrow_function"

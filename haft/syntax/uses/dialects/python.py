@@ -5,12 +5,13 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from haft.syntax.rules import code, name, text
+from haft.syntax.rules import code, count, name, text
 from haft.syntax.table import each, kinds
 from haft.syntax.uses.dialect import CALL, EVERY, FIRST, ITEM, LAST, SELF, SUPER, Dialect, Link, Path, pick
 from haft.syntax.uses.units import Collector, Place
 
 _BY_NAME = re.compile(rb"(?:globals|locals|vars)\(\s*\)|exec\(|setattr\(\s*sys\.modules")
+_ASKS_ABOUT_TYPES = re.compile(rb"(?:\w+\.)?(?:isinstance|issubclass|cast|super|TypeVar|NewType|suppress|raises)")
 _WORD = re.compile(r"\w+")
 
 
@@ -54,6 +55,11 @@ def _annotation(node: Node) -> Iterator[Path]:
         yield from ((word,) for word in _WORD.findall(name(node)))
 
 
+def _type_arguments(call: Node) -> list[Node]:
+    is_about_types = _ASKS_ABOUT_TYPES.fullmatch(text(call.child_by_field_name("function")))
+    return pick(call, "arguments") if is_about_types else []
+
+
 def _is_outside_class_body(declaration: Node) -> bool:
     """What a class in a function declares, its methods do not see."""
     above = declaration.parent
@@ -80,6 +86,16 @@ DIALECT = Dialect(
     keywords={"self": SELF, "cls": SELF, "super": SUPER},
     labels={"keyword_argument": "name", "function_definition": "name"},
     extra_paths={"type": _annotation},
+    merely_named={
+        "type": lambda node: [node],
+        "call": _type_arguments,
+        "binary_operator": lambda node: pick(node, "left right") if count(node, "|") else [],
+        "comparison_operator": lambda node: [] if count(node, "in") or count(node, "not in") else code(node),
+        "subscript": lambda node: pick(node, "subscript"),
+        "except_clause": lambda node: pick(node, "value"),
+        "class_definition": lambda node: pick(node, "superclasses"),
+        "class_pattern": lambda node: pick(node, FIRST),
+    },
     constructors=kinds("__new__ __init__ __post_init__ __call__ __enter__ __exit__ __aenter__ __aexit__"),
     functions=kinds("function_definition lambda"),
     comprehensions=kinds("list_comprehension set_comprehension dictionary_comprehension generator_expression"),

@@ -124,6 +124,9 @@ def _undef(collector: Collector, node: Node, place: Place) -> bool:
     return True
 
 
+_ASKS = frozenset({b"is_a?", b"kind_of?", b"instance_of?", b"include", b"extend", b"prepend"})
+
+
 def _symbol(node: Node) -> Iterator[Path]:
     """A symbol that is an argument may name a method, as in `send(:f)` and `map(&:f)`."""
     holder = node.parent.type if node.parent else ""
@@ -150,6 +153,10 @@ DIALECT = Dialect(
     has_implicit_self=True,
     calls_ignore_locals=True,
     synonyms={"new": "initialize"},
+    merely_named={
+        "call": lambda node: pick(node, "arguments") if text(node.child_by_field_name("method")) in _ASKS else [],
+        **dict.fromkeys(("superclass", "exceptions", "pattern"), lambda node: [node]),
+    },
     constructors=kinds("initialize"),
     functions=kinds("method singleton_method lambda"),
     blocks=kinds("block do_block"),
