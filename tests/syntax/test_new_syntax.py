@@ -54,6 +54,7 @@ PYTHON = [
     ("a[*(b or c)]", "a[b or c]"),
     ("def g(*a: *(b or c)): pass", "def g(*a: b or c): pass"),
     ('a = t"{b!r:>{c}}"', 'a = f"{b!r:>{c}}"'),
+    ('a = t"{b+c}"', 'a = t"{b + c}"'),
     ('a = f"{b:=^10}"', 'a = f"{b:>^10}"'),
     ("try: pass\nexcept A, B: pass", "try: pass\nexcept A as B: pass"),
     ("try: pass\nexcept* A, B,: pass", "try: pass\nexcept A, B,: pass"),

@@ -69,7 +69,9 @@ def _string(node: Node, parent: Node) -> list[Item]:
 def _interpolation(node: Node, parent: Node) -> list[Item] | None:
     # {a = } prints its own source, and in {a:=1} the grammar sees an assignment where Python sees a format.
     prints_source = count(node, "=") or b":=" in text(node)
-    return rules.verbatim(node, parent) if prints_source else None
+    # A template string hands its reader the source of each expression.
+    is_in_template = parent.type == "string" and b"t" in text(parent.child(0)).lower()
+    return rules.verbatim(node, parent) if prints_source or is_in_template else None
 
 
 def _body(node: Node, parent: Node, is_read: Callable[[Node], bool] | None = None) -> list[Item] | None:
