@@ -25,8 +25,16 @@ _SECTION = r"(?im)^(?:#+[ \t]+(?:[\d.]+ )?[*_]*{0}[*_:# \t]*|{0}\n[-=]+|\*\*{0}:
 _SECTION += r"((?:\n(?!#|.+\n[-=]{{2,}}$).*)*)"
 _REPLACED = r"(?:super[sc]eded|replaced|deprecated|obsolete|reverted|withdrawn)"
 _IN_PART = r"(?:partly|partially|in (?:large |some )?parts?|mostly|largely|mainly|to some extent)"
+# The successor's number or link, and a date. A title is none of it, since that may have any words.
+_BY_WHAT = r"(?:[^a-z.;:]|(?<![a-z])(?:by|on|and|it|adrs?|decision)(?![a-z]))*+"
+# "For" names the part that is superseded, unless it gives a reason or a pointer.
+_SCOPE = (
+    r"(?:for|regarding|concerning|where|insofar|as (?:to|regards|far as)|(?:with|in) (?:respect|regard))\b"
+    r"(?! (?:\w+ ){0,3}?(?:histor|reference|reason|detail|rationale|posterity)| (?:good|now|being|all|everything)\b)"
+)
 _PARTLY = re.compile(
     rf"^\W*(?:{_IN_PART}|partial|parts?|some|portions?|sections?|points?|items?)\b.{{0,60}}?\b{_REPLACED}"
+    rf"|^\W*{_REPLACED}{_BY_WHAT}{_SCOPE}"
     rf"|^\W*{_REPLACED}\b.{{0,200}}?(?:"
     rf"\b{_IN_PART}\b(?! (?:because|due|as|since)\b)|\(partial\)|\b(?:except|apart from)\b"
     r"|\((?:only )?(?:sections?|points?|items?|§)"

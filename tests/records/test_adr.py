@@ -65,6 +65,11 @@ def test_titles_and_statuses(text, title, status):
         "Superseded by 2 (sections 3 and 4)",
         "Superseded by 2 (only the TTL)",
         "Replaced in part by 2",
+        "Superseded by 5 for the cache",
+        "Superseded by [5. New](0005-new.md) (for mobile clients)",
+        "Superseded on 2026-01-05 by ADR-0005 with respect to retries",
+        "Superseded for writes by 5",
+        "Deprecated for new services",
     ],
 )
 def test_what_is_superseded_in_part_stays_live(words):
@@ -80,6 +85,10 @@ def test_what_is_superseded_in_part_stays_live(words):
         "Superseded by 3 as part of the migration",
         "Superseded by 3, mostly because it was slow",
         "Superseded by 3. Kept for reference only",
+        "Superseded by ADR-3 Use Redis for caching",
+        "Superseded by [3. Use Redis for caching](0003-redis.md)",
+        "Superseded by 3 for performance reasons",
+        "Superseded by 3. For the figures, see there",
         "Superseded by 3, and retained for historical context only",
     ],
 )
