@@ -103,7 +103,7 @@ class Adrs:
         return any(each not in self.paths and self.holds(link + each.removeprefix(target)) for each in behind)
 
     def _target(self, link: str) -> str:
-        return link_target(link, os.fsdecode(self._read(link)))
+        return link_target(self._tree.repo.root, link, os.fsdecode(self._read(link)))
 
     def _find_folders(self, configured: Collection[str]) -> None:
         self._locating_paths = set(adr_folders.POINTERS)

@@ -74,6 +74,6 @@ class Redirects:
         if path not in self._links:
             return None
         try:
-            return link_target(path, os.fsdecode(self._tree.read(path, _LONGEST_LINK)))
+            return link_target(self._tree.repo.root, path, os.fsdecode(self._tree.read(path, _LONGEST_LINK)))
         except OSError, MissingObject:
             return None

@@ -27,9 +27,16 @@ def join(directory: str, name: str) -> str:
     return f"{directory}/{name}" if directory else name
 
 
-def link_target(link: str, text: str) -> str:
-    """Where a symbolic link with this text leads. That may be outside the repository."""
-    return posixpath.normpath(posixpath.join(parent(link), text))
+def link_target(root: str, link: str, text: str) -> str:
+    """Where a symbolic link with this text leads. That may be outside the repository, which is at `root`."""
+    target = posixpath.normpath(posixpath.join(parent(link), text))
+    if not posixpath.isabs(target):
+        return target
+    # The text may reach the root through another link, as by way of a home directory that has moved.
+    for place in self_and_parents(target):
+        if posixpath.basename(place) == posixpath.basename(root) and posixpath.realpath(place) == root:
+            return posixpath.relpath(target, place or "/")
+    return target
 
 
 def follow_links(path: str, target_of: Callable[[str], str | None]) -> tuple[str, list[str]]:

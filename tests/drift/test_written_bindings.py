@@ -134,3 +134,14 @@ def test_a_link_that_is_written_by_hand_is_followed(linked, either_host):
     assert linked.drift() == [("modified", "again")]
     assert not linked.decision("d1")["watched"]
     assert linked.json("unbind", "d0", "code/")["bindings"] == []
+
+
+def test_an_absolute_link_that_leads_into_the_repository_is_followed(repo):
+    home = repo.sandbox.home / "moved"
+    home.symlink_to(repo.path.parent)
+    (repo.path / "code").symlink_to(repo.path / "src")
+    (repo.path / "cache.py").symlink_to(home / repo.path.name / "src/cache.py")
+    repo.write_all({".haft/decisions/a.md": record("a", "code/"), ".haft/decisions/b.md": record("b", "cache.py")})
+    repo.commit()
+    repo.write("src/cache.py", "LIMIT = 2\n")
+    assert repo.drift() == [("modified", "src/cache.py")] * 2
