@@ -155,6 +155,7 @@ def rated(*levels):
         ([("Hard | PASS", "Hard | FAIL")], "failed_constraint"),
         ([("Hard | PASS", "| \u274c **Failed** (for now)")], "failed_constraint"),
         ([("Hard | PASS", "Hard | PASS (H-2), FAIL (H-1)")], "failed_constraint"),
+        ([("Hard | PASS", "Hard | PASS (H-2) / FAIL (H-1)")], "failed_constraint"),
         ([("**Score**: 4.2", "**Hard constraints**: FAIL\n**Score**: 4.2")], "failed_constraint"),
         ([(WINNERS_SCORES, WINNERS_SCORES.replace(": 4", ": 1"))], "outscored"),
         ([(WINNERS_SCORES, "2.9/5"), (RIVALS_SCORES, "3")], "outscored"),

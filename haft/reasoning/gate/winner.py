@@ -63,7 +63,7 @@ def flips(verdict: VerdictFile) -> list[Flip]:
 
 def _fails(status: str, selected: Hypothesis | None) -> bool:
     """A status speaks of the winner, unless it goes through the hypotheses, as in "PASS (H-2), FAIL (H-1)"."""
-    for clause in re.split(r"[,;]", status):
+    for clause in re.split(r"[,;/]", status):
         if selected and ids_in(clause, "H") == [selected.id]:
             return bool(_FAILS.search(clause))
     return bool(_FAILS.match(key(status)))
