@@ -138,3 +138,8 @@ def test_a_view_says_what_it_could_not_read(repo, either_host, path, text):
         (line,) = repo.haft(*words).stderr.splitlines()
         assert line.startswith(f"haft: {path}:"), words
     assert repo.haft("check", status=1).stderr == ""
+
+
+def test_coverage_says_when_its_decisions_are_not_watched(repo):
+    repo.decide("Later", "src/cache.py", implemented=False)
+    assert "0 of 1 decision is watched. Run `haft baseline`" in repo.haft("coverage").stdout

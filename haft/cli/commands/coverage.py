@@ -10,6 +10,7 @@ from haft.cli.command import view
 from haft.cli.session import Answer, Session
 from haft.engine.workspace import Workspace
 from haft.queries.coverage import Cover, Coverage, Module
+from haft.report import summary
 from haft.trust.report import Report
 from haft.wording import count
 
@@ -30,7 +31,10 @@ def coverage(session: Session, workspace: Workspace, report: Report, show_all: b
 
     def text() -> Iterator[str]:
         yield terminal.paint(decision_text.coverage(totals), "bold")
-        shown = modules if show_all else modules[: terminal.rows - 5]
+        if report.watch.watched != report.watch.live:
+            # A decision governs its module before it is implemented, but no change there is reported until then.
+            yield summary.watched_with_hint(report.watch)
+        shown = modules if show_all else modules[: terminal.rows - 6]
         paths = [terminal.path(module.path) for module in shown]
         width = min(max(map(len, paths), default=0), terminal.columns - 36)
         if shown:
