@@ -39,7 +39,7 @@ class KeyChange(Struct, frozen=True, gc=False, omit_defaults=True):
         if self.how is How.MOVED:
             return f"moved from document {self.old} to {self.new}"
         if self.how is How.CONDITION:
-            return "has another Condition"
+            return "applies somewhere else now"
         if self.how is not How.CHANGED:
             return f"{self.how} {self.old or self.new or ''}".rstrip()
         return f"{self.old} -> {self.new}" if self.new else ""

@@ -10,6 +10,7 @@ from operator import attrgetter
 
 from haft.findings.data import Cause
 from haft.syntax.formats import keys, lookup
+from haft.syntax.formats.conditions import conditions_by_start
 from haft.syntax.formats.names import Format, version
 from haft.syntax.formats.unread import Unread, Unreadable
 from haft.syntax.formats.values import Span, Value, descend, digest, meaning
@@ -63,21 +64,12 @@ class Document:
         return bisect_right(self.roots, offset, lo=1, key=_START) - 1
 
     def conditions(self, value: Value) -> list[Value]:
-        """The `Condition` attributes of the elements around a value. MSBuild applies it only where they all hold."""
+        """What decides where a value applies, such as MSBuild's `Condition` on an element around it."""
         return self._conditions.get(value.start, []) if value.name else []
 
     @cached_property
     def _conditions(self) -> dict[int, list[Value]]:
-        """By the start of each element and attribute that has any."""
-        found: dict[int, list[Value]] = {}
-        if self.format is not Format.XML or b"Condition" not in self.source:
-            return found
-        for holder in descend(self.roots[0].children or ()):
-            members = [member for member in holder.children or () if member.name]
-            own = [member for member in members if member.name == "@Condition"]
-            if conditions := found.get(holder.start, []) + own:
-                found |= {member.start: conditions for member in members}
-        return found
+        return conditions_by_start(self.format, self.source, self.roots)
 
     def line(self, value: Value) -> int:
         """The line of a value's key, from 1."""

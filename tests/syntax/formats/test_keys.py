@@ -5,7 +5,7 @@ from haft.syntax.formats.changes import changes
 from haft.syntax.formats.names import format_of
 from tests.syntax.formats.samples import SAMPLES, document
 
-CONDITION = "has another Condition"
+CONDITION = "applies somewhere else now"
 
 
 @pytest.mark.parametrize(
@@ -179,3 +179,31 @@ def test_a_change_outside_a_keys_text_shows_in_its_lines_and_its_finding(format,
 def test_a_condition_on_another_element_does_not_count():
     old, new = (document("xml", f"<p><g Condition='{test}'/><g><a/></g></p>") for test in "xy")
     assert old.fingerprint(old.find("p.g.a")) == new.fingerprint(new.find("p.g.a"))
+
+
+PROFILES = "<p><profile><id>dev</id>%s</profile><profile><id>prod</id>%s</profile></p>"
+RULES = 'rule {\n  name = "dev"\n%s}\nrule {\n  name = "prod"\n%s}\n'
+
+
+@pytest.mark.parametrize(
+    ("format", "key", "old", "new", "is_same"),
+    [
+        ("xml", "p.profile.ttl", PROFILES % ("<ttl>1</ttl>", ""), PROFILES % ("", "<ttl>1</ttl>"), False),
+        ("xml", "p.profile.ttl", PROFILES % ("<ttl>1</ttl>", ""), PROFILES % ("<ttl>1</ttl>", "<x/>"), True),
+        (
+            "xml",
+            "p.s.ttl",
+            "<p><s><name>a</name><ttl>1</ttl></s></p>",
+            "<p><s><name>b</name><ttl>1</ttl></s></p>",
+            True,
+        ),
+        ("hcl", "rule.ttl", RULES % ("  ttl = 1\n", ""), RULES % ("", "  ttl = 1\n"), False),
+        ("yaml", "a.b.ttl", "a:\n  b: {ttl: 1}\n", "a: !reset\n  b: {ttl: 1}\n", False),
+        ("yaml", "b.ttl", "a: {x: 1}\nb: {ttl: 1}\n", "a: !reset {x: 1}\nb: {ttl: 1}\n", True),
+        ("yaml", "a[0].ttl", "a:\n- ttl: 1\n", "a: !reset\n- ttl: 1\n", False),
+    ],
+)
+def test_a_key_covers_what_decides_where_it_applies(format, key, old, new, is_same):
+    before, after = document(format, old), document(format, new)
+    assert before.find(key)
+    assert (before.fingerprint(before.find(key)) == after.fingerprint(after.find(key))) == is_same
