@@ -17,6 +17,7 @@ _VALUES = frozenset({Role.VARIABLE, Role.OBJECT})
 _ALSO_CONSTRUCT = frozenset({"__new__", "__post_init__", "{init}"})
 _MOST_ALIASES = 8
 _MOST_PASSED_ON = 50
+_MOST_NAMESAKES = 16
 
 
 class Reach(IntEnum):
@@ -234,11 +235,13 @@ class Changes:
         names, word = self._names, callee[-1]
         if len(callee) == 1:
             found = names.lookup(word, unit.scope, at_load=at_load)
-        elif Role.IMPORT in names.roles(callee[:1]):
-            found = []
+        elif callee[:-1] == (SELF,):
+            found = [(*owner, word) for owner in names.ancestors(names.owner(unit))]
+        elif Role.IMPORT in names.roles(callee[:1]) or len(names.ending_in.get(word, ())) > _MOST_NAMESAKES:
+            found = [callee]
         else:
             found = [name for name in names.ending_in.get(word, ()) if len(name) > 1]
-        return [each for name in found for each in names.definitions.get(name, ())]
+        return [each for name in found for each in names.definitions.get(name, ())[-_MOST_NAMESAKES:]]
 
     def _members(self, owner: Path, members: Path) -> list[Path]:
         """A member of an object is one of its type, and of each base that declares it."""

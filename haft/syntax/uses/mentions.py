@@ -27,6 +27,8 @@ _ARITHMETIC = re.compile(r"binary|unary|parenthesized|expression_list")
 _WORD = re.compile(r"[\w$]+")
 _CHANGED = re.compile(r"([.>]?)(?<![\w$])([\w$]++)(?:\[[^]\n]{0,80}\])*+\s*+(?:[-+*/%&|^]?=(?!=)|\+\+|--|\.(\w+)\()")
 _HOLDS_ONE = kinds("expression_list init_declarator pointer_declarator reference_declarator mut_pattern")
+_CHOICES = kinds("conditional_expression ternary_expression conditional boolean_operator")
+_SEQUENCES = kinds("tuple list array expression_list")
 _MODULES = frozenset(
     [
         "Array",
@@ -337,6 +339,9 @@ class _Scan:
         dialect, scope = self._dialect, frame.scope
         for target in targets(dialect, node, dialect.declarations[node.type]):
             word = name(target)
+            for origin in self._choices(node) if target.type == "identifier" else ():
+                self._origins.setdefault(word, set()).add(origin)
+                self._found.aliases.append((word, origin))
             is_name = target.type == "identifier" or target.type.endswith("identifier_pattern")
             if is_name and scope and word not in self._globals and dialect.declares(node):
                 self._skipped.add(target.id)
@@ -387,6 +392,19 @@ class _Scan:
         if is_whole_value and path[-1] == CALL and leading_names(path) == path[:-1]:
             return (*path[:-1], INSTANCE)
         return self._typed(binder) or (UNKNOWN,)
+
+    def _choices(self, binder: Node) -> list[Path]:
+        """What a name may stand for after `for each in (a, b)` or `either = a or b`."""
+        is_loop = binder.type.startswith("for")
+        paths: list[Path] = []
+        for value in _values(binder):
+            if value.type in _CHOICES or (is_loop and value.type in _SEQUENCES):
+                parts = [part for part in value.named_children if not part.is_extra]
+                # Python has no field for the condition, which stands between the two.
+                is_python = value.type == "conditional_expression" and count(value, "else")
+                conditions = parts[1:2] if is_python else pick(value, "condition")
+                paths += [path_of(self._dialect, part) for part in parts if part not in conditions]
+        return [path for path in paths if _is_part(path)]
 
     def _typed(self, binder: Node) -> Path:
         holder = binder.parent if binder.type == "variable_declarator" and not pick(binder, "type") else binder

@@ -11,6 +11,7 @@ from haft.syntax.uses.dialect import CALL, EVERY, FIRST, ITEM, LAST, SELF, SUPER
 from haft.syntax.uses.units import Collector, Place
 
 _BY_NAME = re.compile(rb"(?:globals|locals|vars)\(\s*\)|exec\(|setattr\(\s*sys\.modules")
+_NAMES_NONE = re.compile(rb"exec\(|\w+\(\s*\)\s*(?:\.update\(\s*(?!\w+\s*=)|\[\s*[^'\"\s])")
 _ASKS_ABOUT_TYPES = re.compile(rb"(?:\w+\.)?(?:isinstance|issubclass|cast|super|TypeVar|NewType|suppress|raises)")
 _WORD = re.compile(r"\w+")
 
@@ -40,6 +41,9 @@ def _statement(collector: Collector, node: Node, place: Place) -> bool:
             collector.exported([], place, (name(string),), b"remove" if b".remove" in source else b"", at=string)
     elif _BY_NAME.match(source):
         collector.unparsed(node, place)
+        if _NAMES_NONE.match(source):
+            # Like `from local import *`, it may replace any name that stands before it.
+            collector.wildcard(collector.add([node], place), f"{_WORD.findall(name(node))[0]}()")
         return True
     elif source.rstrip().endswith(b"auto()") and collector.define(node, place):
         # Its value is its place among the members.
