@@ -156,10 +156,12 @@ def rated(*levels):
         ([("Hard | PASS", "| \u274c **Failed** (for now)")], "failed_constraint"),
         ([("Hard | PASS", "Hard | PASS (H-2), FAIL (H-1)")], "failed_constraint"),
         ([("Hard | PASS", "Hard | PASS (H-2) / FAIL (H-1)")], "failed_constraint"),
+        ([("Hard | PASS", "Hard | PASS (H-2)<br>FAIL (H-1, H-3)")], "failed_constraint"),
         ([("**Score**: 4.2", "**Hard constraints**: FAIL\n**Score**: 4.2")], "failed_constraint"),
         ([(WINNERS_SCORES, WINNERS_SCORES.replace(": 4", ": 1"))], "outscored"),
         ([(WINNERS_SCORES, "2.9/5"), (RIVALS_SCORES, "3")], "outscored"),
         ([(WINNERS_SCORES, "Risk: 9"), (RIVALS_SCORES, "Risk: 10")], "outscored"),
+        ([(RIVALS_SCORES, "4,9")], "outscored"),
         ([("## Reasoning", SCORE_TABLE)], "outscored"),
     ],
 )
@@ -174,6 +176,7 @@ def test_a_winner_that_its_own_verdict_refutes_fails_and_is_capped(edits, check)
         ("Soft | open", "Soft | FAIL"),
         ("Hard | PASS", "Hard | PASS (H-2 fails)"),
         ("Hard | PASS", "Hard | FAIL (H-2); PASS (H-1)"),
+        ("Hard | PASS", "Hard | PASS (H-1, H-3) FAIL (H-2)"),
         ("**Score**: 3.0", "**Hard constraints**: FAIL\n**Score**: 3.0"),
     ],
 )

@@ -265,7 +265,7 @@ def _hypothesis(section: Section) -> Hypothesis | None:
 
 
 def _score_in(text: str) -> Decimal | None:
-    found = re.match(rf"{_SCORE}\b", text)
+    found = re.match(rf"{_SCORE}\b", re.sub(r"^(\d+),(?=\d)", r"\1.", text))
     return Decimal(found[0]) if found else None
 
 

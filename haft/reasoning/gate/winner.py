@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from decimal import Decimal
+from itertools import pairwise
 from typing import NamedTuple
 
 from haft.reasoning.gate import review
@@ -10,6 +11,7 @@ from haft.reasoning.gate.document import key
 from haft.reasoning.gate.failures import Fault
 from haft.reasoning.gate.verdict import WEIGHTS, Hypothesis, VerdictFile, ids_in
 
+_OUTCOME = re.compile(r"\b(?:pass(?:es|ed)?|fail(?:s|ed)?)\b", re.IGNORECASE)
 _FAILS = re.compile(r"\bfail(?:s|ed)?\b", re.IGNORECASE)
 
 
@@ -63,10 +65,22 @@ def flips(verdict: VerdictFile) -> list[Flip]:
 
 def _fails(status: str, selected: Hypothesis | None) -> bool:
     """A status speaks of the winner, unless it goes through the hypotheses, as in "PASS (H-2), FAIL (H-1)"."""
-    for clause in re.split(r"[,;/]", status):
-        if selected and ids_in(clause, "H") == [selected.id]:
+    for clause in _clauses(status):
+        if selected and selected.id in ids_in(clause, "H") and _OUTCOME.search(clause):
             return bool(_FAILS.search(clause))
     return bool(_FAILS.match(key(status)))
+
+
+def _clauses(status: str) -> Iterator[str]:
+    """Each outcome with the hypotheses that it is for. Those stand before it or after it, as they do at the first."""
+    for part in status.split(";"):
+        outcomes = list(_OUTCOME.finditer(part))
+        ids_lead = bool(outcomes and ids_in(part[: outcomes[0].start()], "H"))
+        cuts = [each.end() for each in outcomes[:-1]] if ids_lead else [each.start() for each in outcomes[1:]]
+        clauses = [part[start:end] for start, end in pairwise([0, *cuts, len(part)])]
+        # In "PASS (H-2 fails)", the remark has an order of its own.
+        is_paired = all(ids_in(clause, "H") for clause in clauses)
+        yield from clauses if is_paired else re.split(r"[,/]", part)
 
 
 def _outscores(rival: Hypothesis, selected: Hypothesis) -> bool:
