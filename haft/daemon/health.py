@@ -8,9 +8,11 @@ from msgspec import Struct
 
 from haft import build
 from haft.daemon import control
+from haft.drift import bindings
 from haft.engine.workspace import Workspace
 from haft.errors import HaftError
 from haft.findings.details import Unrecorded
+from haft.findings.finding import Finding
 from haft.findings.kinds import Kind, Severity
 from haft.git.paths import parent, self_and_parents
 from haft.records import layout
@@ -124,10 +126,18 @@ def _watches(workspace: Workspace) -> Diagnosis:
     )
 
 
+def _fetch_old_files(workspace: Workspace, unknown: list[Finding]) -> str:
+    """A partial clone fetches what it is asked to show. A baseline needs the old records, and each symbol's file."""
+    decisions = [workspace.cases[finding.decision].decision for finding in unknown if finding.decision]
+    bound = (bindings.parse(text) for decision in decisions for text in decision.bindings)
+    files = sorted({binding.root for binding in bound if binding.symbol})
+    return f"git log -p -- {shlex.join(['.haft', *files])} >/dev/null"
+
+
 def _depth(workspace: Workspace) -> Diagnosis:
-    if unknown := sum(finding.kind is Kind.BASELINE_UNKNOWN for finding in workspace.report.findings()):
-        fix = "git fetch --unshallow" if workspace.repo.objects.shallow else "git log -p -- .haft >/dev/null"
-        return Diagnosis("clone depth", f"it lacks the history that holds {count(unknown, 'baseline')}", fix)
+    if unknown := [finding for finding in workspace.report.findings() if finding.kind is Kind.BASELINE_UNKNOWN]:
+        fix = "git fetch --unshallow" if workspace.repo.objects.shallow else _fetch_old_files(workspace, unknown)
+        return Diagnosis("clone depth", f"it lacks the history that holds {count(len(unknown), 'baseline')}", fix)
     if workspace.repo.objects.shallow:
         return Diagnosis("clone depth", "it is shallow, so moves and authors may be unknown", "git fetch --unshallow")
     return Diagnosis("clone depth", "it has the whole history")

@@ -332,7 +332,8 @@ def test_a_partial_clone_that_lacks_the_old_file_does_not_call_a_symbol_modified
     clone = repo.clone("clone", "--filter=blob:none")
     assert [found["kind"] for found in clone.errors()] == ["baseline_unknown"]
     assert clone.json("baseline", "--all")["written"] == []
-    clone.git("log", "-p", "--", FILE)
+    (fix,) = re.findall("git log .*", clone.haft("doctor", status=None).stdout)
+    clone.run("sh", "-c", fix)
     assert clone.errors() == []
 
 
