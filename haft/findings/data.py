@@ -13,7 +13,7 @@ class How(StrEnum):
     MOVED = "moved"
     """To another document of a YAML file. The values are the documents' numbers, from 1."""
     CONDITION = "condition"
-    """The `Condition` of an XML element around it differs."""
+    """What decides where it applies differs, such as the `Condition` of an XML element around it."""
 
 
 class KeyChange(Struct, frozen=True, gc=False, omit_defaults=True):
