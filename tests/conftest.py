@@ -60,6 +60,7 @@ def pytest_collection_modifyitems(items):
 def pytest_collection_finish():
     """What has been collected lives to the end, so the garbage collector need not walk it again and again."""
     gc.freeze()
+    gc.set_threshold(50_000)
 
 
 def _is_under(test, paths):

@@ -3,6 +3,7 @@
 It never runs a command itself, so each fork begins from the same state.
 """
 
+import collections.abc
 import fcntl
 import gc
 import marshal
@@ -39,6 +40,7 @@ class _LeftOut:
 
 def preload():
     """Import all of haft. A module that fails to import here is left to the command that needs it."""
+    gc.disable()
     sys.meta_path.insert(0, _LeftOut)
     package = import_module("haft")
     for found in pkgutil.walk_packages(package.__path__, "haft.", onerror=lambda name: None):
@@ -50,11 +52,13 @@ def preload():
                 with suppress(Exception):
                     getattr(module, attribute)
     prepare_decoders(import_module("msgspec"))
-    prepare_grammars()
+    prepare_daemon(sys.modules["haft.cli.serve"])
+    prepare_abstract_classes()
     sys.meta_path.remove(_LeftOut)
     sys.modules["haft.processes"].spawn_detached = spawn_detached
     assert threading.active_count() == 1, "importing haft started a thread, which a fork would lose"
     gc.freeze()
+    gc.enable()
 
 
 def prepare_decoders(msgspec):
@@ -67,9 +71,17 @@ def prepare_decoders(msgspec):
             msgspec.msgpack.Decoder(kind)
 
 
-def prepare_grammars():
-    """Nearly every command of the tests parses Python, and indexing a grammar takes longer than that."""
-    import_module("haft.syntax.grammar").load("python")
+def prepare_daemon(serve):
+    """A daemon begins by loading every module and grammar. That is done here once, for the commands as well."""
+    serve._import_everything()
+    serve._import_everything = lambda: None
+
+
+def prepare_abstract_classes():
+    """The first `isinstance` for a type visits every subclass of an abstract class, and the answer is kept."""
+    for abstract in (os.PathLike, *(getattr(collections.abc, name) for name in collections.abc.__all__)):
+        for kind in (str, bytes, int, float, bool, list, tuple, dict, set, frozenset, type(None)):
+            issubclass(kind, abstract)
 
 
 def lazy_names(module):
@@ -212,6 +224,10 @@ def run(command):
         runpy.run_module(entry, run_name="__main__")
     else:
         import_module(entry).main()
+    # Tearing the interpreter down would copy every page that the fork shares with the server.
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(0)
 
 
 if __name__ == "__main__":

@@ -1,11 +1,13 @@
 """A stand-in for CRYSTALIUM: `python memory_server.py LOG PREFIX MOOD`. It notes each call in LOG."""
 
+import gc
 import json
 import sys
 import time
 
-from mcp.server.mcpserver import MCPServer
+lazy from mcp.server.mcpserver import MCPServer
 
+gc.disable()  # It would only slow the import of the library.
 log, prefix, mood = sys.argv[1:]
 server = MCPServer("memory")
 
