@@ -54,7 +54,8 @@ def pytest_xdist_auto_num_workers():
 
 
 def pytest_collection_modifyitems(items):
-    items.sort(key=lambda item: not _is_under(item, LONGEST))
+    """In CI, a test that needs a program may have to wait for it, so those come after the other long ones."""
+    items.sort(key=lambda item: 1 if needs.marked(item) else 0 if _is_under(item, LONGEST) else 2)
 
 
 def pytest_collection_finish():

@@ -22,6 +22,8 @@ _OLDEST_NODE = 26
 
 def require(*needs):
     """Skip the running test if any of these is missing."""
+    if needs:
+        _wait_for_installation()
     if missing := [reason for need in needs if (reason := _missing(need))]:
         pytest.skip(f"needs {' and '.join(dict.fromkeys(missing))}")
 
@@ -38,6 +40,13 @@ def programs(needs):
 
 def libfaketime():
     return next(iter(glob("/usr/lib/*/faketime/libfaketimeMT.so.1")), None)
+
+
+@cache
+def _wait_for_installation():
+    """`.ci/run` starts the tests while it is still installing programs, and holds this lock until it has done so."""
+    if lock := os.environ.get("HAFT_TEST_INSTALLING"):
+        subprocess.run(["flock", "--shared", lock, "true"], check=True)
 
 
 def _has_node():

@@ -1,6 +1,7 @@
 """A first run parses many records in worker processes, which inherit its lock and its output."""
 
 import os
+import shutil
 import signal
 import subprocess
 from contextlib import suppress
@@ -29,11 +30,20 @@ def test_nothing_is_left_running_and_the_next_answer_is_whole(sandbox, repo, vic
     repo.write_all({f".haft/decisions/d{n}.md": record(f"d{n}", status="active", extra=padding) for n in range(1600)})
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     words = [sandbox.scripts / "haft", "check"]
-    with subprocess.Popen(words, cwd=repo.path, env=sandbox.env, start_new_session=True, **pipes) as command:
+
+    def caught_while_parsing():
+        """None if it ended before its workers were seen."""
+        shutil.rmtree(repo.path / ".git/haft", ignore_errors=True)
+        command = subprocess.Popen(words, cwd=repo.path, env=sandbox.env, start_new_session=True, **pipes)
+        while command.poll() is None:
+            if len(workers := set(members(command.pid)) - {command.pid}) >= min(os.cpu_count(), 2):
+                return command, workers
+        command.communicate()
+        return None
+
+    command, workers = eventually(caught_while_parsing)
+    with command:
         try:
-            while not (workers := set(members(command.pid)) - {command.pid}) or len(workers) < min(os.cpu_count(), 2):
-                if command.poll() is not None:
-                    pytest.skip("it had ended before its workers were seen")
             with suppress(ProcessLookupError):
                 if victim == "everyone":
                     os.killpg(command.pid, signal.SIGINT)
