@@ -75,8 +75,8 @@ class Report:
     def findings(self) -> list[Finding]:
         return [finding for name in self._with_findings for finding in self.assessments[name].findings]
 
-    def update(self, changed: Iterable[str], now: int) -> bool:
-        """Take in changed cases and the time. Returns whether anything had to be judged again."""
+    def update(self, changed: Iterable[str], now: int) -> None:
+        """Take in changed cases and the time."""
         is_earlier = now < self.at
         due = {*changed, *(self._cases if is_earlier else ())}
         self.at = now
@@ -112,7 +112,6 @@ class Report:
             ]
             heapify(self._deadlines)
             heapify(self._due)
-        return bool(due)
 
     def _unchanged_own_trust(self, name: str) -> OwnTrust | None:
         """What a decision's records gave, if nothing but its drift has changed since."""
