@@ -1,6 +1,7 @@
 import json
 import os
 import shutil
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -72,6 +73,10 @@ def test_of_two_installations_the_newer_gets_the_daemon(sandbox, drifted, versio
     eventually(lambda: sandbox.daemon_status()["running"] == (verdict == wire.DIRECT))
 
 
-def test_no_system_service_is_written_for_an_installation_that_it_could_not_see(sandbox, installed, namespace):
+def test_no_system_service_is_written_for_an_installation_that_it_could_not_see(sandbox, namespace):
     namespace.make_read_only("/etc")
-    assert "which the service cannot see" in sandbox.top.haft("daemon", "install", "--system", status=2).stderr
+    # The service has a /tmp of its own. The sandbox may be anywhere, so the copy cannot go there.
+    with tempfile.TemporaryDirectory(dir="/tmp") as site:
+        shutil.copytree(Path(haft.__file__).parent, Path(site, "haft"))
+        refused = sandbox.top.haft("daemon", "install", "--system", env={"PYTHONPATH": site}, status=2)
+    assert "which the service cannot see" in refused.stderr
