@@ -1,13 +1,13 @@
 """Runs other programs. No other module imports `subprocess`, and every program starts in `_launch`."""
 
 import os
-import signal
 import subprocess
 import sys
 import threading
 from collections.abc import Generator, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from typing import IO
+lazy import signal
 lazy import tempfile  # It is slow to import, and `check` needs only pipes.
 
 type _Env = Mapping[str, str] | None

@@ -1,8 +1,8 @@
 """Records by the ids that they have or name."""
 
-from bisect import insort
 from collections.abc import Iterable
 from operator import attrgetter
+lazy from bisect import insort
 
 from haft.records.model import Record
 

@@ -1,7 +1,7 @@
 """The commands that haft suggests, ready to be pasted."""
 
-import shlex
 from collections.abc import Sequence
+lazy import shlex
 
 from haft.cli.terminal import Terminal
 from haft.drift.subjects import found_in, spelled

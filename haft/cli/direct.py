@@ -4,7 +4,6 @@ import time
 from contextlib import AbstractContextManager, nullcontext, suppress
 
 from haft.cli.main import run
-from haft.engine.host import lock_file
 from haft.engine.position import position
 from haft.engine.workspace import Workspace
 from haft.errors import HaftError
@@ -13,6 +12,7 @@ from haft.git.repository import Repository
 from haft.wire import Reply, Request
 lazy from haft.cli.failure import failure
 lazy from haft.daemon.control import spawn
+lazy from haft.engine.host import lock_file
 lazy from haft.system import locks
 
 

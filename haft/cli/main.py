@@ -9,11 +9,11 @@ from haft import __version__
 from haft.cli.command import Group, shared_options
 from haft.cli.commands import ALIASES, MODULES, SECTIONS
 from haft.cli.session import Answer, Session
-from haft.engine.host import Host
 from haft.errors import HaftError
 from haft.wire import Reply, Request
 lazy from haft.cli.completing import answer
 lazy from haft.cli.failure import failure
+lazy from haft.engine.host import Host
 
 
 class VersionJson(Struct, frozen=True):

@@ -6,15 +6,15 @@ from contextlib import suppress
 
 from msgspec import Struct
 
-from haft.cli import encoding
 from haft.cli.terminal import Terminal
-from haft.engine.host import Host
 from haft.engine.workspace import Workspace
 from haft.errors import CallerNeeded, HaftError
 from haft.git.repository import Repository, find_root
 from haft.recall import projects
 from haft.wire import Reply, Request
 from haft.writes import Write
+lazy from haft.cli import encoding
+lazy from haft.engine.host import Host
 
 
 class Answer[Result](Struct, frozen=True):

@@ -1,8 +1,8 @@
 """Text for a terminal. Whatever comes from a record or a path goes through here, so that it stays text."""
 
 import os
-import shlex
 from collections.abc import Iterable
+lazy import shlex
 
 import click
 

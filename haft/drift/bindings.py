@@ -7,12 +7,12 @@ from itertools import takewhile
 
 from msgspec import Struct
 
-from haft.drift import braces
 from haft.drift.glob import Glob, is_pattern
 from haft.git.paths import is_within
 from haft.records.layout import is_reserved
-from haft.syntax.formats.names import format_of
+lazy from haft.drift import braces
 lazy from haft.syntax.formats.keys import respell
+lazy from haft.syntax.formats.names import format_of
 
 type Lister = Callable[[str], Iterable[str]]
 """Gives the files at or below a path."""

@@ -4,10 +4,8 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from enum import StrEnum
 from functools import cached_property
 
-from haft.drift import matching
 from haft.drift.bindings import Binding, is_too_branched, parse
 from haft.drift.contents import Contents
-from haft.drift.judge import Drift, is_narrow
 from haft.drift.judge_cache import JudgeCache
 from haft.drift.ledger import Entries
 from haft.drift.subjects import path_of, spelled, split, subject
@@ -18,8 +16,10 @@ from haft.git.content import Version
 from haft.git.paths import SortedPaths, is_within
 from haft.records.layout import is_reserved
 from haft.records.model import Decision, Entry
-from haft.syntax.formats.names import format_of
+lazy from haft.drift import matching
+lazy from haft.drift.judge import Drift, is_narrow
 lazy from haft.drift.merged import Merged
+lazy from haft.syntax.formats.names import format_of
 
 
 class Source(StrEnum):

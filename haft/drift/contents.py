@@ -7,13 +7,13 @@ lazy from concurrent.futures import BrokenExecutor
 from blake3 import blake3
 
 from haft import cache
-from haft.drift import copies, line_ends
-from haft.drift.shapes import OPAQUE, Part, Shape
 from haft.git.content import Version, as_text, blob_id
 from haft.git.worktree import WorkTree
-from haft.syntax.formats.names import format_of
-from haft.syntax.languages import LARGEST, language_of
+lazy from haft.drift import copies, line_ends
 lazy from haft.drift.data import DataFiles
+lazy from haft.drift.shapes import OPAQUE, Part, Shape
+lazy from haft.syntax.formats.names import format_of
+lazy from haft.syntax.languages import LARGEST, language_of
 lazy from haft.syntax.outline import error_line, outline
 lazy from haft.syntax.uses.model import Piece, Pieces, differing, digests
 lazy from haft.syntax.uses.source import Source

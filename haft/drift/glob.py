@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Callable
-from fnmatch import translate
+lazy from fnmatch import translate
 
-from haft.drift import braces
 from haft.git.paths import is_within
+lazy from haft.drift import braces
 
 _CLASSES = {
     "alnum": "a-zA-Z0-9",

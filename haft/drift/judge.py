@@ -4,17 +4,17 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from haft.drift.contents import Contents
-from haft.drift.shapes import OPAQUE, Part, Shape
 from haft.drift.subjects import split
 from haft.findings.data import Cause, KeyChange
 from haft.findings.kinds import Kind
 from haft.git.content import Version
 from haft.records.model import Entry
-from haft.syntax.formats.names import format_of
-from haft.syntax.languages import was_the_same
 lazy from haft.drift import lines, uses
 lazy from haft.drift.merged import Merged
+lazy from haft.drift.shapes import OPAQUE, Part, Shape
 lazy from haft.drift.uses import NO_DIFFERENCE, Allowed, Difference
+lazy from haft.syntax.formats.names import format_of
+lazy from haft.syntax.languages import was_the_same
 
 
 class Drift(Struct, frozen=True, gc=False):

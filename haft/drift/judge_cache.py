@@ -5,14 +5,14 @@ from functools import lru_cache
 from blake3 import blake3
 
 from haft import cache
-from haft.drift import line_ends
 from haft.drift.contents import Contents
-from haft.drift.judge import Drift, judge
 from haft.drift.ledger import Ledger
 from haft.drift.subjects import split
 from haft.findings.kinds import Kind
 from haft.git.content import Version
 from haft.records.model import Entry
+lazy from haft.drift import line_ends
+lazy from haft.drift.judge import Drift, judge
 lazy from haft.drift.merged import Merged, merge
 
 

@@ -8,10 +8,10 @@ import re
 from collections.abc import Collection
 from contextlib import suppress
 
-from haft.drift import copies
-from haft.git.attributes import LineEnds
 from haft.git.content import Version, as_text, blob_id
 from haft.git.worktree import WorkTree
+lazy from haft.drift import copies
+lazy from haft.git.attributes import LineEnds
 
 _BROKEN_SHEBANG = re.compile(rb"#! */[^\n]*\r\n")
 

@@ -10,11 +10,11 @@ from blake3 import blake3
 
 from haft import sealed, writes
 from haft.drift.bindings import parse
-from haft.drift.copies import keep
 from haft.errors import CallerNeeded, HaftError
 from haft.git.position import Position, is_being_changed, let_head_follow, position
 from haft.git.worktree import Mode, WorkTree
 from haft.records.model import Entry
+lazy from haft.drift.copies import keep
 lazy from haft.system.locks import Locked
 
 _Snapshots = dict[str, list[Entry]]

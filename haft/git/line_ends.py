@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 
-from haft.git import attributes
-from haft.git.attributes import LineEnds
 from haft.git.repository import Repository
 from haft.git.survey import UNREAD
+lazy from haft.git import attributes
+lazy from haft.git.attributes import LineEnds
 
 
 class LineEndFacts:

@@ -5,10 +5,10 @@ from contextlib import closing
 
 from msgspec import Struct
 
-from haft.git.content import NO_BLOB
 from haft.git.paths import parent
 from haft.git.program import pathspecs
 from haft.git.repository import Repository
+lazy from haft.git.content import NO_BLOB
 
 _MOST_PATHSPECS = 200
 _AS_ONE_EDIT = "--diff-merges=first-parent"

@@ -1,8 +1,8 @@
 """Paths as git has them: relative to the root, with `/` between the parts. The root itself is ""."""
 
 import posixpath
-from bisect import bisect_left, insort
 from collections.abc import Callable, Iterator
+lazy from bisect import bisect_left, insort
 
 _MOST_LINKS = 8
 

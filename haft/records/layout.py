@@ -2,7 +2,7 @@
 
 import os
 import re
-import unicodedata
+lazy import unicodedata
 
 from haft.records.dates import day
 

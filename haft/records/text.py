@@ -1,8 +1,8 @@
 """A stored file's bytes as text, and its TOML as values."""
 
 import re
-import unicodedata
 from typing import Any
+lazy import unicodedata
 
 lazy import rtoml  # With a warm cache, no parser is imported.
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from haft.records.model import Evidence, Verdict
-from haft.records.scales import ceiling
+lazy from haft.records.scales import ceiling
 
 EXPIRED_SCORE = 10
 _VERDICT_SCORES = {Verdict.ACCEPTED: 100, Verdict.PARTIAL: 50, Verdict.FAILED: 0, None: 100}

@@ -1,8 +1,8 @@
 """A decision is as reliable as its weakest link."""
 
-import shlex
 from collections.abc import Sequence
 from enum import StrEnum
+lazy import shlex
 
 from msgspec import Struct
 
