@@ -15,6 +15,7 @@ from haft.wording import count
 
 _PAST = {
     RefreshAction.WAIVE: "waived",
+    RefreshAction.WAIVE_BROKEN: "waived",
     RefreshAction.RENEW: "renewed",
     RefreshAction.SUPERSEDE: "superseded",
     RefreshAction.DEPRECATE: "deprecated",

@@ -5,10 +5,11 @@ from contextlib import suppress
 from urllib.parse import unquote
 
 from haft.records import adr_folders, binding_keys, dates, layout
-from haft.records.decision import tidy_binding
+from haft.records.binding_keys import tidy_binding
 from haft.records.header import NO_HEADER, Header, split
 from haft.records.markdown import digest, line_at, prose, reversal_conditions
 from haft.records.model import Decision, Parsed, ParseFault, Status
+from haft.records.rules import read_rules
 
 _LICENCE = re.compile(r"(?:\s*+<!--.*?-->)++(?=\s*+---[ \t]*\n)", re.DOTALL)
 _TITLE = re.compile(r"^ {0,3}#[ \t]+(\S.*)|^(\S.*)\n==+[ \t]*$", re.MULTILINE)
@@ -85,6 +86,7 @@ def read_adr(path: str, text: str) -> Parsed:
         for name in _successors(path, line)
     ]
     found, name = _TITLE.search(plain), layout.adr_id(path)
+    rules, bad_rules = read_rules(header, name)
     title = header.text("title") or (re.sub(r" #+$", "", (found[1] or found[2]).strip()).strip() if found else "")
     decision = Decision(
         id=name,
@@ -97,8 +99,9 @@ def read_adr(path: str, text: str) -> Parsed:
         reversal_conditions=reversal_conditions(plain),
         digest=digest(body) if "verdict" in body.lower() else "",
         status_text=_wording(deciding_line),
+        rules=rules,
     )
-    return Parsed(decision, tuple(faults))
+    return Parsed(decision, (*faults, *bad_rules))
 
 
 def _successors(path: str, line: str) -> list[str]:

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from haft.records import binding_keys, splice
+from haft.records.binding_keys import tidy_binding
 from haft.records.compose import compose
-from haft.records.decision import tidy_binding
 from haft.records.header import NO_HEADER, split
 from haft.records.model import ANNEX, Decision
 from haft.records.text import decode

@@ -1,5 +1,6 @@
-"""The keys of a header under which people list a decision's bindings."""
+"""The keys of a header under which people list a decision's bindings, and how they spell them."""
 
+import re
 from collections.abc import Collection
 
 from haft.records.header import Header
@@ -42,6 +43,21 @@ def unread(header: Header, keys: Collection[str] = IN_RECORD) -> list[ParseFault
         for key in header.fields
         if key in keys and key != OWN and not _is_plain(header, key)
     ]
+
+
+def tidy_binding(text: str) -> str:
+    """A binding in git's spelling, however it was typed: `./src`, `/src`, `src\\cache.py` or in backticks."""
+    if text[0] not in "./`\u201c\u2018" and "\\" not in text and "/." not in text and "//" not in text:
+        return text
+    text = text.strip("`\u201c\u201d\u2018\u2019")
+    # What a key has in quotes is no path, as in `package.json#exports."./"`.
+    before, quote, rest = text.partition('"')
+    if quote and "#" in before:
+        return tidy_binding(before) + quote + rest
+    # A backslash before a wildcard or another backslash is an escape.
+    text = re.sub(r"(\\[][*?\\])|\\", lambda found: found[1] or "/", text)
+    path = "/".join(part for part in text.split("/") if part not in {"", "."})
+    return (path or ".") + ("/" if text.endswith("/") or not path else "")
 
 
 def _is_plain(header: Header, key: str) -> bool:

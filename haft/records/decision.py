@@ -1,15 +1,14 @@
 """Reads decisions."""
 
-import re
-
 from haft.records import binding_keys, gohaft
+from haft.records.binding_keys import tidy_binding
 from haft.records.dialect import Dialect
 from haft.records.header import Header, resembled
 from haft.records.listed_files import listed_files
 from haft.records.markdown import digest, prose, reversal_conditions
 from haft.records.model import Claim, Decision, RecordError, Status
 
-KEYS = gohaft.KEYS | binding_keys.IN_RECORD | {"depends_on", "related", "evidence", "claims", "problem"}
+KEYS = gohaft.KEYS | binding_keys.IN_RECORD | {"depends_on", "related", "evidence", "claims", "problem", "rules"}
 _CLAIM_KEYS = frozenset({"id", "claim", "verify_after", "test"})
 
 
@@ -46,21 +45,6 @@ def read_decision(
         states_problem=dialect.states_problem(path),
         status_text=header.text("status").lower(),
     )
-
-
-def tidy_binding(text: str) -> str:
-    """A binding in git's spelling, however it was typed: `./src`, `/src`, `src\\cache.py` or in backticks."""
-    if text[0] not in "./`\u201c\u2018" and "\\" not in text and "/." not in text and "//" not in text:
-        return text
-    text = text.strip("`\u201c\u201d\u2018\u2019")
-    # What a key has in quotes is no path, as in `package.json#exports."./"`.
-    before, quote, rest = text.partition('"')
-    if quote and "#" in before:
-        return tidy_binding(before) + quote + rest
-    # A backslash before a wildcard or another backslash is an escape.
-    text = re.sub(r"(\\[][*?\\])|\\", lambda found: found[1] or "/", text)
-    path = "/".join(part for part in text.split("/") if part not in {"", "."})
-    return (path or ".") + ("/" if text.endswith("/") or not path else "")
 
 
 def _claims(header: Header, key: str) -> list[Claim]:

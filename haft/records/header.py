@@ -19,6 +19,9 @@ type Node = str | list[Node] | dict[str, Node]
 _DEEPEST = 32
 _MOST_KEYS = 1000
 _NULLS = frozenset({"~", "null", "Null", "NULL"})
+_QUOTES = frozenset("\"'")
+_EXACT = (["rules"], ["violations"])
+"""Below these keys, a value in quotes keeps the spaces at its ends."""
 _PLAIN_TITLE = re.compile(r"^(title):[ \t]++(?![|>][-+]?[ \t]*$|# )(.+)$(?!\n[ \t]+[^\s#])", re.MULTILINE)
 _QUOTED = re.compile(r"""("(?:[^"\\]|\\.)*+"|'(?:[^']|'')*+')(?:[ \t]+#.*|[ \t]*)""")
 _BARE_GLOB = re.compile(r"^([ \t]*+- ++)(\*[^\s*./]*+[*./]\S*)", re.MULTILINE)
@@ -169,6 +172,8 @@ def _load(source: str) -> Header:
     for event in iter(yaml.CBaseLoader(source).get_event, None):
         if type(event) is yaml.ScalarEvent:
             text = "" if event.value in _NULLS and not event.style else event.value.strip()
+            if event.style in _QUOTES and len(outer) > 1 and outer[1][0][-1:] in _EXACT:
+                text = event.value
             if len(outer) == 1 and not len(items) % 2:
                 key_lines.append(_line(event))
             if event.anchor:

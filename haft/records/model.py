@@ -10,9 +10,9 @@ from msgspec.structs import replace
 from haft.errors import HaftError
 
 FORMAT = 1
-"""Of each file that haft writes, and of records that bind no key."""
+"""Of each file that haft writes, and of records that bind no key and have no rule."""
 NEWEST_FORMAT = 2
-"""Of records that bind a key. Only `.haft/config.toml` states it."""
+"""Of records that bind a key or have a rule. Only `.haft/config.toml` states it."""
 SIZE_LIMIT = 1 << 20
 DECISION, EVIDENCE, REFRESH, GATE = "DecisionRecord", "EvidencePack", "RefreshReport", "GateResult"
 PROBLEM, PORTFOLIO, NOTE, ANNEX = "ProblemCard", "SolutionPortfolio", "Note", "AdrAnnex"
@@ -68,6 +68,8 @@ class RefreshAction(StrEnum):
     """What a refresh record does."""
 
     WAIVE = "waive"
+    WAIVE_BROKEN = "waive_broken"
+    """It lists violations of rules, and moves no expiry."""
     RENEW = "renew"
     SUPERSEDE = "supersede"
     DEPRECATE = "deprecate"
@@ -82,6 +84,51 @@ class GateResult(StrEnum):
     REFORGED = "REFORGED"
 
 
+class Subject(StrEnum):
+    """What a rule is about."""
+
+    IMPORT = "import"
+    LAYERS = "layers"
+    CALL = "call"
+    TEXT = "text"
+    PATTERN = "pattern"
+    DEPENDENCY = "dependency"
+    PATH = "path"
+    VALUE = "value"
+
+
+class RuleKind(StrEnum):
+    """Its value is the key that it has in a header."""
+
+    FORBID_IMPORT = "forbid_import"
+    REQUIRE_IMPORT = "require_import"
+    LAYERS = "layers"
+    FORBID_CALL = "forbid_call"
+    REQUIRE_CALL = "require_call"
+    FORBID_TEXT = "forbid_text"
+    REQUIRE_TEXT = "require_text"
+    FORBID_PATTERN = "forbid_pattern"
+    REQUIRE_PATTERN = "require_pattern"
+    FORBID_DEPENDENCY = "forbid_dependency"
+    REQUIRE_DEPENDENCY = "require_dependency"
+    FORBID_PATH = "forbid_path"
+    REQUIRE_PATH = "require_path"
+    REQUIRE_VALUE = "require_value"
+
+    @property
+    def subject(self) -> Subject:
+        return Subject(self.rpartition("_")[2])
+
+    @property
+    def requires(self) -> bool:
+        return self.startswith("require_")
+
+    @property
+    def needs_scope(self) -> bool:
+        is_about_every_file = self in {RuleKind.REQUIRE_IMPORT, RuleKind.REQUIRE_CALL}
+        return is_about_every_file or self.subject in {Subject.TEXT, Subject.PATTERN}
+
+
 class Value(Struct, frozen=True, gc=False, array_like=True):
     """The base of whatever is kept in the cache."""
 
@@ -91,6 +138,41 @@ class Claim(Value, frozen=True):
     text: str
     verify_after: int | None = None
     test: str = ""
+
+
+class Rule(Value, frozen=True):
+    kind: RuleKind
+    targets: tuple[str, ...]
+    scope: tuple[str, ...] = ()
+    exceptions: tuple[str, ...] = ()
+    allowed: tuple[str, ...] = ()
+    minimum: str = ""
+    maximum: str = ""
+    equals: tuple[str, ...] = ()
+    hint: str = ""
+    id: str = ""
+    """The one that is written, or else one that follows from the decision's id and the rule's terms."""
+    line: int = 1
+    file: str = ""
+    """The annex that holds it, if its decision's own file does not."""
+
+    @property
+    def terms(self) -> Rule:
+        """Only what decides whether it holds."""
+        return replace(self, hint="", id="", line=1, file="")
+
+
+class Waived(Value, frozen=True):
+    """The violations of one target in one file that a waiver covers."""
+
+    kind: RuleKind
+    target: str
+    path: str
+    """It is "" where no file is at fault, as for a missing dependency."""
+    count: int = 1
+    hash: str = ""
+    """The file's, by which it is known again after a move."""
+    is_unchecked: bool = False
 
 
 class Evidence(Value, frozen=True, tag_field="record"):
@@ -155,6 +237,7 @@ class Decision(Value, frozen=True, tag_field="record"):
     """It is checked like any decision, but what it states is a problem that other decisions answer."""
     status_text: str = ""
     """Its status as the record words it, in lower case."""
+    rules: tuple[Rule, ...] = ()
     redirects: tuple[Redirect, ...] = ()
     """The catalog fills these in, and puts their links and targets among `bindings`."""
     written: tuple[str, ...] = ()
@@ -200,6 +283,7 @@ class Annex(Value, frozen=True, tag_field="record"):
             attached=added.attached,
             tags=added.tags,
             claims=added.claims,
+            rules=(*adr.rules, *(replace(rule, file=self.path) for rule in added.rules)),
         )
 
 
@@ -219,6 +303,7 @@ class Refresh(Value, frozen=True, tag_field="record"):
     owner: str = ""
     created_at: int | None = None
     reason: str = ""
+    violations: tuple[Waived, ...] = ()
 
 
 class Document(Value, frozen=True, tag_field="record"):

@@ -3,6 +3,8 @@
 import re
 from contextlib import suppress
 
+from msgspec.structs import replace
+
 from haft.records import binding_keys, decision, evidence, gohaft, layout
 from haft.records.baseline_file import read_baseline
 from haft.records.config import read_config
@@ -20,6 +22,7 @@ from haft.records.model import (
     SIZE_LIMIT,
     Annex,
     ConflictMarkers,
+    Decision,
     Document,
     Parsed,
     ParseFault,
@@ -28,6 +31,7 @@ from haft.records.model import (
     Status,
 )
 from haft.records.refresh import read_refresh, salvage_tag
+from haft.records.rules import read_rules
 from haft.records.text import decode, refuse_empty, refuse_newer
 lazy from haft.records.adr import read_adr
 
@@ -146,6 +150,7 @@ def _read_markdown(path: str, text: str, dialect: Dialect, folder_kind: str) -> 
     if kind == DECISION:
         header = gohaft.with_structured_data(header, body)
         record = decision.read_decision(header, body, record_id, path, title, dialect.statuses[status.lower()], dialect)
+        record = _with_rules(record, header, record_id, faults)
     elif kind == EVIDENCE:
         header = gohaft.with_structured_data(header, body)
         record, notices = evidence.read_evidence(header, body, record_id, path, title, dialect)
@@ -155,13 +160,21 @@ def _read_markdown(path: str, text: str, dialect: Dialect, folder_kind: str) -> 
     elif kind == ANNEX:
         added = decision.read_decision(header, body, record_id, path, title, Status.ACTIVE, dialect)
         adr = header.text("adr") or layout.stem(path)
-        unbound = tuple(map(decision.tidy_binding, header.texts("unbound")))
+        added = _with_rules(added, header, adr, faults)
+        unbound = tuple(map(binding_keys.tidy_binding, header.texts("unbound")))
         record = Annex(f"annex of {adr}", path, title, adr, added, unbound)
     elif kind == GATE:
         record = read_gate(header, record_id, path, title)
     else:
         record = _document(header, record_id, path, title, kind)
     return Parsed(record, tuple(faults))
+
+
+def _with_rules(record: Decision, header: Header, decision_id: str, faults: list[ParseFault]) -> Decision:
+    """Adds to `faults` the rules that make no sense."""
+    rules, bad_rules = read_rules(header, decision_id)
+    faults += bad_rules
+    return replace(record, rules=rules) if rules else record
 
 
 def _document(header: Header, record_id: str, path: str, title: str, kind: str) -> Document:

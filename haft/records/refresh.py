@@ -1,13 +1,17 @@
 """Reads refresh records: waivers, renewals, supersessions, deprecations and tags."""
 
+import re
+
 from haft.records import layout
 from haft.records.header import Header, possible_ids
 from haft.records.markdown import gist
-from haft.records.model import RecordError, Refresh, RefreshAction
+from haft.records.model import RecordError, Refresh, RefreshAction, RuleKind, Waived
 from haft.records.scales import ceiling
 
+_VIOLATION_KEYS = frozenset({"rule", "target", "path", "count", "hash", "unchecked"})
 _NEEDS = {
     RefreshAction.WAIVE: "until",
+    RefreshAction.WAIVE_BROKEN: "until",
     RefreshAction.RENEW: "until",
     RefreshAction.SUPERSEDE: "by",
     RefreshAction.TAG: "tags",
@@ -23,7 +27,7 @@ def read_refresh(header: Header, body: str, record_id: str, path: str, title: st
     for key in ("targets", _NEEDS.get(action, "targets")):
         if not header.fields.get(key):
             raise RecordError(header.line("action"), f"to {action}, the header needs `{key}`")
-    if action is RefreshAction.WAIVE and not body.strip() and not reason:
+    if action in {RefreshAction.WAIVE, RefreshAction.WAIVE_BROKEN} and not body.strip() and not reason:
         raise RecordError(header.line("action"), "a waiver needs a reason; write it below the header")
     try:
         ceiling(header.texts("tags"))
@@ -43,7 +47,21 @@ def read_refresh(header: Header, body: str, record_id: str, path: str, title: st
         owner=header.text("owner"),
         created_at=header.time("created_at"),
         reason=reason[:2000],
+        violations=_violations(header) if action is RefreshAction.WAIVE_BROKEN else (),
     )
+
+
+def _violations(header: Header) -> tuple[Waived, ...]:
+    found = []
+    for fields in header.mappings("violations", "target", _VIOLATION_KEYS):
+        kind, target, count = fields.get("rule", ""), fields.get("target", ""), fields.get("count", "1")
+        if kind not in RuleKind or not target or not re.fullmatch(r"[0-9]{1,12}", count):
+            cause = "a violation needs `rule` with a kind of rule, a `target`, and a number as its `count`"
+            raise RecordError(header.line("violations", target), cause)
+        is_unchecked = fields.get("unchecked", "").lower() == "true"
+        path, digest = fields.get("path", ""), fields.get("hash", "")
+        found.append(Waived(RuleKind(kind), target, path, int(count), digest, is_unchecked))
+    return tuple(found)
 
 
 def salvage_tag(path: str, text: str) -> Refresh:

@@ -7,8 +7,8 @@ from itertools import groupby
 import yaml
 
 from haft.records import binding_keys
+from haft.records.binding_keys import tidy_binding
 from haft.records.compose import BINDINGS, Item, block, entries, is_laid_out, scalar
-from haft.records.decision import tidy_binding
 from haft.records.editor import Edit, Editor, Span, last_value
 from haft.records.gohaft import footprint, with_structured_data
 from haft.records.listed_files import Listed, listed_files

@@ -15,7 +15,7 @@ from haft.reasoning.fpf.files import File
 from haft.reasoning.gate import advice, checks
 from haft.reasoning.gate.verdict import VerdictFile
 from haft.records import junit, layout, markdown, splice
-from haft.records.decision import tidy_binding
+from haft.records.binding_keys import tidy_binding
 from haft.records.model import Decision, Parsed, RecordError
 from haft.records.read import read, take_apart
 
