@@ -16,8 +16,8 @@ class Loader:
         self._tree = tree
         self.record_cache = RecordCache(tree)
         self.adrs = Adrs(tree)
-        self._redirects = Redirects(tree)
-        self.catalog = Catalog(self._redirects.apply)
+        self.redirects = Redirects(tree)
+        self.catalog = Catalog(self.redirects.apply)
 
     def take_changes(self) -> Changes:
         """Read the records among the files that have changed since the last call."""
@@ -38,7 +38,7 @@ class Loader:
         return Changes(edited, added_or_removed, adrs.union(stored), decisions)
 
     def _redirect_again(self, files: Set[str], added_or_removed: Set[str]) -> set[str]:
-        has_link = self._redirects.take(files)
+        has_link = self.redirects.take(files)
         # A file with braces in its name takes a binding of that name for itself.
         if self.catalog.decisions and (has_link or any("{" in path for path in added_or_removed)):
             return self.catalog.redirect_again()

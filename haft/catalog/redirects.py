@@ -19,23 +19,28 @@ _START = 16
 class Redirects:
     def __init__(self, tree: WorkTree) -> None:
         self._tree = tree
-        self._links: set[str] = set()
+        self.links: set[str] = set()
         self._starts: tuple[str, ...] = ()
         """How the links' paths start. That rules out nearly every binding in one call."""
 
     def take(self, changed: Set[str]) -> bool:
         """Catch up with the changed files. Returns whether a link is among them."""
-        gone = self._links & changed
+        gone = self.links & changed
         new = self._tree.take_links()
         if not gone and not new:
             return False
-        self._links = (self._links - gone) | new
-        self._starts = tuple({link[:_START] for link in self._links})
+        self.links -= gone
+        self.links |= new
+        self._starts = tuple({link[:_START] for link in self.links})
         return True
+
+    def real(self, path: str) -> str:
+        """Where a path leads through links."""
+        return follow_links(path, self._target_of)[0] if self.links else path
 
     def apply(self, decision: Decision) -> Decision:
         """The decision with each link that it leads through bound too, so that pointing one elsewhere is drift."""
-        if not self._links and "{" not in "".join(decision.bindings):
+        if not self.links and "{" not in "".join(decision.bindings):
             return decision
         suspects = (text for text in decision.bindings if text.startswith(self._starts) or "{" in text)
         redirects = {text: redirect for text in suspects if (redirect := self._redirect(text))}
@@ -66,12 +71,12 @@ class Redirects:
 
     def _followed(self, text: str) -> tuple[str, list[str]]:
         root, links = follow_links(bindings.parse(text).root, self._target_of)
-        if not links or adr_folders.is_outside(root) or layout.is_reserved(root) or root in self._links:
+        if not links or adr_folders.is_outside(root) or layout.is_reserved(root) or root in self.links:
             return text, []
         return bindings.moved(text, "" if root == "." else root), links
 
     def _target_of(self, path: str) -> str | None:
-        if path not in self._links:
+        if path not in self.links:
             return None
         try:
             return link_target(self._tree.repo.root, path, os.fsdecode(self._tree.read(path, _LONGEST_LINK)))

@@ -1,6 +1,6 @@
 """The interface of a check."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from importlib import import_module
 from typing import NamedTuple
 
@@ -8,6 +8,7 @@ from haft.catalog.adrs import Adrs
 from haft.catalog.catalog import Catalog
 from haft.catalog.changes import Changes
 from haft.catalog.record_cache import RecordCache
+from haft.catalog.redirects import Redirects
 from haft.drift.contents import Contents
 from haft.findings.finding import Finding
 from haft.findings.kinds import Kind
@@ -22,6 +23,7 @@ class Sources(NamedTuple):
     catalog: Catalog
     record_cache: RecordCache
     adrs: Adrs
+    redirects: Redirects
 
 
 class Check:
@@ -62,6 +64,13 @@ class Check:
         A check that looks at few places overrides this to spare that work.
         """
         return True
+
+    def lacking(self) -> Collection[str]:
+        """The files whose content it could judge better if a partial clone fetched it."""
+        return ()
+
+    def save(self) -> None:
+        """Store whatever spares the next run some work."""
 
 
 def registered() -> list[type[Check]]:

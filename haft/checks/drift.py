@@ -1,6 +1,6 @@
 """Compares the code under each implemented decision with its baseline."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import partial
 
 from haft.catalog.changes import Changes
@@ -8,6 +8,7 @@ from haft.checks.check import Check, Sources
 from haft.checks.provisional import Provisional, is_unbound_adr
 from haft.drift.compare import PROVISIONAL, Comparison, Source
 from haft.drift.judge_cache import JudgeCache
+from haft.drift.subjects import path_of
 from haft.findings.details import Narrow, Unrecorded
 from haft.findings.finding import Finding
 from haft.findings.kinds import Kind
@@ -69,6 +70,13 @@ class DriftCheck(Check):
     def reads(self, place: str) -> bool:
         return self._catalog.index.reaches(place)
 
+    def lacking(self) -> Collection[str]:
+        # Without its content, a changed file counts as material.
+        return {path_of(key) for comparison in self.comparisons.values() for key in comparison.drift}
+
+    def save(self) -> None:
+        self.provisional.save()
+
     def _is_or_was_decision(self, name: str) -> bool:
         return name in self._catalog.cases or name in self.comparisons
 
@@ -123,7 +131,9 @@ class DriftCheck(Check):
             self.comparisons[name] = comparison
             if narrow := comparison.narrow_symbols():
                 self._narrow[name] = len(narrow)
-            if comparison.source in PROVISIONAL and not is_unbound_adr(comparison.decision):
+            decision = comparison.decision
+            needs_none = is_unbound_adr(decision) or (decision.rules and not decision.bindings)
+            if comparison.source in PROVISIONAL and not needs_none:
                 self._unrecorded[name] = comparison.source
 
     def _comparison(self, case: Case) -> Comparison:

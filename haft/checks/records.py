@@ -20,14 +20,14 @@ class RecordsCheck(Check):
         self._by_id: dict[str, list[Finding]] = {}
         self._orphans: set[str] = set()
         """The ids that have a recorded baseline and no decision."""
-        self._with_keys: set[str] = set()
-        """The ids of the live decisions that bind a key."""
+        self._of_format_2: set[str] = set()
+        """The ids of the live decisions that bind a key or have a rule."""
         self._found: list[Finding] = []
 
     def update(self, changes: Changes) -> Iterable[str]:
         if changes.records:
             self._judge_ids(changes.decisions)
-            self._with_keys = set(filter(self._binds_a_key, chain(self._with_keys, changes.decisions)))
+            self._of_format_2 = set(filter(self._needs_format_2, chain(self._of_format_2, changes.decisions)))
             self._found = [*self._of_files(), *self._of_format(), *self._of_renames(), *chain(*self._by_id.values())]
         return ()
 
@@ -50,13 +50,21 @@ class RecordsCheck(Check):
             for fault in self._catalog.files[path].faults:
                 yield invalid(path, fault.line, fault.cause, fatal=fault.fatal)
 
-    def _binds_a_key(self, name: str) -> bool:
+    def _needs_format_2(self, name: str) -> bool:
         case = self._catalog.cases.get(name)
-        return case is not None and not case.retired and bool(keys_among(case.decision.bindings))
+        if case is None or case.retired:
+            return False
+        return bool(case.decision.rules or keys_among(case.decision.bindings))
 
     def _of_format(self) -> Iterator[Finding]:
-        if self._with_keys and self._catalog.config.format < NEWEST_FORMAT:
-            cause = f"a decision binds a key, which haft 0.1.0 would misread; write `format = {NEWEST_FORMAT}` here"
+        if self._of_format_2 and self._catalog.config.format < NEWEST_FORMAT:
+            has_rules = any(self._catalog.decisions[name].rules for name in self._of_format_2)
+            risk = (
+                "has rules, which haft 0.1.0 would pass over"
+                if has_rules
+                else "binds a key, which haft 0.1.0 would misread"
+            )
+            cause = f"a decision {risk}; write `format = {NEWEST_FORMAT}` here"
             yield invalid(layout.CONFIG, 1, cause, fatal=False)
 
     def _of_renames(self) -> Iterator[Finding]:

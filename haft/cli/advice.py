@@ -84,6 +84,7 @@ def actions(terminal: Terminal, finding: Finding) -> list[str]:
         "decision": handle(finding.decision or ""),
         "successor": _successor(finding),
         "evidence": handle(finding.evidence or ""),
+        "rule": shlex.quote(inert(finding.violated.rule if finding.violated else "")),
         "claim": shlex.quote(inert(finding.claim or "")),
     }
     return [command.format_map(words) for command in finding.kind.row.commands]

@@ -11,7 +11,6 @@ from haft.catalog.loader import Loader
 from haft.checks.check import Check, Sources, registered
 from haft.checks.drift import DriftCheck
 from haft.drift.contents import Contents
-from haft.drift.subjects import path_of
 from haft.engine.memo import Memo, RecordMemo
 from haft.errors import HaftError
 from haft.findings.finding import Finding
@@ -52,7 +51,7 @@ class Workspace:
         self.record_cache = self._loader.record_cache
         self.adrs = self._loader.adrs
 
-        sources = Sources(self.tree, self.contents, self.catalog, self.record_cache, self.adrs)
+        sources = Sources(self.tree, self.contents, self.catalog, self.record_cache, self.adrs, self._loader.redirects)
         self._checks = {kind: kind(sources) for kind in registered()}
         self._assessing = [check for check in self._checks.values() if check.bears_on_decisions]
         self._drift = self.check(DriftCheck)
@@ -72,8 +71,7 @@ class Workspace:
     def of_commit(cls, repo: Repository, commit: str, now: int) -> Workspace:
         workspace = cls(repo, commit=commit)
         workspace.refresh(now)
-        # Without its content, a changed file counts as material. A partial clone can get it.
-        wanted = {path_of(key) for comparison in workspace.comparisons.values() for key in comparison.drift}
+        wanted = {path for check in workspace._checks.values() for path in check.lacking()}
         wanted.update(path for path in workspace.adrs.paths if not repo.objects.has(workspace.tree.files[path]))
         if wanted and repo.fetch(commit, wanted):
             workspace = cls(repo, commit=commit)
@@ -119,7 +117,8 @@ class Workspace:
     def save(self) -> None:
         self.record_cache.save()
         self.contents.save()
-        self._drift.provisional.save()
+        for check in self._checks.values():
+            check.save()
 
     def report_at(self, time: int | None) -> Report:
         return self.report if time is None else self.view(_OtherTime).report_at(time)

@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from haft.findings.data import Cause, KeyChange
 from haft.git.log import Commit
+from haft.records.model import RuleKind
 
 MOST_ALTERNATIVES = 256
 """The most texts that the braces of one binding may stand for."""
@@ -42,6 +43,34 @@ class Drifted(_Details, frozen=True):
 
     def key(self) -> tuple[str, ...]:
         return self.symbol or "", self.moved_to or "", self.moved_as or ""
+
+
+class Violated(_Details, frozen=True):
+    """A place that breaks a rule, or the reason why a rule cannot be checked."""
+
+    rule: str
+    rule_kind: RuleKind
+    target: str
+    number: int
+    """Its place among the violations of this target in this file, from 0."""
+    hint: str = ""
+    has_file: bool = True
+    """If not, no file is at fault, and the finding has its decision's path."""
+    empty_place: str = ""
+    """The place that has no file, if that leaves the rule unchecked."""
+    waived_until: int | None = None
+    """The last second of the waiver that lists it. That may have passed."""
+    waived_as: str = ""
+    """The path that the waiver has, if the file has moved since."""
+    left_out: int = 0
+    """How many violations of the rule have no finding. Only one finding of a rule says so."""
+    moved_to: str | None = None
+    """Where the empty place went, if that was looked for."""
+    commits: tuple[Commit, ...] | None = None
+    """The commit that broke the rule, if it was looked for."""
+
+    def key(self) -> tuple[str, ...]:
+        return self.rule_kind, self.target, self.empty_place
 
 
 class NoMatch(StrEnum):
@@ -130,4 +159,4 @@ class WeakLink(_Details, frozen=True):
         return ()
 
 
-type Details = Drifted | Unmatched | Unrecorded | Abandoned | Narrow | Fault | Due | WeakLink
+type Details = Drifted | Violated | Unmatched | Unrecorded | Abandoned | Narrow | Fault | Due | WeakLink

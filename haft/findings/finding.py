@@ -3,8 +3,9 @@
 from msgspec import Struct
 from msgspec.structs import replace
 
-from haft.findings.details import Details, Drifted, Due, Fault, Unmatched, WeakLink
+from haft.findings.details import Details, Drifted, Due, Fault, Unmatched, Violated, WeakLink
 from haft.findings.kinds import DRIFT, Identity, Kind, Severity
+from haft.git.log import Commit
 
 _NO_DRIFT = Drifted()
 
@@ -50,6 +51,20 @@ class Finding(Struct, frozen=True, gc=False, omit_defaults=True):
         return self.details if isinstance(self.details, Drifted) else _NO_DRIFT
 
     @property
+    def violated(self) -> Violated | None:
+        """Its details, if it comes from a rule."""
+        return self.details if isinstance(self.details, Violated) else None
+
+    @property
+    def is_violation(self) -> bool:
+        """Whether it is a broken or unchecked rule that someone has to look at."""
+        return isinstance(self.details, Violated) and self.severity is Severity.ERROR
+
+    @property
+    def commits(self) -> tuple[Commit, ...] | None:
+        return self.details.commits if isinstance(self.details, Drifted | Violated) else None
+
+    @property
     def symbol(self) -> str | None:
         return self.details.symbol if isinstance(self.details, Drifted | Unmatched) else None
 
@@ -68,7 +83,10 @@ class Finding(Struct, frozen=True, gc=False, omit_defaults=True):
     def identity(self) -> tuple[object, ...]:
         """Its kind, then whatever the table says makes it the same finding at another commit."""
         match self.kind.row.identity:
-            case Identity.PLACE:
+            case Identity.VIOLATION if self.violated:
+                path = self.path if self.violated.has_file else ""
+                return self.kind, self.decision, path, *self._key(), self.violated.number
+            case Identity.PLACE | Identity.VIOLATION:
                 return self.kind, self.decision, self.path, self.symbol
             case Identity.ITEM:
                 return self.kind, self.decision, self.evidence, self.claim

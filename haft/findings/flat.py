@@ -9,6 +9,7 @@ from haft.findings.data import Cause, KeyChange
 from haft.findings.finding import Finding
 from haft.findings.kinds import Kind, Severity
 from haft.git.log import Commit
+from haft.records import dates
 
 
 class FlatFinding(Struct, frozen=True, gc=False, omit_defaults=True):
@@ -35,6 +36,11 @@ class FlatFinding(Struct, frozen=True, gc=False, omit_defaults=True):
     unread: Cause | None = None
     keys: tuple[KeyChange, ...] = ()
     keys_left_out: int = 0
+    rule: str | None = None
+    target: str | None = None
+    hint: str | None = None
+    waived_until: str | None = None
+    left_out: int = 0
 
 
 def flatten(found: Iterable[Finding]) -> list[FlatFinding]:
@@ -45,6 +51,19 @@ def _flat(finding: Finding) -> FlatFinding:
     basics = finding.kind, finding.severity, finding.decision, finding.path, finding.message, finding.line
     if finding.details is None:
         return FlatFinding(*basics, old=finding.old, caused_by=finding.caused_by)
+    if violated := finding.violated:
+        until = violated.waived_until
+        return FlatFinding(
+            *basics,
+            moved_to=violated.moved_to,
+            commits=violated.commits,
+            old=finding.old,
+            rule=violated.rule,
+            target=violated.target,
+            hint=violated.hint or None,
+            waived_until=None if until is None else dates.expiry(until),
+            left_out=violated.left_out,
+        )
     drift = finding.drift
     change: Literal["material", "cosmetic"] | None = None
     if finding.kind is Kind.MODIFIED:

@@ -19,6 +19,8 @@ class Identity(Enum):
     ITEM = auto()
     """The decision, the evidence and the claim. Renaming a record's file changes none of them."""
     DECISION = auto()
+    VIOLATION = auto()
+    """The decision, the kind of rule, the target, the file, and which of that file's violations it is."""
     FAULT = auto()
     """The path and the cause. Adding lines above the fault changes neither."""
 
@@ -51,11 +53,13 @@ class Row(NamedTuple):
 
 _ERROR, _NOTICE = Severity.ERROR, Severity.NOTICE
 _DRIFT = "drift.DriftCheck"
+_RULES = "rules.RulesCheck"
 _WHY = '--reason "..."'
 _REVIEW = ("haft diff {path}", "haft accept {path} " + _WHY)
 _RETIRE = ("haft supersede {decision} --by ID " + _WHY, "haft deprecate {decision} " + _WHY)
 _RENEW_DECISION = ("haft renew {decision} " + _WHY, "haft waive {decision} --until DATE " + _WHY, *_RETIRE)
 _RENEW_EVIDENCE = ("haft renew {evidence} --verdict VERDICT", "haft waive {evidence} --until DATE " + _WHY)
+_WAIVE_BROKEN = "haft waive {decision} --broken --until DATE " + _WHY
 FETCH = "git fetch --unshallow"
 
 
@@ -70,6 +74,16 @@ class Kind(StrEnum):
         kind.row = row
         return kind
 
+    BROKEN = "broken", Row(
+        "BROKEN", _ERROR, ("haft show {decision}", _WAIVE_BROKEN, *_RETIRE), _RULES, identity=Identity.VIOLATION
+    )  # fmt: skip
+    RULE_UNCHECKED = "rule_unchecked", Row(
+        "UNCHECKED",
+        _ERROR,
+        ("haft rule list {decision}", "haft rule remove {rule} " + _WHY, _WAIVE_BROKEN),
+        _RULES,
+        identity=Identity.VIOLATION,
+    )  # fmt: skip
     MODIFIED = "modified", Row("MODIFIED", _ERROR, _REVIEW, _DRIFT, is_drift=True)
     FILE_MISSING = "file_missing", Row("FILE MISSING", _ERROR, _REVIEW, _DRIFT, is_drift=True)
     SYMBOL_MISSING = "symbol_missing", Row("SYMBOL GONE", _ERROR, _REVIEW, _DRIFT, is_drift=True)

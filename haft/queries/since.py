@@ -10,6 +10,7 @@ from haft.engine.workspace import Workspace
 from haft.errors import HaftError
 from haft.findings.finding import Finding
 from haft.findings.kinds import DRIFT, Kind, Severity
+lazy from haft.queries import violations_since
 
 
 def merge_base(workspace: Workspace, ref: str) -> str:
@@ -28,7 +29,8 @@ def merge_base(workspace: Workspace, ref: str) -> str:
 
 def demote_old(workspace: Workspace, found: Sequence[Finding], base: str, at: int) -> list[Finding]:
     """Both sides are judged at the instant `at`, so time alone fails nothing."""
-    if not base or all(finding.severity is Severity.NOTICE for finding in found):
+    # A waived violation can be new too.
+    if not base or all(finding.severity is Severity.NOTICE and not finding.violated for finding in found):
         return list(found)
     before = Workspace.of_commit(workspace.repo, base, at)
     old = {finding.identity() for finding in before.findings(before.report) if finding.severity is Severity.ERROR}
@@ -62,8 +64,11 @@ def demote_old(workspace: Workspace, found: Sequence[Finding], base: str, at: in
         if finding.severity is Severity.ERROR and is_old(finding)
         else finding
         for finding in found
+        if not finding.violated
     )
-    return sorted(demoted, key=Finding.order)
+    has_violations = any(finding.violated for finding in found)
+    violations = violations_since.since(workspace, before, at) if has_violations else []
+    return sorted([*demoted, *violations], key=Finding.order)
 
 
 def _is_same(before: Workspace, after: Workspace, path: str, symbol: str, *, is_narrow: bool = False) -> bool:

@@ -61,6 +61,8 @@ def own_trust(case: Case, now: int) -> OwnTrust:
         dated.watch_evidence(item)
     for claim, due in score.open_claims(case, counted):
         dated.watch_claim(claim, due)
+    if decision.rules:
+        dated.watch_waivers()
     findings = [*dated.findings, *_unknown_claims(case, counted)]
     if link.is_blind and case.implemented:
         findings.append(Finding.of(Kind.BLIND_SPOT, decision.id, decision.path, "it has no evidence"))
@@ -113,6 +115,12 @@ class _Dated:
             rest_of_day = dates.DAY - (now - due) % dates.DAY
             self.next_change = min(self.next_change, now + rest_of_day - 1)
 
+    def watch_waivers(self) -> None:
+        for finding in self._case.findings:
+            until = finding.violated.waived_until if finding.violated else None
+            if until is not None and self._now <= until:
+                self.next_due = min(self.next_due, until)
+
     def _is_near(self, expiry: int) -> bool:
         """Whether an expiry calls for a finding by now. The times that are still ahead are noted."""
         if self._now <= expiry:
@@ -127,6 +135,16 @@ class _Dated:
         return Finding.of(kind, self._case.decision.id, path, f"{subject} {verb} valid until {due.date}", due)
 
 
+def with_waiver(finding: Finding, now: int) -> Finding:
+    """A violation is a notice for as long as it is waived."""
+    until = finding.violated.waived_until if finding.violated else None
+    if until is None:
+        return finding
+    if now > until:
+        return replace(finding, message=f"{finding.message} (its waiver ended on {dates.expiry(until)})")
+    return replace(finding.as_notice(), message=f"{finding.message} (waived until {dates.expiry(until)})")
+
+
 def _unknown_claims(case: Case, counted: Sequence[Evidence]) -> Iterator[Finding]:
     """Evidence for several decisions may well name another one's claim, so only that for one is checked."""
     name = case.decision.id
@@ -136,16 +154,17 @@ def _unknown_claims(case: Case, counted: Sequence[Evidence]) -> Iterator[Finding
                 yield invalid(item.path, 1, f"{name} has no claim {claim}", fatal=False, decision=name)
 
 
-def assess(case: Case, own: OwnTrust, upstream: Link, faults: tuple[Finding, ...]) -> Assessment:
+def assess(case: Case, own: OwnTrust, upstream: Link, faults: tuple[Finding, ...], now: int) -> Assessment:
     """`upstream` is the weakest link of the decision and of all that it depends on."""
     weakest = own.link if own.link.score <= upstream.score else upstream
     trust = score.trust(weakest.score, is_blind=own.link.is_blind)
     if case.retired:
         return Assessment(case, own, weakest, case.retired, trust, ())
-    findings = (*case.findings, *own.findings, *faults)
+    checked = [with_waiver(finding, now) for finding in case.findings] if case.decision.rules else case.findings
+    findings = (*checked, *own.findings, *faults)
     if trust in {Trust.AT_RISK, Trust.NEEDS_REVIEW}:
         return Assessment(case, own, weakest, State.STALE, trust, (*findings, _low_trust(case, own, weakest)))
-    if any(finding.is_drift or finding.kind is Kind.DECISION_EXPIRED for finding in findings):
+    if any(finding.is_drift or finding.is_violation or finding.kind is Kind.DECISION_EXPIRED for finding in findings):
         state = State.STALE
     elif own.shipped:
         state = State.ACTIVE

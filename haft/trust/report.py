@@ -116,7 +116,8 @@ class Report:
     def _unchanged_own_trust(self, name: str) -> OwnTrust | None:
         """What a decision's records gave, if nothing but its drift has changed since."""
         old = self.assessments.get(name)
-        if not old or self.at > old.own.until:
+        # The end of a waiver is a deadline only while it covers a violation.
+        if not old or self.at > old.own.until or old.case.decision.rules:
             return None
         as_checked_before = replace(self._cases[name], findings=old.case.findings, watched=old.case.watched)
         return old.own if as_checked_before == old.case else None
@@ -143,7 +144,7 @@ class Report:
     def _set(self, name: str, own: OwnTrust) -> None:
         old = self._remove(name)
         faults = (*self.dependencies.faults(name), *([self._cycles[name]] if name in self._cycles else ()))
-        assessment = self.assessments[name] = assess(self._cases[name], own, self._upstream[name], faults)
+        assessment = self.assessments[name] = assess(self._cases[name], own, self._upstream[name], faults, self.at)
         self.by_state[assessment.state].add(name)
         case = assessment.case
         if not case.retired:

@@ -112,5 +112,5 @@ def test_rewording_a_finding_changes_nothing_but_its_message(kind):
     one, reworded, elsewhere = (Finding.of(kind, "d", *each) for each in (("a", "x"), ("a", "y"), ("b", "x")))
     for key in (Finding.identity, Finding.group, Finding.order):
         assert key(one) == key(reworded)
-    is_placed = kind.row.identity in {Identity.PLACE, Identity.FAULT}
+    is_placed = kind.row.identity in {Identity.PLACE, Identity.VIOLATION, Identity.FAULT}
     assert (one.identity() != elsewhere.identity()) == is_placed

@@ -19,7 +19,7 @@ class Records:
     def __init__(self, files=()):
         self.catalog = Catalog()
         self.cases = self.catalog.cases
-        self.faults = RecordsCheck(Sources(None, None, self.catalog, None, None))
+        self.faults = RecordsCheck(Sources(None, None, self.catalog, None, None, None))
         self.report = Report(self.cases, self.catalog.unreadable)
         self.changed = set()
         for name, text in dict(files).items():

@@ -1,0 +1,111 @@
+"""Holds the code to the rules of each live decision."""
+
+from collections.abc import Collection, Iterable, Sequence
+
+from haft.catalog.changes import Changes
+from haft.checks.check import Check, Sources
+from haft.findings.finding import Finding
+from haft.records.model import Rule
+from haft.trust.case import Case
+lazy from haft.facts.files import Files
+lazy from haft.rules import findings
+lazy from haft.rules.trial import Trial
+lazy from haft.rules.trials import Trials
+lazy from haft.rules.violation import Violation
+lazy from haft.rules.waivers import Allowance, Key, allowances
+
+
+class RulesCheck(Check):
+    """Until a decision has a rule, it loads nothing and does nothing."""
+
+    def __init__(self, sources: Sources) -> None:
+        super().__init__(sources)
+        self._trials: Trials | None = None
+        self.cases: dict[str, Case] = {}
+        """The live decisions that have rules."""
+        self._owners: dict[Rule, set[str]] = {}
+        """For the terms of each rule, the decisions that have it."""
+        self._found: dict[str, list[Finding]] = {}
+        self._outdated: set[str] = set()
+
+    def update(self, changes: Changes) -> Iterable[str]:
+        if self._trials:
+            self._trials.take(changes.files | changes.records, changes.added_or_removed)
+        self._take_decisions(changes.decisions)
+        if not self._trials:
+            return ()
+        self._trials.run()
+        for terms, trial in self._trials.by_terms.items():
+            if trial.is_changed:
+                self._outdated |= self._owners[terms]
+                trial.is_changed = False
+        for name in self._outdated:
+            self._found.pop(name, None)
+            if name in self.cases and (found := self._findings(self.cases[name])):
+                self._found[name] = found
+        rechecked, self._outdated = self._outdated, set()
+        return rechecked
+
+    def findings_of(self, decision: str) -> Sequence[Finding]:
+        return self._found.get(decision, ())
+
+    def watches(self, decision: str) -> bool:
+        return decision in self.cases and self.cases[decision].implemented
+
+    def reads(self, place: str) -> bool:
+        # What an import resolves to can depend on a file anywhere.
+        return bool(self.cases)
+
+    def lacking(self) -> Collection[str]:
+        return self._trials.not_fetched if self._trials else ()
+
+    def save(self) -> None:
+        if self._trials:
+            self._trials.files.save()
+
+    def trial(self, rule: Rule) -> Trial:
+        """For a rule of one of `cases`."""
+        return self.trials().by_terms[rule.terms]
+
+    def trials(self) -> Trials:
+        self._trials = self._trials or self.new_trials()
+        return self._trials
+
+    def new_trials(self) -> Trials:
+        """For rules that no decision has yet."""
+        sources = self.sources
+        files = Files(sources.tree, sources.redirects.links, sources.redirects.real)
+        return Trials(files, lambda path: path in sources.adrs.paths)
+
+    def allowances(self, case: Case) -> dict[Key, list[Allowance]]:
+        rules = case.decision.rules
+        present = (Key.of(rule.kind, violation) for rule in rules for violation in self.trial(rule).violations())
+        return allowances(case.refreshes, present, self.sources.tree)
+
+    def _take_decisions(self, changed: Iterable[str]) -> None:
+        catalog = self.sources.catalog
+        for name in changed:
+            case = catalog.cases.get(name)
+            if case and case.decision.rules and not case.retired:
+                self.cases[name] = case
+                self._outdated.add(name)
+            elif self.cases.pop(name, None):
+                self._outdated.add(name)
+        if not self._outdated:
+            return
+        self._owners = {}
+        for name, case in self.cases.items():
+            for rule in case.decision.rules:
+                self._owners.setdefault(rule.terms, set()).add(name)
+        self.trials().set_rules(self._owners.keys())
+
+    def _findings(self, case: Case) -> list[Finding]:
+        allowed = self.allowances(case)
+
+        def divide(rule: Rule, violation: Violation) -> Iterable[findings.Share]:
+            return findings.shares(violation, allowed.get(Key.of(rule.kind, violation), ()))
+
+        found = []
+        for rule in case.decision.rules:
+            found += findings.of_rule(case, rule, self.trial(rule).violations(), divide)
+        return found

@@ -1,0 +1,49 @@
+"""Rules about which files there are."""
+
+from collections.abc import Collection, Iterator
+
+from haft.drift.glob import is_pattern
+from haft.records.set_aside import is_set_aside
+from haft.rules.judge import Judge
+from haft.rules.places import covers
+from haft.rules.scope import Scope
+from haft.rules.violation import NO_FILE, Violation, broken
+
+
+class PathJudge(Judge[None]):
+    NEEDS_FILES = False
+
+    @staticmethod
+    def sort_of(path: str) -> str:
+        return "file"
+
+    def scope(self) -> Scope:
+        return Scope(self.rule.scope or self.rule.targets, self.rule.exceptions)
+
+    @property
+    def minds_silence(self) -> bool:
+        return not self.rule.kind.requires
+
+    def judge_silence(self, path: str) -> Iterator[Violation]:
+        for target in self.rule.targets:
+            if self._matches(target, path):
+                yield from broken(target, path, [(1, "exists" if target == path else f"matches {target}")])
+
+    def judge_all(self, paths: Collection[str], answered: Collection[str]) -> Iterator[Violation]:
+        for target in self.rule.targets if self.rule.kind.requires else ():
+            if not self._exists(target, paths):
+                yield from broken(target, NO_FILE, [(1, f"no file matches {target}")])
+
+    def _exists(self, target: str, paths: Collection[str]) -> bool:
+        # An ADR is in no scope, and its folder is there all the same.
+        if not (self.rule.scope or self.rule.exceptions or is_pattern(target)):
+            return self.places.has_file(target)
+        return any(self._matches(target, path) for path in paths)
+
+    def _matches(self, target: str, path: str) -> bool:
+        if self.rule.scope:
+            is_a_name = "/" not in target.rstrip("/")
+            return covers(f"**/{target}" if is_a_name else target, path)
+        # Someone who names `vendor/` or `**/*.min.js` means those very files.
+        is_named = not is_pattern(target) or is_set_aside(target.removeprefix("**/"))
+        return covers(target, path) and (is_named or not is_set_aside(path))

@@ -1,0 +1,71 @@
+"""Which violations a decision's waivers cover, and until when."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from haft.git.worktree import WorkTree
+from haft.records.model import Refresh, RuleKind, Waived
+from haft.rules.violation import Violation
+
+
+class Key(NamedTuple):
+    """How a waiver names violations: never by a line, or by a rule's position."""
+
+    kind: RuleKind
+    target: str
+    path: str
+    is_unchecked: bool
+
+    @classmethod
+    def of(cls, kind: RuleKind, violation: Violation) -> Key:
+        return cls(kind, violation.target, violation.path, violation.is_unchecked)
+
+
+class Allowance(NamedTuple):
+    until: int
+    most: int
+    waiver: str
+    """The id of its record."""
+    moved_from: str = ""
+
+
+def allowances(refreshes: Iterable[Refresh], present: Iterable[Key], tree: WorkTree) -> dict[Key, list[Allowance]]:
+    """What the waivers allow each of the present violations, the longest first."""
+    listed: dict[Key, list[tuple[Refresh, Waived]]] = {}
+    for refresh in refreshes:
+        for entry in refresh.violations:
+            key = Key(entry.kind, entry.target, entry.path, entry.is_unchecked)
+            listed.setdefault(key, []).append((refresh, entry))
+    if not listed:
+        return {}
+    keys = sorted(set(present))
+    found = {key: listed.pop(key, []) for key in keys}
+    _follow_moves(found, listed, tree)
+    return {
+        key: sorted((_allowance(key, *each) for each in entries), reverse=True)
+        for key, entries in found.items()
+        if entries
+    }
+
+
+def _allowance(key: Key, refresh: Refresh, entry: Waived) -> Allowance:
+    return Allowance(refresh.until or 0, entry.count, refresh.id, entry.path if entry.path != key.path else "")
+
+
+def _follow_moves(
+    found: dict[Key, list[tuple[Refresh, Waived]]], unused: dict[Key, list[tuple[Refresh, Waived]]], tree: WorkTree
+) -> None:
+    """Give the entries of a file that no longer violates a rule to one file that has its very content and does."""
+    by_content: dict[Key, list[Key]] = {}
+    for key in sorted(unused):
+        for digest in {entry.hash for _, entry in unused[key] if entry.hash}:
+            by_content.setdefault(key._replace(path=digest), []).append(key)
+    if not by_content:
+        return
+    # A file that was waived again under its new name is the one that moved, so a copy of it gets nothing.
+    for key in sorted(found, key=lambda key: not found[key]):
+        version = tree.version(key.path)
+        former_keys = by_content.get(key._replace(path=tree.hash(version)), []) if version else []
+        former = next((each for each in former_keys if each in unused), None)
+        if former:
+            found[key] += unused.pop(former)
