@@ -14,7 +14,7 @@ lazy from haft.drift.data import DataFiles
 lazy from haft.drift.shapes import OPAQUE, Part, Shape
 lazy from haft.syntax.formats.names import format_of
 lazy from haft.syntax.languages import LARGEST, language_of
-lazy from haft.syntax.outline import error_line, outline
+lazy from haft.syntax.outline import outline_or_error
 lazy from haft.syntax.uses.model import Piece, Pieces, differing, digests
 lazy from haft.syntax.uses.source import Source
 lazy from haft.system.pool import can_share, workers
@@ -29,8 +29,9 @@ def shape_of(path: str, text: bytes | None) -> Shape:
     language = language_of(path)
     if not language or text is None:
         return OPAQUE
-    if not (found := outline(language, text)):
-        return Shape(error_line=error_line(language, text))
+    found, error_line = outline_or_error(language, text)
+    if not found:
+        return Shape(error_line=error_line)
     lines = text.split(b"\n")
     symbols = {
         name: Part(symbol.fingerprint, blake3(excerpt(lines, symbol.spans)).hexdigest(), symbol.spans)

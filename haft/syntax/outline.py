@@ -17,8 +17,23 @@ _CONFLICT_MARKER = re.compile(rb"^<{7,}(?: |$)", re.MULTILINE)
 
 def outline(language: str, content: bytes) -> Outline | None:
     """None when nothing can be proven about this content. Its lines must end in LF."""
-    if not (tree := parse(language, content)):
-        return None
+    tree = parse(language, content)
+    return _outline(language, content, tree) if tree else None
+
+
+def outline_or_error(language: str, content: bytes) -> tuple[Outline | None, int | None]:
+    """The outline, or else the line, from 1, of the parse error that leaves this content with none, if any."""
+    try:
+        tree = _parse(language, content)
+    except Unparsable as error:
+        refused = grammar.load(language).table.compiler(content)
+        return None, refused or content.count(b"\n", 0, error.at) + 1
+    if not tree:
+        return None, None
+    return _outline(language, content, tree), None
+
+
+def _outline(language: str, content: bytes, tree: Tree) -> Outline | None:
     root, prefix = tree.root, version(language)
     walk = Walk(tree.grammar, content, tree.unread)
     try:
@@ -33,15 +48,6 @@ def parse(language: str, content: bytes) -> Tree | None:
     """A tree with no error in it. Each statement that does not parse has a simpler one in its place."""
     with suppress(Unparsable):
         return _parse(language, content)
-    return None
-
-
-def error_line(language: str, text: bytes) -> int | None:
-    """The line, from 1, of the parse error that leaves this text with no outline. None if that is not the case."""
-    try:
-        _parse(language, text)
-    except Unparsable as error:
-        return grammar.load(language).table.compiler(text) or text.count(b"\n", 0, error.at) + 1
     return None
 
 

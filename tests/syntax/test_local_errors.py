@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from haft.syntax.outline import error_line, outline, parse
+from haft.syntax.outline import outline, outline_or_error, parse
 from tests.syntax.test_outline import source_of
 from tests.syntax.test_symbols import SOURCES
 
@@ -77,7 +77,7 @@ def changed(language, source, old, new):
 def test_an_error_stays_in_its_definition(language, name, broken):
     source = AROUND[language] % broken
     assert parse(language, source.encode()).unread
-    assert error_line(language, source.encode()) is None
+    assert outline_or_error(language, source.encode())[1] is None
     with_it, without_it = fingerprints(language, source), fingerprints(language, AROUND[language] % "")
     assert [with_it[other] for other in ("first", "last")] == [without_it[other] for other in ("first", "last")]
 
@@ -127,7 +127,7 @@ def test_a_statement_with_no_name_keeps_its_place():
 )
 def test_an_error_whose_end_cannot_be_told_has_a_line(language, source, line):
     assert outline(language, source.encode()) is None
-    assert error_line(language, source.encode()) == line
+    assert outline_or_error(language, source.encode())[1] == line
 
 
 @pytest.mark.parametrize("language", SOURCES)

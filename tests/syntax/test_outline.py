@@ -12,7 +12,7 @@ import pytest
 
 from haft.syntax import rules
 from haft.syntax.languages import LARGEST, language_of, version, was_the_same
-from haft.syntax.outline import error_line, outline, preload
+from haft.syntax.outline import outline, outline_or_error, preload
 from haft.syntax.tables import javascript
 from tests.benchmarks.cosmetic_judges import python_meaning
 from tests.benchmarks.cosmetic_mutants import Mutator
@@ -67,8 +67,8 @@ def test_stored_fingerprints_stay_valid():
 
 
 def test_the_line_of_an_error_that_leaves_no_outline():
-    assert error_line("go", b"package a\n\nfunc f() {}\n}\n") == 4
-    assert error_line("go", b"package a\n") is None
+    assert outline_or_error("go", b"package a\n\nfunc f() {}\n}\n")[1] == 4
+    assert outline_or_error("go", b"package a\n")[1] is None
 
 
 @pytest.mark.parametrize(
