@@ -12,11 +12,13 @@ import msgspec
 
 from haft import build, wire
 from haft.daemon import control
+from haft.daemon.checkout import Checkout
 from haft.daemon.checkouts import Checkouts
 from haft.engine.host import Host, lock_file
 from haft.engine.workspace import Workspace
 from haft.errors import CallerNeeded, HaftError, LockNeeded
 from haft.git.position import Positions, undisturbed
+from haft.git.repository import Repository
 
 log = logging.getLogger(__name__)
 
@@ -84,27 +86,44 @@ class _DaemonHost:
         self._request = request
         self._held = held
         self._positions = positions
+        self._looks: dict[Checkout, int] = {}
 
     def now(self) -> int:
         return self._checkouts.clock()
 
     def open(self, root: str, *, writing: bool = False, rehash: bool = False) -> Workspace:
-        workspace = self._held.enter_context(self.visit(root, rehash=rehash))
-        if writing and self._request.locked != lock_file(workspace.repo):
-            raise LockNeeded(lock_file(workspace.repo))
+        checkout = self._held.enter_context(self._checkouts.use(root, self._request.env))
+        # The client asks again once it has the lock, so catching up now would be in vain.
+        if writing and (repo := checkout.loaded_repository()):
+            self._require_lock(repo)
+        workspace = self._current(checkout, rehash=rehash)
+        if writing:
+            self._require_lock(workspace.repo)
         return workspace
 
     @contextmanager
-    def visit(self, root: str, *, rehash: bool = False) -> Iterator[Workspace]:
+    def visit(self, root: str) -> Iterator[Workspace]:
         with self._checkouts.use(root, self._request.env) as checkout:
-            try:
-                workspace = checkout.current(self._checkouts.clock, rehash=rehash)
-            except (HaftError, OSError) as error:
-                # The cause may be the daemon's own, such as a full table of open files.
-                log.info("cannot load %s: %s", root, error)
-                raise CallerNeeded from None
-            self._positions.note(workspace.repo, checkout.position)
-            yield workspace
+            # This request has had its barrier, and nobody has touched the workspace since.
+            if checkout.workspace and self._looks.get(checkout) == checkout.looks:
+                yield checkout.workspace
+            else:
+                yield self._current(checkout)
+
+    def _current(self, checkout: Checkout, *, rehash: bool = False) -> Workspace:
+        try:
+            workspace = checkout.current(self._checkouts.clock, rehash=rehash)
+        except (HaftError, OSError) as error:
+            # The cause may be the daemon's own, such as a full table of open files.
+            log.info("cannot load %s: %s", checkout.root, error)
+            raise CallerNeeded from None
+        self._looks[checkout] = checkout.looks
+        self._positions.note(workspace.repo, checkout.position)
+        return workspace
+
+    def _require_lock(self, repo: Repository) -> None:
+        if self._request.locked != lock_file(repo):
+            raise LockNeeded(lock_file(repo))
 
     def is_warm(self, root: str) -> bool:
         return root in self._checkouts.roots()

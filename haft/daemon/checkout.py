@@ -5,6 +5,7 @@ import os
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 
 from haft import cache
 from haft.daemon import mounts
@@ -18,6 +19,7 @@ from haft.findings.finding import Finding
 from haft.findings.kinds import TIMED
 from haft.git.paths import is_within, parent
 from haft.git.position import Position
+from haft.git.repository import Repository
 from haft.queries.coverage import Coverage
 from haft.queries.incoming import Incoming
 from haft.queries.uncommitted import Uncommitted
@@ -49,6 +51,8 @@ class Checkout:
         self._mounts: list[mounts.Mount] = []
         self.position: Position = ()
         """Where git had the work tree when it was last looked at."""
+        self.looks = 0
+        """How often `current` has been called."""
 
     def current(
         self, clock: Callable[[], int], *, rescan: bool = False, rehash: bool = False, barrier: bool = True
@@ -57,6 +61,7 @@ class Checkout:
 
         Work that answers nobody needs no barrier, whose marker could get in the way of an `rm -r`.
         """
+        self.looks += 1
         try:
             new_settings = self._look_around()
             if self.workspace is None:
@@ -79,6 +84,13 @@ class Checkout:
             self.unload()
             raise
         return self.workspace
+
+    def loaded_repository(self) -> Repository | None:
+        """Enough to say where the lock is, without the cost of making the workspace current."""
+        with suppress(OSError):
+            if self.workspace and self._surroundings and not self._surroundings.is_replaced():
+                return self.workspace.repo
+        return None
 
     def _log_due(self, findings: set[Finding]) -> None:
         for finding in sorted(findings, key=Finding.order):

@@ -26,13 +26,27 @@ _ID = CallbackId(0)
 warnings.filterwarnings("ignore", "Callback with id '0' already exists", RuntimeWarning)
 
 
+class _Reader(InotifyFD):
+    def run(self) -> None:
+        """Pass each event on at once. watchdog would wait a millisecond for more, and then wake a second thread.
+
+        Every answer waits for its barrier's event. If a burst fills the kernel's queue, a rescan makes up for it.
+        """
+        try:
+            while self.should_keep_running():
+                for event in self.read_events():
+                    self.handle_event(event)
+        finally:
+            self.close()
+
+
 class InotifyWatcher:
     def __init__(self, root: str, events: Events) -> None:
         self._root = root
         self._events = events
         self._lock = threading.Lock()
         self._directories: dict[WatchDescriptor, str] = {}
-        self._reader = InotifyFD()
+        self._reader = _Reader()
         self._reader.start()
 
     def watch(self, directory: str) -> None:
