@@ -7,6 +7,7 @@ that path imports more than `os` and `_socket`.
 import os
 import sys
 lazy import gc
+lazy import site
 lazy from typing import TextIO
 
 from haft import wire
@@ -14,6 +15,7 @@ from haft.system import places
 lazy from haft import writes
 lazy from haft.cli.direct import run_directly
 lazy from haft.cli.failure import failure
+lazy from haft.cli.head_start import HeadStart
 lazy from haft.errors import HaftError
 lazy from haft.system.locks import lock
 
@@ -55,10 +57,17 @@ def _answer() -> wire.Reply:
 
 
 def _run_here(request: wire.Request, *, start_daemon: bool) -> wire.Reply:
-
+    _find_libraries()
     gc.disable()  # The process is short, and collecting would only revisit the records.
+    # This comes first, since naming `run_directly` imports the rest of haft.
+    head_start = HeadStart.if_useful(request)
+    return run_directly(request, start_daemon=start_daemon, head_start=head_start)
 
-    return run_directly(request, start_daemon=start_daemon)
+
+def _find_libraries() -> None:
+    """Do what `start.py` has put off. Call this before importing anything that is neither haft's nor Python's."""
+    if "site" not in sys.modules:
+        site.main()
 
 
 def _deliver(reply: wire.Reply) -> int:
@@ -66,6 +75,7 @@ def _deliver(reply: wire.Reply) -> int:
         if reply.writes:
             writes.apply(reply.writes)
     except (HaftError, OSError) as error:
+        _find_libraries()
         reply = failure(error, sys.argv[1:])
     if cause := _print(sys.stdout, reply.out):
         saved = " The command's files were written." if reply.writes else ""

@@ -4,9 +4,9 @@ A message is a list of byte strings. It and each string are preceded by their le
 empty message is four zero bytes: the daemon sends that as a heartbeat while it works.
 """
 
-import _socket
 import os
 import time
+lazy import _socket
 
 from haft import build
 from haft.system import places

@@ -3,6 +3,7 @@
 import time
 from contextlib import AbstractContextManager, nullcontext, suppress
 
+from haft.cli.head_start import HeadStart
 from haft.cli.main import run
 from haft.engine.position import position
 from haft.engine.workspace import Workspace
@@ -17,9 +18,10 @@ lazy from haft.system import locks
 
 
 class _DirectHost:
-    def __init__(self, request: Request, positions: Positions) -> None:
+    def __init__(self, request: Request, positions: Positions, head_start: HeadStart | None) -> None:
         self._request = request
         self._positions = positions
+        self._head_start = head_start
         self._visited: dict[str, Workspace] = {}
         self.opened: Workspace | None = None
 
@@ -33,12 +35,17 @@ class _DirectHost:
         return int(time.time())
 
     def open(self, root: str, *, writing: bool = False, rehash: bool = False) -> Workspace:
-        repo = Repository(root, self._request.env)
-        # The lock may be held already, at the daemon's request or from an earlier try.
-        if writing and self._request.locked != lock_file(repo):
-            locks.lock(lock_file(repo))
-            self._request.locked = lock_file(repo)
-        self._positions.note(repo, position(repo))
+        early = self._head_start.take(root) if self._head_start else None
+        if early and not writing:
+            repo, before = early
+        else:
+            repo = Repository(root, self._request.env)
+            # The lock may be held already, at the daemon's request or from an earlier try.
+            if writing and self._request.locked != lock_file(repo):
+                locks.lock(lock_file(repo))
+                self._request.locked = lock_file(repo)
+            before = position(repo)
+        self._positions.note(repo, before)
         self.opened = Workspace(repo)
         self.opened.refresh(self.now(), rehash=rehash)
         return self.opened
@@ -57,9 +64,9 @@ _kept_alive: list[_DirectHost] = []
 """Freeing every record one by one would only delay the exit."""
 
 
-def run_directly(request: Request, *, start_daemon: bool) -> Reply:
+def run_directly(request: Request, *, start_daemon: bool, head_start: HeadStart | None = None) -> Reply:
     try:
-        reply, workspace = undisturbed(lambda positions: _run(request, positions), time)
+        reply, workspace = undisturbed(lambda positions: _run(request, positions, head_start), time)
     except Exception as error:
         if request.env.get("HAFT_DEBUG"):
             raise
@@ -72,7 +79,7 @@ def run_directly(request: Request, *, start_daemon: bool) -> Reply:
     return reply
 
 
-def _run(request: Request, positions: Positions) -> tuple[Reply, Workspace | None]:
-    host = _DirectHost(request, positions)
+def _run(request: Request, positions: Positions, head_start: HeadStart | None) -> tuple[Reply, Workspace | None]:
+    host = _DirectHost(request, positions, head_start)
     _kept_alive[:] = [host]
     return run(request, host), host.opened

@@ -18,7 +18,7 @@ _SETTINGS = {"core.fsmonitor": "false", "core.trustctime": "true", "core.safecrl
 # This keeps a partial clone from fetching what it lacks. The setting `protocol.allow` is not enough, because
 # the user's setting for a single protocol outranks it.
 _OFFLINE = {"GIT_ALLOW_PROTOCOL": "none"}
-_NOISE = re.compile(r"hint:|To |Done$|error: failed to push|Please make sure|and the repository exists|Aborting")
+_NOISE = r"hint:|To |Done$|error: failed to push|Please make sure|and the repository exists|Aborting"
 _LINES_QUOTED = 4
 
 
@@ -100,7 +100,7 @@ def pathspecs(paths: Iterable[str]) -> list[str]:
 def complaint(said: str, urls: Iterable[str]) -> str:
     """The reason that git gave for a failure, on one line."""
     lines = [" ".join(line.split()) for line in without_credentials(said, urls).splitlines()]
-    lines = [re.sub(r"^(?:fatal|error): ", "", line) for line in lines if line and not _NOISE.match(line)]
+    lines = [re.sub(r"^(?:fatal|error): ", "", line) for line in lines if line and not re.match(_NOISE, line)]
     return "; ".join(lines[:_LINES_QUOTED]).rstrip(".") or "git gave no reason"
 
 

@@ -9,6 +9,7 @@ from haft import writes
 from haft.errors import HaftError
 from haft.git.program import Git, pathspecs
 lazy from haft.git.objects import Objects
+lazy from haft.git.survey import Survey
 
 _EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
 
@@ -63,6 +64,10 @@ class Repository:
         off = {"clean": "", "process": "", "required": "false"}
         self.git = Git(root, env, {f"{driver}.{key}": value for driver in drivers for key, value in off.items()})
         self.cache_dir = os.path.join(self.git_dir, "haft")
+        self._author: tuple[object, str] | None = None
+        """The last answer of `author`, with what it depends on."""
+        self.early_survey: Survey | None = None
+        """A survey of the whole work tree that was started ahead of the first WorkTree, which takes it."""
 
     def _locate(self) -> list[str]:
         places = (
@@ -151,8 +156,16 @@ class Repository:
 
     def author(self, env: Mapping[str, str]) -> str:
         """`Name <email>` as git would put it on a commit made with this environment, or ""."""
+        given = dict(env), dict(self.config)
+        if self._author and self._author[0] == given:
+            return self._author[1]
         identity = Git(self.root, env).start("var", "GIT_AUTHOR_IDENT").output(allow=128)
-        return identity[: identity.rfind(">") + 1]
+        author = identity[: identity.rfind(">") + 1]
+        # Git may also take it from the system, or from an included file that `config` does not show yet.
+        is_configured = {"user.name", "user.email"} <= self.config.keys()
+        if is_configured and not any(key.startswith("include") for key in self.config):
+            self._author = given, author
+        return author
 
     def fetch(self, commit: str, paths: Collection[str]) -> bool:
         """In a partial clone, have git fetch some files of a commit, as it would to show them.

@@ -56,7 +56,8 @@ class WorkTree:
 
     def start_loading(self) -> None:
         """Set git to work, so that `load` has less to wait for."""
-        self._started = self.survey()
+        self._started = self.repo.early_survey or self.survey()
+        self.repo.early_survey = None
 
     def load(self) -> None:
         survey, self._started = self._started or self.survey(), None

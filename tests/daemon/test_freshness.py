@@ -231,3 +231,20 @@ def test_a_change_of_gits_configuration_reloads_only_if_it_can_matter(sandbox, r
     assert shim.count(f"{repo.path} diff-files") == surveys > 0
     repo.git("config", "core.excludesFile", str(sandbox.directory / "ignore"))
     assert errors(repo) == []
+
+
+def test_a_record_has_the_author_that_git_would_name_now(sandbox, repo, daemon):
+    def owner(title, env=None):
+        (path,) = repo.json("decide", title, env=env)["written"]
+        return (repo.path / path).read_text()
+
+    assert "tester@example.com" in owner("One")
+    assert "given@example.com" in owner("Two", {"GIT_AUTHOR_EMAIL": "given@example.com"})
+    assert "tester@example.com" in owner("Three")
+    repo.git("config", "user.email", "local@example.com")
+    assert "local@example.com" in owner("Four")
+    (repo.path / ".git/other").write_text("[user]\nemail = other@example.com\n")
+    repo.git("config", "includeIf.onbranch:other.path", "other")
+    assert "local@example.com" in owner("Five")
+    repo.git("switch", "-qc", "other")
+    assert "other@example.com" in owner("Six")
