@@ -169,7 +169,7 @@ def add_bindings(plan: Plan, decision: Decision, new: Sequence[str]) -> Decision
     edited = plan.edit(decision, lambda content: splice.add_bindings(content, new))
     assert isinstance(edited, Decision)
     before, after = set(decision.written_bindings), set(edited.written_bindings)
-    _verify(decision, before < after and len(after - before) == len(new))
+    verify(decision, before < after and len(after - before) == len(new))
     return edited
 
 
@@ -180,7 +180,7 @@ def unbind(plan: Plan, decision: Decision, bindings: Sequence[str], reason: str)
     if not Baselining(plan).unbind(decision, still_meant, reason) and reason:
         plan.add_refresh(RefreshAction.UNBIND, [decision.id], f"Unbound {', '.join(sorted(bindings))}", reason)
     edited = plan.edit(decision, lambda content: splice.remove_bindings(content, bindings))
-    _verify(decision, isinstance(edited, Decision) and edited.written_bindings == remaining)
+    verify(decision, isinstance(edited, Decision) and edited.written_bindings == remaining)
 
 
 def rebind(plan: Plan, decision: Decision, new: Sequence[str], old: Sequence[str], reason: str) -> None:
@@ -191,7 +191,7 @@ def rebind(plan: Plan, decision: Decision, new: Sequence[str], old: Sequence[str
         plan.add_refresh(RefreshAction.UNBIND, [decision.id], f"Unbound {', '.join(old)}", reason)
     edited = plan.edit(decision, lambda content: splice.remove_bindings(splice.add_bindings(content, new), old))
     intended = {*decision.written_bindings, *new} - set(old)
-    _verify(decision, isinstance(edited, Decision) and set(edited.written_bindings) == intended)
+    verify(decision, isinstance(edited, Decision) and set(edited.written_bindings) == intended)
 
 
 def bound_as(workspace: Workspace, directory: str, decision: Decision, given: str) -> str:
@@ -215,7 +215,7 @@ def bound_as(workspace: Workspace, directory: str, decision: Decision, given: st
     )
 
 
-def _verify(decision: Decision, as_intended: bool) -> None:
+def verify(decision: Decision, as_intended: bool) -> None:
     if not as_intended:
         raise HaftError(f"haft cannot edit {decision.path} as it is written", "Make this change by hand")
 
@@ -240,7 +240,7 @@ def add_claim(plan: Plan, decision: Decision, text: str, verify_after: int, test
     fields = _claim_fields(text, verify_after, test)
     claim_id = fields["id"]
     edited = plan.edit(decision, lambda content: splice.add_to_list(content, "claims", [fields]))
-    _verify(decision, isinstance(edited, Decision) and {claim.id for claim in edited.claims} == {*taken, claim_id})
+    verify(decision, isinstance(edited, Decision) and {claim.id for claim in edited.claims} == {*taken, claim_id})
     return Claim(claim_id, text, verify_after, test)
 
 
@@ -251,7 +251,7 @@ def edit_list(
     items = [item for item in dict.fromkeys(items) if (item in had) == remove]
     if items and remove:
         plan.edit(decision, lambda content: splice.remove_from_list(content, key, items.__contains__))
-        _verify(decision, plan.writes[-1].new != plan.writes[-1].old)
+        verify(decision, plan.writes[-1].new != plan.writes[-1].old)
     elif items:
         plan.edit(decision, lambda content: splice.add_to_list(content, key, items))
 

@@ -44,9 +44,9 @@ def left_unwatched(plan: Plan, also: Iterable[str] = ()) -> list[Unwatched]:
         decision = effects.edited.get(name) or (case.decision if case else None)
         if not decision or (case and case.retired):
             continue
-        if case and case.watched and decision.bindings == case.decision.bindings:
+        if case and case.watched and decision.bindings == case.decision.bindings and not case.decision.rules:
             continue
         is_implemented = decision.says_implemented or name in effects.baselined or bool(case and case.implemented)
-        if not (is_implemented and matching.matches_any(workspace.contents, decision)):
+        if not (is_implemented and (decision.rules or matching.matches_any(workspace.contents, decision))):
             found.append(unwatched(decision, is_implemented=is_implemented))
     return found

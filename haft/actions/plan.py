@@ -25,7 +25,9 @@ from haft.records.model import (
     Config,
     Decision,
     Record,
+    Refresh,
     RefreshAction,
+    Rule,
     naming,
 )
 from haft.records.read import read
@@ -148,7 +150,7 @@ class Plan:
         if parsed.content is None or any(fault.fatal for fault in parsed.faults):
             hint = "Shorten or reword the text" if old is None else "Make this change by hand"
             raise HaftError(f"the record would be unreadable: {parsed.faults[0].cause}", hint)
-        if self._binds_a_new_key(path, parsed.content):
+        if self._binds_a_new_key(path, parsed.content) or self._is_about_rules(path, parsed.content):
             self._raise_format()
         self.writes.append(Write(file, content, old))
         self.paths.append(path)
@@ -163,13 +165,20 @@ class Plan:
         meant = [each for text in new for each in alternatives(text, within)]
         return any(each.among(within).is_key for each in keys_among(meant))
 
+    def _is_about_rules(self, path: str, record: object) -> bool:
+        """Whether it adds a rule, or is a record that only a haft with rules can read."""
+        if isinstance(record, Refresh):
+            return record.action in {RefreshAction.WAIVE_BROKEN, RefreshAction.REMOVE_RULE}
+        known = self.workspace.catalog.files.get(path)
+        return len(_rules(record)) > len(_rules(known and known.content))
+
     def _raise_format(self) -> None:
         if self.workspace.catalog.config.format >= NEWEST_FORMAT or layout.CONFIG in self.paths:
             return
         old = self._on_disk(layout.CONFIG) if layout.CONFIG in self.workspace.tree.files else None
         if old is not None and read(layout.CONFIG, old).content is None:
             raise HaftError(
-                f"{layout.CONFIG} cannot be read, and a key needs a line in it", "See why with `haft check`"
+                f"{layout.CONFIG} cannot be read, and this change needs a line in it", "See why with `haft check`"
             )
         self._add(layout.CONFIG, with_newest_format(old or b""), old)
 
@@ -178,6 +187,12 @@ def _bindings(record: object) -> Sequence[str]:
     if isinstance(record, Annex):
         return record.added.bindings
     return record.bindings if isinstance(record, Decision) else ()
+
+
+def _rules(record: object) -> Sequence[Rule]:
+    if isinstance(record, Annex):
+        return record.added.rules
+    return record.rules if isinstance(record, Decision) else ()
 
 
 def appended(root: str, path: str, lines: bytes) -> Write:

@@ -64,8 +64,7 @@ def extend(
     plan: Plan, action: RefreshAction, targets: Sequence[str], until: int, reason: str, claim: str = ""
 ) -> list[Record]:
     """Move an expiry or a due date, by a waiver or a decision's renewal."""
-    if until <= plan.now:
-        raise HaftError(f"{dates.expiry(until)} is not in the future", "Give the date until which it should hold")
+    refuse_past(plan, until)
     title = f"{'Waived' if action is RefreshAction.WAIVE else 'Renewed'} until {dates.expiry(until)}"
     return [
         plan.add_refresh(
@@ -73,6 +72,11 @@ def extend(
         )
         for start in range(0, len(targets), _MOST_TARGETS)
     ]
+
+
+def refuse_past(plan: Plan, until: int) -> None:
+    if until <= plan.now:
+        raise HaftError(f"{dates.expiry(until)} is not in the future", "Give the date until which it should hold")
 
 
 def supersede(plan: Plan, old: Decision, new: Decision, reason: str) -> Record:

@@ -1,6 +1,6 @@
 """Holds the code to the rules of each live decision."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from haft.catalog.changes import Changes
 from haft.checks.check import Check, Sources
@@ -41,7 +41,7 @@ class RulesCheck(Check):
                 trial.is_changed = False
         for name in self._outdated:
             self._found.pop(name, None)
-            if name in self.cases and (found := self._findings(self.cases[name])):
+            if name in self.cases and (found := self.findings_for(self.cases[name], self._trials.by_terms)):
                 self._found[name] = found
         rechecked, self._outdated = self._outdated, set()
         return rechecked
@@ -68,19 +68,37 @@ class RulesCheck(Check):
         return self.trials().by_terms[rule.terms]
 
     def trials(self) -> Trials:
-        self._trials = self._trials or self.new_trials()
+        if not self._trials:
+            redirects = self.sources.redirects
+            self._trials = Trials(Files(self.sources.tree, redirects.links, redirects.real), self._is_adr)
         return self._trials
 
-    def new_trials(self) -> Trials:
-        """For rules that no decision has yet."""
-        sources = self.sources
-        files = Files(sources.tree, sources.redirects.links, sources.redirects.real)
-        return Trials(files, lambda path: path in sources.adrs.paths)
+    def try_out(self, rules: Iterable[Rule]) -> Mapping[Rule, Trial]:
+        """Judge rules that no decision has, once. Returns their trials by their terms."""
+        trials = Trials(self.trials().files, self._is_adr)
+        trials.set_rules({rule.terms for rule in rules})
+        trials.run()
+        return trials.by_terms
 
-    def allowances(self, case: Case) -> dict[Key, list[Allowance]]:
+    def allowances(self, case: Case, trials: Mapping[Rule, Trial] | None = None) -> dict[Key, list[Allowance]]:
+        by_terms = trials or self.trials().by_terms
         rules = case.decision.rules
-        present = (Key.of(rule.kind, violation) for rule in rules for violation in self.trial(rule).violations())
+        present = (Key.of(rule.kind, violation) for rule in rules for violation in by_terms[rule.terms].violations())
         return allowances(case.refreshes, present, self.sources.tree)
+
+    def findings_for(self, case: Case, trials: Mapping[Rule, Trial]) -> list[Finding]:
+        allowed = self.allowances(case, trials)
+
+        def divide(rule: Rule, violation: Violation) -> Iterable[findings.Share]:
+            return findings.shares(violation, allowed.get(Key.of(rule.kind, violation), ()))
+
+        found = []
+        for rule in case.decision.rules:
+            found += findings.of_rule(case, rule, trials[rule.terms].violations(), divide)
+        return found
+
+    def _is_adr(self, path: str) -> bool:
+        return path in self.sources.adrs.paths
 
     def _take_decisions(self, changed: Iterable[str]) -> None:
         catalog = self.sources.catalog
@@ -98,14 +116,3 @@ class RulesCheck(Check):
             for rule in case.decision.rules:
                 self._owners.setdefault(rule.terms, set()).add(name)
         self.trials().set_rules(self._owners.keys())
-
-    def _findings(self, case: Case) -> list[Finding]:
-        allowed = self.allowances(case)
-
-        def divide(rule: Rule, violation: Violation) -> Iterable[findings.Share]:
-            return findings.shares(violation, allowed.get(Key.of(rule.kind, violation), ()))
-
-        found = []
-        for rule in case.decision.rules:
-            found += findings.of_rule(case, rule, self.trial(rule).violations(), divide)
-        return found

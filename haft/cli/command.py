@@ -163,9 +163,12 @@ class Text(click.ParamType[str]):
     name = "text"
     _LONGEST = 20_000
 
+    def __init__(self, *, may_be_blank: bool = False) -> None:
+        self._may_be_blank = may_be_blank
+
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> str:
         text: str = value
-        if not text.strip():
+        if not text.strip() and not self._may_be_blank:
             self.fail("it is empty", param, ctx)
         if len(text) > self._LONGEST:
             self.fail(f"it is longer than {self._LONGEST} characters", param, ctx)

@@ -22,6 +22,7 @@ from haft.records.layout import short_id
 from haft.records.model import PROBLEM
 from haft.syntax.formats.names import format_of
 from haft.wire import Reply
+lazy from haft.rules.sentences import sentence
 lazy from haft.syntax.formats import lookup
 
 _VARIABLE = "_HAFT_COMPLETE"
@@ -84,7 +85,7 @@ def answer(root: click.Command, session: Session) -> Reply:
 
 def offers(session: Session, metavar: str, begun: str) -> list[CompletionItem[str]]:
     """Ids that start so, whole or short, or else those whose id or title has it anywhere. Failing that, files."""
-    takes_path = "PATH" in metavar or "BINDING" in metavar
+    takes_path = "PATH" in metavar or "BINDING" in metavar or "PLACE" in metavar
     if takes_path and (inner := _in_file(session, begun)):
         return [CompletionItem(binding) for binding in inner]
     titles = _titles(session, metavar)
@@ -121,6 +122,9 @@ def _titles(session: Session, metavar: str) -> dict[str, str]:
     if "PROBLEM" in metavar:
         documents = session.workspace().catalog.documents
         titles = {name: each.title for name, each in documents.items() if each.kind == PROBLEM}
+    elif "RULE" in metavar:
+        decisions = session.workspace().catalog.decisions.values()
+        titles = {rule.id: sentence(rule) for decision in decisions for rule in decision.rules}
     elif "ID" in metavar:
         titles = {name: each.title for name, each in session.workspace().catalog.decisions.items()}
     else:

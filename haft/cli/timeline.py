@@ -21,6 +21,7 @@ _PAST = {
     RefreshAction.DEPRECATE: "deprecated",
     RefreshAction.TAG: "tagged",
     RefreshAction.UNBIND: "unbound",
+    RefreshAction.REMOVE_RULE: "rule removed",
 }
 
 

@@ -56,8 +56,10 @@ class Violated(_Details, frozen=True):
     hint: str = ""
     has_file: bool = True
     """If not, no file is at fault, and the finding has its decision's path."""
+    sees_nothing: bool = False
+    """The rule is unchecked because its scope, or a place that it names, has no file."""
     empty_place: str = ""
-    """The place that has no file, if that leaves the rule unchecked."""
+    """That place, if it is one."""
     waived_until: int | None = None
     """The last second of the waiver that lists it. That may have passed."""
     waived_as: str = ""

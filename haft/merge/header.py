@@ -1,4 +1,4 @@
-"""Merges a record's header: fields one by one, lists as sets, and claims by id."""
+"""Merges a record's header: fields one by one, lists as sets, and claims and rules by id."""
 
 import re
 from collections.abc import Callable
@@ -8,12 +8,16 @@ from haft.merge import parts, threeway
 from haft.merge.parts import Part, Parts
 from haft.merge.threeway import changed, is_contested
 from haft.records import binding_keys, dates
-from haft.records.compose import scalar
+from haft.records.compose import entries
+from haft.records.model import RuleKind
 
 type _Sides = tuple[Part | None, Part | None, Part | None]
 
 _LISTS = binding_keys.IN_RECORD | {"depends_on", "related", "evidence", "supersedes", "tags", "targets"}
-_WORDS = frozenset({"id", "title", "claim"})
+_WHOLE_LISTS = frozenset({"layers", "equals", "forbid_text", "require_text", "forbid_pattern", "require_pattern"})
+"""In these lists of a rule the order counts, or the spaces at the ends of an item."""
+_WORDS = frozenset({"id", "title", "claim", "hint", "min", "max", "in", "except", "allow", "equals", *RuleKind})
+"""Their values are no dates, whatever they look like."""
 _RANKS = {"superseded": 3, "deprecated": 2, "implemented": 1}
 _RANKS |= dict.fromkeys(("", "active", "draft", "stale", "refresh_due", "addressed"), 0)
 
@@ -50,6 +54,7 @@ def _entries(sides: list[Parts], merge: Callable[[str, _Sides], str]) -> str:
 def _field(name: str, place: str, sides: _Sides) -> str:
     values = [part.value for part in sides if part and part.value]
     is_list = all(isinstance(value, list) or (name in _LISTS and isinstance(value, str)) for value in values)
+    is_list = is_list and name not in _WHOLE_LISTS
     return _list(name, place, sides) if values and is_list else _value(name, place, sides)
 
 
@@ -83,7 +88,7 @@ def _as_mapping(item: Part | None) -> str:
     if item is None or not isinstance(item.value, dict):
         return f"claim: {item.text[1:].lstrip()}" if item else ""
     if (text := item.text[1:].lstrip()).startswith("{"):
-        return "".join(f"{key}: {scalar(str(value))}\n" for key, value in item.value.items())
+        return "".join(f"{entry}\n" for entry in entries(parts.plain(item.value)))
     return re.sub(rf"\n {{1,{len(item.text) - len(text)}}}", "\n", text)
 
 

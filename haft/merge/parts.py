@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import yaml
 
-from haft.records.compose import block
+from haft.records.compose import Item, block
 from haft.records.editor import last_value
 from haft.records.header import Header, Node, split
 from haft.records.model import RecordError
@@ -52,7 +52,7 @@ def fields(text: str) -> Parts:
 
 
 def items(name: str, field: Part | None) -> Parts:
-    """The items of a field, in block style however they were written. A claim is known by its id."""
+    """The items of a field, in block style however they were written. A claim or a rule is known by its id."""
     if field is None:
         return Parts({}, "")
     header, root = _parse(field.text)
@@ -68,7 +68,7 @@ def items(name: str, field: Part | None) -> Parts:
         cut = [(re.sub(f"(?m)^{indent}", "", above), re.sub(f"(?m)^{indent}", "", text)) for above, text in cut]
         head = lines[0]
     else:
-        cut, below, indent = [("", block([_plain(value)], "")) for value in values], "", None
+        cut, below, indent = [("", block([plain(value)], "")) for value in values], "", None
         head = f"{lines[0].partition(':')[0]}:{''.join(comments(field))}\n"
     seen = Counter[str]()
     entries = {_numbered(_identity(value), seen): Part(*part, value) for part, value in zip(cut, values, strict=True)}
@@ -111,12 +111,20 @@ def _identity(value: Node) -> str:
     return str(value.get("id") or value.get("claim") or sorted(value.items()) if isinstance(value, dict) else value)
 
 
-def _plain(value: Node) -> str | dict[str, str]:
+def plain(value: Node) -> Item:
+    """Raises RecordError for an item that haft cannot write again."""
+    if isinstance(value, list):
+        raise RecordError(1, "the list is nested")
+    return value if isinstance(value, str) else {key: _texts(inner) for key, inner in value.items()}
+
+
+def _texts(value: Node) -> str | list[str]:
     if isinstance(value, str):
         return value
-    if isinstance(value, dict) and all(isinstance(inner, str) for inner in value.values()):
-        return {key: str(inner) for key, inner in value.items()}
-    raise RecordError(1, "the list is nested")
+    texts = [item for item in value if isinstance(item, str)]
+    if isinstance(value, dict) or len(texts) < len(value):
+        raise RecordError(1, "the list is nested")
+    return texts
 
 
 def _parse(text: str) -> tuple[Header, yaml.MappingNode | None]:

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from haft.records import binding_keys
 from haft.records.header import Header, quote
 
-type Item = str | dict[str, str]
+type Item = str | Mapping[str, str | int | list[str]]
 type Field = str | int | Sequence[Item]
 
 BINDINGS = binding_keys.OWN
@@ -54,4 +54,12 @@ def block(items: Sequence[Item], indent: str, gap: str = "") -> str:
 
 
 def entries(item: Item) -> list[str]:
-    return [scalar(item)] if isinstance(item, str) else [f"{key}: {scalar(text)}" for key, text in item.items() if text]
+    if isinstance(item, str):
+        return [scalar(item)]
+    return [f"{key}: {_inline(value)}" for key, value in item.items() if value != ""]
+
+
+def _inline(value: str | int | list[str]) -> str:
+    if isinstance(value, list):
+        return f"[{', '.join(map(scalar, value))}]"
+    return scalar(value) if isinstance(value, str) else str(value)

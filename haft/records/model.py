@@ -76,6 +76,8 @@ class RefreshAction(StrEnum):
     TAG = "tag"
     UNBIND = "unbind"
     """It only keeps a reason that no baseline entry could."""
+    REMOVE_RULE = "remove_rule"
+    """It only keeps the reason."""
 
 
 class GateResult(StrEnum):
@@ -267,6 +269,7 @@ class Annex(Value, frozen=True, tag_field="record"):
     adr: str
     added: Decision
     unbound: tuple[str, ...]
+    removed_rules: tuple[str, ...] = ()
 
     def join(self, adr: Decision) -> Decision:
         added = self.added
@@ -283,7 +286,10 @@ class Annex(Value, frozen=True, tag_field="record"):
             attached=added.attached,
             tags=added.tags,
             claims=added.claims,
-            rules=(*adr.rules, *(replace(rule, file=self.path) for rule in added.rules)),
+            rules=(
+                *(rule for rule in adr.rules if rule.id not in self.removed_rules),
+                *(replace(rule, file=self.path) for rule in added.rules),
+            ),
         )
 
 

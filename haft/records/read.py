@@ -31,7 +31,7 @@ from haft.records.model import (
     Status,
 )
 from haft.records.refresh import read_refresh, salvage_tag
-from haft.records.rules import read_rules
+from haft.records.rules import REMOVED, read_rules
 from haft.records.text import decode, refuse_empty, refuse_newer
 lazy from haft.records.adr import read_adr
 
@@ -43,7 +43,7 @@ _COMMON_KEYS = frozenset(
 )
 _KEYS = {
     DECISION: _COMMON_KEYS | decision.KEYS,
-    ANNEX: _COMMON_KEYS | decision.KEYS | {"adr", "unbound"},
+    ANNEX: _COMMON_KEYS | decision.KEYS | {"adr", "unbound", REMOVED},
     EVIDENCE: _COMMON_KEYS | evidence.KEYS,
 }
 _EVIDENCE_MARK = re.compile(r"^(?:kind: *\W?evidence|decision:|verdict:)", re.MULTILINE | re.IGNORECASE)
@@ -162,7 +162,7 @@ def _read_markdown(path: str, text: str, dialect: Dialect, folder_kind: str) -> 
         adr = header.text("adr") or layout.stem(path)
         added = _with_rules(added, header, adr, faults)
         unbound = tuple(map(binding_keys.tidy_binding, header.texts("unbound")))
-        record = Annex(f"annex of {adr}", path, title, adr, added, unbound)
+        record = Annex(f"annex of {adr}", path, title, adr, added, unbound, header.texts(REMOVED))
     elif kind == GATE:
         record = read_gate(header, record_id, path, title)
     else:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 lazy from decimal import Decimal
 lazy from difflib import get_close_matches
 
@@ -10,11 +11,14 @@ from msgspec.structs import replace
 
 from haft.records import commas
 from haft.records.binding_keys import tidy_binding
-from haft.records.header import Header, Node, resembled
+from haft.records.header import Header, Node, resembled, tidy_key
 from haft.records.model import ParseFault, Rule, RuleKind, Subject
 lazy from haft.records import patterns
 
 KEY = "rules"
+REMOVED = "removed_rules"
+"""In an annex, the ids of those of the ADR's own rules that are taken away."""
+SINGLE_KEYS = frozenset({"min", "max", "hint"})
 _KINDS = frozenset(kind.value for kind in RuleKind)
 _FOR_EVERY_KIND = frozenset({"id", "hint", "in", "except"})
 _FURTHER_KEYS = {
@@ -81,6 +85,23 @@ def read_rule(fields: Mapping[str, Node], decision_id: str) -> Rule:
     return replace(rule, id=_text(fields, "id") or _derived_id(rule, decision_id))
 
 
+def kind_named(word: str) -> RuleKind:
+    """As a command spells it, such as `forbid-import`. Raises BadRule."""
+    key = tidy_key(word)
+    if key in RuleKind:
+        return RuleKind(key)
+    meant = get_close_matches(key[:60], sorted(_KINDS), n=1, cutoff=0.6)
+    cure = f'did you mean "{meant[0]}"?' if meant else f"write one of {', '.join(RuleKind)}"
+    raise BadRule(f'"{word[:40]}" is no kind of rule; {cure.replace("_", "-")}')
+
+
+def id_of(item: Node, decision_id: str) -> str | None:
+    """The id of the rule that an item of the list holds, if it holds one that makes sense."""
+    with suppress(BadRule):
+        return rule.id if (rule := _read_item(item, decision_id)) else None
+    return None
+
+
 def as_fields(rule: Rule) -> dict[str, str | list[str]]:
     """A rule with the keys that it has in a header, apart from its id. `read_rule` gives it back."""
     lists = {
@@ -93,7 +114,7 @@ def as_fields(rule: Rule) -> dict[str, str | list[str]]:
     fields: dict[str, str | list[str]] = {}
     for key, values in lists.items():
         # On its own, a value with a comma would be read as several.
-        if len(values) == 1 and "," not in values[0]:
+        if len(values) == 1 and values[0] and "," not in values[0]:
             fields[key] = values[0]
         elif values:
             fields[key] = list(values)

@@ -6,7 +6,7 @@ from itertools import groupby
 
 import yaml
 
-from haft.records import binding_keys
+from haft.records import binding_keys, rules
 from haft.records.binding_keys import tidy_binding
 from haft.records.compose import BINDINGS, Item, block, entries, is_laid_out, scalar
 from haft.records.editor import Edit, Editor, Span, last_value
@@ -93,6 +93,32 @@ def remove_from_list(content: bytes, key: str, unwanted: Callable[[str], bool]) 
     return editor.apply(Edit(*editor.lines_around(*span)) for span, goes in items if goes)
 
 
+def remove_rule(content: bytes, rule_id: str, decision_id: str) -> bytes:
+    editor = Editor(content)
+    node, values = editor.value(rules.KEY), editor.header.fields.get(rules.KEY)
+    if isinstance(node, yaml.MappingNode):
+        return editor.replace(*_own_span(editor, node), "[]")
+    if not isinstance(node, yaml.SequenceNode) or not isinstance(values, list):
+        return content
+    goes = (rules.id_of(value, decision_id) == rule_id for value in values)
+    items = list(zip((_own_span(editor, item) for item in node.value), goes, strict=True))
+    if node.flow_style:
+        return editor.apply(_with_separators(items))
+    # An item's dash may stand on the line above its first key.
+    return editor.apply(
+        Edit(*editor.lines_around(_dash_before(editor, start), end)) for (start, end), goes in items if goes
+    )
+
+
+def _own_span(editor: Editor, node: yaml.Node) -> Span:
+    return editor.span(node)[0], editor.span(last_value(node))[1]
+
+
+def _dash_before(editor: Editor, position: int) -> int:
+    before = editor.text[:position].rstrip()
+    return len(before) - 1 if before.endswith("-") else position
+
+
 def add_bindings(content: bytes, bindings: Sequence[str]) -> bytes:
     """Extend the line of the text that lists the bindings, if the record has one, and else the header."""
     editor = Editor(content)
@@ -159,4 +185,4 @@ def _with_separators(items: Sequence[tuple[Span, bool]]) -> Iterator[Edit]:
 def _flow(value: Item | Sequence[Item]) -> str:
     if isinstance(value, str):
         return scalar(value)
-    return f"{{{', '.join(entries(value))}}}" if isinstance(value, dict) else f"[{', '.join(map(_flow, value))}]"
+    return f"{{{', '.join(entries(value))}}}" if isinstance(value, Mapping) else f"[{', '.join(map(_flow, value))}]"

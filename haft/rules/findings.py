@@ -78,6 +78,7 @@ def _finding(case: Case, rule: Rule, share: Share, number: int) -> Finding:
         number=number,
         hint=rule.hint,
         has_file=violation.path != NO_FILE,
+        sees_nothing=violation.sees_nothing,
         empty_place=violation.empty_place,
         waived_until=allowance.until if allowance else None,
         waived_as=allowance.moved_from if allowance else "",

@@ -47,6 +47,10 @@ class Judge[Answer]:
     def scope(self) -> Scope:
         return Scope.of(self.rule)
 
+    def is_about(self, path: str) -> bool:
+        """Whether the rule says anything about a file that is in its scope."""
+        return True
+
     def question(self, sort: str) -> Question[Answer] | None:
         """What to ask each file of one sort. With None, no such file is read."""
         return None

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Set
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from haft.drift import bindings
 from haft.git.worktree import WorkTree
@@ -62,8 +63,17 @@ class Selection:
         for path in changed:
             if self.sorts.pop(path, None):
                 touched.add(path)
-            is_in = path in self._tree.files and not self._is_adr(path) and self.scope.covers(path)
-            if is_in and (sort := self._sort_of(path)):
+            if path in self._tree.files and (sort := self.would_have(path)):
                 self.sorts[path] = sort
                 touched.add(path)
         return touched
+
+    def would_have(self, path: str) -> str | None:
+        """The sort of a file at this path, if it would be among these."""
+        return self._sort_of(path) if self.scope.covers(path) and not self._is_adr(path) else None
+
+    def count_set_aside(self) -> int:
+        if not self.scope.sets_aside:
+            return 0
+        whole = Selection(replace(self.scope, sets_aside=False), self._sort_of, self._tree, self._is_adr)
+        return len(whole.sorts) - len(self.sorts)

@@ -5,7 +5,7 @@ from typing import Any
 
 from haft.rules.judge import Judge
 from haft.rules.scope import Selection
-from haft.rules.violation import NO_FILE, Violation, has_no_file, unchecked
+from haft.rules.violation import Violation, has_no_file, sees_nothing, unchecked
 
 
 class Trial:
@@ -73,7 +73,7 @@ class Trial:
         if empty := [place for place in judge.rule.scope if not judge.places.has_file(place)]:
             yield from (has_no_file(target, place) for place in empty)
         elif judge.NEEDS_FILES and not self.looked_at:
-            yield unchecked(target, NO_FILE, f"there is no {judge.READS} in its scope")
+            yield sees_nothing(target, f"there is no {judge.READS} in its scope")
 
     def _note(self, path: str, found: tuple[Violation, ...]) -> None:
         if found:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 MOST_PLACES = 1000
 """In one file, further violations of one target are only counted."""
@@ -20,8 +21,10 @@ class Violation(Struct, frozen=True, gc=False):
     """Each line, with what is wrong there: "imports requests"."""
     count: int = 1
     is_unchecked: bool = False
+    sees_nothing: bool = False
+    """The rule is unchecked because its scope, or a place that it names, has no file."""
     empty_place: str = ""
-    """For a rule that is unchecked because a place has no file, that place."""
+    """That place, if it is one."""
 
 
 def broken(target: str, path: str, places: Iterable[tuple[int, str]], count: int = 0) -> list[Violation]:
@@ -35,4 +38,8 @@ def unchecked(target: str, path: str, cause: str, line: int = 1) -> Violation:
 
 
 def has_no_file(target: str, place: str) -> Violation:
-    return Violation(target, NO_FILE, ((1, f"{place} matches no file"),), is_unchecked=True, empty_place=place)
+    return replace(sees_nothing(target, f"{place} matches no file"), empty_place=place)
+
+
+def sees_nothing(target: str, cause: str) -> Violation:
+    return Violation(target, NO_FILE, ((1, cause),), is_unchecked=True, sees_nothing=True)

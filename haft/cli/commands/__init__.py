@@ -24,6 +24,7 @@ SECTIONS = {
         "decide": "decide",
         "bind": "bind",
         "unbind": "bind",
+        "rule": "rule",
         "adopt": "adopt",
         "baseline": "baseline",
         "accept": "accept",

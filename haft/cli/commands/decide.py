@@ -115,6 +115,7 @@ def decide(
     steps = []
     if reopens in workspace.cases and not workspace.cases[reopens].retired:
         steps.append(("Retire the old:", f'haft supersede {advice.handle(reopens)} --by {handle} --reason "..."'))
+    steps.append(("Add a rule:", f"haft rule add {handle} KIND TARGET"))
     claims = [claim.id for claim in decision.claims]
     unwatched = unwatched_json(plan)
     result = DecidedJson(decision.id, decision.path, claims, remarks, plan.paths, not unwatched, unwatched)

@@ -9,22 +9,26 @@ from haft.catalog.left_behind import left_behind
 from haft.cli import advice, findings_text, recording
 from haft.cli.command import Text, command
 from haft.cli.results.refreshed import RefreshedJson
+from haft.cli.results.rule import RuleJson, rule_json
 from haft.cli.results.unwatched import UnwatchedJson, unwatched_json
 from haft.cli.session import Answer, Session
 from haft.cli.terminal import Terminal
 from haft.engine.workspace import Workspace
+from haft.queries.rules import Outcome, RuleState
 from haft.records.model import Decision, Document
-from haft.wording import count, listed
+from haft.rules.sentences import sentence
+from haft.wording import count, cut_line, inert, listed
 
 _PLACES_NAMED = 3
 
 
 class SupersededJson(RefreshedJson, frozen=True):
-    """With the bindings that the successor has taken over, and the code that nothing watches now."""
+    """With the bindings that the successor takes over, the code that nothing watches now, and the rules that end."""
 
     taken_over: list[str]
     unwatched_code: list[str]
     unwatched: list[UnwatchedJson]
+    rules: list[RuleJson]
 
 
 @command("supersede", 'haft supersede 1a2b3c4d --by 77e0c1d2 --reason "The cache moved into the process"')
@@ -56,8 +60,24 @@ def supersede(session: Session, part: str, successor: str, reason: str) -> Answe
     if left:
         lines.append(f"Nothing watches {_some(terminal, left)} now")
         steps.append(("If it governs that:", f"haft bind {advice.handle(new.id)} {terminal.words(left[:1])}"))
-    result = SupersededJson(record.id, record.path, [old.id], plan.paths, taken, left, unwatched_json(plan))
+    lines += _rules_that_end(terminal, [old])
+    if old.rules:
+        steps.append(("If one still holds:", f"haft rule add {advice.handle(new.id)} KIND TARGET"))
+    ended = [rule_json(Outcome(old, rule, RuleState.OFF)) for rule in old.rules]
+    result = SupersededJson(record.id, record.path, [old.id], plan.paths, taken, left, unwatched_json(plan), ended)
     return recording.finish(session, plan, result, lines, *steps)
+
+
+def _rules_that_end(terminal: Terminal, decisions: Sequence[Decision]) -> list[str]:
+    rules = [rule for decision in decisions for rule in decision.rules]
+    if not rules:
+        return []
+    shown = rules[: terminal.rows // 2]
+    lines = [f"That switches off {count(len(rules), 'rule')}:"]
+    lines += [f"  {inert(sentence(rule))} ({inert(rule.id)})" for rule in shown]
+    if len(shown) < len(rules):
+        lines.append("  " + cut_line(len(rules) - len(shown)))
+    return lines
 
 
 def _left_behind(workspace: Workspace, old: Decision) -> list[str]:
@@ -91,6 +111,7 @@ def deprecate(session: Session, parts: tuple[str, ...], reason: str) -> Answer[R
     } - targets.keys()
     if left := [place for name in decisions for place in _left_behind(workspace, workspace.catalog.decisions[name])]:
         lines.append(f"Nothing watches {_some(terminal, left)} now")
+    lines += _rules_that_end(terminal, [workspace.catalog.decisions[name] for name in decisions])
     steps = []
     if dependents:
         lines.append(f"That leaves {count(len(dependents), 'live decision')} with a dependency to remove")

@@ -16,21 +16,27 @@ from haft.records import dates
 from haft.records.model import Decision, RefreshAction
 from haft.records.scales import ceiling
 from haft.wording import count, inert
+lazy from haft.actions import waiving
 
 
 @command("waive", 'haft waive --expired --until 2027-06-30 --reason "To be reviewed at the June planning"')
 @click.argument("parts", nargs=-1, metavar="[ID]...")
 @click.option("--expired", is_flag=True, help="Every decision and item of evidence that has expired.")
 @click.option("--claim", metavar="ID", help="Move this claim's due date, not the decision's expiry.")
+@click.option("--broken", is_flag=True, help="Today's violations of its rules, in place of its expiry.")
 @click.option("--until", required=True, type=Date(end_of_day=True), help="The new date, in the future.")
 @click.option("--reason", required=True, type=Text(), help="Why it can wait.")
 def waive(
-    session: Session, parts: tuple[str, ...], expired: bool, claim: str | None, until: int, reason: str
+    session: Session, parts: tuple[str, ...], expired: bool, claim: str | None, broken: bool, until: int, reason: str
 ) -> Answer[RefreshedJson]:
-    """Put off an expiry, or a claim's due date.
+    """Put off an expiry, a claim's due date, or the fixing of a broken rule.
 
-    A waiver stays visible, and hides neither a refutation nor drift.
+    A waiver stays visible. It hides no refutation, no drift, and no violation that comes later.
     """
+    if broken:
+        if not parts or expired or claim is not None:
+            raise click.UsageError("--broken takes some ids, and no --expired or --claim", click.get_current_context())
+        return _waive_broken(session, parts, until, reason)
     if bool(parts) == expired or (claim is not None and len(parts) != 1):
         raise click.UsageError("give some ids, --expired, or one id and --claim", click.get_current_context())
     plan = recording.start(session)
@@ -75,8 +81,8 @@ def renew(
         return _extend(session, plan, RefreshAction.RENEW, [old], term if valid_until is None else valid_until, note)
     if not verdict and not note:
         raise HaftError("new evidence has to say what was found", "Give --verdict or --note")
-    if valid_until is not None and valid_until <= plan.now:
-        raise HaftError(f"{dates.expiry(valid_until)} is not in the future", "Give the date until which it should hold")
+    if valid_until is not None:
+        refreshing.refuse_past(plan, valid_until)
     # A new --cl means a new source, so drop the tags that capped the level of the old one.
     tags = tuple(tag for tag in old.tags if level is None or ceiling([tag]) == 3)
     verdict = verdict or old.verdict
@@ -90,6 +96,21 @@ def renew(
         decisions, title, verdict, level, kind, old.claims, valid_until, tags, (old.id,), note or ""
     )
     return add_evidence(session, plan, seen)
+
+
+def _waive_broken(session: Session, parts: tuple[str, ...], until: int, reason: str) -> Answer[RefreshedJson]:
+    plan = recording.start(session)
+    decisions = dict.fromkeys(deciding.live_decision(plan.workspace, part) for part in parts)
+    waivers = {decision: waiving.waive_broken(plan, decision, until, reason) for decision in decisions}
+    waived = [decision for decision, waiver in waivers.items() if waiver.records]
+    violations = count(sum(waiver.violations for waiver in waivers.values()), "violation")
+    lines = [
+        f"Waived {violations} until {dates.expiry(until)}" if waived else "No rule is broken, so nothing is waived"
+    ]
+    lines += findings_text.owner_lines(session.terminal, waived, session.terminal.rows - 5, indent="  ")
+    name, path = recording.id_and_path([record for waiver in waivers.values() for record in waiver.records])
+    result = RefreshedJson(name, path, [decision.id for decision in waived], plan.paths)
+    return recording.finish(session, plan, result, lines)
 
 
 def _extend(

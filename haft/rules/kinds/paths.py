@@ -20,6 +20,9 @@ class PathJudge(Judge[None]):
     def scope(self) -> Scope:
         return Scope(self.rule.scope or self.rule.targets, self.rule.exceptions)
 
+    def is_about(self, path: str) -> bool:
+        return any(self._matches(target, path) for target in self.rule.targets)
+
     @property
     def minds_silence(self) -> bool:
         return not self.rule.kind.requires

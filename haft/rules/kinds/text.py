@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from haft.facts.occurrences import Occurrences, Search
 from haft.records.model import Subject
 from haft.rules.judge import Judge
+from haft.rules.sentences import shown
 from haft.rules.violation import Violation, broken, unchecked
 from haft.syntax.languages import language_of
 
@@ -28,10 +29,12 @@ class TextJudge(Judge[Occurrences]):
         verb = "matches" if self._is_pattern else "contains"
         for target, hits in zip(self.rule.targets, answer.hits, strict=True):
             if hits.count and not self.rule.kind.requires:
-                what = f"{verb} {self._shown(target)}"
+                what = f"{verb} {shown(self.rule, target)}"
                 yield from broken(target, path, ((line, what) for line in hits.lines), hits.count)
             elif not hits.count and answer.is_unsure and not target.isascii():
-                yield unchecked(target, path, f"is not UTF-8, and may hold {self._shown(target)}; save it as UTF-8")
+                yield unchecked(
+                    target, path, f"is not UTF-8, and may hold {shown(self.rule, target)}; save it as UTF-8"
+                )
             elif not hits.count and self.rule.kind.requires:
                 yield from self._lacking(path, target)
 
@@ -45,7 +48,4 @@ class TextJudge(Judge[Occurrences]):
 
     def _lacking(self, path: str, target: str) -> list[Violation]:
         verb = "match" if self._is_pattern else "contain"
-        return broken(target, path, [(1, f"does not {verb} {self._shown(target)}")])
-
-    def _shown(self, target: str) -> str:
-        return f"/{target}/" if self._is_pattern else f'"{target}"'
+        return broken(target, path, [(1, f"does not {verb} {shown(self.rule, target)}")])
