@@ -12,6 +12,9 @@ from haft.syntax.model import Symbol
 from haft.syntax.rules import text
 from haft.syntax.walk import Comment, Walk
 
+type Found = dict[str, tuple[list[bytes], list[tuple[int, int]]]]
+"""For each name, the tokens to hash and the lines of its definitions."""
+
 _START = attrgetter("start")
 _END = attrgetter("end")
 _ON_ONE_LINE = 8
@@ -23,11 +26,15 @@ def fingerprint(version: str, tokens: list[bytes]) -> str:
     return f"{version}:{digest}"
 
 
-def symbols(version: str, walk: Walk, root: Node) -> dict[str, Symbol]:
+def symbols(version: str, found: Found) -> dict[str, Symbol]:
+    return {name: Symbol(fingerprint(version, tokens), tuple(spans)) for name, (tokens, spans) in found.items()}
+
+
+def definitions(walk: Walk, root: Node) -> Found:
     finder = Finder(walk)
     finder.search(root, "", None)
     finder.add_nameless()
-    return {name: Symbol(fingerprint(version, tokens), tuple(spans)) for name, (tokens, spans) in finder.found.items()}
+    return finder.found
 
 
 def _words(source: bytes) -> list[str]:
@@ -44,7 +51,7 @@ class Finder:
         self._by_last_name: dict[str, list[str]] = {}
         self._nameless = set(walk.unread)
         self._far_reaching = [each for each in walk.unread if each.reach != (each.start, each.end)]
-        self.found: dict[str, tuple[list[bytes], list[tuple[int, int]]]] = {}
+        self.found: Found = {}
 
     def search(self, parent: Node, prefix: str, wrapper: list[Node] | None) -> None:
         table = self._table

@@ -73,6 +73,8 @@ class Table:
     grammar lacks spelled as syntax that it has. Only the tree's shape comes from it: all text is the source's."""
     compiler: Callable[[bytes], int | None] = lambda source: None
     """The line at which the language's own compiler refuses a source, where haft has that compiler at hand."""
+    sections: Callable[[bytes], list[int]] = lambda source: []
+    """Offsets at which to cut a source, such that if each section parses alone, the whole has just their statements."""
     misread: Finder = lambda root, source: None
     """The offset of something that the grammar accepted, but that the language refuses or reads in another way."""
 

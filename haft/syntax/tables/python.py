@@ -10,7 +10,7 @@ from tree_sitter import Node
 from haft.syntax import literals, rules
 from haft.syntax.rules import code, count, shaped, text, without
 from haft.syntax.table import Embedded, Item, Rule, Table, directives, each, kinds
-from haft.syntax.tables import python_compiler
+from haft.syntax.tables import python_compiler, python_sections
 from haft.syntax.tables.python_stand_ins import stand_ins
 lazy from haft.syntax.repair import indents
 
@@ -244,6 +244,7 @@ PYTHON = Table(
     unreadable=_unreadable,
     stand_ins=stand_ins,
     own_rules=_own_rules,
+    sections=python_sections.cuts,
     compiler=python_compiler.refused_line,
     layout=lambda source: indents.Python(source),  # noqa: PLW0108  (it defers the import)
     optional=each("module block", ";")
