@@ -9,6 +9,7 @@ from msgspec import Struct
 
 _SNIFFED = 8000
 """Like git, haft takes a file for binary if it has a NUL among this many bytes."""
+_CONTROLS = bytes([*range(1, 9), *range(14, 27), *range(28, 32)])
 _UTF16 = (BOM_UTF16_LE, BOM_UTF16_BE)
 
 
@@ -43,6 +44,15 @@ class Content:
 
 def is_binary(start: bytes) -> bool:
     return b"\0" in start[:_SNIFFED] and not start.startswith(_UTF16)
+
+
+def is_data(start: bytes) -> bool:
+    """Whether it is no source code whatever its name, as a video in a `.ts` file. Code may have a NUL in a string."""
+    if not is_binary(start):
+        return False
+    sample = start[:_SNIFFED]
+    controls = len(sample) - len(sample.translate(None, _CONTROLS))
+    return controls > max(len(sample) // 25, 8)
 
 
 class Question[Answer](Struct, frozen=True):

@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 lazy from concurrent.futures import BrokenExecutor
 
 from haft.facts.answers import Answers
-from haft.facts.question import Content, Question, is_binary
+from haft.facts.question import Content, Question, is_binary, is_data
 from haft.git.content import UNREADABLE, MissingObject, as_text, blob_id
 from haft.git.worktree import WorkTree
+from haft.syntax.languages import language_of
 from haft.system.pool import can_share, workers
 
 LARGEST = 1 << 26
@@ -101,30 +102,34 @@ class Reader:
         on_disk = None
         with suppress(OSError):
             on_disk = self._on_disk(path)
-        if on_disk is not None and _is_blob(on_disk, blob):
-            return _within_limit(on_disk)
+        if on_disk is not None and _is_blob(path, on_disk, blob):
+            return _within_limit(path, on_disk)
         with suppress(MissingObject):
-            return _within_limit(self._tree.repo.objects.blob(blob))
+            return _within_limit(path, self._tree.repo.objects.blob(blob))
         if on_disk is None:
             raise Unreadable(NOT_FETCHED)
         self._unsure.add(blob)
-        return _within_limit(on_disk)
+        return _within_limit(path, on_disk)
 
     def _on_disk(self, path: str) -> bytes:
         """A large file that is not text is cut short."""
         start = self._tree.on_disk(path, _FIRST_READ)
-        if len(start) < _FIRST_READ or is_binary(start):
+        if len(start) < _FIRST_READ or _is_opaque(path, start):
             return start
         return self._tree.on_disk(path, LARGEST + 1)
 
 
-def _is_blob(content: bytes, blob: str) -> bool:
-    is_cut_short = len(content) > LARGEST or (len(content) == _FIRST_READ and is_binary(content))
+def _is_opaque(path: str, content: bytes) -> bool:
+    return is_data(content) if language_of(path) else is_binary(content)
+
+
+def _is_blob(path: str, content: bytes, blob: str) -> bool:
+    is_cut_short = len(content) > LARGEST or (len(content) == _FIRST_READ and _is_opaque(path, content))
     return is_cut_short or blob_id(content) == blob or blob_id(as_text(content)) == blob
 
 
-def _within_limit(content: bytes) -> bytes:
-    if is_binary(content):
+def _within_limit(path: str, content: bytes) -> bytes:
+    if _is_opaque(path, content):
         return content[:_FIRST_READ]
     if len(content) > LARGEST:
         raise Unreadable(f"is larger than {LARGEST >> 20} MiB")

@@ -1,28 +1,20 @@
 """A language's table, joined to its parser and indexed by the grammar's numbers for its nodes."""
 
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from importlib import import_module
 from typing import NamedTuple
 
-from tree_sitter import Language, Node, Parser, Range
+from tree_sitter import Language, Node, Parser
 
 from haft.syntax.languages import LANGUAGES
+from haft.syntax.parsing import Budget, parse_as
 from haft.syntax.rules import mark
 from haft.syntax.table import Rule, Table
 
 # What the walk does with a node. Any other node has no entry, and is hashed as it stands.
 SKIP, COMMENT, SPECIAL = 1, 2, 3
-
-# The parser reports every hundred steps. This allows 25 steps a byte.
-_REPORTS_A_BYTE = 0.25
-# Below this size the worst input is over quickly, and counting would only slow the usual one.
-_COUNTED_FROM = 1 << 14
-_CHUNK = 1 << 12
-# Python's scanner reads to the end of a run of comments from each line of it, which takes no steps. This is 64 MiB.
-_READS = 1 << 14
 
 
 class Unread(NamedTuple):
@@ -89,7 +81,7 @@ class Grammar:
 
     def error_offset(self, source: bytes) -> int:
         """About where the first error is, in a source that does not parse."""
-        budget = _Budget(source)
+        budget = Budget(source)
         try:
             tree = Parser(self._language).parse(budget.read, progress_callback=lambda at, _: budget.is_spent(at, False))
         except ValueError:  # It was stopped.
@@ -101,62 +93,6 @@ class Grammar:
         while inner := next((child for child in node.children if child.has_error), None):
             node = inner
         return node.start_byte
-
-
-def parse_as(language: Language, source: bytes, stand_in: bytes) -> Node | None:
-    """The tree of the stand-in, whose nodes give the text of the source."""
-    # Each call has its own parser, so threads share nothing.
-    parser = Parser(language)
-    if len(source) < _COUNTED_FROM and stand_in == source:
-        root = parser.parse(source).root_node
-        return None if root.has_error else root
-    if stand_in != source:
-        parser.included_ranges = _ranges(source, stand_in)
-    budget = _Budget(stand_in)
-    try:
-        root = parser.parse(budget.read, progress_callback=budget.is_spent).root_node
-    except ValueError:  # It was stopped.
-        return None
-    was_cut_short = budget.close(source)
-    return None if was_cut_short or root.has_error else root
-
-
-def _ranges(source: bytes, stand_in: bytes) -> list[Range]:
-    """The whole text, cut after each line end that the stand-in hides, so that nodes have the rows of the source."""
-    ranges = []
-    start, start_row = 0, 0
-    row, line_start = 0, 0
-    while (end := source.find(b"\n", line_start)) >= 0:
-        row, line_start = row + 1, end + 1
-        if stand_in[end] != source[end]:
-            ranges.append(Range((start_row, 0), (row, 0), start, line_start))
-            start, start_row = line_start, row
-    ranges.append(Range((start_row, 0), (row, len(source) - line_start), start, len(source)))
-    return ranges
-
-
-class _Budget:
-    """Bounds a parse by its work and not by the clock, so that every machine gives the same answer."""
-
-    def __init__(self, source: bytes) -> None:
-        self._source = source
-        self._reports = max(len(source), _COUNTED_FROM) * _REPORTS_A_BYTE
-        self._reads: float = _READS
-
-    def read(self, at: int, _: object) -> bytes:
-        self._reads -= 1
-        return self._source[at : at + _CHUNK] if self._reads >= 0 else b""
-
-    def is_spent(self, _: int, has_error: bool) -> bool:
-        self._reports -= 1
-        return has_error or self._reports < 0
-
-    def close(self, source: bytes) -> bool:
-        """Whether the parser's input was cut short. From now on nodes read their text from `source`, at no cost."""
-        was_cut_short = self._reads < 0
-        self._source = source
-        self._reads = math.inf
-        return was_cut_short
 
 
 def candidates(language: str) -> Iterator[Grammar]:

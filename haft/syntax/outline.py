@@ -1,6 +1,5 @@
 """A file's fingerprint and symbols."""
 
-import re
 from contextlib import suppress
 
 from haft.syntax import grammar
@@ -12,8 +11,6 @@ from haft.syntax.sections import outline_in_sections
 from haft.syntax.symbols import definitions, fingerprint, symbols
 from haft.syntax.walk import TooDeep, Walk
 lazy from haft.syntax.repair.mend import mend
-
-_CONFLICT_MARKER = re.compile(rb"^<{7,}(?: |$)", re.MULTILINE)
 
 
 def outline(language: str, content: bytes) -> Outline | None:
@@ -59,9 +56,6 @@ def _parse(language: str, content: bytes) -> Tree | None:
             return None
         if root := loaded.parse(content):
             return Tree(loaded.for_source(content), root)
-    # A merge's two sides are alternatives, so no part of the file can be said to mean what it did.
-    if marker := _CONFLICT_MARKER.search(content):
-        raise Unparsable(marker.start())
     return mend(grammar.load(language).for_source(content), content)
 
 

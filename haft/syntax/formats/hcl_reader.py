@@ -11,7 +11,7 @@ from haft.findings.data import Cause
 from haft.syntax.formats import directives
 from haft.syntax.formats.unread import DEEPEST, Unreadable
 from haft.syntax.formats.values import Kind, Span, Value, decimal
-from haft.syntax.grammar import parse_as
+from haft.syntax.parsing import parse_as
 
 # The grammar wraps a value in several of these.
 _WRAPPERS = frozenset({"expression", "literal_value", "collection_value", "template_expr", "operation"})

@@ -5,16 +5,21 @@ are cut out by their brackets or indentation, and each is parsed alone. One that
 parser only, and the result counts only if the whole of it then parses.
 """
 
+import re
 from collections.abc import Sequence
 
 from haft.syntax.grammar import Grammar, Tree, Unread
 from haft.syntax.repair.statements import Spelling, Statement, Unparsable
 
 _MOST_PARSES = 20_000
+_CONFLICT_MARKER = re.compile(rb"^<{7,}(?: |$)", re.MULTILINE)
 
 
 def mend(grammar: Grammar, source: bytes) -> Tree:
     """Raises `Unparsable`."""
+    # A merge's two sides are alternatives, so no part of the file can be said to mean what it did.
+    if marker := _CONFLICT_MARKER.search(source):
+        raise Unparsable(marker.start())
     mender = _Mender(grammar, source)
     for statement in mender.layout.statements():
         mender.mend(statement)

@@ -1,0 +1,44 @@
+"""The question of what a source file imports. Importing this loads no parser."""
+
+from importlib import import_module
+from typing import Any, ClassVar
+
+from haft.facts.code.model import Imports
+from haft.facts.code.text import encoded, source_text
+from haft.facts.question import Content, Question
+lazy from haft.facts.code.source import Source
+lazy from haft.facts.code.statements.reading import Reading
+
+FAMILIES = {"typescript": "javascript", "tsx": "javascript", "cpp": "c", "header": "c"}
+"""The languages that are read like another."""
+
+
+class ImportsOf(Question[Imports], frozen=True):
+    """The answer has all the imports of a file, in the order of their lines, and not only those with a word."""
+
+    ANSWER: ClassVar[Any] = Imports
+    IS_SLOW: ClassVar[bool] = True
+
+    language: str
+    words: tuple[str, ...] = ()
+    """A file that holds none of these texts is not read. With none, every file is."""
+
+    def may_apply(self, content: Content) -> bool:
+        return self._is_in(content.shared(source_text, self.language))
+
+    def answer(self, content: Content) -> Imports | None:
+        reading = content.shared(_read, self.language)
+        doubtful = (line for line, code in reading.doubts if self._is_in(code))
+        unread_line = min(doubtful, default=None)
+        if not reading.found and unread_line is None and not reading.package:
+            return None
+        return Imports(reading.found, unread_line, reading.package)
+
+    def _is_in(self, text: bytes) -> bool:
+        return not self.words or any(encoded(word) in text for word in self.words)
+
+
+def _read(content: Content, language: str) -> Reading:
+    module = import_module(f"haft.facts.code.statements.{FAMILIES.get(language, language)}")
+    reading: Reading = module.read(content.shared(Source, language))
+    return reading

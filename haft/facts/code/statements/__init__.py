@@ -1,0 +1,1 @@
+"""The import statements of each language. Each module has a function `read`, from a `Source` to a `Reading`."""
