@@ -1,5 +1,7 @@
 """What is kept of one version of a file: its fingerprint, and those of its symbols."""
 
+from collections.abc import Collection
+
 from msgspec import Struct
 
 from haft.findings.data import Cause
@@ -26,10 +28,7 @@ class Shape(Struct, frozen=True, array_like=True):
 
     def name_of(self, symbol: str) -> str | None:
         """A symbol's whole name, given that or an end of it that only one has."""
-        dotted = symbol.replace("::", ".")
-        if dotted in self.symbols:
-            return dotted
-        names = [name for name in self.symbols if name.endswith("." + dotted)]
+        names = meant_by(symbol, self.symbols)
         return names[0] if len(names) == 1 else None
 
     def find(self, symbol: str) -> Part | None:
@@ -37,3 +36,9 @@ class Shape(Struct, frozen=True, array_like=True):
 
 
 OPAQUE = Shape()
+
+
+def meant_by(symbol: str, names: Collection[str]) -> list[str]:
+    """The one of some whole names that a symbol is, or else those that it is the end of."""
+    dotted = symbol.replace("::", ".")
+    return [dotted] if dotted in names else [name for name in names if name.endswith("." + dotted)]

@@ -14,7 +14,7 @@ _TEXTS = frozenset({"string_content", "simple_symbol", "hash_key_symbol"})
 def read_gemfile(content: Content) -> Manifest:
     source = content.text
     if not (tree := outline.parse("ruby", source)):
-        raise NotUnderstood("is not valid Ruby", outline.error_line("ruby", source))
+        raise NotUnderstood("is not valid Ruby", outline.outline_or_error("ruby", source)[1])
     dependencies, includes, doubts = [], [], []
     for unread in tree.unread:
         text = source[unread.start : unread.end].decode(errors="replace")
