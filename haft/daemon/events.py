@@ -65,21 +65,27 @@ class Events:
     def _barrier(self) -> bool:
         self._awaited = f"{_MARKER}{os.getpid()}-{next(self._numbers)}"
         self._arrived.clear()
-        # An empty directory is invisible to git. Other watchers are least likely to mind it in these places.
+        # Other watchers are least likely to mind a marker in these places.
         for place in (".git", layout.HOME, ""):
             marker = os.path.join(self._root, place, self._awaited)
             if place and os.path.islink(os.path.dirname(marker)):
                 continue
+            # An empty directory is invisible to git anywhere, but a file is several times quicker to make and remove.
+            make, remove = (_make_file, os.unlink) if place == ".git" else (os.mkdir, os.rmdir)
             try:
-                os.mkdir(marker)
+                make(marker)
             except OSError:
                 continue
             try:
                 arrived = self._arrived.wait(_BARRIER_TIMEOUT)
             finally:
                 with suppress(OSError):
-                    os.rmdir(marker)
+                    remove(marker)
             if not arrived:
                 raise TimeoutError(f"no event came for {marker}")
             return True
         return False
+
+
+def _make_file(path: str) -> None:
+    os.close(os.open(path, os.O_RDONLY | os.O_CREAT | os.O_EXCL, 0o600))

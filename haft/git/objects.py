@@ -220,7 +220,13 @@ def _split(tree: _Tree, name: bytes) -> tuple[str, str]:
 
 
 def _head(repo: pygit2.Repository) -> str:
-    return "" if repo.head_is_unborn else str(repo.head.target)
+    try:
+        return str(repo.head.target)
+    except pygit2.GitError:
+        # Asking this first would read HEAD twice for every answer.
+        if repo.head_is_unborn:
+            return ""
+        raise
 
 
 def submodule_head(directory: str) -> str:
