@@ -180,7 +180,7 @@ def unbind(plan: Plan, decision: Decision, bindings: Sequence[str], reason: str)
     if not Baselining(plan).unbind(decision, still_meant, reason) and reason:
         plan.add_refresh(RefreshAction.UNBIND, [decision.id], f"Unbound {', '.join(sorted(bindings))}", reason)
     edited = plan.edit(decision, lambda content: splice.remove_bindings(content, bindings))
-    verify(decision, isinstance(edited, Decision) and edited.written_bindings == remaining)
+    verify(decision, isinstance(edited, Decision) and set(edited.written_bindings) == set(remaining))
 
 
 def rebind(plan: Plan, decision: Decision, new: Sequence[str], old: Sequence[str], reason: str) -> None:

@@ -20,6 +20,7 @@ from haft.records.model import (
     PORTFOLIO,
     PROBLEM,
     REFRESH,
+    AdrLog,
     Annex,
     Baseline,
     Config,
@@ -29,10 +30,12 @@ from haft.records.model import (
     RefreshAction,
     Rule,
     naming,
+    with_annexes,
 )
 from haft.records.read import read
 from haft.writes import Write
 lazy from haft.actions.raising import with_newest_format
+lazy from haft.merge.record import merge_record
 
 type Progress = Callable[[range], Iterable[int]]
 
@@ -104,17 +107,41 @@ class Plan:
         catalog.refuse_twins(record)
         if not layout.is_adr(record.path) or not (adr := catalog.as_written(record.id)):
             return self._edit(record, change)
-        path = f"{layout.ANNEXES}/{adr.id}.md"
         if known := catalog.annexes.get(adr.id):
-            added = self._edit(known[0], lambda content: annex.edited(adr, content, change))
-        elif os.path.lexists(os.path.join(self.workspace.repo.root, path)):
-            raise HaftError(f"{path} cannot be read as the annex of {adr.id}", "See why with `haft check`")
+            added = self._edit_annexes(known, lambda content: annex.edited(adr, content, change))
         else:
-            added = self.create(path, annex.edited(adr, None, change))
+            self._refuse_unreadable_annex(adr)
+            added = self.create(layout.new_annex_path(adr.id), annex.edited(adr, None, change))
         if not isinstance(added, Annex):
             return added
-        self.records.append(joined := catalog.redirected(added.join(adr)))
+        self.records.append(joined := catalog.redirected(with_annexes(adr, [added])))
         return joined
+
+    def _edit_annexes(self, annexes: Sequence[Annex], change: Callable[[bytes], bytes]) -> Record | Baseline | Config:
+        """Several are folded into the first, since the change may take away what any of them adds."""
+        first, *others = annexes
+        contents = {other.path: self._on_disk(other.path) for other in others}
+
+        def folded(content: bytes) -> bytes:
+            for path, other in contents.items():
+                merged = merge_record(first.path, None, content, annex.as_twin_of(content, other))
+                if merged.conflicts or merged.content is None:
+                    cause = f"{first.path} and {path} differ in {', '.join(merged.conflicts)}"
+                    raise HaftError(cause, "Make them agree, or move what the second adds into the first")
+                content = merged.content
+            return change(content)
+
+        edited = self._edit(first, folded)
+        for path, content in contents.items():
+            self.write(path, None, content)
+        return edited
+
+    def _refuse_unreadable_annex(self, adr: Decision) -> None:
+        """What it adds would seem to be gone, beside a new annex."""
+        catalog = self.workspace.catalog
+        for path in sorted(catalog.troubled_paths):
+            if layout.is_annex_path(path, adr.id) and not catalog.files[path].content:
+                raise HaftError(f"{path} cannot be read as the annex of {adr.id}", "See why with `haft check`")
 
     def _edit(self, record: Record, change: Callable[[bytes], bytes]) -> Record | Baseline | Config:
         old = self._on_disk(record.path)
@@ -147,7 +174,7 @@ class Plan:
 
     def _add(self, path: str, content: bytes, old: bytes | None) -> Record | Baseline | Config:
         file, parsed = _inside(self.workspace.repo.root, path), read(path, content)
-        if parsed.content is None or any(fault.fatal for fault in parsed.faults):
+        if parsed.content is None or isinstance(parsed.content, AdrLog) or any(fault.fatal for fault in parsed.faults):
             hint = "Shorten or reword the text" if old is None else "Make this change by hand"
             raise HaftError(f"the record would be unreadable: {parsed.faults[0].cause}", hint)
         if self._binds_a_new_key(path, parsed.content) or self._is_about_rules(path, parsed.content):

@@ -75,7 +75,7 @@ def symbol_at(line: int, shape: Shape, text: bytes) -> str:
 
 def _name(decision: Decision) -> str:
     """An ADR is cited by its file's name, also where its id has the folder in it."""
-    return (layout.adr_id(decision.path) if layout.is_adr(decision.path) else decision.id).lower()
+    return (decision.adr_ids[0] if layout.is_adr(decision.path) else decision.id).lower()
 
 
 def _series(decision: Decision) -> set[str]:

@@ -1,100 +1,168 @@
 """Which of a checkout's files are ADRs."""
 
-import os
 import posixpath
-from collections.abc import Collection
-from contextlib import suppress
+from collections.abc import Collection, Iterator, Set
 
-from haft.git.content import MissingObject
-from haft.git.paths import follow_links, is_within, link_target
+from haft.catalog.named_logs import NamedLogs, Notice
+from haft.catalog.record_cache import RecordCache
+from haft.git.paths import is_within, parent
 from haft.git.worktree import WorkTree
 from haft.records import adr_folders, layout
-from haft.records.model import Parsed, ParseFault, RecordError
-from haft.records.text import decode
+from haft.records.model import AdrLog, Parsed, ParseFault
+lazy from haft.catalog.found_logs import FoundLogs
+lazy from haft.records.adr_sites import Sign, Site, is_in_other_format, site_of
 
-_LONGEST_POINTER = 1 << 16
+_ENDINGS = (".md", "own", "mdx", "rst", "doc", "txt", "org", "pdf", "ocx", "odt", "tml", "qmd", "tex", "dir")
+_LAST_LETTERS = frozenset({*_ENDINGS, *map(str.upper, _ENDINGS), *map(str.title, _ENDINGS)})
+"""The last three letters of the pages that may be ADRs, and of `.adr-dir`."""
+_HINTS = ("adr", "decis", "décis", "entscheidungen", "architect", "design", "rfc", "proposal", "enhancement", "eps/")
+"""`site_of` finds nothing in a path that has none of these."""
+_INNER_POINTER = f"/{adr_folders.ADR_TOOLS}"
 
 
 class Adrs:
-    def __init__(self, tree: WorkTree) -> None:
+    def __init__(self, tree: WorkTree, record_cache: RecordCache) -> None:
         self._tree = tree
-        self._prefixes: tuple[str, ...] = ()
-        self._reads_root = False
-        self._locating_paths: set[str] = set()
-        """A change at one of these paths can change the ADR folders: a file that names one, or a link to one."""
+        self._record_cache = record_cache
+        self._logs: NamedLogs | None = None
+        self._inner_pointers: set[str] = set()
+        self._links: set[str] = set()
+        self._link_targets: tuple[str, ...] = ()
+        self._named: dict[str, Parsed] = {}
+        """The ADRs in the named places."""
+        self._sites: dict[str, Site] = {}
+        """The other files that may be ADRs."""
+        self._found: FoundLogs | None = None
         self.paths: set[str] = set()
-        self._notices: dict[str, Parsed] = {}
-        """For a link or a file whose folder is not read, the reason."""
-        self._links: dict[str, str] = {}
-        """The links in the folders, each with the place that it leads to."""
+        """The files that are read as ADRs."""
+        self.notices: list[Notice] = []
+        """On what looks like an ADR or a folder of them, and is not read."""
 
     def holds(self, path: str) -> bool:
-        """Whether a file at this path would be an ADR."""
-        # The root has other Markdown too, so only a number tells an ADR there.
-        is_in_root = self._reads_root and "/" not in path and bool(adr_folders.number_of(path))
-        return (is_in_root or path.startswith(self._prefixes)) and adr_folders.may_be_record(path)
+        """Whether a file at this path is an ADR, or would be one."""
+        if path in self.paths:
+            return True
+        if not self._logs or not adr_folders.may_be_record(path):
+            return False
+        is_in_found_log = path not in self._tree.files and any(is_within(path, root) for root in self._found_roots)
+        return is_in_found_log or self._logs.covers(path)
+
+    def is_established(self, path: str) -> bool:
+        return self._logs is not None and path in self._named and self._logs.is_established(path)
 
     def reaches(self, place: str) -> bool:
         """Whether there may be ADRs at or below a path."""
-        return self.holds(place) or any(
-            is_within(folder, place) or is_within(place, folder) for folder in self._folders()
-        )
-
-    def _folders(self) -> tuple[str, ...]:
-        return tuple(prefix[:-1] for prefix in self._prefixes)
+        folders = (*(self._logs.folders if self._logs else ()), *self._found_roots)
+        is_near = any(is_within(folder, place) or is_within(place, folder) for folder in folders)
+        return is_near or self.holds(place) or bool(_hinting([place]))
 
     @property
     def places(self) -> tuple[str, ...]:
-        """The folders in which another commit may have ADRs."""
-        return ("",) if self._reads_root else self._folders()
+        """The folders and files in which another commit may have ADRs."""
+        named = self._logs.places if self._logs else ()
+        return named if named == ("",) else tuple(dict.fromkeys((*named, *self.folders)))
 
     @property
     def folders(self) -> tuple[str, ...]:
-        """The folders that have ADRs. An ADR in the root is listed itself, so that nobody searches the whole tree."""
-        used = (prefix[:-1] for prefix in self._prefixes if any(path.startswith(prefix) for path in self.paths))
-        return (*used, *sorted(path for path in self.paths if "/" not in path))
+        """The folders that have ADRs. An ADR among other files is listed itself, so that nobody searches all those."""
+        named = set(map(self._logs.folder_of, self._named)) if self._logs else set()
+        return tuple(sorted({*named, *self._found_roots}))
 
-    def take(self, changed: Collection[str], configured: Collection[str]) -> set[str]:
-        """Catch up with the changed files. Returns the paths whose ADR or notice may be different now."""
-        outdated: set[str] = set()
-        if not self._prefixes or any(path in changed for path in self._locating_paths):
-            is_first = not self._prefixes
-            folders_before = self._prefixes, self._reads_root
-            outdated.update(self._notices)
-            self._find_folders(configured)
-            outdated.update(self._notices)
-            if not is_first and folders_before != (self._prefixes, self._reads_root):
-                outdated.update(self.paths, self._links)
-                self.paths = set()
-                self._links = {}
-                changed = self._tree.files
-        touched = self._update_paths(changed)
-        targets = tuple(self._links.values())
-        # A link's notice depends on which ADRs there are, and on what lies behind it.
-        if targets and (touched or any(path.startswith(targets) for path in changed)):
-            outdated.update(self._links)
-        return touched | outdated
+    @property
+    def opened(self) -> Set[str]:
+        """The files whose content was needed: the ADRs, and those that might have been."""
+        return self.paths | self._found.opened if self._found else self.paths
 
-    def _update_paths(self, changed: Collection[str]) -> set[str]:
-        """Returns those of the changed files that are, or were, ADRs or links in their folders."""
-        tree = self._tree
-        near = [path for path in changed if path.startswith(self._prefixes) or (self._reads_root and self.holds(path))]
-        links = {path: self._target(path) for path in near if path in tree.files and tree.is_link(path)}
-        touched = {path for path in near if path in links or path in self._links or self.holds(path)}
-        self.paths -= touched
-        self.paths.update(path for path in touched if path in tree.files and path not in links)
-        self._links = {path: target for path, target in self._links.items() if path not in touched} | links
+    @property
+    def _found_roots(self) -> Set[str]:
+        return self._found.roots if self._found else frozenset()
+
+    def take(self, changed: Set[str], links: Set[str], configured: Collection[str]) -> dict[str, Parsed | None]:
+        """Catch up with the changed files, of which `links` are links. Returns the ADRs that may be different now.
+
+        One that is gone has None.
+        """
+        moved_links = (self._links & changed) | links
+        self._links = (self._links - changed) | links
+        pages = _pages(changed)
+        pointers = {path for path in pages if path.endswith(_INNER_POINTER)}
+        self._inner_pointers = {path for path in self._inner_pointers | pointers if path in self._tree.files}
+        touched: set[str] = set()
+        is_relocated = not self._logs or bool(pointers) or not self._logs.locating_paths.isdisjoint(changed)
+        if not self._logs or is_relocated:
+            if self._logs:
+                touched = {*self._named, *self._sites}
+                pages = _pages(self._tree.files)
+            self._named, self._sites = {}, {}
+            self._logs = NamedLogs(self._tree, configured, self._own_pointers())
+        touched |= self._update_files(self._logs, pages)
+        is_behind_link = bool(self._link_targets) and any(path.startswith(self._link_targets) for path in changed)
+        if not (touched or is_relocated or moved_links or is_behind_link):
+            return {}
+        adrs = self._choose(touched)
+        self.notices = self._all_notices(self._logs)
+        return adrs
+
+    def _own_pointers(self) -> list[str]:
+        """A fixture or an example may have an `.adr-dir` too."""
+        sites = {path: site_of(f"{parent(path)}/adr/1.md") for path in sorted(self._inner_pointers)}
+        return [path for path, site in sites.items() if site and not site.doubt]
+
+    def _update_files(self, logs: NamedLogs, pages: list[str]) -> set[str]:
+        """Returns those of the pages that are or were ADRs, or that might be."""
+        named = set(logs.among(pages))
+        touched = set()
+        for path in named.union(_hinting(pages)):
+            was_known = self._named.pop(path, None) or self._sites.pop(path, None)
+            if path in self._tree.files and path not in self._links:
+                if path in named:
+                    self._add_named(path)
+                elif not layout.is_reserved(path) and (site := site_of(path)) and not logs.leaves_out(path):
+                    self._sites[path] = site
+            if was_known or path in self._named or path in self._sites:
+                touched.add(path)
         return touched
 
-    def notice(self, path: str) -> Parsed | None:
-        """Why the ADRs that a path leads to are not read, if that is so."""
-        if path in self._links and self._hides_any(path, self._links[path]):
-            return Parsed(None, (ParseFault(1, "haft does not follow this link; put what it leads to in its place"),))
-        return self._notices.get(path)
+    def _add_named(self, path: str) -> None:
+        if adr_folders.may_be_record(path):
+            if parsed := self._record_cache.present(path):
+                self._named[path] = parsed
+        elif layout.is_document(path):
+            if layout.is_front_page(path):
+                self._sites[path] = Site(Sign.ONE_FILE, path)
+        elif is_in_other_format(path):
+            self._sites[path] = Site(Sign.ADR_FOLDER, parent(path))
+
+    def _choose(self, touched: set[str]) -> dict[str, Parsed | None]:
+        """Whether a file that nobody has named is an ADR also depends on the files around it."""
+        before = self._found.adrs if self._found else {}
+        self._found = None
+        if self._sites or any(isinstance(parsed.content, AdrLog) for parsed in self._named.values()):
+            self._found = FoundLogs(self._sites, self._named, self._record_cache.present)
+        now = self._found.adrs if self._found else {}
+        self.paths = self._named.keys() | now.keys()
+        differing = (path for path in before.keys() | now.keys() if before.get(path) is not now.get(path))
+        return {path: self._parsed(path) for path in touched.union(differing)}
+
+    def _parsed(self, path: str) -> Parsed | None:
+        return (self._found and self._found.adrs.get(path)) or self._named.get(path)
+
+    def _all_notices(self, logs: NamedLogs) -> list[Notice]:
+        found = self._found.notices if self._found else []
+        return [*logs.notices(self.paths), *found, *self._link_notices(logs)]
+
+    def _link_notices(self, logs: NamedLogs) -> Iterator[Notice]:
+        prefixes = tuple(f"{root}/" for root in self._found_roots)
+        near = {*logs.among(self._links), *(link for link in self._links if link.startswith(prefixes))}
+        targets = {link: logs.target(link) for link in sorted(near - logs.locating_paths)}
+        self._link_targets = tuple(targets.values())
+        for link, target in targets.items():
+            if self._hides_any(link, target):
+                yield link, ParseFault(1, "haft does not follow this link; put what it leads to in its place")
 
     def _hides_any(self, link: str, target: str) -> bool:
         """Whether a link leads to ADRs that are not read under their own paths."""
-        if self.holds(link):
+        if adr_folders.may_be_record(link):
             return target not in self.paths
         if adr_folders.is_outside(target):
             # Nothing outside the repository is opened, so a name with no extension is taken for a folder.
@@ -102,39 +170,14 @@ class Adrs:
         behind = self._tree.within(target)
         return any(each not in self.paths and self.holds(link + each.removeprefix(target)) for each in behind)
 
-    def _target(self, link: str) -> str:
-        return link_target(self._tree.repo.root, link, os.fsdecode(self._read(link)))
 
-    def _find_folders(self, configured: Collection[str]) -> None:
-        self._locating_paths = set(adr_folders.POINTERS)
-        self._notices = {}
-        for pointer in adr_folders.FOREIGN_POINTERS:
-            try:
-                decode(self._read(pointer))
-            except RecordError as error:
-                self._notices[pointer] = Parsed(None, (ParseFault(error.line, error.cause),))
-        found = []
-        for named, pointer in adr_folders.named(self._read, configured).items():
-            folder, link = self._follow_links(named)
-            if not adr_folders.is_outside(folder):
-                found.append(folder)
-            elif not layout.is_reserved(link or pointer):  # The reader of such a file gives the notice itself.
-                self._notices[link or pointer] = Parsed(None, (ParseFault(1, adr_folders.why_unread(named)),))
-        self._reads_root = "." in found
-        self._prefixes = tuple(f"{each}/" for each in dict.fromkeys(found) if adr_folders.is_searched(each))
+def _pages(paths: Collection[str]) -> list[str]:
+    """This sees every path of the repository, so it does as little as it can."""
+    return [path for path in paths if path[-3:] in _LAST_LETTERS and not path.startswith(".haft/")]
 
-    def _follow_links(self, folder: str) -> tuple[str, str]:
-        """Where a folder really is, and the first link on the way. Links are read as git has them, never opened."""
 
-        def target_of(place: str) -> str | None:
-            self._locating_paths.add(place)
-            return self._target(place) if place in self._tree.files and self._tree.is_link(place) else None
-
-        folder, links = follow_links(folder, target_of)
-        return folder, links[0] if links else ""
-
-    def _read(self, path: str) -> bytes:
-        if path in self._tree.files:
-            with suppress(OSError, MissingObject):
-                return self._tree.read(path, _LONGEST_POINTER)
-        return b""
+def _hinting(paths: list[str]) -> set[str]:
+    joined = "\0".join(paths).lower()
+    hints = [hint for hint in _HINTS if hint in joined]
+    lowered = joined.split("\0") if hints else []
+    return {paths[at] for hint in hints for at, path in enumerate(lowered) if hint in path}

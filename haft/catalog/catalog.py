@@ -1,7 +1,7 @@
 """The records of one checkout, by id and by what they refer to."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 
 from msgspec.structs import replace
 
@@ -13,6 +13,7 @@ from haft.drift.ledger import Ledger
 from haft.errors import HaftError
 from haft.records import layout
 from haft.records.model import (
+    AdrLog,
     Annex,
     Baseline,
     Config,
@@ -21,9 +22,11 @@ from haft.records.model import (
     Evidence,
     Gate,
     Parsed,
+    ParseFault,
     Record,
     Refresh,
     RefreshAction,
+    with_annexes,
 )
 from haft.trust.case import Case, open_case
 from haft.wording import listed
@@ -56,12 +59,14 @@ class Catalog:
         self.documents: dict[str, Document] = {}
         self.succession = Succession(self.decisions, self.refreshes)
         self.troubled_paths: set[str] = set()
+        self.unread: Sequence[tuple[str, ParseFault]] = ()
+        """The notices on what looks like an ADR and is not read, each with a path."""
         self.named_by_file: set[str] = set()
         """The decisions whose id changes with their file's name."""
         self._attaching = RecordIndex[Decision]()
         """For an id, the decisions that list it as their evidence."""
-        self._adrs: dict[str, dict[str, Parsed]] = {}
-        """The ADRs by file name, and then by path. Files in two folders can have the same name."""
+        self.renames: dict[str, str] = {}
+        """For an id that stored records give and an ADR no longer has, the id that it has now."""
         self._index: BindingIndex | None = None
 
     @property
@@ -86,24 +91,6 @@ class Catalog:
 
     def put(self, path: str, parsed: Parsed | None) -> set[str]:
         """Take in a file's new content. Returns the ids that it bears on, among them the affected decisions'."""
-        if layout.is_reserved(path):
-            return self._put(path, parsed)
-        affected: set[str] = set()
-        namesakes = self._adrs.setdefault(layout.adr_id(path), {})
-        if parsed:
-            namesakes[path] = parsed
-        else:
-            namesakes.pop(path, None)
-            affected = self._put(path, None)
-        decisions = [each for each in namesakes.values() if each.content or each.unreadable_decision]
-        for place, adr in namesakes.items():
-            if len(decisions) > 1:
-                affected |= self._put(place, _with_folder(place, adr))
-            else:
-                affected |= self._put(place, adr)
-        return affected
-
-    def _put(self, path: str, parsed: Parsed | None) -> set[str]:
         old = self.files.get(path)
         if old is parsed:
             return set()
@@ -128,6 +115,10 @@ class Catalog:
                 return self.ledger.remove(baseline) if remove else self.ledger.add(baseline)
             case Config() as config:
                 self.config = Config() if remove else config
+            case AdrLog(decisions):
+                for decision in decisions:
+                    affected |= self._enter_record(decision, remove=remove)
+                affected = self.succession.with_predecessors(affected)
             case None:
                 self.unreadable[parsed.unreadable_decision] += -1 if remove else 1
                 affected = {parsed.unreadable_decision} - {""}
@@ -176,8 +167,8 @@ class Catalog:
         is_adr = layout.is_adr(decision.path)
         if is_adr or decision.named_by_file:
             self.named_by_file.add(name)
-        if is_adr and name in self.annexes:
-            decision = self.annexes[name][0].join(decision)
+        if is_adr:
+            decision = with_annexes(decision, self.annexes.get(name, ()))
         self.decisions[name] = self.redirected(decision)
 
     def redirect_again(self) -> set[str]:
@@ -210,6 +201,11 @@ class Catalog:
         if self.ledger.is_recorded(decision.id):
             return replace(case, implemented=True, baseline=Source.RECORDED)
         return case
+
+    def is_referred_to(self, name: str) -> bool:
+        """Whether a stored record adds something to the decision with this id."""
+        indexes = (self.annexes, self.evidence, self.refreshes, self.gates)
+        return any(name in index for index in indexes) or bool(self.ledger.files(name))
 
     def is_deprecated(self, name: str) -> bool:
         return any(refresh.action is RefreshAction.DEPRECATE for refresh in self.refreshes.get(name, ()))
@@ -262,6 +258,8 @@ class Catalog:
     def resolve_among(self, part: str, ids: Collection[str], noun: str) -> str:
         if part in ids:
             return part
+        if part in self.renames and self.renames[part] in ids:
+            return self.renames[part]
         matches = _containing(part, ids)
         if len(matches) == 1:
             return matches[0]
@@ -282,11 +280,3 @@ def _containing(part: str, ids: Collection[str]) -> list[str]:
         return []
     exact = sorted(name for name in ids if part in name)
     return exact or sorted(name for name in ids if part.lower() in name.lower())
-
-
-def _with_folder(path: str, parsed: Parsed) -> Parsed:
-    """The ADR with its folder in its id, which sets it apart from another of the same file name."""
-    name = layout.adr_id(path, with_folder=True)
-    if isinstance(parsed.content, Decision):
-        return replace(parsed, content=replace(parsed.content, id=name))
-    return replace(parsed, unreadable_decision=parsed.unreadable_decision and name)

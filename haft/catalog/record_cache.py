@@ -13,7 +13,7 @@ from haft.git.content import as_text, blob_id
 from haft.git.survey import UNREAD
 from haft.git.worktree import WorkTree
 from haft.records import layout
-from haft.records.model import SIZE_LIMIT, Baseline, Config, Decision, Parsed, ParseFault, Record
+from haft.records.model import SIZE_LIMIT, AdrLog, Baseline, Decision, Parsed, ParseFault, Record
 lazy from haft.records.read import read  # With a warm cache, no parser is imported.
 lazy from haft.system.pool import can_share, workers
 
@@ -30,7 +30,7 @@ class RecordCache:
         self._files = cache.load(tree.repo.cache_dir, _CACHE, dict[str, _File]) or {}
         """For each path, the blob id of its content with LF line ends, and what that holds."""
         self._unsaved = False
-        self._past: dict[tuple[str, str], Record | None] = {}
+        self._past: dict[tuple[str, str], tuple[Record, ...]] = {}
 
     def read_ahead(self, paths: Collection[str]) -> None:
         """Parse on every core, if many of these files are new. `present` parses any that this skips."""
@@ -62,7 +62,10 @@ class RecordCache:
         cached_blob, parsed = self._files.get(path, _UNKNOWN)
         if blob == cached_blob:
             return parsed
-        if path in layout.ROOTS or self._tree.is_link(path):
+        is_elsewhere = self._tree.is_link(path) or (path in layout.ROOTS and path in self._tree.submodules)
+        if path in layout.ROOTS and path != layout.HOME and not is_elsewhere:
+            return None  # A plain file with the name of another tool's folder.
+        if path in layout.ROOTS or is_elsewhere:
             return _refused("haft does not follow a link or a submodule; put the records themselves here")
         try:
             content = self.content(path)
@@ -84,14 +87,14 @@ class RecordCache:
     def content(self, path: str) -> bytes:
         return self._tree.read(path, SIZE_LIMIT + 1)
 
-    def past(self, path: str, blob: str) -> Record | None:
-        """The record that a blob from the history holds."""
+    def past(self, path: str, blob: str) -> tuple[Record, ...]:
+        """The records that a blob from the history holds. Only a log of ADRs has several."""
         cached_blob, parsed = self._files.get(path, _UNKNOWN)
         if parsed and cached_blob == blob:
-            return _record(parsed)
+            return _records(parsed)
         if (path, blob) not in self._past:
             content = self._tree.repo.objects.blob(blob)
-            self._past[path, blob] = _record(parse(path, content))
+            self._past[path, blob] = _records(parse(path, content))
         return self._past[path, blob]
 
     def share_strings(self) -> None:
@@ -151,8 +154,10 @@ def _is_storable(value: object) -> bool:
     return True
 
 
-def _record(parsed: Parsed) -> Record | None:
-    return None if isinstance(parsed.content, Baseline | Config) else parsed.content
+def _records(parsed: Parsed) -> tuple[Record, ...]:
+    if isinstance(parsed.content, AdrLog):
+        return parsed.content.decisions
+    return (parsed.content,) if isinstance(parsed.content, Record) else ()
 
 
 def _refused(cause: str) -> Parsed:

@@ -23,10 +23,9 @@ class Redirects:
         self._starts: tuple[str, ...] = ()
         """How the links' paths start. That rules out nearly every binding in one call."""
 
-    def take(self, changed: Set[str]) -> bool:
-        """Catch up with the changed files. Returns whether a link is among them."""
+    def take(self, changed: Set[str], new: Set[str]) -> bool:
+        """Catch up with the changed files, of which `new` are links now. Returns whether a link is among them."""
         gone = self.links & changed
-        new = self._tree.take_links()
         if not gone and not new:
             return False
         self.links -= gone

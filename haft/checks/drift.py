@@ -25,7 +25,7 @@ class DriftCheck(Check):
         super().__init__(sources)
         self._catalog = sources.catalog
         self._judge_cache = JudgeCache(sources.contents, sources.catalog.ledger)
-        self.provisional = Provisional(sources.tree, sources.record_cache, sources.adrs)
+        self.provisional = Provisional(sources.tree, sources.record_cache, sources.adrs, sources.catalog)
         self.comparisons: dict[str, Comparison] = {}
         """For each live decision that is implemented."""
         self._unrecorded: dict[str, Source] = {}

@@ -43,4 +43,4 @@ class GateCheck(Check):
         if any(each.digest == decision.digest for each in passes):
             return None
         message = "its text has changed since it passed the gate" if passes else "it has not passed the gate"
-        return Finding.of(Kind.GATE_MISSING, name, decision.path, message)
+        return Finding.of(Kind.GATE_MISSING, name, decision.path, message, line=decision.line)

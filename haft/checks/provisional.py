@@ -2,6 +2,7 @@
 
 from haft import cache
 from haft.catalog.adrs import Adrs
+from haft.catalog.catalog import Catalog
 from haft.catalog.record_cache import RecordCache
 from haft.drift.bindings import Binding, parse
 from haft.drift.compare import Source
@@ -33,7 +34,8 @@ def _with_redirects(decision: Decision, origins: list[tuple[str, str]]) -> list[
 
 
 class Provisional:
-    def __init__(self, tree: WorkTree, record_cache: RecordCache, adrs: Adrs) -> None:
+    def __init__(self, tree: WorkTree, record_cache: RecordCache, adrs: Adrs, catalog: Catalog) -> None:
+        self._catalog = catalog
         self._adrs = adrs
         self._tree = tree
         self._record_cache = record_cache
@@ -49,7 +51,7 @@ class Provisional:
     def baseline(self, decision: Decision) -> tuple[Source, Entries]:
         if is_unbound_adr(decision):
             return Source.HISTORY, {}
-        if self._history and layout.is_adr(decision.path) and not self._history.reads(decision.path):
+        if self._history and layout.is_adr(decision.path) and not self._history.reads(decision, self._catalog.renames):
             self._history = None
         try:
             history = self._history or self._load_history()
@@ -120,7 +122,8 @@ class Provisional:
         ) or (BindingHistory(), {})
         self._tree.hashes |= hashes
         self._saved = binding_history.tip, len(hashes)
-        history = History(self._tree.repo.objects, self._record_cache.past, binding_history, self._adrs.folders)
+        objects, read = self._tree.repo.objects, self._record_cache.past
+        history = History(objects, read, binding_history, self._adrs.folders, self._catalog.renames)
         self._move(history)
         self._history = history
         return history

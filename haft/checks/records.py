@@ -49,6 +49,8 @@ class RecordsCheck(Check):
         for path in self._catalog.troubled_paths:
             for fault in self._catalog.files[path].faults:
                 yield invalid(path, fault.line, fault.cause, fatal=fault.fatal)
+        for path, fault in self._catalog.unread:
+            yield invalid(path, fault.line, fault.cause, fatal=False)
 
     def _needs_format_2(self, name: str) -> bool:
         case = self._catalog.cases.get(name)
@@ -86,7 +88,7 @@ class RecordsCheck(Check):
                     cure = f"{_RENAME.format(orphan)}; if not, run `haft baseline`"
                 else:
                     cure = f"add `id: {orphan}` to keep its baseline; if not, give it its own id"
-                return invalid(decision.path, 1, f"if this was {orphan}, {cure}", decision=decision.id)
+                return invalid(decision.path, decision.line or 1, f"if this was {orphan}, {cure}", decision=decision.id)
         return None
 
     def _of_id(self, name: str) -> list[Finding]:
@@ -104,13 +106,12 @@ class RecordsCheck(Check):
             ]
         annexes = catalog.annexes.get(name, [])
         is_adr = catalog.unreadable[name] or (owner and layout.is_adr(records[0].path))
-        if is_adr and len(annexes) > 1:
-            return [invalid(annex.path, 1, f"{name} has an annex already") for annex in annexes[1:]]
         if annexes and not is_adr:
             cause = f"no ADR has the id {name}; if it has another now, {_RENAME.format(name)}"
             return [invalid(annex.path, 1, cause, missing=name) for annex in annexes]
         if owner and catalog.succession.is_in_ring(name):
-            return [invalid(records[0].path, 1, "it is superseded by a decision that it supersedes", decision=owner)]
+            cause = "it is superseded by a decision that it supersedes"
+            return [invalid(records[0].path, catalog.decisions[name].line or 1, cause, decision=owner)]
         return [] if records else self._of_dangling(name)
 
     def _of_dangling(self, name: str) -> list[Finding]:

@@ -210,7 +210,7 @@ class Comparison:
         owner = self.decision.id
         if not self.is_known:
             message = "this clone lacks its baseline: git fetch --unshallow"
-            return [Finding.of(Kind.BASELINE_UNKNOWN, owner, self.decision.path, message)]
+            return [Finding.of(Kind.BASELINE_UNKNOWN, owner, self.decision.path, message, line=self.decision.line)]
         found = [as_finding(owner, key, drift) for key, drift in self.drift.items()]
         for binding in self._unmatched:
             reason = _why_unmatched(binding)

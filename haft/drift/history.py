@@ -1,6 +1,6 @@
 """Finds in git's history the commit from which a decision has governed each of its bindings."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cmp_to_key
 
 from msgspec import Struct
@@ -11,12 +11,12 @@ from haft.drift.subjects import subject_of
 from haft.git.content import MissingObject
 from haft.git.paths import is_within
 from haft.records import layout
-from haft.records.adr_folders import may_be_record
-from haft.records.model import Annex, Decision, Entry, Evidence, Record
+from haft.records.adr_folders import without_number
+from haft.records.model import Annex, Decision, Entry, Evidence, Record, with_annexes
 lazy from haft.git.objects import Objects
 
-type Reader = Callable[[str, str], Record | None]
-"""Gives the record that a blob holds when it is at a path."""
+type Reader = Callable[[str, str], Sequence[Record]]
+"""Gives the records that a blob holds when it is at a path."""
 
 type _Fact = tuple[str, str]
 """That a decision is implemented and has a binding: its newest measurement section, if any, and the binding."""
@@ -28,6 +28,8 @@ class BindingHistory(Struct):
     tip: str = ""
     shallow: frozenset[str] = frozenset()
     adr_folders: tuple[str, ...] = ()
+    renames: dict[str, str] = {}
+    """The ADRs that were renumbered, whose history goes by their present ids."""
     homes: dict[str, set[str]] = {}
     """For each decision, the paths that have ever held it or a measurement of it."""
     unread: set[str] = set()
@@ -40,22 +42,30 @@ class History:
     """Raises MissingObject if a partial clone lacks the history's trees."""
 
     def __init__(
-        self, objects: Objects, read: Reader, binding_history: BindingHistory, adr_folders: tuple[str, ...]
+        self,
+        objects: Objects,
+        read: Reader,
+        binding_history: BindingHistory,
+        adr_folders: tuple[str, ...],
+        renames: Mapping[str, str],
     ) -> None:
         self._objects = objects
         self._read = read
         usable = (
             not binding_history.unread
             and binding_history.adr_folders == adr_folders
+            and binding_history.renames == renames
             and binding_history.shallow == objects.shallow
             and (not binding_history.tip or objects.has(binding_history.tip))
         )
-        self.binding_history = (
-            binding_history if usable else BindingHistory(shallow=objects.shallow, adr_folders=adr_folders)
-        )
+        fresh = BindingHistory(shallow=objects.shallow, adr_folders=adr_folders, renames=dict(renames))
+        self.binding_history = binding_history if usable else fresh
+        # On the way from its first number to its last, an ADR may have had others.
+        self._renamed_by_words = {without_number(old): new for old, new in renames.items() if without_number(old)}
 
-    def reads(self, adr: str) -> bool:
-        return any(is_within(adr, folder) for folder in self.binding_history.adr_folders)
+    def reads(self, adr: Decision, renames: Mapping[str, str]) -> bool:
+        known = self.binding_history
+        return known.renames == renames and any(is_within(adr.path, folder) for folder in known.adr_folders)
 
     def move_to(self, head: str) -> set[str]:
         """Follow HEAD. Returns the decisions whose origins may have changed."""
@@ -64,7 +74,7 @@ class History:
             return set()
         if known.tip and not self._objects.has(known.tip):
             changed = set(known.starts)
-            known = self.binding_history = BindingHistory(shallow=known.shallow, adr_folders=known.adr_folders)
+            known = self.binding_history = BindingHistory("", known.shallow, known.adr_folders, known.renames)
         if gone := set(self._objects.walk(known.tip, head)):
             # Commits that are dated out of order can make a walk return too many.
             suspects = gone & {commit for starts in known.starts.values() for commit in starts}
@@ -108,12 +118,20 @@ class History:
             for path in self.binding_history.unread
         )
 
-    def _record(self, path: str, blob: str) -> Record | None:
+    def _subjects(self, record: Record) -> tuple[str, ...]:
+        names, renames = _subjects(record), self.binding_history.renames
+        if not renames:
+            return names
+        is_adr = isinstance(record, Decision) and layout.is_adr(record.path)
+        present = self._renamed_by_words.get(without_number(record.id)) if is_adr else None
+        return (*(renames.get(name, name) for name in names), *filter(None, [present]))
+
+    def _records(self, path: str, blob: str) -> Sequence[Record]:
         try:
             return self._read(path, blob)
         except MissingObject:
             self.binding_history.unread.add(path)
-            return None
+            return ()
 
     def is_cut(self, origins: Iterable[tuple[str, str]]) -> bool:
         """Whether the search ended at a shallow clone's boundary."""
@@ -154,8 +172,9 @@ class History:
             decisions = set()
             for root, before, after in zip(roots, top(parent), top(commit), strict=True):
                 for path, _, blob in self._objects.changes(parent, commit, root) if before != after else ():
-                    is_record = may_be_record(path) if layout.is_adr(path) else layout.is_markdown(path)
-                    for decision in _subjects(self._record(path, blob) if blob and is_record else None):
+                    is_record = layout.is_document(path) if layout.is_adr(path) else layout.is_markdown(path)
+                    records = self._records(path, blob) if blob and is_record else ()
+                    for decision in (name for record in records for name in self._subjects(record)):
                         self.binding_history.homes.setdefault(decision, set()).add(path)
                         decisions.add(decision)
             if decisions:
@@ -163,24 +182,25 @@ class History:
 
     def _facts(self, decision: str, commit: str) -> set[_Fact]:
         blobs = ((path, self._objects.file(commit, path)) for path in self.binding_history.homes[decision])
-        records = [record for path, blob in blobs if blob and decision in _subjects(record := self._record(path, blob))]
+        held = (record for path, blob in blobs if blob for record in self._records(path, blob))
+        records = [record for record in held if decision in self._subjects(record)]
         measured = any(isinstance(record, Evidence) for record in records)
-        annex = next((record for record in records if isinstance(record, Annex)), None)
+        annexes = [record for record in records if isinstance(record, Annex)]
         return {
             fact
             for record in records
             if isinstance(record, Decision) and (measured or record.says_implemented)
-            for fact in _facts_of(annex.join(record) if annex else record)
+            for fact in _facts_of(with_annexes(record, annexes))
         }
 
 
-def _subjects(record: Record | None) -> tuple[str, ...]:
+def _subjects(record: Record) -> tuple[str, ...]:
     """The decisions that a record can make implemented."""
     if isinstance(record, Decision):
         # A record with no id is known again after a rename by its title, or failing that by its bindings.
         alias = "\n" + ("\n".join(record.bindings) if record.title == record.id else record.title)
         if layout.is_adr(record.path):
-            ids = record.id, layout.adr_id(record.path, with_folder=True)
+            ids = record.adr_ids
             return (*ids, "\n".join(("", record.title, *record.bindings))) if record.bindings else ids
         return (record.id, alias) if record.named_by_file else (record.id,)
     if isinstance(record, Annex):

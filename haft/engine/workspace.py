@@ -72,7 +72,7 @@ class Workspace:
         workspace = cls(repo, commit=commit)
         workspace.refresh(now)
         wanted = {path for check in workspace._checks.values() for path in check.lacking()}
-        wanted.update(path for path in workspace.adrs.paths if not repo.objects.has(workspace.tree.files[path]))
+        wanted.update(path for path in workspace.adrs.opened if not repo.objects.has(workspace.tree.files[path]))
         if wanted and repo.fetch(commit, wanted):
             workspace = cls(repo, commit=commit)
             workspace.refresh(now)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from blake3 import blake3
 from msgspec import Struct
+from msgspec.structs import replace
 
 from haft import cache
 from haft.catalog.catalog import Catalog
@@ -16,7 +17,7 @@ from haft.git import log, remotes
 from haft.git.content import MissingObject, Version
 from haft.git.remotes import Remote
 from haft.records import dates, layout
-from haft.records.model import Decision, Parsed
+from haft.records.model import SIZE_LIMIT, AdrLog, Decision, Parsed
 from haft.trust import graph
 from haft.trust.case import Case
 from haft.trust.lifecycle import NEVER, Assessment
@@ -47,8 +48,8 @@ class _Offer(NamedTuple):
     label: str
     tip: str
     branch: _Branch
-    decisions: dict[str, Decision]
-    """Those that are not here as the branch has them, by path."""
+    decisions: list[Decision]
+    """Those that are not here as the branch has them."""
 
 
 class Incoming:
@@ -127,7 +128,7 @@ class Incoming:
         past: dict[str, list[log.Edit]] = {}
         if head and behind:
             base = objects.merge_base(*{offer.branch.fork for offer in behind})
-            paths = {path for offer in behind for path in offer.decisions}
+            paths = {each.path for offer in behind for each in offer.decisions}
             past = log.edits(self._repo, f"{base}..{head}" if base else head, paths)
 
         def was_here(path: str, branch: _Branch) -> bool:
@@ -135,9 +136,7 @@ class Incoming:
             return bool(branch.fork) and not all(objects.descends(branch.fork, commit) for commit in commits)
 
         for offer in offers:
-            yield offer._replace(
-                decisions={path: each for path, each in offer.decisions.items() if not was_here(path, offer.branch)}
-            )
+            yield offer._replace(decisions=[each for each in offer.decisions if not was_here(each.path, offer.branch)])
 
     def _hold_until(self, last: int) -> None:
         self._valid = range(self._valid.start, min(self._valid.stop, last + 1))
@@ -166,20 +165,32 @@ class Incoming:
             if new and (self._adrs.holds(path) or (layout.is_shared(path) and layout.is_stored(path)))
         }
 
-    def _lacking(self, branch: _Branch, *, only_new: bool) -> dict[str, Decision]:
-        return {
-            path: parsed.content
-            for path, (old, new, parsed) in branch.files.items()
-            if isinstance(parsed.content, Decision)
-            and not (only_new and (old or parsed.content.id in self._cases))
-            and not self._is_here(path, new)
-        }
+    def _lacking(self, branch: _Branch, *, only_new: bool) -> list[Decision]:
+        lacking = []
+        for path, (old, new, parsed) in branch.files.items():
+            if not parsed.decisions or self._is_here(path, new):
+                continue
+            # An ADR that is here keeps the id that it has here, which may have its folder in it.
+            filed = self._catalog.files.get(path, Parsed()).decisions if layout.is_adr(path) else ()
+            ids = {each.adr_ids[0]: each.id for each in filed}
+            for decision in self._edited_in(path, old, new) if isinstance(parsed.content, AdrLog) else parsed.decisions:
+                name = ids.get(decision.id, decision.id)
+                if not (only_new and (name in self._cases or (old and not decision.line))):
+                    lacking.append(replace(decision, id=name))
+        return lacking
+
+    def _edited_in(self, path: str, old: str, new: str) -> list[Decision]:
+        """The entries of a one-file log whose own text is neither that of the old blob nor that of the file here."""
+        blobs = self._repo.objects.blob
+        here = self._tree.read(path, SIZE_LIMIT) if path in self._tree.files else b""
+        known = {text for content in (blobs(old) if old else b"", here) for _, text in _entries(path, content)}
+        return [decision for decision, text in _entries(path, blobs(new)) if text not in known]
 
     def _arrivals_of(self, offer: _Offer, now: int) -> Iterator[Arrival]:
         theirs, files = Catalog(), offer.branch.files
         for path, (_, _, parsed) in files.items():
             theirs.put(path, parsed)
-        cases = {decision.id: theirs.case(decision) for decision in offer.decisions.values()}
+        cases = {decision.id: theirs.case(decision) for decision in offer.decisions}
         needed = graph.reach(cases, lambda name: _dependencies(cases.get(name) or self._cases.get(name)))
         report = Report({name: self._cases[name] for name in needed & self._cases.keys()} | cases, {})
         report.update(needed, now)
@@ -190,6 +201,12 @@ class Incoming:
     def _is_here(self, path: str, blob: str) -> bool:
         here = self._tree.version(path)
         return bool(here and self._tree.same(here, Version(blob)))
+
+
+def _entries(path: str, content: bytes) -> list[tuple[Decision, bytes]]:
+    lines = content.splitlines()
+    entries = parse(path, content).decisions
+    return [(each, b"\n".join(lines[each.line - 1 : each.last_line])) for each in entries if each.line]
 
 
 def _dependencies(case: Case | None) -> tuple[str, ...]:

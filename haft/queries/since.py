@@ -33,14 +33,22 @@ def demote_old(workspace: Workspace, found: Sequence[Finding], base: str, at: in
     if not base or all(finding.severity is Severity.NOTICE and not finding.violated for finding in found):
         return list(found)
     before = Workspace.of_commit(workspace.repo, base, at)
-    old = {finding.identity() for finding in before.findings(before.report) if finding.severity is Severity.ERROR}
+    # An ADR that has been renumbered since brings its old findings along.
+    renames = workspace.catalog.renames
+    present_ids = {before.catalog.renames.get(old, old): new for old, new in renames.items()}
+    former_ids = {new: old for old, new in present_ids.items() if old in before.cases}
+    errors = (finding for finding in before.findings(before.report) if finding.severity is Severity.ERROR)
+    old = {replace(each, decision=present_ids.get(each.decision or "", each.decision)).identity() for each in errors}
 
     def is_old(finding: Finding) -> bool:
         name = finding.decision or ""
         if finding.identity() not in old:
             return False
         if finding.kind is Kind.LOW_TRUST:
-            return workspace.report_at(at).assessments[name].r_eff >= before.report.assessments[name].r_eff
+            return (
+                workspace.report_at(at).assessments[name].r_eff
+                >= before.report.assessments[former_ids.get(name, name)].r_eff
+            )
         if finding.kind is Kind.BASELINE_UNKNOWN:
             listers = workspace.tree.within, before.tree.within
             meanings = [parse(binding).among(*listers) for binding in workspace.cases[name].decision.bindings]

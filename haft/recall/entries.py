@@ -22,7 +22,11 @@ def entries(workspace: Workspace) -> dict[str, Entry]:
         if record.id in answers:
             ids += sorted(answers[record.id])[:_ANSWERS_SHOWN]
             version += repr(ids)  # They can change while the problem's file does not.
-        found[record.path] = Entry(version, ids, record.title, partial(_text, workspace, record))
+        is_entry = isinstance(record, Decision) and record.line
+        # An ADR's id can change while its file does not.
+        found[f"{record.path}#{record.id}" if is_entry else record.path] = Entry(
+            version + record.id, ids, record.title, partial(_text, workspace, record)
+        )
     return found
 
 

@@ -58,20 +58,43 @@ def known(env: Mapping[str, str]) -> list[str]:
             elif root:
                 with suppress(OSError):
                     os.unlink(entry.path)
+                    os.unlink(_logs_file(env, root))
     return sorted(set(roots))
 
 
-def stamp(root: str) -> str:
+def note_logs(env: Mapping[str, str], workspace: Workspace) -> None:
+    """Where a work tree's ADRs are, which `stamp` could not find without listing all its files."""
+    file = _logs_file(env, workspace.repo.root)
+    if workspace.adrs.paths or os.path.exists(file):
+        _keep(env, file, "\0".join(workspace.adrs.folders))
+
+
+def _logs_file(env: Mapping[str, str], root: str) -> str:
+    return os.path.join(home(env), "logs", key(root))
+
+
+def stamp(env: Mapping[str, str], root: str) -> str:
     """Changes whenever a record does. It costs far less than opening the repository."""
-    seen = blake3()
-    for entry in _record_files(root):
+    seen = blake3(b"%d" % _index_size(root))
+    logs = os.fsdecode(writes.read(_logs_file(env, root)) or b"")
+    for entry in _record_files(root, list(filter(None, logs.split("\0")))):
         with suppress(OSError):
             status = entry.stat(follow_symlinks=False)
             seen.update(b"%b %d %d %d" % (os.fsencode(entry.name), status.st_ino, status.st_size, status.st_ctime_ns))
     return seen.hexdigest(12)
 
 
-def _record_files(root: str) -> Iterator[os.DirEntry[str]]:
+def _index_size(root: str) -> int:
+    """It changes when git is given a new file, which may start a log of ADRs anywhere."""
+    git_dir = os.path.join(root, ".git")
+    with suppress(OSError):
+        if os.path.isfile(git_dir):
+            git_dir = os.path.join(root, os.fsdecode(writes.read(git_dir) or b"").removeprefix("gitdir:").strip())
+        return os.path.getsize(os.path.join(git_dir, "index"))
+    return 0
+
+
+def _record_files(root: str, logs: list[str]) -> Iterator[os.DirEntry[str]]:
     """Every file whose text may be in the index, and some more."""
 
     def read(name: str) -> bytes:
@@ -83,7 +106,10 @@ def _record_files(root: str) -> Iterator[os.DirEntry[str]]:
     quoted = re.findall(r"""["']([^"'\n]+)["']""", read(layout.CONFIG).decode(errors="replace"))
     if "." in adr_folders.named(read, quoted):
         yield from (entry for entry in _listing(root) if adr_folders.number_of(entry.name))
-    pending = [os.path.join(root, name) for name in (*layout.ROOTS, *adr_folders.folders(read, quoted))]
+    pending = [os.path.join(root, name) for name in (*layout.ROOTS, *adr_folders.folders(read, quoted), *logs)]
+    files = set(filter(layout.is_document, pending))
+    for directory in sorted(set(map(os.path.dirname, files))):
+        yield from (entry for entry in _listing(directory) if entry.path in files)
     for directory in pending:
         for entry in _listing(directory):
             if not entry.is_dir(follow_symlinks=False):

@@ -81,7 +81,7 @@ class _Search:
 
     def _refresh(self, shared: Index, key: str, root: str, indexed: str | None, opt_outs: str) -> Index | None:
         """Returns an index of its own for a project that has opted out, if that is the one that asks."""
-        stamp = None if self._host.is_warm(root) else opt_outs + projects.stamp(root)
+        stamp = None if self._host.is_warm(root) else opt_outs + projects.stamp(self._env, root)
         if stamp and stamp == indexed and root != self._here:
             return None
         try:
@@ -90,6 +90,8 @@ class _Search:
                 stamp = stamp or opt_outs + workspace.record_memo.of(_Search, lambda: os.urandom(8).hex())
                 is_shared = projects.takes_part(self._env, workspace)
                 if stamp != indexed:
+                    if is_shared:
+                        projects.note_logs(self._env, workspace)
                     shared.update(key, stamp, entries(workspace) if is_shared else {})
                 if not is_shared and root == self._here:
                     private = Index(None)

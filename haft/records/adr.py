@@ -1,166 +1,189 @@
-"""Reads architecture decision records: Nygard's and adr-tools', MADR 2 to 4, log4brains' and archgate's."""
+"""Reads architecture decision records, whether a file holds one or has a heading for each."""
 
 import re
 from contextlib import suppress
-from urllib.parse import unquote
 
-from haft.records import adr_folders, binding_keys, dates, layout
+from msgspec.structs import replace
+
+from haft.records import adr_entries, adr_folders, adr_status, adr_succession, adr_words, binding_keys, dates, layout
+from haft.records.adr_fields import DATE, OTHER_DATE, Page, any_of
+from haft.records.adr_status import Reading
 from haft.records.binding_keys import tidy_binding
-from haft.records.header import NO_HEADER, Header, split
-from haft.records.markdown import digest, line_at, prose, reversal_conditions
-from haft.records.model import Decision, Parsed, ParseFault, Status
+from haft.records.header import NO_HEADER, Header, quote, split, tidy_key
+from haft.records.markdown import digest, entry_text, header_span, line_at, prose, reversal_conditions
+from haft.records.markup import as_markdown
+from haft.records.model import AdrLog, Decision, Parsed, ParseFault, RecordError, Status
 from haft.records.rules import read_rules
+from haft.records.toml_header import split_toml
 
-_LICENCE = re.compile(r"(?:\s*+<!--.*?-->)++(?=\s*+---[ \t]*\n)", re.DOTALL)
+_LICENCE = re.compile(r"(?:\s*+<!--.*?-->)++(?=\s*+(?:---|\+\+\+)[ \t]*\n)", re.DOTALL)
 _TITLE = re.compile(r"^ {0,3}#[ \t]+(\S.*)|^(\S.*)\n==+[ \t]*$", re.MULTILINE)
 _NUMBER = re.compile(
     r"^(?:\[?adr[- _]?\d+\]?[.:]?|\d+[.:]|\d{4}(?= [-\u2013\u2014]))\s+(?:[-\u2013\u2014]\s+)?", re.IGNORECASE
 )
-_FIELD = r"(?im)(?:^[-*+>| \t]*+|\| )[*_]*+{0}[*_]*+[ \t]*+[:|][*_ \t]*+(\S.*)"
-_TABLE = re.compile(r"(?m)^\|(.+)\n\|[-:| ]+\n\|(.+)")
-_STATEMENT = re.compile(r"\n\s*\n|\n(?=[ \t]*[-*+] |(?:Super[sc]eded|Replaced) by |[A-Z][a-z]+ *$)", re.MULTILINE)
-# As the first word of a sentence, such a word may be about something else.
-_RETIRING = re.compile(r"[^a-z]*[a-z]+[*_`]*(?:$|\s*[^\sa-z\[*_`]| (?:by|in|on|as|since|because|due|see)\b)")
-_AND_THEN = re.compile(r"^\W*accepted[^a-z]+(?:(?:and|but|now|then|later) )*(?=super[sc]eded by )")
-_SECTION = r"(?im)^(?:#+[ \t]+(?:[\d.]+ )?[*_]*{0}[*_:# \t]*|{0}\n[-=]+|\*\*{0}:?\*\*:?[ \t]*)$"
-_SECTION += r"((?:\n(?!#|.+\n[-=]{{2,}}$).*)*)"
-_REPLACED = r"(?:super[sc]eded|replaced|deprecated|obsolete|reverted|withdrawn)"
-_IN_PART = r"(?:partly|partially|in (?:large |some )?parts?|mostly|largely|mainly|to some extent)"
-# The successor's number or link, and a date. A title is none of it, since that may have any words.
-_BY_WHAT = r"(?:[^a-z.;:]|(?<![a-z])(?:by|on|and|it|adrs?|decision)(?![a-z]))*+"
-# "For" names the part that is superseded, unless it gives a reason or a pointer.
-_SCOPE = (
-    r"(?:for|regarding|concerning|where|insofar|as (?:to|regards|far as)|(?:with|in) (?:respect|regard))\b"
-    r"(?! (?:\w+ ){0,3}?(?:histor|reference|reason|detail|rationale|posterity)| (?:good|now|being|all|everything)\b)"
+_DECISION_SECTION = re.compile(
+    rf"(?im)^(?:#+ [^\w\n]{{0,6}}(?:[\d.]+ )?|(?:[-*] )?\*\*|(?=.+\n[-=]{{3}}))(?:the )?"
+    rf"{any_of(adr_words.DECISION_LABELS)}(?: outcome| made| taken| and \w+)?[ \t]*+(?:[*_:(/]|$)"
 )
-_PARTLY = re.compile(
-    rf"^\W*(?:{_IN_PART}|partial|parts?|some|portions?|sections?|points?|items?)\b.{{0,60}}?\b{_REPLACED}"
-    rf"|^\W*{_REPLACED}{_BY_WHAT}{_SCOPE}"
-    rf"|^\W*{_REPLACED}\b.{{0,200}}?(?:"
-    rf"\b{_IN_PART}\b(?! (?:because|due|as|since)\b)|\(partial\)|\b(?:except|apart from)\b"
-    r"|\((?:only )?(?:sections?|points?|items?|§)"
-    r"|\bonly (?:the|for|in|where|as to|as regards)\b(?! (?:\w+ )?(?:histor|reference|record))"
-    r"|(?<!kept )(?<!retained )\b(?:for|in) (?!(?:\w+ )?(?:histor|reference|record))[^.;]{1,60} only\b"
-    r"|\b(?:rest|remainder|otherwise|others?)\b[^.;]{0,40}\b(?:stands?|appl(?:y|ies)|holds?|valid|in force|accepted)\b"
-    r"|\bstill (?:stands?|appl(?:y|ies)|holds?|valid|in force)\b)"
+_LINK_ITEM = re.compile(r"(?m)^[ \t]*(?:[-*+]|\d+\.) \[[^]]*\]\([^)]*\)[ \t]*$")
+_UNQUOTED = re.compile(
+    r"""(?m)^(\w[\w -]{0,40}):[ \t]++(?=[@`*%]|.*\]\(|[^"'\[{\n].*:(?: |$))(?!["'])(.+)$(?!\n[ \t])"""
 )
-_WHOLE_LINK = re.compile(r"(?<=.)\[[^][]*\]\([^()]*\)")
-_WORDING = re.compile(r"(?:(?:in|under|on|partly|partially|not) )?[^\W\d_]+")
-_LINK = re.compile(r"(?<![^\s()\[\]<])[^\s()\[\]<]+?\.(?:md|markdown)\b")
-_SUCCESSOR_NUMBER = re.compile(r"\bby\W++(?:(?:adr|arch|decision|no)\W*+)?0*(\d{1,9})\b(?!-\d)", re.IGNORECASE)
-_STATUSES = {
-    **dict.fromkeys(
-        ("accepted", "approved", "implemented", "adopted", "decided", "active", "amended", "done"), Status.IMPLEMENTED
-    ),
-    **dict.fromkeys(("proposed", "draft", "pending", "open", "wip", "in", "under", "deferred", "on"), Status.ACTIVE),
-    **dict.fromkeys(("rejected", "reverted", "deprecated", "withdrawn", "abandoned", "obsolete"), Status.DEPRECATED),
-    **dict.fromkeys(("superseded", "superceded", "replaced"), Status.SUPERSEDED),
-}
-_LONGEST_STATUS = 1000
-_RETIRED = (Status.SUPERSEDED, Status.DEPRECATED)
+_NOT_FOUND = Reading(None, "", "")
+_PENDING = "so this counts as pending"
 
 
 def read_adr(path: str, text: str) -> Parsed:
     if licence := _LICENCE.match(text):
         text = "\n" * licence[0].count("\n") + text[licence.end() :]
-    header, start = split(text)
-    header, body = header or NO_HEADER, text[start:]
-    plain = prose(body, keep_unclosed=True)
-    said = _stated(header, plain, "status")
-    if said and re.match(r"""\W*[\[{][A-Za-z]+\s*\|\s*[A-Za-z]""", said[0]):
-        return Parsed()  # A template, with its list of choices.
-    if not said and adr_folders.has_own_folder(path) and not re.search(r"(?im)^#+ decision\b", plain):
+    text = as_markdown(path, text)
+    header, start = split_toml(text) or _split_yaml(text)
+    body = text[start:]
+    page = Page(header or NO_HEADER, prose(body, keep_unclosed=True), line_at(text, start))
+    whole = _read_whole(path, page, body) if adr_folders.may_be_record(path) else Parsed()
+    entries = adr_entries.find(path, page)
+    if not entries:
+        return whole
+    each_entry = [_read_entry(path, text, entry) for entry in entries]
+    decisions = tuple(decision for decision, _ in each_entry)
+    faults = [fault for _, own in each_entry for fault in own]
+    as_one = whole.content if isinstance(whole.content, Decision) else None
+    if as_one and (as_one.bindings or "rules" in page.header.fields):
+        return whole  # Its header speaks for the file as one decision.
+    return Parsed(AdrLog(decisions, as_one), tuple(faults))
+
+
+def _split_yaml(text: str) -> tuple[Header | None, int]:
+    """Nothing checks that an ADR's header is YAML, so a plain line of it may well have a second colon or a link."""
+    try:
+        return split(text)
+    except RecordError:
+        start, end, body = header_span(text)
+        mended = _UNQUOTED.sub(_quoted, text[start:end])
+        if mended == text[start:end]:
+            raise
+        return split(text[:start] + mended + text[end:body])[0], body
+
+
+def _quoted(field: re.Match[str]) -> str:
+    is_hafts = tidy_key(field[1]) in binding_keys.IN_ADR or tidy_key(field[1]) == "rules"
+    return field[0] if is_hafts else f"{field[1]}: {quote(field[2].strip())}"
+
+
+def _read_whole(path: str, page: Page, body: str) -> Parsed:
+    found = adr_status.readings(page)
+    if found and adr_status.is_template(found[0].statement):
+        return Parsed()
+    has_decision = bool(_DECISION_SECTION.search(page.text)) or layout.is_quint_4_decision(path)
+    if not found and not has_decision and adr_folders.has_own_folder(path) and not _is_its_folders_adr(path, page):
         return Parsed()  # The index of a group of ADRs, or notes beside one.
-    statuses = [_status(line) for line in said]
-    # adr-tools adds "Superseded by" below the old status.
-    status = next((each for each in statuses if each in _RETIRED), None) or next(filter(None, statuses), None)
-    deciding_line = said[statuses.index(status)] if said else ""
-    faults = binding_keys.unread(header, binding_keys.IN_ADR)
-    if said and not status:
-        line = line_at(text, max(text.find(said[0]), 0))
-        faults.append(ParseFault(line, f'"{said[0][:40]}" is no status that haft knows, so this counts as pending'))
-    successors = [
-        name
-        for line, each in zip(said, statuses, strict=True)
-        if each is Status.SUPERSEDED
-        for name in _successors(path, line)
-    ]
-    found, name = _TITLE.search(plain), layout.adr_id(path)
+    name = layout.adr_id(path)
+    log = adr_folders.log_of(path)
+    heading = _heading(page.text)
+    decision, faults = _read_page(path, page, found, adr_succession.Writer(path, log, heading))
+    header = page.header
     rules, bad_rules = read_rules(header, name)
-    title = header.text("title") or (re.sub(r" #+$", "", (found[1] or found[2]).strip()).strip() if found else "")
-    decision = Decision(
+    title = " ".join((header.text("title") or heading).split())
+    decision = replace(
+        decision,
         id=name,
-        path=path,
-        title=_NUMBER.sub("", " ".join(title.split())) or name,
-        status=status or (Status.ACTIVE if said else Status.IMPLEMENTED),
-        bindings=tuple(dict.fromkeys(map(tidy_binding, binding_keys.listed(header, binding_keys.IN_ADR)))),
-        created_at=_date([*_stated(header, plain, "date")[:1], *re.findall(r"^(?:19|20)\d\d-?\d\d-?\d\d", name)]),
-        superseded_by=tuple(dict.fromkeys(successors)),
-        reversal_conditions=reversal_conditions(plain),
+        title=_NUMBER.sub("", title) or name,
+        bindings=_bindings(header),
+        created_at=_date(page, found, *re.findall(r"(?<!\d)(?:19|20)\d\d-?\d\d-?\d\d", name)),
         digest=digest(body) if "verdict" in body.lower() else "",
-        status_text=_wording(deciding_line),
         rules=rules,
+        aliases=adr_folders.aliases(log, name),
     )
-    return Parsed(decision, (*faults, *bad_rules))
+    faults += binding_keys.unread(header, binding_keys.IN_ADR)
+    return Parsed(decision, (*faults, *bad_rules), has_decision_section=has_decision)
 
 
-def _successors(path: str, line: str) -> list[str]:
-    """The ids that a line links to, or failing that what stands for the number that it gives."""
-    linked = [layout.adr_id(unquote(link)) for link in _LINK.findall(line)]
-    return linked or [adr_folders.alias(path, number) for number in _SUCCESSOR_NUMBER.findall(line)]
+def _read_entry(path: str, text: str, entry: adr_entries.Entry) -> tuple[Decision, list[ParseFault]]:
+    has_verdict = "verdict" in entry.page.text.lower()
+    found = adr_status.readings(entry.page)
+    decision, faults = _read_page(path, entry.page, found, adr_succession.Writer(path, path, entry.heading))
+    decision = replace(
+        decision,
+        id=entry.id,
+        title=entry.title,
+        created_at=_date(entry.page, found, entry.heading),
+        digest=digest(entry_text(text, entry.page.first_line, entry.last_line)) if has_verdict else "",
+        aliases=(adr_folders.alias(path, entry.number),) if entry.number else (),
+        line=entry.page.first_line,
+        depends_on_line=entry.page.first_line,
+        last_line=entry.last_line,
+    )
+    return decision, faults
 
 
-def _stated(header: Header, text: str, key: str) -> list[str]:
-    """What a field says, from the header, a line or a table above the first section, or a section."""
-    if value := header.fields.get(key):
-        return [each for each in (value if isinstance(value, list) else [value]) if isinstance(each, str)]
-    top = text.partition("\n## ")[0]
-    if table := _TABLE.search(top):
-        cells = dict(
-            zip((each.strip(" *_:").lower() for each in table[1].split("|")), table[2].split("|"), strict=False)
-        )
-        if (cell := cells.get(key, "").strip()) and not _status(table[1].lower().partition(key)[2]):
-            return [cell]
-    if field := re.search(_FIELD.format(key), top):
-        return [field[1].strip()]
-    if section := re.search(_SECTION.format(key), text):
-        parts = (" ".join(each.split()) for each in _STATEMENT.split(section[1]))
-        return [re.sub(r"^[-*+] \[[xX]\]", "", each) for each in parts if each and each[1:5] != " [ ]"][:8]
-    field = re.search(rf"(?im)^#+ {key}: *(\S.*)", text)
-    return [field[1].strip()] if field else []
+def _read_page(
+    path: str, page: Page, found: list[Reading], writer: adr_succession.Writer
+) -> tuple[Decision, list[ParseFault]]:
+    """What a file and an entry of a log state alike. The caller fills in the id and the title."""
+    reading = adr_status.deciding(found) if found else _NOT_FOUND
+    successors: list[str] = []
+    if reading.status in adr_status.RETIRED:
+        superseded = (each for each in found if each.status is Status.SUPERSEDED)
+        successors += [name for each in superseded for name in writer.named_in_status(each.statement)]
+    if not reading.is_partly_retired:
+        successors += writer.successors(page)
+    if successors and reading.status is not Status.SUPERSEDED:
+        reading = Reading(Status.SUPERSEDED, "superseded", "")
+    elif not found and (folder := adr_folders.status_folder(path)):
+        reading = adr_status.read(folder)
+    faults = [] if reading.status else _not_understood(page, reading)
+    status = reading.status or (Status.ACTIVE if faults else Status.IMPLEMENTED)
+    decision = Decision(
+        id="",
+        path=path,
+        title="",
+        status=status,
+        bindings=(),
+        superseded_by=tuple(dict.fromkeys(successors)),
+        # What a mere proposal would supersede still holds.
+        replaces=() if status is Status.ACTIVE else tuple(dict.fromkeys(writer.predecessors(page))),
+        is_partly_retired=reading.is_partly_retired,
+        reversal_conditions=reversal_conditions(page.text),
+        status_text=reading.wording,
+    )
+    return decision, faults
 
 
-def _as_it_stands(line: str) -> str:
-    return _AND_THEN.sub("", re.sub(r"~~.*?~~", "", line).lower())
+def _not_understood(page: Page, reading: Reading) -> list[ParseFault]:
+    """Nothing, for an ADR that plainly has no status. Such a one counts as accepted."""
+    if reading.statement:
+        cause = f'"{reading.statement[:40]}" is no status that haft knows, {_PENDING}'
+        return [ParseFault(page.line_of(reading.statement), cause)]
+    cure = 'add a line such as "Status: accepted" below its title'
+    if line := adr_status.unread_line(page):
+        return [ParseFault(page.line_of(line), f"its status was not understood, {_PENDING}; {cure}")]
+    if adr_status.is_in_unknown_language(page.text):
+        return [ParseFault(page.first_line, f"its status was not understood in this language, {_PENDING}; {cure}")]
+    return []
 
 
-def _is_partly_retired(line: str) -> bool:
-    """What is left of such a decision still governs its code."""
-    # A link has the successor's title, which may have any words.
-    words = _WHOLE_LINK.sub("it", line[:_LONGEST_STATUS])
-    return bool(_PARTLY.match(words.replace("_", " ").replace("-", " ")))
+def _is_its_folders_adr(path: str, page: Page) -> bool:
+    """For a page with no status and no decision. A short number, as in `01-storage/`, is rather that of a group."""
+    has_long_number = bool(re.search(r"\d{3}", layout.adr_id(path)))
+    besides_links = _LINK_ITEM.sub("", page.text)
+    return layout.is_front_page(path) and has_long_number and (besides_links == page.text or len(besides_links) > 300)
 
 
-def _wording(line: str) -> str:
-    """The status alone, without the date, the link or the remark that follows it."""
-    line = _as_it_stands(line)
-    if _is_partly_retired(line):
-        return f"{re.findall(_REPLACED, line)[0]} in part"
-    found = _WORDING.search(line)
-    return found[0][:40] if found else ""
+def _heading(text: str) -> str:
+    found = _TITLE.search(text)
+    return re.sub(r" #+$", "", (found[1] or found[2]).strip()).strip() if found else ""
 
 
-def _status(line: str) -> Status | None:
-    line = _as_it_stands(line)
-    if _is_partly_retired(line):
-        return Status.IMPLEMENTED
-    status = _STATUSES.get(word[0]) if (word := re.search(r"[a-z]+", line)) else None
-    return status if status not in _RETIRED or _RETIRING.match(line) else None
+def _bindings(header: Header) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(map(tidy_binding, binding_keys.listed(header, binding_keys.IN_ADR))))
 
 
-def _date(texts: list[str]) -> int | None:
+def _date(page: Page, statuses: list[Reading], *elsewhere: str) -> int | None:
     """No finding depends on it, so one that cannot be read is none."""
-    for text in texts:
+    stated = page.stated(DATE) or page.stated(OTHER_DATE)
+    for text in (*stated[:1], *elsewhere, *(each.statement for each in statuses[:1])):
+        if (time := dates.within(text[:200])) is not None:
+            return time
         with suppress(ValueError):
-            return dates.parse(found[0] if (found := re.search(r"\d{4}-\d\d-\d\d", text)) else text.strip("*_| "))
+            return dates.parse(text.strip("*_| "))
     return None

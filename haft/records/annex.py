@@ -1,5 +1,6 @@
 """What haft adds to an ADR, which it never edits. An annex has a decision's header."""
 
+import re
 from collections.abc import Callable
 
 from haft.records import binding_keys, splice
@@ -9,10 +10,12 @@ from haft.records.header import NO_HEADER, split
 from haft.records.model import ANNEX, Decision
 from haft.records.text import decode
 
+_BODY = "What haft adds to this ADR."
+
 
 def edited(adr: Decision, content: bytes | None, change: Callable[[bytes], bytes]) -> bytes:
     """Make a change that is meant for a decision's file. `adr` is as its own file has it, and `content` its annex."""
-    content = content or compose({"kind": ANNEX, "adr": adr.id}, adr.title, "What haft adds to this ADR.")
+    content = content or _new(adr)
     listed, unbound = _lists(content)
     # The ADR's own bindings are lent to the annex meanwhile, so that a change can remove or move them too.
     lent = [each for each in adr.bindings if each not in listed and each not in unbound]
@@ -21,6 +24,22 @@ def edited(adr: Decision, content: bytes | None, change: Callable[[bytes], bytes
     content = splice.remove_bindings(content, lent)
     gone = [each for each in adr.bindings if each not in kept and each not in unbound]
     return splice.add_to_list(content, "unbound", gone) if gone else content
+
+
+def _new(adr: Decision) -> bytes:
+    """The ADR's file and title are how it is known again under another id."""
+    file = adr.path if adr.path.isprintable() else ""
+    return compose({"kind": ANNEX, "adr": adr.id, "adr_file": file}, adr.title, _BODY)
+
+
+def as_twin_of(annex: bytes, other: bytes) -> bytes:
+    """Another annex of the same ADR, made to name it in the same way. The ADR may have been renamed between them."""
+    text, other_text = decode(annex), decode(other)
+    for naming in (r"(?m)^adr:.*\n", r"(?m)^adr_file:.*\n", r"(?m)^# .*\n(?=\nWhat haft adds)"):
+        ours, theirs = re.search(naming, text), re.search(naming, other_text)
+        if ours and theirs:
+            other_text = other_text[: theirs.start()] + ours[0] + other_text[theirs.end() :]
+    return other_text.encode()
 
 
 def _lists(content: bytes) -> tuple[list[str], list[str]]:

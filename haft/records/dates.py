@@ -9,6 +9,12 @@ DAY = 86_400
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _LAST = 253_402_300_799  # The end of the year 9999.
 _SPELLINGS = ("%Y-%m-%d", "%d-%m-%Y", "%m-%d-%Y", "%d-%B-%Y", "%d-%b-%Y", "%B-%d-%Y", "%b-%d-%Y")
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
+_IN_TEXT = (
+    r"(?i)(?<!\d)(?:\d{4} ?[-/.\u2010-\u2015年년] ?\d\d? ?[-/.\u2010-\u2015月월] ?\d\d?(?!\d)[日일]?"
+    rf"|\d\d?[-/.]\d\d?[-/.]\d{{4}}|\d\d?(?:st|nd|rd|th)?[ -]{_MONTH},?[ -]\d{{4}}"
+    rf"|\b{_MONTH} \d\d?(?:st|nd|rd|th)?,? \d{{4}})"
+)
 
 
 @lru_cache(maxsize=4096)
@@ -35,6 +41,20 @@ def _spelled(text: str) -> datetime:
     if not readings:
         raise ValueError(f'"{text[:60]}" is not a date')
     return readings.pop()
+
+
+def within(text: str) -> int | None:
+    """The first date in some prose, unless that can be read in two ways."""
+    if found := re.search(_IN_TEXT, text):
+        with suppress(ValueError):
+            return parse(re.sub("[年月日년월일]", " ", found[0]))
+    return None
+
+
+def without_leading(text: str) -> str:
+    """Some prose without the date that it starts with, if it does."""
+    found = re.search(_IN_TEXT, text[:40])
+    return text[found.end() :] if found and not any(map(str.isalnum, text[: found.start()])) else text
 
 
 def day(time: int) -> str:

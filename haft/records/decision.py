@@ -9,6 +9,7 @@ from haft.records.markdown import digest, prose, reversal_conditions
 from haft.records.model import Claim, Decision, RecordError, Status
 
 KEYS = gohaft.KEYS | binding_keys.IN_RECORD | {"depends_on", "related", "evidence", "claims", "problem", "rules"}
+KEYS |= {"superseded_by"}
 _CLAIM_KEYS = frozenset({"id", "claim", "verify_after", "test"})
 
 
@@ -20,6 +21,7 @@ def read_decision(
     valid_until = header.time("valid_until", end_of_day=True)
     written = [*binding_keys.listed(header), *(item.binding for item in listed_files(text))]
     replaced = (*header.texts("supersedes"), *dialect.superseded_links(header))
+    successors = (*header.texts("superseded_by"), *gohaft.successors(text)) if status is Status.SUPERSEDED else ()
     claims = {claim.id: claim for claim in gohaft.claims(header, text, _claims)}
     return Decision(
         id=record_id,
@@ -39,6 +41,7 @@ def read_decision(
         tags=header.texts("tags"),
         claims=tuple((claims | {claim.id: claim for claim in _claims(header, "claims")}).values()),
         measurements=gohaft.measurements(text, record_id, path, valid_until),
+        superseded_by=tuple(name for name in successors if name != record_id),
         problems=(*header.texts("problem"), *header.links("based_on")),
         reversal_conditions=reversal_conditions(text),
         digest=digest(body) if "|" in body and "verdict" in body.lower() else "",

@@ -30,6 +30,21 @@ def is_refresh_report(header: Header) -> bool:
     return "action" not in header.fields and "targets" not in header.fields
 
 
+def is_of_quint_4(path: str, content: bytes) -> bool:
+    """quint-code 4 writes headers that need not be YAML. Its evidence is about hypotheses, not decisions."""
+    if not path.startswith(f"{layout.QUINT_CODE}/"):
+        return False
+    header = content.partition(b"\n---")[0]
+    return b"\ncontent_hash: " in header and not re.search(rb"(?m)^kind: *\W?[A-Z]", header)
+
+
+def successors(prose: str) -> tuple[str, ...]:
+    """Those that the sections on a supersession name."""
+    if "**Replaced by:**" not in prose:
+        return ()
+    return tuple(dict.fromkeys(re.findall(r"(?m)^\*\*Replaced by:\*\*[ \t`]+([^\s`]+)", prose)))
+
+
 def claims(header: Header, prose: str, read_key: Callable[[Header, str], list[Claim]]) -> list[Claim]:
     """Those of the structured data, or else of the predictions table. `read_key` reads a header's list of claims."""
     return read_key(header, _CLAIMS) or _predictions(prose)

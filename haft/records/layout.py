@@ -8,8 +8,8 @@ from haft.records.dates import day
 
 HOME = ".haft"
 FORGEPLAN = ".forgeplan"
-_QUINT_CODE = ".quint"
-ROOTS = (HOME, _QUINT_CODE, FORGEPLAN)
+QUINT_CODE = ".quint"
+ROOTS = (HOME, QUINT_CODE, FORGEPLAN)
 """The folders that hold records: haft's own, and those of the tools whose records it reads."""
 CONFIG = f"{HOME}/config.toml"
 ATTRIBUTES = f"{HOME}/.gitattributes"
@@ -23,13 +23,18 @@ ANNEXES = f"{HOME}/adrs"
 GATES = f"{HOME}/gates"
 AUDITS = f"{HOME}/audits"
 BASELINES = f"{HOME}/baselines"
+QUINT_4_DECISIONS = f"{QUINT_CODE}/decisions/DRR-"
+"""How the path of a decision of quint-code 4 starts. Such a one is read as an ADR."""
 
 _INSIDE = tuple(f"{root}/" for root in ROOTS)
 _NOT_RECORDS = (
-    *(f"{root}/{name}" for root in (HOME, _QUINT_CODE) for name in ("specs/", "workflow.md")),
+    *(f"{root}/{name}" for root in (HOME, QUINT_CODE) for name in ("specs/", "workflow.md")),
+    *(f"{QUINT_CODE}/{name}/" for name in ("knowledge", "sessions", "agents")),  # quint-code 4's.
     f"{FORGEPLAN}/trash/",
     f"{FORGEPLAN}/templates/",
+    QUINT_4_DECISIONS,
 )
+_DOCUMENTS = (".md", ".markdown", ".mdx", ".rst", ".adoc", ".asciidoc")
 
 
 def is_reserved(path: str) -> bool:
@@ -39,7 +44,16 @@ def is_reserved(path: str) -> bool:
 
 def is_adr(path: str) -> bool:
     """For a decision's path. Only an ADR lies outside the records folders."""
-    return not is_reserved(path)
+    return not is_reserved(path) or is_quint_4_decision(path)
+
+
+def is_quint_4_decision(path: str) -> bool:
+    return path.startswith(QUINT_4_DECISIONS)
+
+
+def is_document(path: str) -> bool:
+    """Whether a file is in a format in which haft reads ADRs."""
+    return path.lower().endswith(_DOCUMENTS)
 
 
 def is_markdown(path: str) -> bool:
@@ -72,13 +86,27 @@ def stem(path: str) -> str:
 
 
 def is_front_page(path: str) -> bool:
-    return stem(path).lower() in {"readme", "index"}
+    return stem(path).lower() in {"readme", "index", "_index"}
 
 
 def adr_id(path: str, *, with_folder: bool = False) -> str:
     place = path.rpartition("/" if is_front_page(path) else ".")[0]
     name = place.lstrip(".").replace("/", "-") if with_folder else place.rpartition("/")[2]
     return os.fsencode(name).decode(errors="replace")
+
+
+def new_annex_path(adr: str) -> str:
+    """It ends in random hex, so that two branches can each add one for the same ADR."""
+    return f"{_annex_stem(adr)}-{os.urandom(4).hex()}.md"
+
+
+def is_annex_path(path: str, adr: str) -> bool:
+    """haft 0.1.0 gave an annex the ADR's bare id as its name."""
+    return bool(re.fullmatch(rf"{re.escape(_annex_stem(adr))}(?:-[0-9a-f]{{8}})?\.md", path))
+
+
+def _annex_stem(adr: str) -> str:
+    return f"{ANNEXES}/{adr.encode()[:200].decode(errors='ignore')}"
 
 
 def slug(title: str) -> str:

@@ -1,6 +1,6 @@
 """The typed records. Times are whole seconds since the epoch; an expiry is the last second that is still good."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from enum import StrEnum
 
@@ -8,6 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from haft.errors import HaftError
+from haft.records import layout
 
 FORMAT = 1
 """Of each file that haft writes, and of records that bind no key and have no rule."""
@@ -230,6 +231,7 @@ class Decision(Value, frozen=True, tag_field="record"):
     measurements: tuple[Evidence, ...] = ()
     """The evidence that stands in the decision's own text, oldest first."""
     superseded_by: tuple[str, ...] = ()
+    """Ids, or for an ADR aliases."""
     problems: tuple[str, ...] = ()
     """The ids of what it answers."""
     reversal_conditions: tuple[str, ...] = ()
@@ -240,6 +242,14 @@ class Decision(Value, frozen=True, tag_field="record"):
     status_text: str = ""
     """Its status as the record words it, in lower case."""
     rules: tuple[Rule, ...] = ()
+    line: int | None = None
+    """That of its heading, if its file is a log with several decisions."""
+    last_line: int = 0
+    aliases: tuple[str, ...] = ()
+    """What stands for an ADR where another names it by its number or links to its file."""
+    replaces: tuple[str, ...] = ()
+    """The aliases of the ADRs that an ADR's own text says it supersedes."""
+    is_partly_retired: bool = False
     redirects: tuple[Redirect, ...] = ()
     """The catalog fills these in, and puts their links and targets among `bindings`."""
     written: tuple[str, ...] = ()
@@ -256,8 +266,25 @@ class Decision(Value, frozen=True, tag_field="record"):
         return next((each.written for each in self.redirects if binding in (*each.links, *each.targets)), binding)
 
     @property
+    def adr_ids(self) -> tuple[str, str]:
+        """An ADR's id without and with its folder. It has the second where the first would not be unique."""
+        folder = layout.adr_id(self.path, with_folder=True)
+        if not self.line:
+            return layout.adr_id(self.path), folder
+        own = self.id.removeprefix(f"{folder}-")
+        return own, f"{folder}-{own}"
+
+    @property
     def says_implemented(self) -> bool:
         return self.status is Status.IMPLEMENTED or bool(self.measurements)
+
+
+class AdrLog(Value, frozen=True, tag_field="record"):
+    """A file with a heading for each ADR."""
+
+    decisions: tuple[Decision, ...]
+    as_one: Decision | None = None
+    """The whole file as one decision, which is what haft 0.1.0 took it for if it was in a folder of ADRs."""
 
 
 class Annex(Value, frozen=True, tag_field="record"):
@@ -270,27 +297,39 @@ class Annex(Value, frozen=True, tag_field="record"):
     added: Decision
     unbound: tuple[str, ...]
     removed_rules: tuple[str, ...] = ()
+    adr_file: str = ""
+    """Where the ADR was when the annex was written. haft 0.1.0 did not note that."""
 
-    def join(self, adr: Decision) -> Decision:
-        added = self.added
-        return replace(
-            adr,
-            bindings=tuple(
-                dict.fromkeys((*(each for each in adr.bindings if each not in self.unbound), *added.bindings))
-            ),
-            owner=added.owner,
-            valid_until=added.valid_until,
-            depends_on=added.depends_on,
-            supersedes=added.supersedes,
-            related=added.related,
-            attached=added.attached,
-            tags=added.tags,
-            claims=added.claims,
-            rules=(
-                *(rule for rule in adr.rules if rule.id not in self.removed_rules),
-                *(replace(rule, file=self.path) for rule in added.rules),
-            ),
-        )
+
+def with_annexes(adr: Decision, annexes: Sequence[Annex]) -> Decision:
+    """An ADR has several annexes where branches that each added one have met. All that any of them adds holds."""
+    if not annexes:
+        return adr
+    added = [annex.added for annex in annexes]
+    unbound = _union(annex.unbound for annex in annexes)
+    own_bindings = [each for each in adr.bindings if each not in unbound]
+    removed_rules = _union(annex.removed_rules for annex in annexes)
+    rules: list[Rule] = []
+    for annex in annexes:
+        known = {(rule.id, rule.terms) for rule in rules}
+        rules += [replace(rule, file=annex.path) for rule in annex.added.rules if (rule.id, rule.terms) not in known]
+    return replace(
+        adr,
+        bindings=_union([own_bindings, *(each.bindings for each in added)]),
+        owner=next((each.owner for each in added if each.owner), ""),
+        valid_until=min((each.valid_until for each in added if each.valid_until is not None), default=None),
+        depends_on=_union(each.depends_on for each in added),
+        supersedes=_union(each.supersedes for each in added),
+        related=_union(each.related for each in added),
+        attached=_union(each.attached for each in added),
+        tags=_union(each.tags for each in added),
+        claims=_union(each.claims for each in added),
+        rules=(*(rule for rule in adr.rules if rule.id not in removed_rules), *rules),
+    )
+
+
+def _union[T](lists: Iterable[Iterable[T]]) -> tuple[T, ...]:
+    return tuple(dict.fromkeys(item for each in lists for item in each))
 
 
 class Refresh(Value, frozen=True, tag_field="record"):
@@ -427,7 +466,15 @@ Record = Decision | Annex | Evidence | Refresh | Gate | Document  # Not a `type`
 class Parsed(Value, frozen=True):
     """What one file holds. It has no content if it is not haft's, or if nothing could be made of it."""
 
-    content: Record | Baseline | Config | None = None
+    content: Record | Baseline | Config | AdrLog | None = None
     faults: tuple[ParseFault, ...] = ()
     unreadable_decision: str = ""
     """The id that it seems to have, if it seems to be a decision."""
+    has_decision_section: bool = False
+    """For an ADR. Where its path leaves a doubt, this tells it from other pages."""
+
+    @property
+    def decisions(self) -> tuple[Decision, ...]:
+        if isinstance(self.content, AdrLog):
+            return self.content.decisions
+        return (self.content,) if isinstance(self.content, Decision) else ()

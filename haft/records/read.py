@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
-from haft.records import binding_keys, decision, evidence, gohaft, layout
+from haft.records import adr_folders, binding_keys, decision, evidence, gohaft, layout
 from haft.records.baseline_file import read_baseline
 from haft.records.config import read_config
 from haft.records.dialect import Dialect
@@ -43,7 +43,7 @@ _COMMON_KEYS = frozenset(
 )
 _KEYS = {
     DECISION: _COMMON_KEYS | decision.KEYS,
-    ANNEX: _COMMON_KEYS | decision.KEYS | {"adr", "unbound", REMOVED},
+    ANNEX: _COMMON_KEYS | decision.KEYS | {"adr", "adr_file", "unbound", REMOVED},
     EVIDENCE: _COMMON_KEYS | evidence.KEYS,
 }
 _EVIDENCE_MARK = re.compile(r"^(?:kind: *\W?evidence|decision:|verdict:)", re.MULTILINE | re.IGNORECASE)
@@ -60,6 +60,8 @@ def read(path: str, content: bytes) -> Parsed:
     try:
         # NULs are ignored here so that a file with a header in UTF-16 is reported, and not skipped.
         if layout.is_markdown(path) and not folder_kind and b"---" not in content[:200].replace(b"\0", b""):
+            return Parsed()
+        if gohaft.is_of_quint_4(path, content):
             return Parsed()
         text = _text(content)
         if path == layout.CONFIG:
@@ -95,6 +97,8 @@ def _read_adr(path: str, content: bytes) -> Parsed:
     try:
         return read_adr(path, _text(content))
     except RecordError as error:
+        if not adr_folders.may_be_record(path):
+            return Parsed()
         return Parsed(None, (ParseFault.of(error),), layout.adr_id(path))
 
 
@@ -162,7 +166,9 @@ def _read_markdown(path: str, text: str, dialect: Dialect, folder_kind: str) -> 
         adr = header.text("adr") or layout.stem(path)
         added = _with_rules(added, header, adr, faults)
         unbound = tuple(map(binding_keys.tidy_binding, header.texts("unbound")))
-        record = Annex(f"annex of {adr}", path, title, adr, added, unbound, header.texts(REMOVED))
+        record = Annex(
+            f"annex of {adr}", path, title, adr, added, unbound, header.texts(REMOVED), header.text("adr_file")
+        )
     elif kind == GATE:
         record = read_gate(header, record_id, path, title)
     else:

@@ -26,9 +26,10 @@ def _result(finding: Finding, kinds: list[Kind], decisions: Mapping[str, Decisio
     # What is gone has no place to point at, so its record stands in.
     is_gone = finding.kind in {Kind.FILE_MISSING, Kind.UNMATCHED_BINDING}
     path = finding.drift.moved_to or (decision.path if decision and is_gone else finding.path)
+    line = decision.line if decision and is_gone and path == decision.path else finding.line
     # In a message, brackets make a link and braces a placeholder.
     text = describe(finding, decisions).translate({ord(c): f"\\{c}" for c in "\\[]"} | {ord(c): c * 2 for c in "{}"})
-    place = {"artifactLocation": {"uri": quote(os.fsencode(path))}, "region": {"startLine": finding.line or 1}}
+    place = {"artifactLocation": {"uri": quote(os.fsencode(path))}, "region": {"startLine": line or 1}}
     return {
         "ruleId": finding.kind,
         "ruleIndex": kinds.index(finding.kind),

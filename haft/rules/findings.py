@@ -70,7 +70,7 @@ def _finding(case: Case, rule: Rule, share: Share, number: int) -> Finding:
     line, what = violation.places[min(number, len(violation.places) - 1)]
     path = violation.path
     if path == NO_FILE:
-        path, line = case.decision.path, 1 if rule.file else rule.line
+        path, line = case.decision.path, (case.decision.line or 1) if rule.file else rule.line
     details = Violated(
         rule=rule.id,
         rule_kind=rule.kind,

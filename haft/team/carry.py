@@ -8,7 +8,7 @@ from haft.git.objects import Objects
 from haft.git.repository import Repository
 from haft.merge.record import Merged, merge_record
 from haft.records import layout
-from haft.records.model import Baseline, Config
+from haft.records.model import AdrLog, Baseline, Config
 from haft.records.read import read
 
 _MOST_VERSIONS = 40
@@ -133,4 +133,4 @@ def _content(objects: Objects, blob: str) -> bytes | None:
 
 def _id_in(path: str, content: bytes) -> str:
     record = read(path, content).content if layout.is_markdown(path) else None
-    return "" if record is None or isinstance(record, Baseline | Config) else record.id
+    return "" if record is None or isinstance(record, Baseline | Config | AdrLog) else record.id

@@ -28,27 +28,28 @@ def news_between(workspace: Workspace, old: str, new: str) -> News:
     retired: set[str] = set()
     with suppress(MissingObject):
         for path, old_blob, new_blob in (each for root in roots for each in objects.changes(old, new, root)):
-            was, now = (
-                past(path, blob) if blob and (layout.is_markdown(path) or workspace.adrs.holds(path)) else None
-                for blob in (old_blob, new_blob)
-            )
-            if isinstance(was, Decision):
-                before[was.id] = was
-            if isinstance(now, Decision):
-                after[now.id] = now
-            elif (
-                isinstance(now, Refresh)
-                and not was
-                and now.action in {RefreshAction.SUPERSEDE, RefreshAction.DEPRECATE}
-            ):
-                retired.update(now.targets)
+            if not layout.is_markdown(path) and not workspace.adrs.holds(path):
+                continue
+            was, now = (past(path, blob) if blob else () for blob in (old_blob, new_blob))
+            before |= {each.id: each for each in was if isinstance(each, Decision)}
+            after |= {each.id: each for each in now if isinstance(each, Decision)}
+            for each in () if was else now:
+                if isinstance(each, Refresh) and each.action in {RefreshAction.SUPERSEDE, RefreshAction.DEPRECATE}:
+                    retired.update(each.targets)
     for name, decision in after.items():
         earlier = before.get(name)
         retired.update(set(decision.supersedes).difference(earlier.supersedes if earlier else ()))
         if decision.status in _RETIRED and not (earlier and earlier.status in _RETIRED):
             retired.add(name)
     known = workspace.catalog.decisions
+    # Only the catalog knows which ADR a number stands for.
+    replacing = {name for name, each in after.items() if each.replaces and each.replaces != _replaced(before, name)}
+    retired.update(name for name, case in workspace.cases.items() if replacing and replacing & {*case.successors})
     return News(
         [after[name] for name in sorted(after.keys() - before.keys() - retired)],
         [after.get(name) or known[name] for name in sorted(retired) if name in after or name in known],
     )
+
+
+def _replaced(decisions: dict[str, Decision], name: str) -> tuple[str, ...]:
+    return decisions[name].replaces if name in decisions else ()

@@ -65,7 +65,9 @@ def own_trust(case: Case, now: int) -> OwnTrust:
         dated.watch_waivers()
     findings = [*dated.findings, *_unknown_claims(case, counted)]
     if link.is_blind and case.implemented:
-        findings.append(Finding.of(Kind.BLIND_SPOT, decision.id, decision.path, "it has no evidence"))
+        findings.append(
+            Finding.of(Kind.BLIND_SPOT, decision.id, decision.path, "it has no evidence", line=decision.line)
+        )
     shipped = evidence.shipped(counted, implemented=case.implemented)
     until = min(dated.next_due, dated.next_change)
     return OwnTrust(tuple(counted), link, shipped, tuple(findings), until, dated.next_due)
@@ -88,7 +90,8 @@ class _Dated:
         expiry = self._case.valid_until
         if expiry is not None and self._is_near(expiry):
             kind = Kind.DECISION_EXPIRED if self._now > expiry else Kind.DECISION_EXPIRING
-            self.findings.append(self._expiry(kind, self._case.decision.path, "it", Due(dates.expiry(expiry))))
+            finding = self._expiry(kind, self._case.decision.path, "it", Due(dates.expiry(expiry)))
+            self.findings.append(replace(finding, line=self._case.decision.line))
 
     def watch_evidence(self, item: Evidence) -> None:
         expiry = item.valid_until
@@ -110,7 +113,9 @@ class _Dated:
         decision = self._case.decision
         message = Link(0, decision.id, claim=claim).cause()
         details = Due(dates.expiry(due), claim.text, claim=claim.id)
-        self.findings.append(Finding.of(Kind.CLAIM_OVERDUE, decision.id, decision.path, message, details))
+        self.findings.append(
+            Finding.of(Kind.CLAIM_OVERDUE, decision.id, decision.path, message, details, decision.line)
+        )
         if score.claim_score(due, now) > score.CLAIM_FLOOR:
             rest_of_day = dates.DAY - (now - due) % dates.DAY
             self.next_change = min(self.next_change, now + rest_of_day - 1)
@@ -177,7 +182,7 @@ def _low_trust(case: Case, own: OwnTrust, link: Link) -> Finding:
     decision = case.decision
     message = f"R_eff is {score.decimal(link.score)}: {link.cause(decision.id)}"
     details = WeakLink(link.item.id if link.item else None, link.claim_id)
-    finding = Finding.of(Kind.LOW_TRUST, decision.id, decision.path, message, details)
+    finding = Finding.of(Kind.LOW_TRUST, decision.id, decision.path, message, details, decision.line)
     return replace(finding, caused_by=_reported_as(link)) if link is own.link else finding
 
 

@@ -126,3 +126,15 @@ def test_an_edit_of_an_adr_in_another_repositorys_root_is_seen(repo, other):
     assert recalled(repo, "postgresql") == [("billing", "Queue jobs")]
     other.edit("0001-queue.md", "PostgreSQL", "Kafka")
     assert recalled(repo, "kafka") == [("billing", "Queue jobs")]
+
+
+def test_a_log_that_another_repository_gains_or_edits_is_seen(repo, other):
+    def found(word):
+        return [each["id"] for each in repo.json("recall", word)["results"]]
+
+    assert found("zebra") == []
+    other.write("web/DECISIONS.md", "## ADR-1: Paint\n\nA zebra.\n")
+    other.commit()
+    assert found("zebra") == found("zebra") == ["ADR-1-paint"]
+    other.write("web/DECISIONS.md", "## ADR-1: Paint\n\nA giraffe.\n")
+    assert found("giraffe") == ["ADR-1-paint"]

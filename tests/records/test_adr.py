@@ -173,25 +173,6 @@ def test_archgates_files_are_bindings_that_can_be_taken_away(repo):
 
 
 @pytest.mark.usefixtures("either_host")
-def test_a_renamed_adr_keeps_failing_until_its_drift_is_back(repo):
-    def rename_in(folder):
-        for file in (repo.path / folder).rglob("*.*"):
-            file.write_text(file.read_text().replace("0002-cache-quotes", "0002-caching"))
-
-    repo.write(PATH, NYGARD.format("Accepted") + "\n## Decision\n\nKeep them a minute.\n")
-    repo.commit()
-    repo.haft("bind", "0002", "src/cache.py")
-    assert "Keep them a minute." in repo.haft("why", "src/cache.py").stdout
-    repo.write("src/cache.py", "LIMIT = 2\n")
-    repo.git("mv", PATH, "docs/adr/0002-caching.md")
-    repo.commit()
-    for folder in (".haft/adrs", ".haft"):
-        assert "in every file under .haft/" in repo.errors()[0]["message"]
-        rename_in(folder)
-    assert [each["kind"] for each in repo.errors()] == ["modified"]
-
-
-@pytest.mark.usefixtures("either_host")
 def test_two_folders_can_share_a_name_and_a_name_need_not_be_utf8(repo):
     repo.write_all(dict.fromkeys(("adr/1-x.md", "docs/adr/1-x.md"), "---\nfiles: [src/]\n---\n"))
     repo.write("adr/caf\udce9.md", "# Coffee\n")
@@ -202,7 +183,7 @@ def test_two_folders_can_share_a_name_and_a_name_need_not_be_utf8(repo):
     repo.write("src/cache.py", "LIMIT = 2\n")
     assert sorted(each["decision"] for each in repo.errors()) == ["adr-1-x", "docs-adr-1-x"]
     (repo.path / "adr/1-x.md").unlink()
-    assert sorted(str(each["decision"]) for each in repo.errors()) == ["1-x", "None"]
+    assert ([each["decision"] for each in repo.errors()], repo.decision("1-x")["tags"]) == (["1-x"], ["ours"])
 
 
 def test_a_configured_folder_outside_the_repository_is_pointed_out():

@@ -64,6 +64,10 @@ def show(session: Session, workspace: Workspace, report: Report, part: str, show
     return _other(session.terminal, workspace, report, record, limit)
 
 
+def _place(terminal: Terminal, decision: Decision) -> str:
+    return terminal.path(decision.path) + (f":{decision.line}" if decision.line else "")
+
+
 def _incoming(
     terminal: Terminal, workspace: Workspace, arrival: Arrival, limit: int | None
 ) -> Answer[ShownIncomingJson]:
@@ -76,7 +80,7 @@ def _incoming(
             "state": f"{decision_text.state(terminal, arrival.assessment)} ({decision_text.origin(arrival)})",
             "owner": inert(decision.owner),
             "bindings": _some([terminal.path(binding) for binding in decision.bindings], limit),
-            "file": terminal.path(decision.path),
+            "file": _place(terminal, decision),
         }
         yield from _head(terminal, decision, facts)
         yield from decision_text.reversal(terminal, decision, "  ")
@@ -222,7 +226,7 @@ def _decision(
             "reopened as": _ids(reopened),
             "claims": _some([inert(claim.id) for claim in case.claims], limit),
             "tags": inert(", ".join(decision.tags)),
-            "file": terminal.path(decision.path),
+            "file": _place(terminal, decision),
         }
         yield from _head(terminal, decision, facts)
         yield from decision_text.reversal(terminal, decision, "  ")

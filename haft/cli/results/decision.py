@@ -17,7 +17,10 @@ type _BaselineSource = Annotated[str, one_of(*Source)]
 
 
 class DecisionJson(Struct, frozen=True, gc=False):
-    """The fields that every decision has. One that is incoming also has branch and is_new."""
+    """The fields that every decision has.
+
+    One that is incoming also has branch and is_new. One that shares its file with others has the line of its heading.
+    """
 
     id: str
     title: str
@@ -35,6 +38,7 @@ class DecisionJson(Struct, frozen=True, gc=False):
     incoming: bool
     branch: str | UnsetType
     is_new: bool | UnsetType
+    line: int | UnsetType
 
 
 def decision_json(assessment: Assessment, arrival: Arrival | None = None) -> DecisionJson:
@@ -57,4 +61,5 @@ def decision_json(assessment: Assessment, arrival: Arrival | None = None) -> Dec
         arrival is not None,
         arrival.branch if arrival else UNSET,
         arrival.is_new if arrival else UNSET,
+        case.decision.line or UNSET,
     )

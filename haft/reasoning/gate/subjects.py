@@ -10,6 +10,7 @@ from blake3 import blake3
 
 from haft.engine.workspace import Workspace
 from haft.errors import HaftError
+from haft.queries import record_text
 from haft.reasoning.fpf import scoring
 from haft.reasoning.fpf.files import Knowledge
 from haft.reasoning.gate.reforge import Subject
@@ -35,6 +36,8 @@ def find(workspace: Workspace, directory: str, given: str) -> Subject:
     else:
         decision = workspace.catalog.find_decision(given)
         path, content = decision.path, workspace.record_cache.content(decision.path)
+        if decision.line:
+            content = record_text.body(workspace, decision).encode()
     with naming(path):
         if len(content) > _LARGEST:
             raise RecordError(1, "the gate reads at most 256 KiB")

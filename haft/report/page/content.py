@@ -47,7 +47,7 @@ def _decision(workspace: Workspace, assessment: Assessment) -> dict[str, object]
     return {
         "id": decision.id,
         "title": decision.title,
-        "path": decision.path,
+        "path": f"{decision.path}:{decision.line}" if decision.line else decision.path,
         "state": assessment.state,
         "status": decision.status_text,
         "watched": assessment.case.watched,

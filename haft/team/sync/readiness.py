@@ -61,11 +61,15 @@ class Readiness:
         if isinstance(record, Annex):
             bindings += record.added.bindings
         # An ADR goes out with the code, and until then whatever names it would be broken.
-        paths = (decisions[name].path for name in _refers_to(record) if name in decisions)
-        bindings += [
-            each for each in paths if layout.is_adr(each) and not self._workspace.repo.objects.file(self._commit, each)
-        ]
+        named = (decisions[name] for name in _refers_to(record) if name in decisions)
+        bindings += [each.path for each in named if layout.is_adr(each.path) and not self._is_committed(each)]
         return next(filter(None, map(self._differing, bindings)), "")
+
+    def _is_committed(self, adr: Decision) -> bool:
+        blob = self._workspace.repo.objects.file(self._commit, adr.path)
+        if not blob or not adr.line:
+            return bool(blob)
+        return any(each.id in adr.adr_ids for each in self._committed(adr.path))
 
     def _differing_under(self, binding: str) -> str:
         """The first file under a binding that is not the same in the work tree as in the commit."""
@@ -99,12 +103,16 @@ class Readiness:
                 bound_up |= dict.fromkeys(_refers_to(record), path)
             elif isinstance(record, Refresh) and record.action is RefreshAction.SUPERSEDE:
                 bound_up |= dict.fromkeys(record.targets, path)
+            elif isinstance(record, Annex):
+                bound_up[record.id] = path
         found = {}
         for path in going if unknown or bound_up else ():
             record = self._now(path) or self._then(path)
             needed = [unknown.get(name) for name in _refers_to(record)]
             if isinstance(record, Record):
                 needed.append(unknown.get(record.id))  # The old name of a renamed file.
+            if isinstance(record, Annex) and not self._now(path):
+                needed.append(bound_up.get(record.id))  # It was folded into that one.
             if isinstance(record, Decision) and self._needs_its_papers(record):
                 needed.append(bound_up.get(record.id))
             if isinstance(record, Evidence) and record.is_measurement:
@@ -125,11 +133,14 @@ class Readiness:
         return parsed.content if parsed and isinstance(parsed.content, Record | Baseline) else None
 
     def _then(self, path: str) -> Record | None:
+        return next(iter(self._committed(path)), None)
+
+    def _committed(self, path: str) -> tuple[Record, ...]:
         blob = self._workspace.repo.objects.file(self._commit, path)
         try:
-            return self._workspace.record_cache.past(path, blob) if blob else None
+            return self._workspace.record_cache.past(path, blob) if blob else ()
         except MissingObject:
-            return None
+            return ()
 
 
 def _refers_to(record: Record | Baseline | None) -> list[str]:

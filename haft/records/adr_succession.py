@@ -1,0 +1,106 @@
+"""The ADRs that an ADR says it supersedes, or is superseded by."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from haft.records import adr_folders, adr_status, adr_words, layout
+from haft.records.adr_fields import Page, any_of
+from haft.records.header import tidy_key
+
+_LINK = re.compile(r"(?<![^\s()\[\]<`\"])[^\s()\[\]<`\"]+?\.(?:md|markdown|mdx|rst|adoc|asciidoc|html)\b")
+_WHOLE_LINK = re.compile(r"\[([^][]*)\]\([^()]*\)")
+_REFERENCE = r"(?:([a-z]{1,8})[-_ #.:]{0,3}(?:no\.? ?|adr[-_ ]?)?)?0*(\d{1,9})\b(?![-/.]\d)"
+_FIRST = re.compile(rf"\W*+(?:the )?{_REFERENCE}", re.IGNORECASE)
+_NEXT = re.compile(rf"[]*_`]*(?: ?\([^()]{{0,200}}\))?(?:,|,? and| &| \+) \W{{0,3}}{_REFERENCE}", re.IGNORECASE)
+_BY = re.compile(r"\b(?:by|par|durch|por|da|door)\b", re.IGNORECASE)
+_NAME = re.compile(r"\W*+(\d{3,}[-_][\w-]*[^\W\d][\w-]*)")
+_ON_LINKS = re.compile(
+    r"(?im)^#+ [\W\d]*+(?:status|links?|relat\w+|references|more information|see also|super[sc]e\w+)\b.*(?:\n(?!#).*)*"
+)
+_CLAUSE = (
+    r"(?im)(?:^[^\w\n]*+|[.;,(|\u2013\u2014] ?[*_]*+| - )"
+    r"(?:this (?:adr|decision|record|document) (?:is |was |has been )?)?"
+)
+# The value is on the label's line, or else in a list or on a line below it.
+_ITEM = r"[ \t]*[-*] (?![*_]{0,2}[\w ]{1,30}[*_]{0,2}:).*\n?"
+_VALUE = rf"\b[*_:| \t]*+(?:(?=([^\n]{{1,500}}))|(?=\n\n?((?:{_ITEM}){{1,8}}|[^\s*-].*)))"
+_SUCCESSORS = re.compile(_CLAUSE + any_of(adr_words.SUPERSEDED_BY) + _VALUE)
+_PREDECESSORS = re.compile(_CLAUSE + any_of(adr_words.SUPERSEDES) + _VALUE)
+_ANOTHER = re.compile(r"^(?!#).*(?:\]\(|\b[A-Z]{2,5}[- ]?\d)")
+_A_PART = re.compile(r"§|\b(?:sections?|parts?|portions?|partial(?:ly)?|partly|clauses?|only)\b|'s\b", re.IGNORECASE)
+_ANY_SERIES = ("adr", "arch", "decision", "no")
+
+
+class Writer(NamedTuple):
+    """The ADR that names others. Its methods give an alias for each."""
+
+    path: str
+    log: str
+    heading: str
+
+    def named_in_status(self, statement: str) -> list[str]:
+        """The successors in a status such as "Superseded by 4"."""
+        by = _BY.search(statement)
+        after = statement[by.end() :] if by else re.sub(r"^\W*+\w+", "", statement)
+        return self._linked(statement) or self._numbered(after)
+
+    def successors(self, page: Page) -> list[str]:
+        """Those that are named apart from the status: under a key, on a line at the top, or among the links."""
+        keys = [*map(tidy_key, adr_words.SUPERSEDED_BY), "supersededby", "replacedby"]
+        values = [*page.in_header(keys), *_values(_SUCCESSORS, page)]
+        return [name for value in values for name in self._whole(value)]
+
+    def predecessors(self, page: Page) -> list[str]:
+        values = [*page.in_header(map(tidy_key, adr_words.SUPERSEDES)), *_values(_PREDECESSORS, page)]
+        return [name for value in values for name in self._whole(value)]
+
+    def _whole(self, value: str) -> list[str]:
+        """The ADRs that a value starts by naming, unless it speaks of only a part of them."""
+        value = value[:500].lstrip("-*_`\"'< \t")
+        sentence = re.split(r"(?<=[a-z)\]*])[.;](?: |$)", _WHOLE_LINK.sub("it", value), maxsplit=1)[0]
+        if _A_PART.search(sentence) or adr_status.read(f"superseded by {value}").is_partly_retired:
+            return []
+        if re.match(r"\d+ (?!and )[a-z]", value):
+            return []  # As in "Replaces 3 services with one".
+        # A link further on, as in "ADR 1; see also ...", is about something else.
+        links = re.match(r"(?:(?:ADR|,|and|[ *_-])*+\[[^][]*\]\([^()]*\))+", value)
+        return self._linked(links[0] if links else value.partition(" ")[0]) or self._numbered(value)
+
+    def _linked(self, text: str) -> list[str]:
+        found = []
+        for link in map(unquote, _LINK.findall(text)):
+            target = posixpath.normpath(posixpath.join(posixpath.dirname(self.path), link))
+            if target != self.path:
+                found.append(adr_folders.alias(adr_folders.log_of(target), layout.adr_id(target)))
+        return found
+
+    def _numbered(self, text: str) -> list[str]:
+        if (name := _NAME.match(text)) and self.log != self.path:
+            return [adr_folders.alias(self.log, name[1])]
+        text = _WHOLE_LINK.sub(r"\1", text)
+        numbers = []
+        found = _FIRST.match(text)
+        while found and self._is_of_own_series(found[1]):
+            numbers.append(found[2])
+            found = _NEXT.match(text, found.end())
+        return [adr_folders.alias(self.log, number) for number in numbers]
+
+    def _is_of_own_series(self, prefix: str | None) -> bool:
+        """Among ADRs, "RFC-7" and "S3" name none. Among TEPs, "TEP-0107" does."""
+        if not prefix or prefix.lower().removesuffix("s") in _ANY_SERIES:
+            return True
+        return bool(re.search(rf"(?i)(?:^\W*|/){prefix}(?:s/|[-_ #]?(?:adr-)?\d)", f"{self.heading[:20]} /{self.path}"))
+
+
+def _values(pattern: re.Pattern[str], page: Page) -> Iterator[str]:
+    for text in (page.top, *_ON_LINKS.findall(page.text)):
+        for found in pattern.finditer(text):
+            # After the name of another ADR, the words are about that one.
+            start = found.start()
+            before = text[max(start - 500, 0) : start + 1].rpartition("\n")[2]
+            if not _ANOTHER.search(before):
+                yield found[1] or ""
+                yield from (found[2] or "").split("\n")
