@@ -8,7 +8,7 @@ from typing import NamedTuple, cast
 from haft.facts.answers import Answers
 from haft.facts.question import Question
 from haft.facts.reader import Reader, Unreadable
-from haft.git.paths import self_and_parents
+from haft.git.paths import parent, self_and_parents
 from haft.git.worktree import WorkTree
 
 
@@ -18,6 +18,8 @@ class _Look(Enum):
     LISTING = auto()
     DIRECTORY = auto()
     NAME = auto()
+    DIRECTORY_NAME = auto()
+    ENTRIES = auto()
 
 
 class _About(NamedTuple):
@@ -38,6 +40,7 @@ class Files:
         self._working_on: list[Hashable] = []
         self._directories: dict[str, bool] = {}
         self._by_name: dict[str, set[str]] | None = None
+        self._directories_by_name: dict[str, set[str]] | None = None
 
     def has(self, path: str) -> bool:
         """Whether there is a file at a path."""
@@ -54,6 +57,21 @@ class Files:
         """The files at any depth below a directory, in order. Any file that comes or goes there outdates this."""
         self._note((_Look.LISTING, directory))
         return self.tree.within(directory)
+
+    def directly_in(self, directory: str) -> list[str]:
+        """The files of a directory itself, in order."""
+        self._note((_Look.ENTRIES, directory))
+        return [path for path in self.tree.within(directory) if parent(path) == directory]
+
+    def directories_named(self, name: str) -> list[str]:
+        """The directories of some name, at any depth and in order."""
+        self._note((_Look.DIRECTORY_NAME, name))
+        if self._directories_by_name is None:
+            self._directories_by_name = {}
+            with_files = set(map(parent, self.tree.files))
+            for place in {place for directory in with_files for place in self_and_parents(directory)}:
+                self._directories_by_name.setdefault(place.rpartition("/")[2], set()).add(place)
+        return sorted(self._directories_by_name.get(name, ()))
 
     def named(self, name: str) -> list[str]:
         """The files of some name, such as `go.mod`, in any directory and in order."""
@@ -106,7 +124,8 @@ class Files:
         """Forget what these changes outdate. Returns the paths that have to be judged again."""
         self.reader.forget_unsure()
         self.answers.prune(self.tree.files.values())
-        if not self._dependents and not self._directories and self._by_name is None:
+        has_index = self._by_name is not None or self._directories_by_name is not None
+        if not self._dependents and not self._directories and not has_index:
             return set()
         outdated: list[Hashable] = [(_Look.CONTENT, path) for path in changed]
         outdated += self._outdated_by(added_or_removed)
@@ -128,6 +147,7 @@ class Files:
             name = path.rpartition("/")[2]
             yield _Look.PRESENCE, path
             yield _Look.NAME, name
+            yield _Look.ENTRIES, parent(path)
             if self._by_name is None:
                 continue
             if path in self.tree.files:
@@ -139,6 +159,12 @@ class Files:
             if place in self._directories and self._directories[place] != self._is_directory(place):
                 del self._directories[place]
                 yield _Look.DIRECTORY, place
+            if self._directories_by_name is not None:
+                name = place.rpartition("/")[2]
+                known = self._directories_by_name.setdefault(name, set())
+                if (place in known) != self._is_directory(place):
+                    known ^= {place}
+                    yield _Look.DIRECTORY_NAME, name
 
     def _is_directory(self, path: str) -> bool:
         return path not in self.tree.files and bool(self.tree.within(path))

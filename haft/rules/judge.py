@@ -51,6 +51,10 @@ class Judge[Answer]:
         """Whether the rule says anything about a file that is in its scope."""
         return True
 
+    def is_outdated(self) -> bool:
+        """Whether its scope or its questions came from files that have changed. Then a new judge starts afresh."""
+        return False
+
     def question(self, sort: str) -> Question[Answer] | None:
         """What to ask each file of one sort. With None, no such file is read."""
         return None

@@ -41,6 +41,7 @@ class Trials:
         self._new: set[Trial] = set()
         self._to_judge: dict[Selection, set[str]] = {}
         self._has_other_files = False
+        self._has_changes = False
         self.not_fetched: set[str] = set()
         """The files in some scope whose content a partial clone lacks."""
 
@@ -57,6 +58,7 @@ class Trials:
         """`changed` has every file that may be different, and each that has become an ADR or has stopped being one."""
         self._places.update(added_or_removed)
         self._has_other_files |= bool(added_or_removed)
+        self._has_changes |= bool(changed)
         outdated = self.files.update(changed, added_or_removed)
         for selection in self._selections.values():
             if touched := selection.update(changed) | (selection.sorts.keys() & outdated):
@@ -64,6 +66,7 @@ class Trials:
 
     def run(self) -> None:
         """Judge whatever is new or outdated."""
+        self._replace_outdated()
         work = self._work()
         batches = [batch for trials, paths in work for batch in self._batches(trials, paths)]
         unreadable = self.files.reader.answer((batch.sources, batch.asked) for batch in batches)
@@ -76,6 +79,14 @@ class Trials:
         for trial in self.by_terms.values() if self._has_other_files else judged:
             trial.conclude()
         self._new, self._to_judge, self._has_other_files = set(), {}, False
+
+    def _replace_outdated(self) -> None:
+        for terms, trial in list(self.by_terms.items()) if self._has_changes else ():
+            if trial.judge.is_outdated():
+                self.by_terms[terms] = self._open(terms)
+                self._new.add(self.by_terms[terms])
+                self.set_rules(set(self.by_terms))
+        self._has_changes = False
 
     def _open(self, terms: Rule) -> Trial:
         judge = judge_for(terms, self.files, self._places)

@@ -16,7 +16,7 @@ _INVALID = "is not a valid go.mod"
 def read_go_mod(content: Content) -> Manifest:
     required = []
     replacements: dict[tuple[str, ...], tuple[int, list[str]]] = {}
-    for line, verb, arguments, comment in _directives(plain_text(content)):
+    for line, verb, arguments, comment in directives(plain_text(content)):
         if verb == "require":
             if len(arguments) != 2:
                 raise NotUnderstood(_INVALID, line)
@@ -45,7 +45,7 @@ def _replaced(
             yield Dependency(dependency.line, name, None)
 
 
-def _directives(text: str) -> Iterator[tuple[int, str, list[str], str]]:
+def directives(text: str) -> Iterator[tuple[int, str, list[str], str]]:
     """Each line's number, verb, arguments and comment. A line in a block has the verb of the block."""
     block, opened_at = "", 0
     for number, line in enumerate(text.split("\n"), 1):
