@@ -6,7 +6,6 @@ from haft.cli import findings_text
 from haft.cli.terminal import Terminal, clip
 from haft.findings.finding import Finding
 from haft.findings.kinds import Kind
-from haft.queries.coverage import Totals
 from haft.queries.incoming import Arrival
 from haft.records.layout import short_id
 from haft.records.model import Decision, Status
@@ -14,6 +13,7 @@ from haft.trust.case import Case, State
 from haft.trust.lifecycle import Assessment
 from haft.trust.score import Trust, decimal
 from haft.wording import count, inert
+lazy from haft.queries.coverage import Totals
 
 _COLOURS = {State.STALE: "red", State.ACTIVE: "green", State.PENDING: "yellow"}
 _TRUST_COLOURS = {Trust.AT_RISK: "red", Trust.NEEDS_REVIEW: "yellow", Trust.ADEQUATE: "green"}

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import click
 
-from haft.cli import advice, decision_text, findings_text
 from haft.cli.command import view
 from haft.cli.results.breakdown import BreakdownJson, breakdown_json, evidence_status
 from haft.cli.results.scored import DecisionsJson, decisions_json
@@ -18,6 +17,7 @@ from haft.trust.lifecycle import Assessment
 from haft.trust.report import Report
 from haft.trust.score import VERBS, claim_score, decimal, open_claims
 from haft.wording import cut_line, inert
+lazy from haft.cli import advice, decision_text, findings_text
 
 
 @view("score", "haft score 1a2b3c4d\nhaft score --all")

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import click
 from msgspec import Struct
 
-from haft.cli import advice, decision_text, findings_text, notice_text
+from haft.cli import advice, decision_text, findings_text
 from haft.cli.command import Text, command
 from haft.cli.results.decision import DecisionJson, decision_json
 from haft.cli.results.overview import SummaryJson, summary_json
@@ -15,11 +15,12 @@ from haft.findings.flat import FlatFinding, flatten
 from haft.queries import explain
 from haft.queries.incoming import Incoming
 from haft.report import summary
-from haft.team import notice
 from haft.team.news import News, news_between
 from haft.team.sync.account import Account, Note, Outcome
 from haft.team.sync.run import Options, Sync
 from haft.wording import count, inert
+lazy from haft.cli import notice_text
+lazy from haft.team import notice
 
 _PATHS_NAMED = 4
 _ATTENTION_ROWS = 6

@@ -8,13 +8,13 @@ from msgspec.structs import asdict
 
 from haft.cli.results.dependency import DependencyJson
 from haft.cli.results.scored import ScoredDecisionJson, scored_json
-from haft.queries.incoming import Arrival
 from haft.records.model import Evidence, Verdict
 from haft.report.json_fields import Expiry, Instant, Level, Score, expiry, instant
 from haft.trust import evidence as scoring
 from haft.trust.lifecycle import Assessment
 from haft.trust.report import Report
 from haft.trust.score import claim_score, open_claims
+lazy from haft.queries.incoming import Arrival
 
 type EvidenceStatus = Literal["current", "expired", "unreadable", "withdrawn", "superseded", "unattached"]
 

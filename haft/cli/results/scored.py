@@ -9,9 +9,9 @@ from msgspec.structs import astuple
 from haft.cli import encoding
 from haft.cli.results.decision import DecisionJson, decision_json
 from haft.engine.workspace import Workspace
-from haft.queries.incoming import Arrival
 from haft.trust.lifecycle import Assessment
 from haft.trust.score import Link
+lazy from haft.queries.incoming import Arrival
 
 
 class WeakestLinkJson(Struct, frozen=True, gc=False):

@@ -1,17 +1,17 @@
 """For a protected team branch: a commit with records alone, on a branch of its own."""
 
-import shlex
 from collections.abc import Mapping
+lazy import shlex
 
 from haft.engine.workspace import Workspace
 from haft.git import log
 from haft.git.remotes import Remote
-from haft.merge.record import Merged, conflicts_in
 from haft.records import layout
-from haft.team.carry import Carry, changed_records, content_at, has_code
 from haft.team.sync.context import Context
 from haft.team.sync.publish import Push, describe
 from haft.team.sync.readiness import Readiness
+lazy from haft.merge.record import Merged, conflicts_in
+lazy from haft.team.carry import Carry, changed_records, content_at, has_code
 
 
 class Proposal:

@@ -6,12 +6,12 @@ from typing import NamedTuple
 from haft.engine.workspace import Workspace
 from haft.git.porcelain import Dirty
 from haft.git.remotes import Remote
-from haft.queries.uncommitted import Uncommitted
 from haft.records import layout
 from haft.records.model import Decision
-from haft.team.carry import changed_records, content_at, has_code, touches_code
 from haft.team.sync.context import Context
 from haft.team.sync.readiness import Readiness
+lazy from haft.queries.uncommitted import Uncommitted
+lazy from haft.team.carry import changed_records, content_at, has_code, touches_code
 
 _LONGEST_TITLE = 50
 

@@ -4,19 +4,19 @@ import os
 from collections.abc import Mapping
 from contextlib import nullcontext
 
-from haft.engine.host import lock_file
 from haft.git.content import as_text
 from haft.git.paths import self_and_parents
 from haft.git.porcelain import Dirty, Refused
-from haft.merge.record import Merged, conflicts_in
 from haft.records import layout
 from haft.system.locks import Locked
-from haft.team.carry import Carry, changed_records, content_at, has_code
 from haft.team.sync import journal
 from haft.team.sync.account import Outcome
 from haft.team.sync.context import Context
 from haft.team.sync.journal import Step
 from haft.wording import listed
+lazy from haft.engine.host import lock_file
+lazy from haft.merge.record import Merged, conflicts_in
+lazy from haft.team.carry import Carry, changed_records, content_at, has_code
 
 _FILES_NAMED = 3
 

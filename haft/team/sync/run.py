@@ -1,22 +1,19 @@
 """One sync, from the fetch to the push."""
 
 import os
-import shlex
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import NamedTuple
+lazy import shlex
 
 from haft.engine.workspace import Workspace
 from haft.errors import HaftError
 from haft.git import remotes
 from haft.git.porcelain import Porcelain, Refused
-from haft.git.refnames import is_ref_name
 from haft.git.remotes import Remote
 from haft.git.repository import Repository
-from haft.merge.record import conflicts_in
 from haft.records import layout
 from haft.system.locks import Locked
-from haft.team import driver
 from haft.team.sync import journal, publish
 from haft.team.sync.account import Account, Outcome
 from haft.team.sync.context import Context
@@ -24,6 +21,9 @@ from haft.team.sync.proposal import Proposal, edited_copies
 from haft.team.sync.publish import Push
 from haft.team.sync.readiness import Readiness
 from haft.team.sync.receive import receive
+lazy from haft.git.refnames import is_ref_name
+lazy from haft.merge.record import conflicts_in
+lazy from haft.team import driver
 
 _MOST_ATTEMPTS = 20
 
