@@ -73,7 +73,10 @@ const TEXT = `${TTL}`;
         """TTL=300 HALF=3.5 BIG=3 BITS=-2147483648 NAME='abA' config.ttl=300,? config.last=2 config.HALF=3.5 ttl=?
         plain.ttl=1,9 twice=600 High=4 Cache.size=16,? count=1,2,3 kept=1 late=4 TEXT=? config.deep.on=true""",
     ),
-    "a.js": ("module.exports = { ttl: 1e3 };\nexports.NAME = 'x';\nexports.ttl = 2;\n", "ttl=1000,2 NAME='x'"),
+    "a.js": (
+        "module.exports = { ttl: 1e3 };\nexports.NAME = 'x';\nlet b = 1;\nexports.ttl = b = 2;\n",
+        "ttl=1000,2 NAME='x' b=1,2",
+    ),
     "a.go": (
         """\
 package a
@@ -140,9 +143,14 @@ class A {
     public bool On => true;
     object Copy() => new B { Size = 9 };
     enum Level { Low = 1 }
+#if DEBUG
+    const int Both = 1;
+#else
+    const int Both = 2;
+#endif
 }
 """,
-        """Ttl=300 Padded=10 Rate=0.3 Path='a\\"b' Size=3 On=true Level.Low=1""",
+        """Ttl=300 Padded=10 Rate=0.3 Path='a\\"b' Size=3 On=true Level.Low=1 Both=1,?""",
     ),
     "a.c": (
         """\

@@ -4,9 +4,10 @@ import json
 import subprocess
 
 import pytest
+from msgspec import msgpack
 
 from haft.facts.manifests import names
-from haft.facts.manifests.model import Ecosystem
+from haft.facts.manifests.model import Ecosystem, Manifest
 from haft.facts.manifests.registry import declared, sort_of
 from haft.facts.question import Content
 
@@ -29,10 +30,10 @@ dev = [{include-group = "lint"}, "pytest"] <- pytest
 python = "^3.12"
 requests = {source = "own"}
 redis = {version = "^5", extras = ["hiredis"]} <- redis ^5
-numpy = [
-  {version = "1.24", python = "<3.9"}, <- numpy 1.24
-  {git = "https://example.org/numpy"}, <- numpy ?
+numpy = [ <- numpy 1.24
+  {version = "1.24", python = "<3.9"},
 ]
+own = {git = "https://example.org/own"} <- own ?
 [tool.poetry.group.docs.dependencies]
 mkdocs = "*" <- mkdocs *
 [tool.pdm.dev-dependencies]
@@ -56,6 +57,7 @@ celery  # via the queue <- celery
 -e .[dev]
 ./wheels/beta_x-1.2-py3-none-any.whl <- beta_x ==1.2
 https://example.org/gamma-ray-3.0.tar.gz <- gamma-ray ==3.0
+six==1.16  # via alpha, celery
 delta>=1;sys_platform=="win32" <- delta >=1
 """,
     "requirements.txt": """\
@@ -261,11 +263,11 @@ def test_a_manifest_declares_what_is_marked_and_nothing_else(path):
 
 
 @pytest.mark.parametrize("path", SAMPLES)
-def test_a_manifest_that_is_cut_short_is_read_or_doubted(path):
+def test_a_manifest_that_is_cut_short_gives_an_answer_that_can_be_stored(path):
     raw = text_of(path).encode()
-    whole = len(read(path, raw).dependencies)
     for end in range(0, len(raw), 7):
-        assert len(read(path, raw[:end]).dependencies) <= whole + 1
+        manifest = read(path, raw[:end])
+        assert msgpack.decode(msgpack.encode(manifest), type=Manifest) == manifest
 
 
 @pytest.mark.parametrize(

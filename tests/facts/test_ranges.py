@@ -65,11 +65,10 @@ def test_the_semver_of_npm_agrees():
 
     cases = [(" || ".join(alternative() for _ in range(chance.randint(1, 2))), version(chance, 3)) for _ in range(1000)]
     cases = [case for case in cases if case[1] != "0.0.0"]
-    semver = Path(shutil.which("npm")).resolve().parents[1] / "node_modules/semver"
-    script = """const semver = require(process.argv[1]), cases = JSON.parse(fs.readFileSync(0));
+    npm = Path(shutil.which("npm")).resolve()
+    script = """const semver = require("module").createRequire(process.argv[1])("semver");
+        const cases = JSON.parse(fs.readFileSync(0));
         console.log(JSON.stringify(cases.map(([range, least]) => semver.lt(semver.minVersion(range), least))))"""
-    run = subprocess.run(
-        ["node", "-e", script, semver], input=json.dumps(cases).encode(), capture_output=True, check=True
-    )
+    run = subprocess.run(["node", "-e", script, npm], input=json.dumps(cases).encode(), capture_output=True, check=True)
     verdicts = zip(cases, json.loads(run.stdout), strict=True)
     assert [case for case, expected in verdicts if allows_older(Ecosystem.NPM, *case) != expected] == []

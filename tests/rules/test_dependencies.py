@@ -118,6 +118,8 @@ def test_with_a_minimum_no_constraint_is_broken_and_an_unknown_version_is_unchec
         ("setup.py", "names = ['redis']\nsetup(install_requires=sorted(names))"),
         ("Gemfile", "%w[redis pg].each do |name|\ngem name\nend"),
         ("build.gradle", "dependencies {\napi Libraries.redis\n}"),
+        ("build.gradle", 'dependencies {\napi "g:re${it}s:1"\n}'),
+        ("pom.xml", pom("app", USES.format("").replace(">lib<", ">red${outside}<"))),
         ("go.mod", "module a\nrequire redis"),
     ],
 )

@@ -75,7 +75,8 @@ def binary(family: Family, sign: str, left: Constant, right: Constant) -> Consta
     first, second = _number(left), _number(right)
     type = _common_type(family, left, left if sign in _SHIFTS else right)
     if isinstance(type, Width) and sign not in _SHIFTS:
-        first, second = (convert(family, Constant(each), type).value for each in (first, second))  # type: ignore[assignment]
+        first = _number(convert(family, Constant(first), type))
+        second = _number(convert(family, Constant(second), type))
     try:
         if sign in _SHIFTS or sign in _BITWISE:
             return _on_bits(family, sign, first, second, type)
@@ -156,7 +157,8 @@ def _calculated(family: Family, sign: str, left: Number, right: Number) -> Numbe
     elif sign == "%" and family in _FLOORING:
         result = left % right
     elif sign == "%":
-        result = abs(left) % abs(right) * (-1 if left < 0 else 1)  # type: ignore[operator]
+        remainder = max(left, -left) % max(right, -right)
+        result = -remainder if left < 0 else remainder
     else:
         raise NotALiteral
     return result

@@ -59,10 +59,16 @@ class Definitions:
     def _search(self, parent: Node, prefix: str, scopes: tuple[str, ...]) -> None:
         """It goes where `haft.syntax.symbols` goes, and also into enums, and objects under `as const`."""
         table = self._table
+        keys: list[str] = []
+        """Those of an object so far. A spread may override each."""
         for node in parent.named_children:
             kind = node.type
+            if kind in {"pair", "shorthand_property_identifier"}:
+                keys.append(name(node.child_by_field_name("key") or node).strip("'\""))
             if kind in table.definitions or kind in _ENUMERATORS:
                 self._define(node, prefix, scopes)
+            elif kind == "const_declaration":
+                self._define_constants(node)
             elif kind in table.wrappers or kind in table.groups or kind in table.indivisible:
                 self._search(node, prefix, scopes)
             elif kind in table.unparsed:
@@ -70,9 +76,8 @@ class Definitions:
             elif parent.type == "object" and kind == "shorthand_property_identifier":
                 self.by_name.setdefault(prefix + name(node), []).append(Assignment(node, node, scopes=scopes))
             elif parent.type == "object" and kind == "spread_element":
-                for earlier in code(parent)[: code(parent).index(node)]:
-                    key = name(earlier.child_by_field_name("key") or earlier).strip("'\"")
-                    self.by_name.get(prefix + key, []).append(Assignment(node, None))
+                while keys:
+                    self.by_name.get(prefix + keys.pop(), []).append(Assignment(node, None))
             elif kind in {"as_expression", "satisfies_expression"} and parent.type == "export_statement":
                 self._enter(node, without_types(node), f"{prefix}default.", scopes)
 
@@ -81,13 +86,23 @@ class Definitions:
         defined = list(define(node)) if define else [(name(node.child_by_field_name("name")), None)]
         given = _given(node, [own for own, _ in defined], self._family)
         if defined:
-            self.visited.update(link.id for link in _chain(node))
+            # Only in Python does each link of a chain define a symbol.
+            self.visited.update(link.id for link in (_chain(node) if self._family is Family.PYTHON else [node]))
         for (own, body), assignment in zip(defined, given, strict=True):
             if own:
                 found = self.by_name.setdefault(prefix + own, [])
                 found += [assignment._replace(scopes=scopes)] if assignment else []
             if body := body or self._further_members(node, assignment):
                 self._enter(node, body, f"{prefix}{own}." if own else prefix, scopes)
+
+    def _define_constants(self, group: Node) -> None:
+        """In Go a constant with no value repeats the one before it, with the next `iota`."""
+        written = group
+        for iota, node in enumerate(code(group)):
+            written = node if node.child_by_field_name("value") else written
+            names = [own for own, _ in self._table.definitions[node.type](node)]
+            for own, assignment in zip(names, _given_in_go(node, names, written, iota), strict=True):
+                self.by_name[own] = [assignment._replace(scopes=("",))] if assignment else []
 
     def _further_members(self, node: Node, assignment: Assignment | None) -> Node | None:
         if node.type == "enum_declaration":
@@ -118,16 +133,23 @@ def assigned(node: Node) -> Iterator[tuple[Node, Assignment]]:
     links = _chain(node)
     for link in links:
         left, right = link.child_by_field_name("left"), links[-1].child_by_field_name("right")
-        signs = [name(child) for child in link.children if not child.is_named and name(child).endswith("=")]
         if left and right:
-            sign = signs[0].removesuffix("=") if signs else ""
-            yield from ((target, Assignment(link, value, sign)) for target, value in _paired(left, right))
+            yield from ((target, Assignment(link, value, _sign(link))) for target, value in _paired(left, right))
+
+
+def is_inner_link(node: Node) -> bool:
+    """Whether it is the `b = 1` of `a = b = 1`."""
+    return node.parent is not None and node.parent.type == node.type and not _sign(node)
+
+
+def _sign(assignment: Node) -> str:
+    signs = [child.type for child in assignment.children if not child.is_named and child.type.endswith("=")]
+    return "".join(signs[:1]).removesuffix("=")
 
 
 def _chain(node: Node) -> list[Node]:
-    """`a = b = 1` has two links."""
     links = [node]
-    while node.type in ASSIGNING and (right := links[-1].child_by_field_name("right")) and right.type == node.type:
+    while (right := links[-1].child_by_field_name("right")) and right.type == node.type and not _sign(right):
         links.append(right)
     return links
 
@@ -156,8 +178,8 @@ def _given(node: Node, names: list[str], family: Family) -> list[Assignment | No
         if family is Family.JAVASCRIPT:
             return [next(iter(by_target.values()), None) for _ in names]
         return [by_target.get(own, no_expression) if by_target else None for own in names]
-    if node.type in {"const_spec", "var_spec"}:
-        return _given_in_go(node, names)
+    if node.type == "var_spec":
+        return _given_in_go(node, names, node, None)
     if node.type in _DECLARING:
         declared = _declared(node, family)
         # In C the type may be a definition too, and comes first.
@@ -192,15 +214,9 @@ def _declared(node: Node, family: Family) -> list[Assignment | None]:
     return found
 
 
-def _given_in_go(node: Node, names: list[str]) -> list[Assignment | None]:
-    """A constant with no value repeats the one before it, with the next `iota`."""
-    written: Node | None = node
-    iota = None
-    if node.type == "const_spec" and node.parent:
-        group = code(node.parent)
-        iota = group.index(node)
-        written = next((each for each in reversed(group[: iota + 1]) if each.child_by_field_name("value")), None)
-    if not written or not (values := written.child_by_field_name("value")):
+def _given_in_go(node: Node, names: list[str], written: Node, iota: int | None) -> list[Assignment | None]:
+    """`written` has the values. For a constant with none of its own, that is an earlier one of its group."""
+    if not (values := written.child_by_field_name("value")):
         return [None for _ in names]
     own_names = [name(each) for each in node.children_by_field_name("name") if each.is_named]
     by_name = dict(zip(own_names, code(values), strict=True)) if len(own_names) == len(code(values)) else {}

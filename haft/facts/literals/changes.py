@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from tree_sitter import Node
 
-from haft.facts.literals.assignments import ASSIGNING, Assignment, Definitions, assigned
+from haft.facts.literals.assignments import ASSIGNING, Assignment, Definitions, assigned, is_inner_link
 from haft.facts.literals.dialects import Family
 from haft.facts.literals.expressions import dotted
 from haft.syntax.grammar import Tree
@@ -104,8 +104,8 @@ class Changes:
         return any(last in map(name, code(each)) for each in inside)
 
     def _is_shadowed(self, last: str, around: list[Node]) -> bool:
-        blocks = {each.id for each in around}
-        return any(block.id in blocks and start < around[0].start_byte for start, block in self._locals.get(last, ()))
+        used_at = around[0].start_byte
+        return any(self._locals.get((last, block.id), used_at) < used_at for block in around)
 
     @cached_property
     def _nodes(self) -> dict[str, list[Node]]:
@@ -119,16 +119,16 @@ class Changes:
         return found
 
     @cached_property
-    def _locals(self) -> dict[str, list[tuple[int, Node]]]:
-        """For each name, where it is declared in a function, and the block that it lasts for."""
-        found: dict[str, list[tuple[int, Node]]] = {}
+    def _locals(self) -> dict[tuple[str, int], int]:
+        """Where each local name is declared, by the name and the id of the block that it lasts for."""
+        found: dict[tuple[str, int], int] = {}
         for kind, field in _LOCALS.items():
             for node in self._nodes.get(kind, ()):
                 around = ancestors(node)
                 if any(each.type in _FUNCTIONS for each in around):
                     block = next(each for each in around if each.type in _BLOCKS)
                     for declared in _names_in(node, field):
-                        found.setdefault(name(declared), []).append((node.start_byte, block))
+                        found[name(declared), block.id] = node.start_byte
         return found
 
     @cached_property
@@ -147,8 +147,9 @@ class Changes:
             kind = node.type
             signs = [child.type for child in node.children if not child.is_named]
             # C#'s `new A { B = 1 }` sets a member of another object.
-            if kind in ASSIGNING and not (node.parent and node.parent.type == "initializer_expression"):
-                yield from (each for each in assigned(node) if each[1].node == node)
+            is_initializer = kind in ASSIGNING and node.parent and node.parent.type == "initializer_expression"
+            if kind in ASSIGNING and not is_initializer and not is_inner_link(node):
+                yield from assigned(node)
             elif kind in _STEPPING and signs[:1] in (["++"], ["--"]):
                 yield code(node)[0], Assignment(node, None, signs[0])
             elif kind in _LENDING and signs[:1] in (["&"], ["ref"], ["out"]):

@@ -136,6 +136,8 @@ class _Source:
         """Goes through a symbol's assignments in order. Those in functions run after the others."""
         assignments = [*self._definitions.by_name[symbol], *self._changes.of(symbol), *self._replacements(symbol)]
         assignments = [each for each in assignments if not self._is_unread(each.node)]
+        if len(assignments) > _MOST_CHOICES:
+            return [_Outcome(assignments[0].node.start_point.row + 1, None, "is assigned too often to follow")]
         assignments.sort(key=lambda each: (each.may_repeat, each.node.start_byte))
         type = next((each.type for each in assignments if each.type), "")
         outcomes: list[_Outcome] = []

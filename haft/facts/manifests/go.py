@@ -7,7 +7,7 @@ from haft.facts.manifests.data import plain_text
 from haft.facts.manifests.model import Dependency, Manifest, NotUnderstood
 from haft.facts.question import Content
 
-_TOKEN = re.compile(r'//.*|"(?:[^"\\]|\\.)*+"|`[^`]*+`|[()]|=>|(?:(?!//|=>)[^\s()])++')
+_TOKEN = re.compile(r'//.*|"(?:[^"\\]|\\.)*+"?|`[^`]*+`|[()]|=>|(?:(?!//|=>)[^\s()])++')
 _INDIRECT = re.compile(r"//\s*indirect(?:\s*$|;\s)")
 _VERB = re.compile(r"[a-z]+")
 _INVALID = "is not a valid go.mod"

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 
 from msgspec.structs import replace
 
@@ -28,6 +29,8 @@ _NOT_DECLARING = frozenset(
 _WRAPPERS = frozenset({"platform", "enforcedPlatform", "testFixtures", "variantOf", "create", "add"})
 _LOCAL = frozenset({"project", "projects", "files", "fileTree", "gradleApi", "gradleTestKit", "localGroovy"})
 _RICH_VERSIONS = frozenset({"strictly", "require", "prefer"})
+_LONGEST_VALUE = 30
+"""In tokens."""
 _APPLIED = "<applied>"
 """The property that holds the paths of the scripts that one applies."""
 _ROOT_DIRECTORY = re.compile(r"\$\{?(?:rootDir|rootProject\.projectDir|rootProject\.rootDir|projectDir)\}?/")
@@ -169,8 +172,8 @@ def _assignments(tokens: list[Token]) -> Iterator[tuple[str, str]]:
         elif not _COORDINATES.fullmatch(token.text):
             continue
         # Further coordinates in a list belong to the same variable.
-        end = next((at for at in range(position + 1, len(tokens)) if tokens[at].is_sign(", ) ]")), len(tokens))
-        yield owner, _as_text(tokens[position:end])
+        value = takewhile(lambda each: not each.is_sign(", ) ]"), tokens[position : position + _LONGEST_VALUE])
+        yield owner, _as_text(list(value))
 
 
 def complete(files: Files, path: str, manifest: Manifest) -> Iterator[Dependency | Doubt]:
@@ -187,8 +190,8 @@ def complete(files: Files, path: str, manifest: Manifest) -> Iterator[Dependency
             yield _doubt(dependency.line, dependency.refers_to, variables)
         for each in found:
             name = ":".join(expanded(part, _VARIABLE, versions) or part for part in each.name.split(":"))
-            if "$" in name.partition(":")[2]:
-                yield _doubt(each.line, name, variables)
+            if "$" in name:
+                yield replace(_doubt(each.line, name, variables), pattern=_VARIABLE.sub("*", name))
             yield replace(
                 each, name=name, constraint=each.constraint and expanded(each.constraint, _VARIABLE, versions)
             )
@@ -210,10 +213,10 @@ def _referred(files: Files, path: str, dependency: Dependency, variables: _Varia
         for source, holder in above(files, path, f"gradle/{catalog}.versions.toml", "version_catalog"):
             if key in holder.shared:
                 for entry in holder.shared[key]:
-                    overrides = dependency.constraint
-                    yield Dependency(
-                        dependency.line, entry.name, overrides or entry.constraint, "", source * (not overrides)
-                    )
+                    if dependency.constraint:
+                        yield Dependency(dependency.line, entry.name, dependency.constraint)
+                    else:
+                        yield Dependency(dependency.line, entry.name, entry.constraint, source=source)
                 return
     variable = _VARIABLE.match(dependency.refers_to)
     if variable and variable.lastindex:

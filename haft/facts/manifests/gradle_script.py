@@ -9,7 +9,9 @@ from haft.facts.manifests.model import NotUnderstood
 _TOKEN = re.compile(
     r"""
     (?P<skipped> [^\S\n]++ | \\\n | //[^\n]*+ | /\*.*?(?:\*/|\Z) | \A\#![^\n]*+ )
-    | (?P<text> "{3}.*?"{3,} | '{3}.*?'{3} | "(?:\$\{[^{}\n]{0,200}+\}|[^"\\\n]|\\.)*+" | '(?:[^'\\\n]|\\.)*+' )
+    # An unfinished text matches too, so that no search goes over the same line twice.
+    | (?P<text> "{3}.*?(?:"{3,}|\Z) | '{3}.*?(?:'{3}|\Z)
+        | "(?:\$\{[^{}\n]{0,200}+\}|[^"\\\n]|\\.)*+"? | '(?:[^'\\\n]|\\.)*+'? )
     # Groovy's /pattern/ may hold quotes and braces.
     | (?P<pattern> (?:(?<=[~(,=])|(?<=[~(,=]\ )) /(?:[^/\\\n]|\\.){1,200}+/ )
     | (?P<name> [\w$]++(?:\.[\w$]++)*+ )

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 
 from haft.facts.files import Files
 from haft.facts.manifests.data import ANY, at, document, name_of, text_at
-from haft.facts.manifests.model import Dependency, Doubt, Manifest, words
+from haft.facts.manifests.model import Dependency, Doubt, Manifest
 from haft.facts.manifests.others import beside, expanded, manifest_at
 from haft.facts.question import Content
 from haft.syntax.formats.names import Format
@@ -42,12 +42,10 @@ def complete(files: Files, path: str, manifest: Manifest) -> Iterator[Dependency
     lineage = _lineage(files, path, manifest)
     properties = ChainMap(*(each.properties for each in lineage))
     for dependency in manifest.dependencies:
-        group, _, artifact = dependency.name.partition(":")
         name = _name(dependency, properties)
-        if _PROPERTY.search(name.partition(":")[2]):
-            # What is left without the property, as of `spark-core_${scala}`, is the best guess at the name.
-            known = words(_PROPERTY.sub("", f"{group} {artifact}").rstrip("-_."))
-            yield Doubt(dependency.line, f"names a dependency {artifact}, with a property that is not known", known)
+        if _PROPERTY.search(name):
+            cause = f"names a dependency {name}, with a property that is not known"
+            yield Doubt(dependency.line, cause, (), _PROPERTY.sub("*", name))
         if dependency.constraint:
             yield Dependency(dependency.line, name, expanded(dependency.constraint, _PROPERTY, properties))
             continue

@@ -45,6 +45,8 @@ class Doubt(Struct, frozen=True, gc=False, array_like=True):
     """The end of a sentence about the file."""
     words: tuple[str, ...] | None = None
     """The names that it may declare. With None it may declare any."""
+    pattern: str = ""
+    """A `group:artifact` that it declares, with `*` for each part that is not known."""
 
 
 class Include(Struct, frozen=True, gc=False, array_like=True):

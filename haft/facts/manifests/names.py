@@ -26,11 +26,21 @@ def matches(ecosystem: Ecosystem, target: str, name: str) -> bool:
 def may_hold(ecosystem: Ecosystem, target: str, doubt: Doubt) -> bool:
     if doubt.words is None:
         return True
+    if doubt.pattern and _may_fit(target, doubt.pattern):
+        return True
     if ecosystem is Ecosystem.MAVEN and ":" in target:
         # The group and the artifact are words of their own, and either may be in a variable.
         group, _, artifact = target.partition(":")
         target = artifact if artifact.strip("*") else group
     return any(matches(ecosystem, target, word) for word in doubt.words)
+
+
+def _may_fit(target: str, pattern: str) -> bool:
+    """An artifact alone does not fit `group:*`, or each rule would doubt such a line."""
+    if ":" in target:
+        return fnmatchcase(target, pattern)
+    group, _, artifact = pattern.rpartition(":")
+    return bool(artifact.strip("*") or not group.strip("*")) and fnmatchcase(target, artifact)
 
 
 def normal(ecosystem: Ecosystem, name: str) -> str:

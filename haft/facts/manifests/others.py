@@ -25,7 +25,7 @@ def above(files: Files, path: str, name: str, sort: str) -> Iterator[tuple[str, 
     """The manifests of one name in a file's directory and in those above it, the nearest first."""
     directory = path
     while directory:
-        directory = posixpath.dirname(directory)
+        directory = directory.rpartition("/")[0]
         candidate = posixpath.join(directory, name)
         if manifest := manifest_at(files, candidate, sort):
             yield candidate, manifest

@@ -84,7 +84,7 @@ def _entry(data: Document, entry: Value) -> Iterator[Dependency]:
     for choice in at(entry, ANY) if is_list else [entry]:
         constraint = choice.text or text_at(choice, "version")
         is_unknown = not constraint and any(at(choice, key) for key in _ELSEWHERE)
-        yield Dependency(data.line(choice), name_of(entry), None if is_unknown else constraint)
+        yield Dependency(data.line(entry), name_of(entry), None if is_unknown else constraint)
 
 
 def _versions(entry: Value) -> list[Value]:

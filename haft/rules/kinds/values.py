@@ -19,7 +19,8 @@ from haft.rules.violation import MOST_PLACES, NO_FILE, Violation, broken, has_no
 _OTHER = "other"
 _LONGEST_SHOWN = 60
 _MOST_SHOWN = 5
-_NAME_OF_A_VERSION = re.compile(r"version|python", re.IGNORECASE)
+_NAME_OF_A_VERSION = re.compile(r"""(?:(?<![A-Za-z])(?i:versions?|python)|Versions?)"?(?:\[\d+\])*$""")
+"""Under such a name, 3.10 comes after 3.9 unless the format makes it a number."""
 _VERSION = re.compile(r"v?\d{1,9}(?:\.\d{1,9})*", re.ASCII)
 _PLACEHOLDER = re.compile(r"\$[{(]|\{\{|<%")
 _BOOLEANS = {"true": "true", "yes": "true", "on": "true", "false": "false", "no": "false", "off": "false"}
