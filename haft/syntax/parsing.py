@@ -1,6 +1,7 @@
 """Runs a parser within a budget. Importing this loads no table."""
 
 import math
+from collections.abc import Sequence
 
 from tree_sitter import Language, Node, Parser, Range
 
@@ -22,6 +23,20 @@ def parse_as(language: Language, source: bytes, stand_in: bytes) -> Node | None:
         return None if root.has_error else root
     if stand_in != source:
         parser.included_ranges = _ranges(source, stand_in)
+    return _within_budget(parser, source, stand_in)
+
+
+def parse_spans(language: Language, source: bytes, spans: Sequence[tuple[int, int]]) -> Node | None:
+    """The tree of some whole lines alone. Its nodes have the offsets of the source, but not its rows."""
+    parser = Parser(language)
+    parser.included_ranges = [Range((0, 0), (0, 0), start, end) for start, end in spans]
+    if sum(end - start for start, end in spans) >= _COUNTED_FROM:
+        return _within_budget(parser, source, source)
+    root = parser.parse(source).root_node
+    return None if root.has_error else root
+
+
+def _within_budget(parser: Parser, source: bytes, stand_in: bytes) -> Node | None:
     budget = Budget(stand_in)
     try:
         root = parser.parse(budget.read, progress_callback=budget.is_spent).root_node

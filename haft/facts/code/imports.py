@@ -4,13 +4,10 @@ from importlib import import_module
 from typing import Any, ClassVar
 
 from haft.facts.code.model import Imports
-from haft.facts.code.text import encoded, source_text
+from haft.facts.code.text import encoded, family, source_text
 from haft.facts.question import Content, Question
 lazy from haft.facts.code.source import Source
 lazy from haft.facts.code.statements.reading import Reading
-
-FAMILIES = {"typescript": "javascript", "tsx": "javascript", "cpp": "c", "header": "c"}
-"""The languages that are read like another."""
 
 
 class ImportsOf(Question[Imports], frozen=True):
@@ -39,6 +36,6 @@ class ImportsOf(Question[Imports], frozen=True):
 
 
 def _read(content: Content, language: str) -> Reading:
-    module = import_module(f"haft.facts.code.statements.{FAMILIES.get(language, language)}")
+    module = import_module(f"haft.facts.code.statements.{family(language)}")
     reading: Reading = module.read(content.shared(Source, language))
     return reading

@@ -1,6 +1,8 @@
-"""What a source file imports, as it writes it."""
+"""What a source file imports and calls."""
 
 from msgspec import Struct
+
+from haft.facts.code.names import Spelling
 
 
 class Import(Struct, frozen=True, gc=False, array_like=True):
@@ -32,3 +34,27 @@ class Imports(Struct, frozen=True, gc=False, array_like=True):
     """The line of some code that cannot be understood, and that may hold an import which was asked about."""
     package: str = ""
     """The package or namespace that the file declares, in a language that has one."""
+
+
+class Called(Struct, frozen=True, gc=False, array_like=True):
+    """The calls of one thing."""
+
+    meanings: tuple[tuple[Spelling, ...], ...]
+    """The spellings of each thing that it may be. There are several where a name is bound in several branches."""
+    count: int
+    lines: tuple[int, ...]
+    """Those of the first calls."""
+
+
+class Doubt(Struct, frozen=True, gc=False, array_like=True):
+    """Why it cannot be told whether a target is called."""
+
+    target: str
+    line: int
+    is_wildcard: bool = False
+    """The line imports all of a module, and the target is anything in it. Otherwise its code cannot be understood."""
+
+
+class Calls(Struct, frozen=True, gc=False, array_like=True):
+    found: tuple[Called, ...]
+    doubts: tuple[Doubt, ...] = ()

@@ -10,6 +10,7 @@ from operator import itemgetter
 from tree_sitter import Node
 
 from haft.facts.code import trees
+from haft.facts.code.pieces import Pieces
 from haft.facts.code.text import decoded, offsets, source_text
 from haft.facts.code.trees import Tree, Unread
 from haft.facts.question import Content
@@ -71,7 +72,13 @@ class Source:
         return "" if node is None else decoded(self.text[node.start_byte : node.end_byte])
 
     def _tree_at(self, at: int) -> Tree:
-        return self._whole
+        if self._pieces is None or (piece := self._pieces.tree_at(at)) is None:
+            return self._whole
+        return piece
+
+    @cached_property
+    def _pieces(self) -> Pieces | None:
+        return Pieces(self.text) if self.language == "python" else None
 
     @cached_property
     def _whole(self) -> Tree:

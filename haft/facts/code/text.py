@@ -10,6 +10,12 @@ from haft.facts.question import Content, is_data
 _WORD_BYTES = frozenset(b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_")
 _CODING = rb"(?:[ \t\f]*(?:#.*)?\n)??[ \t\f]*#.*?coding[:=][ \t]*([-\w.]+)"
 _SAMPLE = 1000
+_FAMILIES = {"typescript": "javascript", "tsx": "javascript", "cpp": "c", "header": "c"}
+
+
+def family(language: str) -> str:
+    """The language whose modules read this one."""
+    return _FAMILIES.get(language, language)
 
 
 def source_text(content: Content, language: str) -> bytes:

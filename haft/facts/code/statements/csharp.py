@@ -14,17 +14,18 @@ _WORD = rb"@?[\w\x80-\xff]++"
 _NAME = rb"(?:\w+::)?(?P<%b>" + _WORD + rb"(?:\s*\.\s*" + _WORD + rb")*+)"
 _GAP = rb"(?:\s|/\*(?s:.*?)\*/|//.*)"
 _USING = (
-    rb"\busing" + _GAP + rb"++(?:(?:static|unsafe)\s+)*+(?:(?P<alias>" + _WORD + rb")\s*=\s*)?"
+    rb"\busing" + _GAP + rb"++(?P<static>static\s+)?(?:unsafe\s+)?(?:(?P<alias>" + _WORD + rb")\s*=\s*)?"
     + _NAME % b"used" + rb"(?:\s*<[^;={}]*>)?" + _GAP + rb"*+;"
 )  # fmt: skip
 _NAMESPACE = rb"\bnamespace\s+" + _NAME % b"namespace"
-_TOKENS = re.compile(b"|".join([_USING, _NAMESPACE, rb"/\*(?s:.*?)(?:\*/|\Z)", dialects.CSHARP.tokens]), re.MULTILINE)
+TOKENS = re.compile(b"|".join([_USING, _NAMESPACE, rb"/\*(?s:.*?)(?:\*/|\Z)", dialects.CSHARP.tokens]), re.MULTILINE)
 
 
 class Using(NamedTuple):
     at: int
     name: str
     alias: str = ""
+    is_static: bool = False
     is_namespace: bool = False
     """It is the declaration of a namespace, which has the same effect on names."""
 
@@ -36,7 +37,9 @@ def read(source: Source) -> Reading:
 
 
 def usings(source: Source) -> Iterator[Using]:
-    for token in _TOKENS.finditer(source.text):
+    for token in TOKENS.finditer(source.text):
         if token.lastgroup in ("used", "namespace"):
             name = "".join(decoded(token[token.lastgroup]).replace("@", "").split())
-            yield Using(token.start(), name, decoded(token["alias"]), token.lastgroup == "namespace")
+            yield Using(
+                token.start(), name, decoded(token["alias"]), bool(token["static"]), token.lastgroup == "namespace"
+            )

@@ -9,6 +9,9 @@ from haft.facts.code.model import Import
 from haft.facts.code.source import Source, operands
 from haft.facts.code.statements.reading import Reading, doubts_at, in_order
 from haft.facts.code.text import offsets
+lazy from haft.facts.code.call_search import Search
+lazy from haft.facts.code.meanings import Meanings
+lazy from haft.facts.code.names import target
 
 STATEMENTS = frozenset({"import_statement", "import_from_statement", "future_import_statement"})
 _LOADERS = (b"import_module", b"__import__")
@@ -41,7 +44,7 @@ def clauses(source: Source, statement: Node) -> Iterator[Clause]:
 
 
 def _statements(source: Source) -> Iterator[Import]:
-    for statement in _statement_nodes(source):
+    for statement in statement_nodes(source):
         line = source.line(statement.start_byte)
         listed = list(clauses(source, statement))
         if statement.type == "import_statement":
@@ -50,7 +53,7 @@ def _statements(source: Source) -> Iterator[Import]:
             yield Import(line, listed[0].module, tuple(clause.name for clause in listed))
 
 
-def _statement_nodes(source: Source) -> Iterator[Node]:
+def statement_nodes(source: Source) -> Iterator[Node]:
     for at in offsets(source.text, b"import"):
         # In a lazy import the tree has the keyword elsewhere, so the node here may be the statement or its first name.
         node = source.node_at(at, at + len(b"import"))
@@ -65,28 +68,29 @@ def _dotted(source: Source, node: Node | None) -> str:
 
 
 def _dynamic(source: Source) -> Iterator[Import]:
-    for loader in _LOADERS:
-        for token in source.nodes(loader):
-            callee = token.parent if token.parent and token.parent.type == "attribute" else token
-            call = callee.parent
-            if call and call.type == "call" and (found := _loaded_by(source, call, loader == b"__import__")):
+    if not any(loader in source.text for loader in _LOADERS):
+        return
+    meanings = Meanings(source)
+    for loader in ("import_module", "__import__", "importlib.import_module", "importlib.__import__"):
+        for call in Search(meanings, target(loader)).calls():
+            if call.node and (found := _loaded_by(source, call.node, loader.endswith("__import__"))):
                 yield found
 
 
 def _loaded_by(source: Source, call: Node, is_builtin: bool) -> Import | None:
     arguments = _arguments(source, call, _OF_BUILTIN if is_builtin else _OF_IMPORTLIB)
-    module = _literal(source, arguments.get("name"))
+    module = literal(source, arguments.get("name"))
     line = source.line(call.start_byte)
     if module is None:
         return None
     if is_builtin:
         level = source.read(arguments.get("level"))
         dots = "." * int(level) if len(level) == 1 and level.isdecimal() else ""
-        names = (_literal(source, each) for each in operands(arguments.get("fromlist")))
+        names = (literal(source, each) for each in operands(arguments.get("fromlist")))
         return Import(line, dots + module, tuple(filter(None, names))) if dots or module else None
     if not module.startswith("."):
         return Import(line, module) if module else None
-    if (package := _literal(source, arguments.get("package"))) is None:
+    if (package := literal(source, arguments.get("package"))) is None:
         is_own_package = source.read(arguments.get("package")) in ("__package__", "__name__", "__spec__.parent")
         return Import(line, module) if is_own_package else None
     rest = module.lstrip(".")
@@ -106,10 +110,10 @@ def _arguments(source: Source, call: Node, parameters: tuple[str, ...]) -> dict[
 
 def module_loaded_by(source: Source, call: Node) -> str | None:
     """The first argument, if it is a literal."""
-    return _literal(source, _arguments(source, call, _OF_IMPORTLIB).get("name"))
+    return literal(source, _arguments(source, call, _OF_IMPORTLIB).get("name"))
 
 
-def _literal(source: Source, node: Node | None) -> str | None:
+def literal(source: Source, node: Node | None) -> str | None:
     """The value of a string, or of adjacent ones, with nothing put into it."""
     if node is None or node.type not in ("string", "concatenated_string"):
         return None
