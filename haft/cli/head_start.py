@@ -11,7 +11,7 @@ from haft.records import layout
 from haft.wire import Request
 lazy from haft.git.position import Position
 
-_READERS = frozenset({"check", "scan", "status", "why", "list", "show", "score"})
+_READERS = frozenset({"check", "scan", "status", "why", "list", "show", "score", "recall"})
 """The commands that get one. A command that writes has to take the lock before anything is read."""
 _ELSEWHERE = ("-C", "--ref", "-h", "--help")
 

@@ -1,12 +1,16 @@
 """The full-text index, in SQLite's FTS5. It is only a cache."""
 
 import os
-import re
 import sqlite3
 from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
+from haft.recall import terms
+from haft.recall.stored_text import MATCH_END, MATCH_START, Excerpt, excerpt, stored
+
+EDITION = "2 "
+"""It starts every stamp and version, so that text which an earlier haft stored in another way is stored again."""
 _FILE = "index-1.sqlite"
 _SCHEMA = """
 PRAGMA journal_mode = WAL;
@@ -14,20 +18,21 @@ CREATE TABLE IF NOT EXISTS projects (key TEXT PRIMARY KEY, stamp TEXT);
 CREATE TABLE IF NOT EXISTS files (row INTEGER PRIMARY KEY, project TEXT, path BLOB, version TEXT, id TEXT);
 CREATE INDEX IF NOT EXISTS by_project ON files (project);
 CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5 (title, body, tokenize = 'porter unicode61 remove_diacritics 2');
+CREATE VIRTUAL TABLE IF NOT EXISTS stems USING fts5vocab (words, row);
 """
+_SCORES = "SELECT rowid AS found, bm25(words, 4, 1) * ? AS part FROM words WHERE words MATCH ? LIMIT -1"
+"""The limit keeps SQLite from merging this into the query around it, where bm25 cannot be called."""
 _SEARCH = """
-SELECT project, id, (SELECT title FROM words WHERE rowid = found), score FROM (
-    SELECT rowid AS found, bm25(words, 4, 1) AS score FROM words WHERE words MATCH ? ORDER BY score, rowid LIMIT ?
+SELECT project, id, (SELECT title FROM words WHERE rowid = found), score, found FROM (
+    SELECT found, sum(part) AS score FROM ({}) GROUP BY found ORDER BY score, found LIMIT ?
 ) JOIN files ON row = found ORDER BY score, id
 """
-_COMMON = frozenset(
-    """a about all also an and any are as at be been but by can could did do does for from had has have how i if in into
-    is it its may more my no not of on or our should so some than that the their them then there these they this to
-    us was we were what when where which while who why will with would you your""".split()  # noqa: SIM905
-)
-_MOST_WORDS = 400
-_MOST_POSTINGS = 30_000
-"""Scoring costs about a microsecond for each record that has a word. The rarest words go first."""
+_MARKED = """
+SELECT rowid, highlight(words, 0, ?1, ?2), highlight(words, 1, ?1, ?2) FROM words
+WHERE words MATCH ?3 AND rowid BETWEEN ?4 AND ?5 AND +rowid IN ({})
+"""
+_COMPLETED_WEIGHT = 0.5
+"""A word that only begins with what was asked for counts less than the word itself."""
 
 
 class Entry(NamedTuple):
@@ -45,6 +50,13 @@ class Hit(NamedTuple):
     title: str
     score: float
     """Lower is better."""
+    row: int
+
+
+class Matches(NamedTuple):
+    hits: list[Hit]
+    query: str
+    """What the index was asked."""
 
 
 class Index:
@@ -71,11 +83,12 @@ class Index:
             for path in sorted(entries.keys() - indexed):
                 entry = entries[path]
                 ids, title, text = (_storable(each) for each in ("\n".join(entry.ids), entry.title, entry.text()))
+                version = EDITION + entry.version
                 row = db.execute(
-                    "INSERT INTO files VALUES (NULL, ?, ?, ?, ?)", [project, os.fsencode(path), entry.version, ids]
+                    "INSERT INTO files VALUES (NULL, ?, ?, ?, ?)", [project, os.fsencode(path), version, ids]
                 ).lastrowid
                 db.execute(
-                    "INSERT INTO words (rowid, title, body) VALUES (?, ?, ?)", [row, _spaced(title), _spaced(text)]
+                    "INSERT INTO words (rowid, title, body) VALUES (?, ?, ?)", [row, stored(title), stored(text)]
                 )
             db.execute("REPLACE INTO projects VALUES (?, ?)", [project, stamp])
 
@@ -90,7 +103,7 @@ class Index:
         kept, stale = set(), []
         for row, name, version in self._db.execute("SELECT row, path, version FROM files WHERE project = ?", [project]):
             path = os.fsdecode(name)
-            if path in entries and entries[path].version == version:
+            if path in entries and EDITION + entries[path].version == version:
                 kept.add(path)
             else:
                 stale.append([row])
@@ -101,42 +114,30 @@ class Index:
             self._db.execute("INSERT INTO words (words) VALUES ('optimize')")
         return kept
 
-    def search(self, text: str, limit: int) -> list[Hit]:
-        """Only the text's words count, so nothing in it is an operator."""
-        words = list(dict.fromkeys(re.findall(r"[^\W_]+", _spaced(text).lower())))
-        telling = [word for word in words if word not in _COMMON][:_MOST_WORDS]
-        terms = self._rarest([f'"{word}"' for word in telling or words])
-        if not terms:
-            return []
-        rows = self._db.execute(_SEARCH, [" OR ".join(terms), limit])
-        return [Hit(project, name, title, score) for project, names, title, score in rows for name in names.split("\n")]
+    def search(self, text: str, limit: int) -> Matches:
+        """From here on this index is read as it is now, so that `excerpts` finds the same rows."""
+        if not self._db.in_transaction:
+            self._db.execute("BEGIN")
+        whole, completed = terms.choose(self._db, text)
+        parts = [(weight, " OR ".join(each)) for weight, each in ((1, whole), (_COMPLETED_WEIGHT, completed)) if each]
+        if not parts:
+            return Matches([], "")
+        search = _SEARCH.format(" UNION ALL ".join([f"SELECT * FROM ({_SCORES})"] * len(parts)))
+        rows = self._db.execute(search, [*(value for part in parts for value in part), limit])
+        hits = [Hit(project, name, *rest) for project, names, *rest in rows for name in names.split("\n")]
+        return Matches(hits, " OR ".join(whole + completed))
 
-    def _rarest(self, terms: Collection[str]) -> list[str]:
-        (records,) = self._db.execute("SELECT coalesce(max(row), 0) FROM files").fetchone()
-        if records * len(terms) <= _MOST_POSTINGS:
-            return list(terms)
-        counts = sorted(
-            (self._db.execute("SELECT count(*) FROM words WHERE words MATCH ?", [term]).fetchone()[0], term)
-            for term in terms
-        )
-        kept, postings = list[str](), 0
-        for number, term in (each for each in counts if each[0]):
-            postings += number
-            # To BM25, a word that half of the records have says nothing.
-            if kept and (postings > _MOST_POSTINGS or 2 * number >= records):
-                break
-            kept.append(term)
-        return kept
+    def excerpts(self, query: str, rows: Collection[int]) -> dict[int, Excerpt]:
+        if not rows:
+            return {}
+        statement = _MARKED.format(", ".join(map(str, rows)))
+        marked = self._db.execute(statement, [MATCH_START, MATCH_END, query, min(rows), max(rows)])
+        return {row: excerpt(title, body) for row, title, body in marked}
 
 
 def _storable(text: str) -> str:
     """SQLite takes only UTF-8, which a file's name need not be."""
     return text.encode(errors="replace").decode()
-
-
-def _spaced(text: str) -> str:
-    """Chinese and Japanese have no spaces between words, so each character counts as one."""
-    return text if text.isascii() else re.sub(r"[\u3040-\u30ff\u3400-\u9fff]", r" \g<0> ", text)
 
 
 def discard(directory: str) -> None:

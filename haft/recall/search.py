@@ -12,11 +12,12 @@ from haft.engine.host import Host
 from haft.engine.workspace import Workspace
 from haft.errors import HaftError
 from haft.recall import projects
-from haft.recall.entries import entries
-from haft.recall.index import Hit, Index, discard
+from haft.recall.index import EDITION, Hit, Index, discard
+from haft.recall.stored_text import Excerpt
 from haft.records import layout
 from haft.trust.case import RETIRED, State
 from haft.trust.score import Trust
+lazy from haft.recall.entries import entries
 
 _COPIES = 8
 """Clones and linked work trees have the same decisions, so the index is asked for this many hits a result."""
@@ -33,6 +34,8 @@ class Recalled(Struct, frozen=True):
     state: str
     r_eff: float | None
     trust: Trust | None
+    sentence: str
+    matched: tuple[str, ...]
 
 
 def recall(
@@ -49,6 +52,9 @@ def recall(
             if not error.sqlite_errorname.startswith("SQLITE_BUSY"):
                 discard(projects.home(env))
     return _Search(host, env, here, None).run(text, limit, at)
+
+
+type _Found = tuple[Hit, Index]
 
 
 class _Copies(NamedTuple):
@@ -72,12 +78,19 @@ class _Search:
                 for key in stamps.keys() - self._roots.keys():
                     shared.forget(key)
                 for key, root in self._roots.items():
-                    if private := self._refresh(shared, key, root, stamps.get(key), opt_outs):
+                    if private := self._refresh(shared, key, root, stamps.get(key), EDITION + opt_outs):
                         indexes.append(opened.enter_context(closing(private)))
                 if opt_outs == projects.opt_outs(self._env):
                     break
-            hits = [hit for index in indexes for hit in index.search(text, limit * _COPIES)]
-        return self._describe(self._copies(sorted(hits, key=lambda hit: hit.score))[:limit], at)
+            matches = {index: index.search(text, limit * _COPIES) for index in indexes}
+            hits = [(hit, index) for index in indexes for hit in matches[index].hits]
+            best = self._best(sorted(hits, key=lambda each: each[0].score), limit)
+            excerpts: dict[_Copies, Excerpt] = {}
+            for index in indexes:
+                rows = {copies: hit.row for copies, (hit, holder) in best.items() if holder is index}
+                by_row = index.excerpts(matches[index].query, set(rows.values()))
+                excerpts |= {copies: by_row[row] for copies, row in rows.items()}
+        return self._describe({copies: excerpts[copies] for copies in best}, at)
 
     def _refresh(self, shared: Index, key: str, root: str, indexed: str | None, opt_outs: str) -> Index | None:
         """Returns an index of its own for a project that has opted out, if that is the one that asks."""
@@ -103,39 +116,43 @@ class _Search:
             shared.forget(key)
         return None
 
-    def _copies(self, hits: list[Hit]) -> list[_Copies]:
+    def _best(self, hits: list[_Found], limit: int) -> dict[_Copies, _Found]:
         """The decisions that were hit, in order. If the work tree that asks has one, its other copies do not matter."""
-        holders: dict[tuple[str, object], list[str]] = {}
-        for hit in hits:
+        holders: dict[tuple[str, object], dict[str, _Found]] = {}
+        for hit, index in hits:
             # An id that was made by hand, such as ADR-001, can be another decision's in another project.
             is_unique = layout.short_id(hit.id) != hit.id
             likeness = None if is_unique else (hit.title, hit.score)
             if root := self._roots.get(hit.project):
-                holders.setdefault((hit.id, likeness), []).append(root)
-        found = []
-        for (name, _), roots in holders.items():
-            found.append(_Copies(name, (self._here,) if self._here in roots else tuple(dict.fromkeys(roots))))
-        return list(dict.fromkeys(found))
+                holders.setdefault((hit.id, likeness), {}).setdefault(root, (hit, index))
+        best: dict[_Copies, _Found] = {}
+        for (name, _), by_root in holders.items():
+            roots = (self._here,) if self._here and self._here in by_root else tuple(by_root)
+            best.setdefault(_Copies(name, roots), by_root[roots[0]])
+            if len(best) == limit:
+                break
+        return best
 
-    def _describe(self, best: list[_Copies], at: int | None) -> list[Recalled]:
+    def _describe(self, best: Mapping[_Copies, Excerpt], at: int | None) -> list[Recalled]:
         """Of a decision's copies one that is retired is shown, since that is the later state."""
         versions: dict[_Copies, list[Recalled]] = {copies: [] for copies in best}
         for root in dict.fromkeys(root for copies in best for root in copies.roots):
             with suppress(HaftError, OSError), self._host.visit(root) as workspace:
-                for copies in best:
-                    if root in copies.roots and (recalled := _recalled(workspace, copies.id, at)):
+                for copies, excerpt in best.items():
+                    if root in copies.roots and (recalled := _recalled(workspace, copies.id, excerpt, at)):
                         versions[copies].append(recalled)
         latest = (max(each, key=lambda one: one.state in RETIRED) for each in versions.values() if each)
         return list(dict.fromkeys(latest))
 
 
-def _recalled(workspace: Workspace, name: str, at: int | None) -> Recalled | None:
+def _recalled(workspace: Workspace, name: str, excerpt: Excerpt, at: int | None) -> Recalled | None:
     root = workspace.repo.root
     project = os.path.basename(root)
     if assessment := workspace.report_at(at).assessments.get(name):
         decision, r_eff = assessment.case.decision, assessment.r_eff / 100
-        return Recalled(name, decision.title, project, root, decision.path, assessment.state, r_eff, assessment.trust)
+        state, trust = assessment.state, assessment.trust
+        return Recalled(name, decision.title, project, root, decision.path, state, r_eff, trust, *excerpt)
     if note := workspace.catalog.documents.get(name):
-        state = "note" if note.is_live and not workspace.catalog.is_deprecated(name) else State.DEPRECATED
-        return Recalled(name, note.title, project, root, note.path, state, None, None)
+        kind = "note" if note.is_live and not workspace.catalog.is_deprecated(name) else State.DEPRECATED
+        return Recalled(name, note.title, project, root, note.path, kind, None, None, *excerpt)
     return None

@@ -138,3 +138,28 @@ def test_a_log_that_another_repository_gains_or_edits_is_seen(repo, other):
     assert found("zebra") == found("zebra") == ["ADR-1-paint"]
     other.write("web/DECISIONS.md", "## ADR-1: Paint\n\nA giraffe.\n")
     assert found("giraffe") == ["ADR-1-paint"]
+
+
+def test_the_sentence_that_matched_is_shown_with_the_match_in_view(repo):
+    sentence = f"Jobs {'wait and ' * 14}stay in PostgreSQL\x1b[31m."
+    repo.haft("decide", "Queue jobs", "--reason", f"Some were lost. {sentence} That is all.")
+    (found,) = repo.json("recall", "postgres")["results"]
+    assert (found["sentence"], found["matched"]) == (sentence, ["PostgreSQL"])
+    shown = repo.haft("recall", "postgres").stdout.splitlines()[1]
+    assert shown.startswith("      ...")
+    assert shown.endswith("stay in PostgreSQL\\x1b[31m.")
+
+
+def test_decide_names_live_decisions_with_a_like_title_or_the_same_binding(repo):
+    def alike(*words):
+        found = repo.json("decide", *words)["alike"]
+        return [(each["title"], each["like_title"], each["same_bindings"]) for each in found]
+
+    assert alike("Cache quotes in Redis", "--file", "src") == []
+    assert alike("Use PostgreSQL for the quotes") == []
+    assert alike("Use Redis for caching") == [("Cache quotes in Redis", True, [])]
+    repo.haft("deprecate", "use-redis", "--reason", "A twin")
+    assert alike("Redis caches", "--depends-on", "cache-quotes") == []
+    text = repo.haft("decide", "Keep quotes in Postgres", "--file", "src/").stdout
+    assert "  Its title is like that of Use PostgreSQL for the quotes (" in text
+    assert "  It shares src/ with Cache quotes in Redis (" in text

@@ -11,16 +11,29 @@ from haft.cli import advice, findings_text, recording
 from haft.cli.command import Date, Text, command
 from haft.cli.results.unwatched import UnwatchedJson, unwatched_json
 from haft.cli.session import Answer, Session
+from haft.cli.terminal import Terminal
 from haft.errors import HaftError
 from haft.queries.targets import repository_path
 from haft.reasoning import choosing
 from haft.reasoning.cycle import Problem
 from haft.reasoning.fpf import promoting
 from haft.reasoning.fpf.files import Knowledge
+from haft.recall.alike import Alike, alike
 from haft.records import dates
-from haft.wording import inert, one_line
+from haft.wording import inert, listed, one_line
 
 _DAYS_TO_VERIFY = 30
+_ALIKE_SHOWN = 3
+
+
+class AlikeJson(Struct, frozen=True):
+    """A live decision with a like title, or with some of the same bindings."""
+
+    id: str
+    title: str
+    path: str
+    like_title: bool
+    same_bindings: list[str]
 
 
 class DecidedJson(Struct, frozen=True):
@@ -31,6 +44,7 @@ class DecidedJson(Struct, frozen=True):
     written: list[str]
     watched: bool
     unwatched: list[UnwatchedJson]
+    alike: list[AlikeJson]
 
 
 @command("decide", 'haft decide "Cache quotes in Redis" --file src/cache.py --implemented')
@@ -112,14 +126,29 @@ def decide(
         *(f"  {inert(each)}" for each in remarks),
     ]
     lines += recording.unmatched(session, plan, decision.bindings)
+    others = alike(workspace, decision)
+    lines += _alike_lines(session.terminal, others)
     steps = []
     if reopens in workspace.cases and not workspace.cases[reopens].retired:
         steps.append(("Retire the old:", f'haft supersede {advice.handle(reopens)} --by {handle} --reason "..."'))
+    elif others and others[0].has_like_title:
+        old = advice.handle(others[0].decision.id)
+        steps.append(("If it replaces that:", f'haft supersede {old} --by {handle} --reason "..."'))
     steps.append(("Add a rule:", f"haft rule add {handle} KIND TARGET"))
     claims = [claim.id for claim in decision.claims]
     unwatched = unwatched_json(plan)
-    result = DecidedJson(decision.id, decision.path, claims, remarks, plan.paths, not unwatched, unwatched)
+    others_json = [AlikeJson(each.id, each.title, each.path, is_like, same) for each, is_like, same in others]
+    result = DecidedJson(decision.id, decision.path, claims, remarks, plan.paths, not unwatched, unwatched, others_json)
     return recording.finish(session, plan, result, lines, *steps)
+
+
+def _alike_lines(terminal: Terminal, others: list[Alike]) -> list[str]:
+    lines = []
+    for other in others[:_ALIKE_SHOWN]:
+        shared = listed([terminal.path(binding) for binding in other.bindings], 1)
+        start = f"  It shares {shared} with " if shared else "  Its title is like that of "
+        lines.append(start + findings_text.name(other.decision, terminal.columns - len(start) - 1))
+    return lines
 
 
 def _ask_for_counter_argument(

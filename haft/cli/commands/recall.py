@@ -16,11 +16,14 @@ from haft.recall import search
 from haft.recall.search import Recalled
 from haft.records.layout import short_id
 from haft.report.json_fields import Score
-from haft.wording import inert
+from haft.wording import inert, one_line
+
+_FIRST_WIDE = "\u2e80"
+"""Most characters from this one on take two columns."""
 
 
 class RecalledJson(Recalled, frozen=True):
-    """A decision or a note, from this repository or another."""
+    """A decision or a note, from this repository or another, with the sentence and its words that matched."""
 
     r_eff: Score | None
 
@@ -46,7 +49,7 @@ def recall(session: Session, words: tuple[str, ...], limit: int, at: int | None)
 
     def text() -> Iterator[str]:
         if not found:
-            yield "No decision has any of those words."
+            yield "No decision has any of those words, leaving aside the common ones."
             return
         yield from lines(terminal, found)
         elsewhere = "" if found[0].root == here else f"-C {terminal.quoted(found[0].root)} "
@@ -66,3 +69,18 @@ def lines(terminal: Terminal, found: Sequence[Recalled]) -> Iterator[str]:
         tag = f" ({inert(short_id(each.id))})"
         title = clip(each.title, terminal.columns - width - len(tag) - 22)
         yield f"  {clip(each.project, 20):<{width}}  {each.state:<10}  {score}  {title}{tag}"
+        if each.sentence != one_line(each.title):
+            yield f"      {_around_match(each, terminal.columns - 7)}"
+
+
+def _around_match(found: Recalled, width: int) -> str:
+    """The sentence, or as much of it as fits with its first match in view."""
+    sentence = found.sentence
+    first = sentence.find(found.matched[0]) if found.matched else 0
+    if not sentence.isascii() and max(sentence) >= _FIRST_WIDE:
+        width = width * 2 // 3
+    if len(sentence) > width and first > width // 2:
+        start = min(first - width // 4, len(sentence) - width + 3)
+        word_start = sentence.find(" ", start, first) + 1
+        sentence = "..." + sentence[word_start or start :]
+    return clip(sentence, width)
