@@ -116,6 +116,7 @@ def test_with_a_minimum_no_constraint_is_broken_and_an_unknown_version_is_unchec
         ("requirements.txt", "six\nredis=5"),
         ("requirements.txt", "six\ngit+https://example.org/a/redis.git@main"),
         ("setup.py", "names = ['redis']\nsetup(install_requires=sorted(names))"),
+        ("setup.cfg", '[options]\ninstall_requires = "redis"'),
         ("Gemfile", "%w[redis pg].each do |name|\ngem name\nend"),
         ("build.gradle", "dependencies {\napi Libraries.redis\n}"),
         ("build.gradle", 'dependencies {\napi "g:re${it}s:1"\n}'),

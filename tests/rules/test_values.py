@@ -24,6 +24,8 @@ HOLDS = None
         ("a.yml#rate", "rate: 1.50", {"equals": "1.5"}, HOLDS),
         ("a.yml#python-version", "python-version: 3.10", {"min": "3.9"}, HOLDS),
         ("a.yml#python.conversion", "python: {conversion: 0.25}", {"max": "0.5"}, HOLDS),
+        ("a.toml#versions.junit", "versions.junit = '5.10'", {"min": "5.9"}, HOLDS),
+        ("a.py#API", "API = '1.2.3'", {"min": "1.10"}, 'broken: API is "1.2.3", below 1.10'),
         ("a.yml#version", "version: 3.1", {"equals": "3.10"}, "broken: version is 3.1, not 3.10"),
         ("a.yml#a", "a: ${A}", {"equals": "b"}, "rule_unchecked: a is not a literal: it has a placeholder"),
         ("a.toml#a", "a = nan", {"max": "1"}, "rule_unchecked: a is nan, not a number"),

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import filterfalse
 lazy import ast
 
 from haft.facts.manifests.data import plain_text, storable
@@ -25,9 +26,9 @@ def read_setup_cfg(content: Content) -> Manifest:
             includes += [Include(line, path.strip(), "requirements") for path in text[5:].split(",")]
             continue
         # A semicolon parts two requirements on one line, or starts a marker.
-        for piece in text.split(";"):
-            if not _MARKER.match(piece):
-                found += requirement(line, piece)
+        first, *others = text.split(";")
+        for piece in (first, *filterfalse(_MARKER.match, others)):
+            found += requirement(line, piece)
     return collected(found, includes)
 
 

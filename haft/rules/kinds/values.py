@@ -19,7 +19,9 @@ from haft.rules.violation import MOST_PLACES, NO_FILE, Violation, broken, has_no
 _OTHER = "other"
 _LONGEST_SHOWN = 60
 _MOST_SHOWN = 5
-_NAME_OF_A_VERSION = re.compile(r"""(?:(?<![A-Za-z])(?i:versions?|python)|Versions?)"?(?:\[\d+\])*$""")
+_NAME_OF_A_VERSION = re.compile(
+    r"""(?:(?<![A-Za-z])(?i:versions?|python)|Versions?)"?(?:\[\d+\])*$|(?i:versions|dependencies)\.[^.]+$"""
+)
 """Under such a name, 3.10 comes after 3.9 unless the format makes it a number."""
 _VERSION = re.compile(r"v?\d{1,9}(?:\.\d{1,9})*", re.ASCII)
 _PLACEHOLDER = re.compile(r"\$[{(]|\{\{|<%")
@@ -127,7 +129,7 @@ def _equals(literal: Literal, wanted: str, *, is_version: bool) -> bool:
 def _compare(literal: Literal, bound: str, *, is_version: bool) -> int | None:
     """-1, 0 or 1, as a value is below a bound, at it or above it. None if one of them is no number."""
     text = literal.text.strip()
-    if is_version and _VERSION.fullmatch(text) and _VERSION.fullmatch(bound):
+    if (is_version or text.count(".") > 1) and _VERSION.fullmatch(text) and _VERSION.fullmatch(bound):
         ours, theirs = _release(text), _release(bound)
         return (ours > theirs) - (ours < theirs)
     found, limit = _as_number(literal), number(bound)
