@@ -9,7 +9,7 @@ from haft.actions import entries as filling
 from haft.actions import following
 from haft.actions.plan import Plan
 from haft.checks.drift import DriftCheck
-from haft.checks.provisional import is_unbound_adr
+from haft.checks.provisional import needs_no_baseline
 from haft.checks.records import RecordsCheck
 from haft.drift.bindings import parse
 from haft.drift.compare import PROVISIONAL, Comparison, Source
@@ -103,7 +103,7 @@ class Baselining:
 
     def bind(self, decision: Decision, bindings: Sequence[str]) -> None:
         """Snapshot what new bindings bring in. Whatever has an entry, or had drift, stays as it is."""
-        if self.source(decision) in PROVISIONAL and is_unbound_adr(decision):
+        if self.source(decision) in PROVISIONAL and needs_no_baseline(decision):
             self._write(self._present({decision.id: self._covered(bindings)}), BaselineAction.SNAPSHOT, baselined=True)
         elif self.source(decision) in PROVISIONAL:
             self.record([replace(decision, bindings=(*decision.bindings, *bindings))])

@@ -62,7 +62,8 @@ class Prompts:
             "Judge each diff against its decisions: does the code still do what was decided, and has a reversal "
             "condition come true? If it holds, call haft_accept with a reason that names what changed. If it does not, "
             "tell me, and offer to restore the code or to reopen the decision with haft_settle. Never accept just to "
-            "clear a finding. For a claim that is due, run its test and record what you saw with haft_measure. "
+            "clear a finding. A broken rule is cleared by fixing the code. For a claim that is due, run its test and "
+            "record what you saw with haft_measure. "
             "haft_diff has the further pages.",
             {"changes": changes, "decisions": about, "other_errors": rest},
         )

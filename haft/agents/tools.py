@@ -53,11 +53,11 @@ class Reading:
         return result
 
     def haft_check(self, since: str | None = None, offset: Offset = 0) -> Data:
-        """What has drifted, expired or fallen due. Call it after editing. `since` is a git ref to compare with."""
+        """What is broken, drifted, expired or due. Call it after editing. `since` is a git ref to compare with."""
         return page(_with_watch_warning(self._run("check", since=since)), "findings", offset)
 
     def haft_why(self, paths: Annotated[list[str], Field(min_length=1)], offset: Offset = 0) -> Data:
-        """The decisions that govern some files or directories, and what would undo each. Call it before editing."""
+        """The decisions and rules that govern some paths, and what would undo each. Call it before editing."""
         return page(self._run("why", *paths), "decisions", offset)
 
     def haft_show(self, id: Id, offset: Offset = 0) -> Data:
@@ -152,7 +152,7 @@ class Writing:
         return self._run("measure", id, verdict=verdict, note=note, claim=claim)
 
     def haft_accept(self, targets: Annotated[list[str], Field(min_length=1)], reason: str, ctx: Context) -> Data:
-        """Accept drifted code as still true to its decisions, having read the diff. Give paths or decision ids."""
+        """Accept drift, having read the diff. Give paths or decision ids. It never clears a broken rule."""
         client = ctx.session.client_params
         return self._run(
             "accept", *targets, reason=reason, agent=(client and client.client_info.name[:80].strip()) or "mcp"

@@ -20,6 +20,7 @@ from haft.errors import HaftError
 from haft.wording import inert, one_line
 
 _MOST_LINES = 2000
+_STAYS_BROKEN = "Accepting never clears a violation. Fix the code, or press w to waive it."
 _NOTHING = {"attention": "Nothing needs attention.", "problems": "No problem is open."}
 
 
@@ -101,7 +102,7 @@ class Board(App[None]):
     def action_accept(self) -> None:
         row, seen = self._shown
         if not row or row != self._row or not row.drifted:
-            self.notify("Choose a row that has drifted.")
+            self.notify(_STAYS_BROKEN if row and row.is_broken else "Choose a row that has drifted.")
             return
         at = row.views.index(["diff", row.drifted])
 
@@ -116,9 +117,11 @@ class Board(App[None]):
         if row := self._row_with_decision():
             target = row.decision if row.claim else row.evidence or row.decision
             self._ask(
-                f"Waive {row.claim or target}",
+                f"Waive the violations of {target}" if row.is_broken else f"Waive {row.claim or target}",
                 {"until": "Until when? (YYYY-MM-DD)", "reason": "Why can it wait?"},
-                lambda values: self._caller.run("waive", target, claim=row.claim or None, **values),
+                lambda values: self._caller.run(
+                    "waive", target, claim=row.claim or None, broken=row.is_broken, **values
+                ),
             )
 
     def action_measure(self) -> None:

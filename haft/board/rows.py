@@ -34,6 +34,8 @@ class Row(Struct, frozen=True):
     """What `accept` is given."""
     evidence: str = ""
     claim: str = ""
+    is_broken: bool = False
+    """Whether a waiver is for violations of rules."""
 
 
 class Sheet(Struct, frozen=True):
@@ -60,15 +62,18 @@ def sheet(workspace: Workspace, report: Report, tab: str, query: str) -> Sheet:
 def _attention(workspace: Workspace, report: Report, found: list[Finding]) -> Iterator[Row]:
     yield from _findings(workspace, found)
     if unwatched := report.unwatched:
-        cells = "unwatched", f"{count(unwatched, 'decision is', 'decisions are')} not watched", "haft adopt, haft bind"
+        commands = "haft baseline" if report.watch.waits_only_for_code else "haft adopt, haft bind"
+        cells = "unwatched", f"{count(unwatched, 'decision is', 'decisions are')} not watched", commands
         yield Row("unwatched", "yellow", cells, [["status"]])
 
 
 def _findings(workspace: Workspace, found: list[Finding]) -> Iterator[Row]:
     groups: dict[str, list[Finding]] = {}
     causes = (each for each in found if not each.caused_by)
-    for each in sorted(causes, key=lambda each: (not each.is_drift, each.order())):
-        groups.setdefault(each.path if each.kind in DRIFT else repr(each.identity()), []).append(each)
+    for each in sorted(causes, key=lambda each: (each.rank(), not each.is_drift, each.order())):
+        groups.setdefault(
+            each.path if each.kind in DRIFT else repr((each.identity(), each.violated and each.violated.rule)), []
+        ).append(each)
     for key, group in groups.items():
         first = group[0]
         owners = list(dict.fromkeys(each.decision for each in group if each.decision in workspace.cases))
@@ -81,6 +86,8 @@ def _findings(workspace: Workspace, found: list[Finding]) -> Iterator[Row]:
         views = [["show", name] for name in owners[:3]]
         if first.kind in DRIFT:
             yield Row(key, tone, (label, first.path, title), [["diff", first.path], *views], owner, first.path)
+        elif first.violated:
+            yield Row(key, tone, (label, summary.what(first), title), views, owner, is_broken=True)
         else:
             cells = (label, title, summary.what(first)) if title else (label, summary.what(first), "")
             yield Row(key, tone, cells, views or [["check"]], owner, "", first.evidence or "", first.claim or "")
@@ -96,7 +103,8 @@ def _decisions(_: Workspace, report: Report, __: list[Finding]) -> Iterator[Row]
             views, drifted = [["show", name]], ""
             if any(each.is_drift for each in assessment.findings):
                 views, drifted = [*views, ["diff", name]], name
-            yield Row(name, tones.get(state, ""), cells, views, name, drifted)
+            is_broken = any(each.is_violation for each in assessment.findings)
+            yield Row(name, tones.get(state, ""), cells, views, name, drifted, is_broken=is_broken)
 
 
 def _problems(workspace: Workspace, _: Report, __: list[Finding]) -> Iterator[Row]:

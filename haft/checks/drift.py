@@ -5,7 +5,7 @@ from functools import partial
 
 from haft.catalog.changes import Changes
 from haft.checks.check import Check, Sources
-from haft.checks.provisional import Provisional, is_unbound_adr
+from haft.checks.provisional import Provisional, needs_no_baseline
 from haft.drift.compare import PROVISIONAL, Comparison, Source
 from haft.drift.judge_cache import JudgeCache
 from haft.drift.subjects import path_of
@@ -131,9 +131,7 @@ class DriftCheck(Check):
             self.comparisons[name] = comparison
             if narrow := comparison.narrow_symbols():
                 self._narrow[name] = len(narrow)
-            decision = comparison.decision
-            needs_none = is_unbound_adr(decision) or (decision.rules and not decision.bindings)
-            if comparison.source in PROVISIONAL and not needs_none:
+            if comparison.source in PROVISIONAL and not needs_no_baseline(comparison.decision):
                 self._unrecorded[name] = comparison.source
 
     def _comparison(self, case: Case) -> Comparison:

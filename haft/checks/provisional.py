@@ -20,9 +20,9 @@ lazy from haft.drift.history import BindingHistory, History
 _CACHE = "history"
 
 
-def is_unbound_adr(decision: Decision) -> bool:
-    """Most ADRs are, and for them there is no history to read and no baseline to record."""
-    return not decision.bindings and layout.is_adr(decision.path)
+def needs_no_baseline(decision: Decision) -> bool:
+    """Most ADRs bind nothing, nor need a decision with rules. Then there is no history to read for it either."""
+    return not decision.bindings and (bool(decision.rules) or layout.is_adr(decision.path))
 
 
 def _with_redirects(decision: Decision, origins: list[tuple[str, str]]) -> list[tuple[str, str]]:
@@ -49,7 +49,7 @@ class Provisional:
         return self._move(self._history) if self._history else set()
 
     def baseline(self, decision: Decision) -> tuple[Source, Entries]:
-        if is_unbound_adr(decision):
+        if needs_no_baseline(decision):
             return Source.HISTORY, {}
         if self._history and layout.is_adr(decision.path) and not self._history.reads(decision, self._catalog.renames):
             self._history = None

@@ -30,7 +30,10 @@ class RulesCheck(Check):
 
     def update(self, changes: Changes) -> Iterable[str]:
         if self._trials:
-            self._trials.take(changes.files | changes.records, changes.added_or_removed)
+            changed = changes.files | changes.records
+            if fetched := self._trials.take_fetched():
+                changed = changed | fetched
+            self._trials.take(changed, changes.added_or_removed)
         self._take_decisions(changes.decisions)
         if not self._trials:
             return ()

@@ -34,12 +34,15 @@ def accept_command(terminal: Terminal, paths: Sequence[str]) -> str:
     return f'haft accept {words if len(words) <= _PATHS_IN_COMMAND else "PATH"} --reason "..."'
 
 
-def next_steps(terminal: Terminal, found: Sequence[Finding]) -> list[tuple[str, str]]:
-    """What to run about the most pressing findings."""
-    steps = []
+def next_steps(terminal: Terminal, found: Sequence[Finding], *, is_shown: bool = False) -> list[tuple[str, str]]:
+    """What to run about the most pressing findings. `is_shown` is whether their decision has just been shown."""
+    steps = violation_steps(found, is_shown=is_shown)
     if drifted := list(dict.fromkeys(finding.path for finding in found if finding.is_drift)):
-        steps += [("See why:", "haft diff"), ("Still true?", accept_command(terminal, drifted))]
-    causes = [finding for finding in found if not finding.caused_by]
+        steps += [
+            ("See the drift:" if steps else "See why:", "haft diff"),
+            ("Still true?", accept_command(terminal, drifted)),
+        ]
+    causes = [finding for finding in found if not finding.caused_by and not finding.violated]
     if sum(finding.kind in {Kind.DECISION_EXPIRED, Kind.EVIDENCE_EXPIRED} for finding in causes) > _FEW:
         steps.append(("Not now?", 'haft waive --expired --until DATE --reason "..."'))
     pressing = (
@@ -48,6 +51,24 @@ def next_steps(terminal: Terminal, found: Sequence[Finding]) -> list[tuple[str, 
     if not steps and (first := next(pressing, None)):
         steps.append(("Next:", actions(terminal, first)[0]))
     return steps
+
+
+def violation_steps(found: Sequence[Finding], *, is_shown: bool = False) -> list[tuple[str, str]]:
+    """The usual way out is to fix the code, which takes no command."""
+    first = min((finding for finding in found if finding.is_violation), key=Finding.order, default=None)
+    if not first:
+        return []
+    decision = handle(first.decision or "")
+    waive = "Fix it later:", waive_command(first.decision or "")
+    if not is_shown:
+        return [("Read why:" if first.kind is Kind.BROKEN else "See the rule:", f"haft show {decision}"), waive]
+    if first.kind is Kind.BROKEN:
+        return [waive, ("No longer true?", f'haft deprecate {decision} --reason "..."')]
+    return [waive, ("Or remove it:", f'haft rule remove {_rule(first)} --reason "..."')]
+
+
+def waive_command(decision: str, until: str = "DATE") -> str:
+    return f'haft waive {handle(decision)} --broken --until {until} --reason "..."'
 
 
 def summary_steps(terminal: Terminal, found: Sequence[Finding], watch: Watch) -> list[tuple[str, str]]:
@@ -70,7 +91,9 @@ def watch_steps(watch: Watch) -> list[tuple[str, str]]:
 
 
 def binding_steps(watch: Watch) -> list[tuple[str, str]]:
-    steps = [("Find their code:", "haft adopt"), ("Or name it:", "haft bind ID PATH")]
+    steps = (
+        [] if watch.waits_only_for_code else [("Find their code:", "haft adopt"), ("Or name it:", "haft bind ID PATH")]
+    )
     if watch.unbuilt:
         steps.append(("Once built:", "haft baseline ID"))
     return steps
@@ -84,10 +107,14 @@ def actions(terminal: Terminal, finding: Finding) -> list[str]:
         "decision": handle(finding.decision or ""),
         "successor": _successor(finding),
         "evidence": handle(finding.evidence or ""),
-        "rule": shlex.quote(inert(finding.violated.rule if finding.violated else "")),
+        "rule": _rule(finding),
         "claim": shlex.quote(inert(finding.claim or "")),
     }
     return [command.format_map(words) for command in finding.kind.row.commands]
+
+
+def _rule(finding: Finding) -> str:
+    return shlex.quote(inert(finding.violated.rule if finding.violated else ""))
 
 
 def _successor(finding: Finding) -> str:

@@ -9,10 +9,11 @@ from haft.findings.kinds import Kind
 from haft.queries.incoming import Arrival
 from haft.records.layout import short_id
 from haft.records.model import Decision, Status
+from haft.report import summary
 from haft.trust.case import Case, State
 from haft.trust.lifecycle import Assessment
 from haft.trust.score import Trust, decimal
-from haft.wording import count, inert
+from haft.wording import and_more, count, inert
 lazy from haft.queries.coverage import Totals
 
 _COLOURS = {State.STALE: "red", State.ACTIVE: "green", State.PENDING: "yellow"}
@@ -37,13 +38,20 @@ def reasons(assessment: Assessment) -> list[str]:
     drifted = sorted({finding.path for finding in found if finding.is_drift})
     low = next((each for each in found if each.kind is Kind.LOW_TRUST), None)
     expired = next((each for each in found if each.kind is Kind.DECISION_EXPIRED), None)
-    said = (
-        [f"{drifted[0]} has drifted" if len(drifted) == 1 else f"{len(drifted)} files have drifted"] if drifted else []
-    )
+    said = list(_rule_reasons(found))
+    if drifted:
+        said.append(f"{drifted[0]} has drifted" if len(drifted) == 1 else f"{len(drifted)} files have drifted")
     item = assessment.weakest.item
     if expired and low and assessment.weakest.expired and item and item.lasts_with_decision:
         return [*said, f"{expired.message}, and so R_eff is {decimal(assessment.r_eff)}"]
     return [*said, *(finding.message for finding in (expired, low) if finding)]
+
+
+def _rule_reasons(found: Sequence[Finding]) -> Iterator[str]:
+    for kind, words in ((Kind.BROKEN, "it is broken"), (Kind.RULE_UNCHECKED, "a rule is unchecked")):
+        if errors := [finding for finding in found if finding.kind is kind and finding.is_violation]:
+            more = summary.places(errors) - 1
+            yield f"{words}: {errors[0].sentence}" + (f" ({and_more(more)})" if more else "")
 
 
 def reversal(terminal: Terminal, decision: Decision, indent: str, most: int | None = None) -> list[str]:

@@ -7,14 +7,17 @@ from haft.cli.terminal import Terminal, clip
 from haft.findings.details import Drifted, Fault, Unmatched
 from haft.findings.finding import Finding
 from haft.findings.kinds import DRIFT, Folding, Kind, Severity
+from haft.git.log import Commit
 from haft.records.layout import short_id
 from haft.records.model import Decision, Record
 from haft.report import summary
 from haft.wording import and_more, inert, with_more
+lazy from haft.cli import violations_text
 
 INDENT = " " * 16
 DECISIONS_NAMED = 3
 _COMMITS_NAMED = 2
+_SHORTEST_RULE = 4
 
 
 def row(terminal: Terminal, label: str, text: str, *, is_error: bool = True) -> str:
@@ -39,6 +42,11 @@ def owner_lines(terminal: Terminal, owners: Sequence[Record], most: int | None, 
     return [indent + names(owners[n:] if n == shown - 1 else owners[n : n + 1], width) for n in range(shown)]
 
 
+def commit_line(terminal: Terminal, commit: Commit, ending: str = "") -> str:
+    text = clip(f"{commit.author}: {commit.subject}", terminal.columns - len(INDENT) - len(ending) - 9)
+    return f"{INDENT}{terminal.paint(commit.id[:7], 'yellow')} {text}{ending}"
+
+
 def no_decisions(terminal: Terminal) -> list[str]:
     return ["No decisions yet.", *terminal.steps(FIRST_STEP)]
 
@@ -53,26 +61,36 @@ def listing(
     command: str = "check",
     is_one_decision: bool = False,
 ) -> list[str]:
-    """One entry for each cause, in at most so many lines. Errors come first, and of them drift last, being long."""
+    """One entry for each cause, in at most so many lines. Errors come first: what is broken, the rest, and drift."""
     causes = [finding for finding in found if not finding.caused_by]
-    groups = sorted(
-        _groups(causes, fold=rows is not None), key=lambda group: (group[0].severity, group[0].kind in DRIFT)
-    )
+    groups = sorted(_groups(causes, fold=rows is not None), key=lambda group: (group[0].rank(), group[0].kind in DRIFT))
     may_count_one = rows is not None and not is_one_decision
+    lists_all = f"haft {'scan' if with_actions else command} --all"
     lines: list[str] = []
     for shown, group in enumerate(groups):
         folding = group[0].kind.row.folding
-        if folding and (len(group) > 1 or (folding.singular and may_count_one)):
+        commands = (
+            [INDENT + terminal.paint(each, "cyan") for each in actions(terminal, group[0])] if with_actions else []
+        )
+        if group[0].violated:
+            commands = commands if group[0].is_violation else []
+            room = None if rows is None else _share(rows - len(lines), groups[shown + 1 :], len(commands))
+            entry = violations_text.entry(terminal, group, decisions, room, lists_all) + commands
+        elif folding and (len(group) > 1 or (folding.singular and may_count_one)):
             entry = [_counted(terminal, group, folding)]
         else:
-            entry = list(block(terminal, group, decisions, named=None if rows is None else DECISIONS_NAMED))
-            if with_actions:
-                entry += [INDENT + terminal.paint(action, "cyan") for action in actions(terminal, group[0])]
+            entry = [*block(terminal, group, decisions, named=None if rows is None else DECISIONS_NAMED), *commands]
         if rows is not None and len(lines) + len(entry) > rows - (shown < len(groups) - 1):
-            lines.append("  " + terminal.more(len(groups) - shown, f"haft {'scan' if with_actions else command} --all"))
+            lines.append("  " + terminal.more(len(groups) - shown, lists_all))
             break
         lines += entry
     return ["", *lines] if lines else []
+
+
+def _share(rows: int, later: Sequence[Sequence[Finding]], commands: int) -> int:
+    """The lines for one rule's places. They leave room for the start of each later entry, as far as that is fair."""
+    needed = sum((_SHORTEST_RULE if group[0].is_violation else 2) + commands for group in later[:rows])
+    return max(rows - needed, rows // 3) - commands
 
 
 def _counted(terminal: Terminal, group: Sequence[Finding], folding: Folding) -> str:
@@ -86,13 +104,16 @@ def about_decision(terminal: Terminal, finding: Finding, decision: Decision | No
     width = terminal.columns - len(INDENT) - 1
     who = f"{name(decision, max(width - len(finding.message) - 2, 36))}: " if decision else ""
     # A long message is cut in the middle, since its end usually has the date.
-    message, room = " ".join(finding.message.split()), max(width - len(who), 60)
+    message, room = " ".join(finding.sentence.split()), max(width - len(who), 60)
     message = message if len(message) <= room else f"{message[: room - 35]}...{message[-32:]}"
     return row(terminal, finding.kind.row.label, who + inert(message), is_error=finding.severity is Severity.ERROR)
 
 
 def _groups(found: Sequence[Finding], *, fold: bool) -> Iterator[list[Finding]]:
     """Findings are sorted by path, so those of one file are together."""
+    if violations := [finding for finding in found if finding.violated]:
+        yield from violations_text.groups(violations, fold=fold)
+        found = [finding for finding in found if not finding.violated]
     alike: dict[Kind, list[Finding]] = {}
     for finding in found:
         if finding.kind.row.folding:
@@ -136,8 +157,7 @@ def block(
         commits = list(dict.fromkeys(commit for finding in group for commit in finding.drift.commits or ()))
         for number, commit in enumerate(commits[: named and _COMMITS_NAMED], 1):
             more = f" ({and_more(len(commits) - number)})" if named and number == _COMMITS_NAMED < len(commits) else ""
-            text = clip(f"{commit.author}: {commit.subject}", terminal.columns - len(INDENT) - len(more) - 9)
-            yield f"{INDENT}{terminal.paint(commit.id[:7], 'yellow')} {text}{more}"
+            yield commit_line(terminal, commit, more)
 
 
 def code_rows(terminal: Terminal, group: Sequence[Finding], most_keys: int | None) -> list[str]:

@@ -30,6 +30,8 @@ def add_evidence(session: Session, plan: Plan, seen: Observation) -> Answer[Meas
     comparison = plan.workspace.comparisons.get(decision.id)
     if comparison and comparison.has_errors:
         lines.append("  The decision's drift stays until it is accepted")
+    if any(finding.is_violation for finding in plan.workspace.report.assessments[decision.id].findings):
+        lines.append("  The decision stays stale until its rules hold")
     steps = [("Its score:", f"haft score {handle}")]
     suggestion: str | UnsetType = UNSET
     if item.verdict is Verdict.FAILED:

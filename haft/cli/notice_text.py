@@ -1,33 +1,52 @@
 """What a hook says, in at most twelve lines."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from haft.cli import advice, findings_text
 from haft.cli.terminal import Terminal
 from haft.findings.finding import Finding
 from haft.findings.kinds import Kind
+from haft.records import dates
 from haft.records.model import Decision
 from haft.team.news import News
 from haft.team.notice import Notice
-from haft.wording import count
+from haft.wording import count, with_more
+lazy from haft.cli import violations_text
 
 _MOST_LINES = 12
 _MOST_DUE = 3
 _MOST_NEWS = 4
 
 
+class _Words(NamedTuple):
+    subject: str
+    drifted: str
+    broke: str
+
+
+_WORDS = {
+    "post-commit": _Words("this commit", "changed code", "broke"),
+    "post-merge": _Words("this merge", "brought drift", "broke"),
+    "post-rewrite": _Words("this rebase", "brought drift", "broke"),
+    "post-checkout": _Words("this branch", "has drift", "breaks"),
+}
+
+
 def lines(
-    terminal: Terminal, notice: Notice, decisions: Mapping[str, Decision], cause: str = "this commit changed code"
+    terminal: Terminal, notice: Notice, decisions: Mapping[str, Decision], hook: str = "post-commit"
 ) -> list[str]:
     commit = [advice.commit_step(terminal, notice.uncommitted)] if notice.uncommitted else []
     due = [*(f"haft: {line}" for line in news(terminal, notice.news)), *_due(terminal, notice.due, decisions)]
-    if notice.caused and len(due) > _MOST_DUE:
-        due[_MOST_DUE - 1 :] = [f"haft: and more: {terminal.paint('haft status', 'cyan')}"]
-    if not notice.caused:
+    most_due = 1 if notice.broken else _MOST_DUE
+    if (notice.caused or notice.broken or notice.waived_moves) and len(due) > most_due:
+        due[most_due - 1 :] = [f"haft: and more: {terminal.paint('haft status', 'cyan')}"]
+    moved = _waived_move(terminal, notice.waived_moves)
+    if not notice.caused and not notice.broken:
         left_out = (
             ["haft: this commit left out records that belong with its code", *terminal.steps(*commit)] if commit else []
         )
-        return [*due, *left_out]
+        return [*due, *moved, *left_out]
 
     groups: dict[str, tuple[list[Finding], list[Decision]]] = {}
     for caused in notice.caused:
@@ -35,18 +54,59 @@ def lines(
         found += caused.findings
         bound.append(caused.decision)
     paths = sorted({finding.path for found, _ in groups.values() for finding in found})
-    owners = len({caused.decision.id for caused in notice.caused})
-    top = terminal.paint(f"haft: {cause} under {count(owners, 'decision')}", "bold")
-    bottom = terminal.steps(("See why:", "haft diff"), ("Still true?", advice.accept_command(terminal, paths)), *commit)
+    top = terminal.paint(_heading(notice, _WORDS[hook]), "bold")
+    steps = [("See why:", "haft diff"), ("Still true?", advice.accept_command(terminal, paths))]
+    if notice.broken:
+        # Whoever reads the drift is told how to accept it there. Here it would seem to be meant for what is broken.
+        steps = [("See the drift:", "haft diff")] if paths else []
+    bottom = terminal.steps(*steps, *commit) if steps or commit else []
+    room = _MOST_LINES - 2 - len(bottom) - len(due) - len(moved)
 
     blocks = [list(_block(terminal, binding, *groups[binding])) for binding in sorted(groups)]
-    room, body = _MOST_LINES - 2 - len(bottom) - len(due), list[str]()
+    if notice.broken:
+        blocks = [*_broken_blocks(terminal, notice.broken, decisions, room - min(sum(map(len, blocks)), 3)), *blocks]
+        blocks[0] = blocks[0][: room - 1]
+        return [top, "", *_fitted(terminal, blocks, room), *bottom, *moved, *due]
+    return [*due, *moved, top, "", *_fitted(terminal, blocks, room), *bottom]
+
+
+def _fitted(terminal: Terminal, blocks: Sequence[list[str]], room: int) -> list[str]:
+    body: list[str] = []
     for shown, block in enumerate(blocks):
         if len(body) + len(block) > room - (shown < len(blocks) - 1):
-            body.append("  " + terminal.more(len(blocks) - shown, "haft check"))
-            break
+            return [*body, "  " + terminal.more(len(blocks) - shown, "haft check")]
         body += block
-    return [*due, top, "", *body, *bottom]
+    return body
+
+
+def _heading(notice: Notice, words: _Words) -> str:
+    deeds = []
+    if broken := {finding.decision for finding in notice.broken if finding.kind is Kind.BROKEN}:
+        deeds.append(f"{words.broke} {count(len(broken), 'decision')}")
+    if unchecked := {finding.decision for finding in notice.broken if finding.kind is not Kind.BROKEN}:
+        deeds.append(f"leaves {count(len(unchecked), 'decision')} unchecked")
+    if drifted := {caused.decision.id for caused in notice.caused}:
+        deeds.append(f"{words.drifted} under {count(len(drifted), 'decision')}")
+    return f"haft: {words.subject} {' and '.join(deeds)}"
+
+
+def _broken_blocks(
+    terminal: Terminal, found: Sequence[Finding], decisions: Mapping[str, Decision], room: int
+) -> list[list[str]]:
+    groups = list(violations_text.groups(found, fold=True))
+    return [violations_text.entry(terminal, group, decisions, room // len(groups), "haft check") for group in groups]
+
+
+def _waived_move(terminal: Terminal, found: Sequence[Finding]) -> list[str]:
+    """A waiver follows a file only for as long as that is unchanged."""
+    if not found or not (details := found[0].violated):
+        return []
+    files = with_more(terminal.path(found[0].path), len({finding.path for finding in found}) - 1)
+    command = advice.waive_command(found[0].decision or "", dates.expiry(details.waived_until or 0))
+    return [
+        f"haft: a waived file has moved, and its waiver ends with its next edit: {files}",
+        f"  Waive it under its new name:  {terminal.paint(command, 'cyan')}",
+    ]
 
 
 def news(terminal: Terminal, found: News) -> list[str]:

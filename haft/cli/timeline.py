@@ -42,6 +42,8 @@ def of_decision(
 def of_refresh(refresh: Refresh, about: str = "") -> Event:
     """`about` names the evidence that it was done to, if that is not plain from the context."""
     words = [_PAST[refresh.action], about, refresh.claim, ", ".join(refresh.tags)]
+    if refresh.action is RefreshAction.WAIVE_BROKEN:
+        words.append(count(sum(entry.count for entry in refresh.violations), "violation"))
     if refresh.until:
         words.append(f"until {dates.expiry(refresh.until)}")
     if refresh.by:
@@ -51,6 +53,8 @@ def of_refresh(refresh: Refresh, about: str = "") -> Event:
     text = " ".join(filter(None, words))
     if refresh.reason:
         text += f": {refresh.reason}"
+    if refresh.action is RefreshAction.REMOVE_RULE:
+        text += f" ({refresh.title})"
     return Event(refresh.created_at, refresh.action, text, refresh.id)
 
 

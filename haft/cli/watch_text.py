@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from haft.cli import advice, findings_text
 from haft.cli.terminal import Terminal
+from haft.findings.finding import Finding
 from haft.records import layout
 from haft.report import summary
 from haft.trust.report import Watch
@@ -18,6 +19,13 @@ def all_clear(words: str, watch: Watch) -> str:
     if watch.watched:
         return f"{words}; {summary.watched(watch)}."
     return f"{summary.watched(watch)}, so no drift can be found."
+
+
+def still_broken(terminal: Terminal, found: Sequence[Finding]) -> list[str]:
+    """For a command that is about drift alone, whose answer would otherwise read as an all-clear."""
+    if counts := summary.violation_counts(found):
+        return [f"That leaves {' and '.join(counts)}: {terminal.paint('haft check', 'cyan')}"]
+    return []
 
 
 def cause(unwatched: Unwatched) -> str:

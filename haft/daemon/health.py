@@ -7,13 +7,14 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from haft import build
+from haft.checks.rules import RulesCheck
 from haft.daemon import control
 from haft.drift import bindings
 from haft.engine.workspace import Workspace
 from haft.errors import HaftError
 from haft.findings.details import Unrecorded
 from haft.findings.finding import Finding
-from haft.findings.kinds import Kind, Severity
+from haft.findings.kinds import FETCH_RULED, Kind, Severity
 from haft.git.paths import parent, self_and_parents
 from haft.records import layout
 from haft.repos import views
@@ -138,6 +139,8 @@ def _depth(workspace: Workspace) -> Diagnosis:
     if unknown := [finding for finding in workspace.report.findings() if finding.kind is Kind.BASELINE_UNKNOWN]:
         fix = "git fetch --unshallow" if workspace.repo.objects.shallow else _fetch_old_files(workspace, unknown)
         return Diagnosis("clone depth", f"it lacks the history that holds {count(len(unknown), 'baseline')}", fix)
+    if lacking := workspace.check(RulesCheck).lacking():
+        return Diagnosis("clone depth", f"it lacks {count(len(lacking), 'file')} that rules cover", FETCH_RULED)
     if workspace.repo.objects.shallow:
         return Diagnosis("clone depth", "it is shallow, so moves and authors may be unknown", "git fetch --unshallow")
     return Diagnosis("clone depth", "it has the whole history")

@@ -27,11 +27,17 @@ class _About(NamedTuple):
 
 
 class Files:
-    def __init__(self, tree: WorkTree, links: Set[str], followed: Callable[[str], str]) -> None:
-        """`links` are the symbolic links, and `followed` gives the place that a path leads to through them."""
+    def __init__(
+        self, tree: WorkTree, links: Set[str], followed: Callable[[str], str], borrowed: Answers | None = None
+    ) -> None:
+        """`links` are the symbolic links, and `followed` gives the place that a path leads to through them.
+
+        `borrowed` are the answers of another checkout, which alone decides which of them to keep.
+        """
         self.tree = tree
         self.links = links
-        self.answers = Answers(tree.repo.cache_dir)
+        self.answers = borrowed or Answers(tree.repo.cache_dir)
+        self._owns_answers = not borrowed
         self.reader = Reader(tree, self.answers)
         self._followed = followed
         self._memo: dict[Hashable, object] = {}
@@ -123,7 +129,8 @@ class Files:
     def update(self, changed: Set[str], added_or_removed: Set[str]) -> set[str]:
         """Forget what these changes outdate. Returns the paths that have to be judged again."""
         self.reader.forget_unsure()
-        self.answers.prune(self.tree.files.values())
+        if self._owns_answers:
+            self.answers.prune(self.tree.files.values())
         has_index = self._by_name is not None or self._directories_by_name is not None
         if not self._dependents and not self._directories and not has_index:
             return set()

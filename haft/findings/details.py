@@ -70,6 +70,8 @@ class Violated(_Details, frozen=True):
     """Where the empty place went, if that was looked for."""
     commits: tuple[Commit, ...] | None = None
     """The commit that broke the rule, if it was looked for."""
+    first_seen: tuple[str, int] | None = None
+    """With `commits`: its file's name then, and its number by age. Neither a rename nor a new line changes them."""
 
     def key(self) -> tuple[str, ...]:
         return self.rule_kind, self.target, self.empty_place

@@ -1,5 +1,7 @@
 """One thing that haft has to say about a repository."""
 
+from collections.abc import Sequence
+
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -8,6 +10,7 @@ from haft.findings.kinds import DRIFT, Identity, Kind, Severity
 from haft.git.log import Commit
 
 _NO_DRIFT = Drifted()
+_RANKS = {Kind.BROKEN: 0, Kind.RULE_UNCHECKED: 1}
 
 
 class Finding(Struct, frozen=True, gc=False, omit_defaults=True):
@@ -61,6 +64,23 @@ class Finding(Struct, frozen=True, gc=False, omit_defaults=True):
         return isinstance(self.details, Violated) and self.severity is Severity.ERROR
 
     @property
+    def is_broken(self) -> bool:
+        return self.kind is Kind.BROKEN and self.severity is Severity.ERROR
+
+    @property
+    def is_waived(self) -> bool:
+        """Whether it is a violation that a waiver has made a notice."""
+        is_listed = isinstance(self.details, Violated) and self.details.waived_until is not None
+        return is_listed and self.severity is Severity.NOTICE and not self.old
+
+    @property
+    def sentence(self) -> str:
+        """The message of a violation is the end of a sentence about its place. Any other stands alone."""
+        if self.violated and self.violated.has_file:
+            return f"{self.path}:{self.line} {self.message}"
+        return self.message
+
+    @property
     def commits(self) -> tuple[Commit, ...] | None:
         return self.details.commits if isinstance(self.details, Drifted | Violated) else None
 
@@ -85,7 +105,8 @@ class Finding(Struct, frozen=True, gc=False, omit_defaults=True):
         match self.kind.row.identity:
             case Identity.VIOLATION if self.violated:
                 path = self.path if self.violated.has_file else ""
-                return self.kind, self.decision, path, *self._key(), self.violated.number
+                path, number = self.violated.first_seen or (path, self.violated.number)
+                return self.kind, self.decision, path, *self._key(), number
             case Identity.PLACE | Identity.VIOLATION:
                 return self.kind, self.decision, self.path, self.symbol
             case Identity.ITEM:
@@ -95,13 +116,23 @@ class Finding(Struct, frozen=True, gc=False, omit_defaults=True):
             case Identity.FAULT:
                 return self.kind, self.path, *self._key()
 
+    def place(self) -> tuple[object, ...]:
+        """What makes it the same finding in one commit, whichever base that is compared with."""
+        if self.violated:
+            return self.kind, self.decision, self.path, self.line, self.violated.rule, *self._key()
+        return self.identity()
+
     def group(self) -> tuple[object, ...]:
         """What the findings of several decisions share when they have one cause, such as one edited file."""
         line = None if self.kind in DRIFT else self.line
         return self.severity, self.kind, self.path, line, self._key()
 
-    def order(self) -> tuple[str, str, str, str, int, tuple[str, ...]]:
-        return self.severity, self.path, self.kind, self.decision or "", self.line or 0, self._key()
+    def rank(self) -> tuple[Severity, int]:
+        """Errors come first, and of them what is broken, and then what cannot be checked."""
+        return self.severity, _RANKS.get(self.kind, len(_RANKS)) if self.severity is Severity.ERROR else 0
+
+    def order(self) -> tuple[tuple[Severity, int], str, str, str, int, tuple[str, ...]]:
+        return self.rank(), self.path, self.kind, self.decision or "", self.line or 0, self._key()
 
     def _key(self) -> tuple[str, ...]:
         return () if self.details is None else self.details.key()
@@ -113,3 +144,12 @@ def invalid(
     message = f"{path}:{line}: {cause}"
     finding = Finding.of(Kind.INVALID_RECORD, decision, path, message, Fault(cause, missing), line)
     return finding if fatal else finding.as_notice()
+
+
+def in_all(lists: Sequence[list[Finding]]) -> list[Finding]:
+    """Of the findings of one commit against several bases, those that each list has."""
+    first, *others = lists
+    for other in others:
+        places = {finding.place() for finding in other}
+        first = [finding for finding in first if finding.place() in places]
+    return first

@@ -61,6 +61,8 @@ _RENEW_DECISION = ("haft renew {decision} " + _WHY, "haft waive {decision} --unt
 _RENEW_EVIDENCE = ("haft renew {evidence} --verdict VERDICT", "haft waive {evidence} --until DATE " + _WHY)
 _WAIVE_BROKEN = "haft waive {decision} --broken --until DATE " + _WHY
 FETCH = "git fetch --unshallow"
+FETCH_RULED = "haft check --ref HEAD"
+"""In a partial clone, it fetches the files that rules cover."""
 
 
 class Kind(StrEnum):

@@ -10,6 +10,13 @@ NO_BLOB = "0" * 40
 """How git spells the blob of a file that is not there."""
 
 
+class TreeEntry(Struct, frozen=True, gc=False):
+    """What a commit has at a path. The blob is "" where it has no file."""
+
+    mode: str
+    blob: str
+
+
 class MissingObject(Exception):
     """This clone lacks an object: it is shallow or partial, or the object was never committed."""
 

@@ -8,7 +8,7 @@ from msgspec import Struct
 from haft.git.paths import parent
 from haft.git.program import pathspecs
 from haft.git.repository import Repository
-lazy from haft.git.content import NO_BLOB
+lazy from haft.git.content import NO_BLOB, TreeEntry
 
 _MOST_PATHSPECS = 200
 _AS_ONE_EDIT = "--diff-merges=first-parent"
@@ -50,6 +50,11 @@ class Step(Struct, frozen=True, gc=False):
     """The old blob and the new one of each file."""
 
 
+class Parentage(Struct, frozen=True, gc=False):
+    commit: Commit
+    parents: list[str]
+
+
 class Recent(Struct, frozen=True):
     edits: dict[str, list[Edit]]
     before: str
@@ -67,6 +72,30 @@ def main_line(repo: Repository, head: str) -> list[Step]:
             time, author, message = int(next(words) or 0), next(words), next(words)
             steps.append(Step(Commit(line, author, message.partition("\n")[0]), time, message, {}))
     return steps
+
+
+def first_parents(repo: Repository, head: str) -> Generator[tuple[Parentage, dict[str, TreeEntry]]]:
+    """As `main_line`, but while git runs. Each commit comes with what its first parent has where the two differ."""
+    options = ("--first-parent", _AS_ONE_EDIT, "--ignore-submodules=none", "-z", "--format=%H %P%x00%aN%x00%s")
+    step, before = None, dict[str, TreeEntry]()
+    with closing(repo.git.start("log", *_RAW, *options, head, "--").stream()) as words:
+        for word in words:
+            if (line := word.lstrip("\n")).startswith(":"):
+                before[next(words)] = TreeEntry(line[1:7], _blobs(line)[0])
+            elif line:
+                if step:
+                    yield step, before
+                commit, *parents = line.split()
+                step, before = Parentage(Commit(commit, next(words), next(words)), parents), {}
+    if step:
+        yield step, before
+
+
+def last_removal(repo: Repository, head: str, place: str, is_meant: Callable[[str], bool]) -> Commit | None:
+    """The newest commit that removed one of some files at or below a path."""
+    options = ("--diff-filter=D", "-z", "--format=%H %P%x00%ct%x00%aN%x00%s")
+    with closing(repo.git.start("log", *_RAW, *options, head, *pathspecs([place])).stream()) as words:
+        return next((edit.commit for path, edit in _parse(words) if is_meant(path)), None)
 
 
 def edits(repo: Repository, revisions: str, paths: Collection[str], *options: str) -> dict[str, list[Edit]]:

@@ -9,7 +9,7 @@ from pygit2.enums import FileMode, Option, RepositoryOpenFlag, SortMode
 
 from haft import writes
 from haft.errors import HaftError
-from haft.git.content import MissingObject
+from haft.git.content import MissingObject, TreeEntry
 from haft.git.paths import join
 
 # The git program has already applied `safe.directory`, with the caller's configuration.
@@ -162,8 +162,15 @@ class Objects:
         return self._find(commit, path)[0]
 
     def is_link(self, commit: str, path: str) -> bool:
+        return self._mode(commit, path) == "120000"
+
+    def entries_in(self, commit: str, *, unlike: str) -> dict[str, TreeEntry]:
+        """What a commit has at each path where another one has something else."""
+        return {path: TreeEntry(self._mode(commit, path), blob) for path, _, blob in self.changes(unlike, commit)}
+
+    def _mode(self, commit: str, path: str) -> str:
         folder, _, name = path.rpartition("/")
-        return self._tree(self._find(commit, folder)[1]).get(os.fsencode(name), [b""])[0] == b"120000"
+        return self._tree(self._find(commit, folder)[1]).get(os.fsencode(name), [b""])[0].decode()
 
     def files(self, commit: str, path: str) -> dict[str, str]:
         """The blob (for a submodule, the commit) of each file at or below a path."""

@@ -73,3 +73,12 @@ class SortedPaths:
             return self._paths.copy()
         # "0" is the character after "/".
         return self._paths[bisect_left(self._paths, directory + "/") : bisect_left(self._paths, directory + "0")]
+
+
+def renamed_part(one: str, other: str) -> tuple[str, str]:
+    """Two paths without the whole parts that both end in."""
+    first, second = one.split("/"), other.split("/")
+    while first and second and first[-1] == second[-1]:
+        first.pop()
+        second.pop()
+    return "/".join(first), "/".join(second)

@@ -9,13 +9,15 @@ from itertools import islice
 from msgspec import Struct
 
 from haft.catalog.changes import Changes
-from haft.drift.bindings import covered_files
+from haft.checks.rules import RulesCheck
+from haft.drift.bindings import Lister, covered_files
 from haft.engine.workspace import Workspace
 from haft.git.attributes import vendored_or_generated
 from haft.git.content import MissingObject
 from haft.git.paths import parent
 from haft.git.tracked import Tracked
 from haft.records.layout import is_reserved
+from haft.records.model import Rule, Subject
 from haft.trust.case import State
 from haft.trust.modules import is_source
 from haft.trust.report import Report
@@ -53,6 +55,7 @@ class Coverage:
         self._repo = workspace.repo
         self._cases = workspace.cases
         self._catalog = workspace.catalog
+        self._with_rules = workspace.check(RulesCheck).cases
         self._touched_by: dict[str, frozenset[str]] = {}
         self._recent: tuple[str, Counter[str]] = ("", Counter())
         self._start_over()
@@ -110,6 +113,8 @@ class Coverage:
         self._count(new_sources, step=1)
         self._count(_sources_among(removed), step=-1)
         self._foreign.difference_update(removed)
+        if added or removed:
+            self._changed.update(self._with_rules)
         if self._directories:
             self._changed.update(name for path in (*added, *removed) for name in self._catalog.index.above(path))
         for name in self._changed:
@@ -136,7 +141,8 @@ class Coverage:
                 self._bound -= directory in self._sources
         if (case := self._cases.get(name)) and not case.retired:
             within = self._tracked.within
-            files = (path for binding in case.decision.bindings for path in covered_files(binding, within))
+            files = [path for binding in case.decision.bindings for path in covered_files(binding, within)]
+            files += [path for rule in case.decision.rules for path in _named_by(rule, within)]
             self._directories[name] = tuple(set(map(parent, files)))
             for directory in self._directories[name]:
                 self._bound += directory in self._sources and directory not in self._decisions
@@ -157,6 +163,17 @@ class Coverage:
             if len(parents := objects.parents(commit)) == 1:
                 return frozenset(parent(path) for path, _, _ in objects.changes(parents[0], commit))
         return frozenset()
+
+
+def _named_by(rule: Rule, within: Lister) -> set[str]:
+    """The files in the places that a rule names. One about the whole repository governs no module in particular."""
+    places = rule.scope
+    if not places and rule.kind.subject in {Subject.LAYERS, Subject.VALUE}:
+        places = rule.targets
+    inside, outside = (
+        {path for each in some for path in covered_files(each, within)} for some in (places, rule.exceptions)
+    )
+    return inside - outside
 
 
 def _sources_among(paths: Iterable[str]) -> list[str]:

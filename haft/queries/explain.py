@@ -14,6 +14,7 @@ from haft.records.model import Entry
 from haft.trust.report import Report
 lazy from haft.drift.culprits import Culprits, Question
 lazy from haft.drift.moves import Moves
+lazy from haft.queries import violations_explained
 
 MISSING = frozenset({Kind.FILE_MISSING, Kind.SYMBOL_MISSING})
 
@@ -34,6 +35,8 @@ def findings(workspace: Workspace, report: Report) -> list[Finding]:
 
 
 def with_moves(workspace: Workspace, found: Sequence[Finding]) -> list[Finding]:
+    if places := {each.violated.empty_place for each in found if each.is_violation and each.violated} - {""}:
+        found = violations_explained.with_moves(workspace, workspace.view(_Searches).moves, found, places)
     missing = {finding.path for finding in found if finding.kind in MISSING}
     if not missing:
         return list(found)
@@ -60,6 +63,8 @@ def with_moves(workspace: Workspace, found: Sequence[Finding]) -> list[Finding]:
 
 def with_commits(workspace: Workspace, found: Sequence[Finding]) -> list[Finding]:
     comparisons = workspace.comparisons
+    if any(finding.is_violation for finding in found):
+        found = violations_explained.with_commits(workspace, found)
 
     @cache
     def first_recorded(name: str) -> int:

@@ -10,6 +10,7 @@ from haft.engine.workspace import Workspace
 from haft.errors import HaftError
 from haft.findings.finding import Finding
 from haft.findings.kinds import DRIFT, Kind, Severity
+from haft.queries import explain
 lazy from haft.queries import violations_since
 
 
@@ -75,7 +76,7 @@ def demote_old(workspace: Workspace, found: Sequence[Finding], base: str, at: in
         if not finding.violated
     )
     has_violations = any(finding.violated for finding in found)
-    violations = violations_since.since(workspace, before, at) if has_violations else []
+    violations = explain.with_moves(workspace, violations_since.since(workspace, before, at)) if has_violations else []
     return sorted([*demoted, *violations], key=Finding.order)
 
 

@@ -7,8 +7,10 @@ from haft.drift.bindings import Binding, keys_among, parse, spell
 from haft.drift.subjects import found_in, path_of, split
 from haft.engine.workspace import Workspace
 from haft.errors import HaftError
+from haft.findings.finding import Finding
 from haft.git.paths import is_within
 from haft.queries import explain
+from haft.records.layout import short_id
 from haft.records.model import Decision
 lazy from haft.syntax.formats import keys, lookup
 
@@ -64,6 +66,11 @@ def select(workspace: Workspace, directory: str, targets: Iterable[str]) -> dict
     return chosen
 
 
+def violations_at(workspace: Workspace, path: str) -> list[Finding]:
+    """The errors that rules find in a file, or in a directory."""
+    return [each for each in workspace.report.findings() if each.is_violation and is_within(each.path, path)]
+
+
 def _bound_paths(workspace: Workspace, directory: str, target: str) -> dict[str, set[str]]:
     path = with_quotes(workspace, repository_path(workspace.repo.root, directory, target))
     found = {}
@@ -94,5 +101,11 @@ def _names(target: Binding, symbol: str) -> bool:
 def _decision_named(workspace: Workspace, directory: str, target: str) -> Decision:
     is_path = "/" in target or parse(target).is_key or os.path.lexists(os.path.join(directory, target))
     if target not in workspace.cases and is_path:
+        path = repository_path(workspace.repo.root, directory, target)
+        if violations := sorted(violations_at(workspace, path), key=Finding.order):
+            raise HaftError(
+                f"{target} has no drift. It breaks a rule, and `accept` never clears that",
+                f"Fix the code, or see the other ways out with `haft show {short_id(violations[0].decision or '')}`",
+            )
         raise HaftError(f"no implemented decision has a baseline for {target}", "See what governs it with `haft why`")
     return workspace.catalog.find_decision(target)

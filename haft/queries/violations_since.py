@@ -1,25 +1,59 @@
 """For a pull request or a commit: which violations of rules its base lacks."""
 
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from haft.checks.rules import RulesCheck
 from haft.engine.workspace import Workspace
-from haft.facts.question import Content
-from haft.facts.reader import LARGEST
 from haft.findings.finding import Finding
-from haft.git.content import MissingObject
+from haft.git.content import Version
+from haft.git.worktree import WorkTree
+from haft.queries.violation_pairs import earlier_places, line_texts
 from haft.records.model import Rule
 from haft.rules import findings
 from haft.rules.findings import Share
+from haft.rules.trials import Trials
 from haft.rules.violation import Violation
-from haft.rules.waivers import Allowance, Key
+from haft.rules.waivers import Allowance, Key, allowances
 from haft.trust.case import Case
 from haft.trust.lifecycle import with_waiver
+
+
+class Judged(NamedTuple):
+    """What one decision's rules have found in one version of the code. It holds when the trials go on to another."""
+
+    case: Case
+    tree: WorkTree
+    violations: dict[Rule, list[Violation]]
+    by_key: dict[Key, Violation]
+    allowed: dict[Key, list[Allowance]]
+    versions: dict[str, Version | None]
+    """Of the files at fault."""
+
+    @classmethod
+    def of(cls, case: Case, trials: Trials) -> Judged:
+        tree = trials.files.tree
+        violations = {rule: list(trials.by_terms[rule.terms].violations()) for rule in case.decision.rules}
+        by_key = {Key.of(rule.kind, each): each for rule, found in violations.items() for each in found}
+        versions = {key.path: tree.version(key.path) for key in by_key}
+        return cls(case, tree, violations, by_key, allowances(case.refreshes, by_key, tree), versions)
+
+    @classmethod
+    def in_workspace(cls, workspace: Workspace, decision: str) -> Judged | None:
+        """None unless the decision is live there and has rules."""
+        check = workspace.check(RulesCheck)
+        return cls.of(check.cases[decision], check.trials()) if decision in check.cases else None
+
+    def lines(self, violation: Violation) -> list[bytes]:
+        return line_texts(self.tree, violation, self.versions[violation.path])
+
+    def by_content(self, key: Key) -> Key | None:
+        """The key with its file's hash in place of the path."""
+        version = self.versions[key.path]
+        digest = self.tree.hash(version) if version else ""
+        return key._replace(path=digest) if digest else None
 
 
 class _Before(NamedTuple):
@@ -30,58 +64,54 @@ class _Before(NamedTuple):
 
 
 def since(workspace: Workspace, base: Workspace, at: int) -> list[Finding]:
-    """The findings of all the rules. Only a violation that the base lacks is an error.
+    """The findings of all the rules. Only a violation that the base lacks is an error."""
+    found = []
+    for name in workspace.check(RulesCheck).cases:
+        if now := Judged.in_workspace(workspace, name):
+            found += compare(now, Judged.in_workspace(base, name), at)
+    return found
+
+
+def compare(now: Judged, base: Judged | None, at: int) -> list[Finding]:
+    """One decision's findings. With no `base`, it had no rules there.
 
     A waiver that the base had excuses only what the base had too, so one that was fixed and comes back is an error.
     """
-    cases = workspace.check(RulesCheck).cases.values()
-    return [with_waiver(found, at) for case in cases for found in _Comparison(workspace, base, case, at).findings()]
+    return [with_waiver(finding, at) for finding in _Comparison(now, base, at).findings()]
 
 
 class _Comparison:
-    def __init__(self, workspace: Workspace, base: Workspace, case: Case, at: int) -> None:
-        self._workspace = workspace
+    def __init__(self, now: Judged, base: Judged | None, at: int) -> None:
+        self._now = now
         self._base = base
-        self._case = case
         self._at = at
-        self._check = workspace.check(RulesCheck)
-        self._allowed = self._check.allowances(case)
-        self._before = self._read_base()
-        self._follow_moves()
+        self._old_waivers = {refresh.id for refresh in base.case.refreshes} if base else set()
+        self._before = self._read_base(base) if base else {}
+        if base:
+            self._follow_moves(base)
 
     def findings(self) -> Iterator[Finding]:
-        for rule in self._case.decision.rules:
-            violations = self._check.trial(rule).violations()
-            yield from findings.of_rule(self._case, rule, violations, self._shares)
+        for rule, violations in self._now.violations.items():
+            yield from findings.of_rule(self._now.case, rule, violations, self._shares)
 
-    def _read_base(self) -> dict[Key, _Before]:
-        check = self._base.check(RulesCheck)
-        case = check.cases.get(self._case.decision.id)
-        if not case:
-            return {}
-        allowed = check.allowances(case)
+    def _read_base(self, base: Judged) -> dict[Key, _Before]:
         before: dict[Key, _Before] = {}
-        for rule in case.decision.rules:
-            for violation in check.trial(rule).violations():
-                key = Key.of(rule.kind, violation)
-                waived = max((each.most for each in self._live(allowed.get(key, ()))), default=0)
-                errors = max(violation.count - waived, 0) if case.implemented else 0
-                before[key] = _Before(violation, errors)
+        for key, violation in base.by_key.items():
+            waived = max((each.most for each in self._live(base.allowed.get(key, ()))), default=0)
+            errors = max(violation.count - waived, 0) if base.case.implemented else 0
+            before[key] = _Before(violation, errors)
         return before
 
-    def _follow_moves(self) -> None:
+    def _follow_moves(self, base: Judged) -> None:
         """A file that has moved unchanged takes its violations along."""
-        tree, old_tree = self._workspace.tree, self._base.tree
         gone: dict[Key, list[Key]] = {}
-        for key in self._before:
-            if key.path not in tree.files and (version := old_tree.version(key.path)):
-                gone.setdefault(key._replace(path=old_tree.hash(version)), []).append(key)
-        for rule in self._case.decision.rules if gone else ():
-            for violation in self._check.trial(rule).violations():
-                key = Key.of(rule.kind, violation)
-                version = None if key in self._before else tree.version(key.path)
-                if version and (former := gone.get(key._replace(path=tree.hash(version)))):
-                    self._before[key] = self._before[former.pop()]
+        for key in base.by_key:
+            if key not in self._now.by_key and (content := base.by_content(key)):
+                gone.setdefault(content, []).append(key)
+        for key in self._now.by_key if gone else ():
+            content = None if key in base.by_key else self._now.by_content(key)
+            if content and (former := gone.get(content)):
+                self._before[key] = self._before[former.pop()]
 
     def _shares(self, rule: Rule, violation: Violation) -> Iterator[Share]:
         key = Key.of(rule.kind, violation)
@@ -89,10 +119,10 @@ class _Comparison:
         had = before.violation.count if before else 0
         if before and had < violation.count:
             violation = self._with_new_places_last(violation, before.violation)
-        allowed = [self._capped(each, had) for each in self._live(self._allowed.get(key, ()))]
+        allowed = [self._capped(each, had) for each in self._live(self._now.allowed.get(key, ()))]
         for share in findings.shares(violation, allowed):
             old = 0
-            if before and not share.allowance and self._case.implemented:
+            if before and not share.allowance and self._now.case.implemented:
                 old = min(before.errors, max(had - share.numbers.start, 0))
             yield share._replace(numbers=share.numbers[:old], is_old=True)
             yield share._replace(numbers=share.numbers[old:])
@@ -101,26 +131,11 @@ class _Comparison:
         return [each for each in allowed if self._at <= each.until]
 
     def _capped(self, allowance: Allowance, had: int) -> Allowance:
-        is_new = allowance.waiver not in self._base.catalog.records
-        return allowance if is_new else allowance._replace(most=min(allowance.most, had))
+        is_old = allowance.waiver in self._old_waivers
+        return allowance._replace(most=min(allowance.most, had)) if is_old else allowance
 
     def _with_new_places_last(self, now: Violation, before: Violation) -> Violation:
-        """The count says how many are new, and the text of their lines says which."""
-        old_lines, new_lines = _lines(self._base, before.path), _lines(self._workspace, now.path)
-        old_texts = Counter(old_lines.get(line) for line, _ in before.places)
-        kept, added = [], []
-        for place in now.places:
-            text = new_lines.get(place[0])
-            if old_texts[text] > 0:
-                old_texts[text] -= 1
-                kept.append(place)
-            else:
-                added.append(place)
-        return replace(now, places=(*kept, *added))
-
-
-def _lines(workspace: Workspace, path: str) -> Mapping[int, bytes]:
-    with suppress(OSError, MissingObject):
-        text = Content(workspace.tree.read(path, LARGEST)).text
-        return {number: line.strip() for number, line in enumerate(text.split(b"\n"), 1)}
-    return {}
+        assert self._base
+        earlier = earlier_places(self._now.lines(now), self._base.lines(before))
+        order = sorted(range(len(earlier)), key=lambda index: earlier[index] is None)
+        return replace(now, places=tuple(now.places[index] for index in order))

@@ -1,12 +1,21 @@
 """Which decisions govern a path."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from haft.drift.bindings import Binding, parse
 from haft.engine.workspace import Workspace
 from haft.git.paths import is_within
+from haft.queries.rules import Outcome, applying
 from haft.records.model import Decision
 from haft.trust.case import Case
+from haft.trust.report import Report
+
+
+class Governing(NamedTuple):
+    decision: Decision
+    bindings: list[str]
+    rules: list[Outcome]
 
 
 def governing(workspace: Workspace, path: str, more: Iterable[Case] = ()) -> list[tuple[Decision, list[str]]]:
@@ -32,6 +41,15 @@ def governing(workspace: Workspace, path: str, more: Iterable[Case] = ()) -> lis
         if bindings:
             found.setdefault(case.decision.id, (case.decision, bindings))
     return list(found.values())
+
+
+def with_rules(workspace: Workspace, report: Report, path: str, more: Iterable[Case] = ()) -> list[Governing]:
+    """As `governing`, and also the decisions that have a rule for the path. Those with rules come first."""
+    found = {each.id: Governing(each, bindings, []) for each, bindings in governing(workspace, path, more)}
+    asked = parse(path).among(workspace.tree.within)
+    for outcome in applying(workspace, report, asked.root if asked.symbol else path):
+        found.setdefault(outcome.decision.id, Governing(outcome.decision, [], [])).rules.append(outcome)
+    return sorted(found.values(), key=lambda each: not each.rules)
 
 
 def _reaches(binding: Binding, place: str, files_inside: Iterable[str]) -> bool:

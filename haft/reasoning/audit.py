@@ -166,7 +166,7 @@ def of_decision(workspace: Workspace, report: Report, decision: Decision, answer
         alternatives=len(_REJECTED.findall(record_text.body(workspace, decision))),
         contrary=sum(item.verdict is not Verdict.ACCEPTED for item in assessment.case.evidence if not item.withdrawn),
     )
-    flags = [each.message for each in assessment.findings if each.severity is Severity.ERROR]
+    flags = [each.sentence for each in assessment.findings if each.severity is Severity.ERROR]
     tree = list(_scored(report, decision.id, 1, {decision.id}))
     return _with_flags(Audit(Model.DECISION, decision.id, decision.title, rows, weakest, tree, signals, flags, reviews))
 

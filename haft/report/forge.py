@@ -5,8 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from haft.findings.finding import Finding
 from haft.findings.kinds import Severity
+from haft.records.layout import short_id
 from haft.records.model import Decision
-from haft.report.summary import describe, what, whose
+from haft.report.summary import describe, what_with_hint, whose
 from haft.wording import and_more, inert
 
 _MOST_ROWS = 100
@@ -27,6 +28,9 @@ def markdown(headline: str, found: Sequence[Finding], decisions: Mapping[str, De
     yield f"### haft: {headline}"
     if errors := _causes(found, Severity.ERROR):
         yield from _table(errors, decisions)
+    if broken := next((finding for finding in errors if finding.is_broken), None):
+        waive = _code(f'haft waive {inert(short_id(broken.decision or ""))} --broken --until DATE --reason "..."')
+        yield from ("", f"Fix what is broken, or retire its decision. To fix it later: {waive}.")
     if any(finding.is_drift for finding in errors):
         yield from ("", 'See why with `haft diff`. If the decisions still hold: `haft accept PATH --reason "..."`.')
     if notices := _causes(found, Severity.NOTICE):
@@ -40,7 +44,8 @@ def _causes(found: Sequence[Finding], severity: Severity) -> list[Finding]:
 def _table(found: Sequence[Finding], decisions: Mapping[str, Decision]) -> Iterator[str]:
     yield from ("", "| Finding | What | Decision |", "|---|---|---|")
     for finding in found[:_MOST_ROWS]:
-        yield f"| {finding.kind.replace('_', ' ')} | {_code(what(finding))} | {_code(whose(finding, decisions))} |"
+        cells = finding.kind.replace("_", " "), _code(what_with_hint(finding)), _code(whose(finding, decisions))
+        yield f"| {' | '.join(cells)} |"
     if len(found) > _MOST_ROWS:
         yield from ("", f"{and_more(len(found) - _MOST_ROWS).capitalize()}: `haft check --all`.")
 

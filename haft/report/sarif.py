@@ -36,5 +36,5 @@ def _result(finding: Finding, kinds: list[Kind], decisions: Mapping[str, Decisio
         "level": "error" if finding.severity is Severity.ERROR else "note",
         "message": {"text": text},
         "locations": [{"physicalLocation": place}],
-        "properties": {"decision": finding.decision},
+        "properties": {"decision": finding.decision} | ({"rule": finding.violated.rule} if finding.violated else {}),
     }

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from haft.findings.data import KeyChange
 from haft.findings.finding import Finding
-from haft.findings.kinds import Severity
+from haft.findings.kinds import Kind, Severity
 from haft.records.layout import short_id
 from haft.records.model import Decision
 from haft.trust.report import Report, Watch
@@ -18,6 +18,11 @@ def label(finding: Finding) -> str:
     return "cosmetic" if finding.drift.is_cosmetic else finding.kind.row.label
 
 
+def places(found: Sequence[Finding]) -> int:
+    """How many violations some findings stand for."""
+    return sum(1 + finding.violated.left_out for finding in found if finding.violated)
+
+
 def what(finding: Finding) -> str:
     if changes := finding.drift.keys:
         named = [key_change(change, finding.symbol) for change in changes[:_MOST_KEYS]]
@@ -26,7 +31,7 @@ def what(finding: Finding) -> str:
     if finding.drift.via:
         return inert(f"{finding.message} (via {listed(finding.drift.via, _MOST_SYMBOLS)})")
     if not finding.drift.symbols:
-        return inert(finding.message)
+        return inert(finding.sentence)
     more = ", ..." if len(finding.drift.symbols) > _MOST_SYMBOLS else ""
     return inert(f"{finding.message} ({', '.join(finding.drift.symbols[:_MOST_SYMBOLS])}{more})")
 
@@ -42,7 +47,16 @@ def whose(finding: Finding, decisions: Mapping[str, Decision]) -> str:
 
 
 def describe(finding: Finding, decisions: Mapping[str, Decision]) -> str:
-    return ": ".join(filter(None, (whose(finding, decisions), what(finding))))
+    return ": ".join(filter(None, (whose(finding, decisions), what_with_hint(finding))))
+
+
+def hint(finding: Finding) -> str:
+    """What to do in place of breaking a rule."""
+    return inert(finding.violated.hint) if finding.violated and finding.kind is Kind.BROKEN else ""
+
+
+def what_with_hint(finding: Finding) -> str:
+    return ". ".join(filter(None, (what(finding), hint(finding))))
 
 
 def headline(found: Sequence[Finding], watch: Watch, *, with_hint: bool = True) -> str:
@@ -50,6 +64,8 @@ def headline(found: Sequence[Finding], watch: Watch, *, with_hint: bool = True) 
     errors, lesser = error_counts(found), _lesser_counts(found)
     if errors:
         line = f"{', '.join([*errors, *lesser])}; {watched(watch)}"
+    elif any(finding.old and finding.violated for finding in found):
+        line = f"Nothing is newly broken: {', '.join(['no new drift', *lesser])}; {watched(watch)}"
     elif watch.watched:
         drift = "new drift" if any(finding.old and not finding.caused_by for finding in found) else "drift"
         line = f"All is well: {', '.join([f'no {drift}', *lesser])}; {watched(watch)}"
@@ -75,6 +91,8 @@ def _hint(watch: Watch) -> str:
         return ""
     if not watch.live:
         return ". Run `haft decide` and `haft bind`"
+    if watch.waits_only_for_code:
+        return ". Run `haft baseline` once one is built"
     if watch.unbuilt:
         return ". Run `haft baseline` once one is built, or `haft adopt` or `haft bind`"
     return ". Run `haft adopt` or `haft bind`"
@@ -83,21 +101,38 @@ def _hint(watch: Watch) -> str:
 def error_counts(found: Sequence[Finding]) -> list[str]:
     errors = [finding for finding in found if finding.severity is Severity.ERROR and not finding.caused_by]
     drift = [finding for finding in errors if finding.is_drift]
-    parts = []
+    violations = [finding for finding in errors if finding.violated]
+    parts = violation_counts(violations)
     if drift:
         files, decisions = len({f.path for f in drift}), len({f.decision for f in drift})
         parts.append(f"{count(files, 'file')} drifted under {count(decisions, 'decision')}")
-    if others := len(errors) - len(drift):
-        parts.append(count(others, "other error" if drift else "error"))
+    if others := len(errors) - len(drift) - len(violations):
+        parts.append(count(others, "other error" if parts else "error"))
+    return parts
+
+
+def violation_counts(found: Sequence[Finding]) -> list[str]:
+    broken = [finding for finding in found if finding.is_broken]
+    unchecked = [finding for finding in found if finding.is_violation and not finding.is_broken]
+    parts = []
+    if broken:
+        # Of the violations that have no finding, some may be waived.
+        where = f" in {len(broken)} places" if 1 < len(broken) == places(broken) else ""
+        parts.append(f"{count(len({finding.decision for finding in broken}), 'decision')} broken{where}")
+    if rules := {(finding.decision, finding.violated.rule) for finding in unchecked if finding.violated}:
+        parts.append(f"{count(len(rules), 'rule')} unchecked")
     return parts
 
 
 def _lesser_counts(found: Sequence[Finding]) -> list[str]:
     notices = [finding for finding in found if finding.severity is Severity.NOTICE and not finding.caused_by]
     old = sum(finding.old for finding in notices)
+    waived = [finding for finding in notices if finding.is_waived]
     parts = []
-    if len(notices) > old:
-        parts.append(count(len(notices) - old, "notice"))
+    if waived:
+        parts.append(count(places(waived), "waived violation"))
+    if others := len(notices) - old - len(waived):
+        parts.append(count(others, "notice"))
     if old:
         parts.append(f"{old} from before the merge base")
     return parts

@@ -49,13 +49,18 @@ def compose(label: str, status: Status, result: Result, heard: Heard) -> tuple[M
         return message, replace(heard, is_failing=True)
     if not result.build:
         return None, heard
-    worth = {_key(each): each for each in result.findings if each.severity is Severity.ERROR or each.kind in TIMED}
-    told = heard.findings or {}
+    worth = _worth_telling(result.findings)
+    told = _as_counted(heard.findings or {}, worth)
     new = [each for key, each in worth.items() if key not in told and not each.caused_by]
     # An item that has gone from expiring to expired is not resolved.
     places = {key.partition(" ")[0] for key in worth}
     unknown = {key: line for key, line in told.items() if key.split(" ", 3)[3] in result.unreadable}
-    resolved = [line for key, line in told.items() if key.partition(" ")[0] not in places and key not in unknown]
+    waived = {each.decision for each in result.findings if each.is_waived}
+    resolved = [
+        f"{line}. Fixed or waived" if _ruled_decision(key) in waived else line
+        for key, line in told.items()
+        if key.partition(" ")[0] not in places and key not in unknown
+    ]
     lines = list(_events(result, heard))
     if heard.findings is None:
         title = f"haft: now {'watching' if result.watch.watched else 'scanning'} {label}"
@@ -72,12 +77,44 @@ def compose(label: str, status: Status, result: Result, heard: Heard) -> tuple[M
             lines.append(summary.watched_with_hint(result.watch))
         title = f"haft: {', '.join(parts) or 'news'} in {label}"
     now_told = {
-        key: told.get(key) or _line([each], result) for key, each in worth.items() if key in told or not each.caused_by
+        key: told.get(key) or _line([each], result, is_kept=True)
+        for key, each in worth.items()
+        if key in told or not each.caused_by
     }
     is_bad = any(each.severity is Severity.ERROR for each in new)
     message = Message(title, "\n".join(lines), is_bad) if lines else None
     has_decisions = bool(result.live or result.unreadable)
     return message, Heard(now_told | unknown, False, result.rewritten, has_decisions, bool(result.watch.watched))
+
+
+def _worth_telling(found: Sequence[Finding]) -> dict[str, Finding]:
+    """By their keys. A decision with too many violations to list has one, since those that are listed come and go."""
+    counted = {each.decision: each for each in found if each.is_violation and summary.places([each]) > 1}
+    worth = {_counted_key(name or ""): each for name, each in counted.items()}
+    for each in found:
+        if (each.severity is Severity.ERROR or each.kind in TIMED) and not (each.violated and each.decision in counted):
+            worth[_key(each)] = each
+    return worth
+
+
+def _as_counted(told: dict[str, str], worth: Mapping[str, Finding]) -> dict[str, str]:
+    """What was told, in today's keys: violations that are now only counted are not resolved, nor new when listed."""
+    kept = {key: line for key, line in told.items() if key in worth or _counted_key(_ruled_decision(key)) not in worth}
+    for key, finding in worth.items():
+        if finding.violated and (count_key := _counted_key(finding.decision or "")) in told and count_key != key:
+            kept[key] = ""
+            kept.pop(count_key, None)
+    return kept
+
+
+def _counted_key(decision: str) -> str:
+    return f"{blake3(ascii(decision).encode()).hexdigest(8)} {Kind.BROKEN}  {decision}"
+
+
+def _ruled_decision(key: str) -> str:
+    """The decision in the key of a violation, and otherwise ""."""
+    _, kind, _, decision = key.split(" ", 3)
+    return decision if kind in {Kind.BROKEN, Kind.RULE_UNCHECKED} else ""
 
 
 def _events(result: Result, heard: Heard) -> Iterator[str]:
@@ -107,10 +144,13 @@ def _new_lines(found: Sequence[Finding], result: Result) -> list[str]:
     return [_line(group, result) + "".join(_people(group, result)) for group in by_cause.values()]
 
 
-def _line(group: Sequence[Finding], result: Result) -> str:
+def _line(group: Sequence[Finding], result: Result, *, is_kept: bool = False) -> str:
+    """One that is kept, for when it is resolved, has no line number. That would be out of date by then."""
     first = group[0]
     label = first.kind.row.label
-    cause = plain(summary.what(first), is_path=first.kind not in TIMED and not first.evidence and not first.claim)
+    has_place = first.violated and first.violated.has_file
+    what = f"{first.path} {first.message}" if is_kept and has_place else summary.what(first)
+    cause = plain(what, is_path=first.kind not in TIMED and not first.evidence and not first.claim)
     if not (governing := result.decisions.get(first.decision or "")):
         return f"{label} {cause}"
     decision = f"{plain(governing.title)} ({plain(short_id(first.decision or ''))})"
@@ -121,8 +161,10 @@ def _people(group: Sequence[Finding], result: Result) -> Iterator[str]:
     known: Mapping[str, str] = {name: each.owner for name, each in result.decisions.items()}
     if owners := list(dict.fromkeys(filter(None, (known.get(each.decision or "") for each in group)))):
         yield f". Owner: {plain(', '.join(owners))}"
-    if commits := list(dict.fromkeys(commit for each in group for commit in each.drift.commits or ())):
+    if commits := list(dict.fromkeys(commit for each in group for commit in each.commits or ())):
         yield f". Changed by {plain(', '.join(dict.fromkeys(each.author for each in commits)))} in {commits[0].id[:7]}"
+    if hint := summary.hint(group[0]):
+        yield f". {plain(hint)}"
 
 
 def _listed(lines: Sequence[str], most: int) -> list[str]:

@@ -11,6 +11,10 @@ _GAUGES: dict[str, tuple[str, Callable[[Status], dict[str, float | None]]]] = {
         "Findings of the last scan that succeeded.",
         lambda status: {',severity="error"': status.errors, ',severity="notice"': status.notices},
     ),
+    "haft_decisions_broken": (
+        "Decisions with a broken rule that is not waived, as of the last scan that succeeded.",
+        lambda status: {"": status.broken},
+    ),
     "haft_decisions_watched": (
         "Live decisions that are watched, as of the last scan that succeeded.",
         lambda status: {"": status.watched},

@@ -64,6 +64,7 @@ class Scanner:
                     notices=result.summary["notices"],
                     watched=result.summary["watched"],
                     unwatched=result.summary["unwatched"],
+                    broken=len({each.decision for each in result.findings if each.is_broken}),
                 )
             status = replace(status, last_scan=start, duration=round(time.time() - start, 3))
             self._log(before, status)

@@ -38,6 +38,8 @@ class Status(Struct, frozen=True):
     watched: int | None = None
     unwatched: int | None = None
     """With `watched`, from the same scan as `errors`. haft 0.1.0 counted neither."""
+    broken: int | None = None
+    """The decisions that break a rule, from the same scan."""
 
 
 class Governing(Struct, frozen=True):

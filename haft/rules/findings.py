@@ -52,8 +52,12 @@ def of_rule(
     total = sum(len(share.numbers) for share in divided)
     room = total if total <= _ALL_LISTED else _FIRST_FEW
     found: dict[tuple[object, ...], Finding] = {}
-    listed = 0
+    listed = carrier = 0
+    urgency = None
     for share in nsmallest(room, divided, key=Share.urgency):
+        # What is left out is no more urgent than the last that is listed, so the count goes with the first of those.
+        if listed < room and share.urgency() != urgency:
+            urgency, carrier = share.urgency(), len(found)
         for number in share.numbers[: room - listed]:
             finding = _finding(case, rule, share, number)
             # Several on one line are one finding, which is the most urgent of them.
@@ -61,7 +65,8 @@ def of_rule(
             listed += 1
     findings = list(found.values())
     if listed < total:
-        findings[0] = _with_count(findings[0], total, total - listed)
+        carrier = min(carrier, len(findings) - 1)
+        findings[carrier] = _with_count(findings[carrier], total, total - listed)
     return findings
 
 

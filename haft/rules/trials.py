@@ -64,6 +64,15 @@ class Trials:
             if touched := selection.update(changed) | (selection.sorts.keys() & outdated):
                 self._to_judge.setdefault(selection, set()).update(touched)
 
+    def take_fetched(self) -> set[str]:
+        """The files to try again, once a partial clone has fetched some. No event tells of that."""
+        tree = self.files.tree
+        sample = next(iter(self.not_fetched), None)
+        if sample is None or ((blob := tree.files.get(sample)) and not tree.repo.objects.has(blob)):
+            return set()
+        lacking, self.not_fetched = self.not_fetched, set()
+        return lacking
+
     def run(self) -> None:
         """Judge whatever is new or outdated."""
         self._replace_outdated()

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from haft.engine.workspace import Workspace
-from haft.findings.finding import Finding
+from haft.findings.finding import Finding, in_all
 from haft.findings.kinds import Severity
 from haft.git.content import NO_BLOB
 from haft.git.remotes import Remote, remote_name
@@ -35,7 +35,7 @@ def new_errors(repo: Repository, remote: str, pushed: str, now: int) -> Iterator
         # Neither what the team has, nor what this branch has pushed before, is new.
         others = [each for each in (known.tips.get(known.team), old) if each and repo.objects.has(each)]
         found = explain.findings(workspace, workspace.report)
-        for base in {repo.objects.merge_base(commit, other) for other in others}:
-            found = since.demote_old(workspace, found, base, now)
-        if errors := [finding for finding in found if finding.severity is Severity.ERROR]:
+        bases = sorted({repo.objects.merge_base(commit, other) for other in others}) or [""]
+        demoted = (since.demote_old(workspace, found, base, now) for base in bases)
+        if errors := in_all([[each for each in found if each.severity is Severity.ERROR] for found in demoted]):
             yield workspace, errors

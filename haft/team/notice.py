@@ -1,4 +1,4 @@
-"""What to tell someone whose HEAD has just moved: new drift, teammates' decisions and what is due, each once."""
+"""What to tell someone whose HEAD has just moved: violations, drift, new decisions and what is due, each once."""
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -7,6 +7,7 @@ import msgspec
 from blake3 import blake3
 
 from haft import writes
+from haft.checks.rules import RulesCheck
 from haft.drift.compare import Comparison, as_finding
 from haft.drift.judge import Drift
 from haft.drift.subjects import path_of, split
@@ -22,6 +23,8 @@ from haft.records.layout import is_reserved
 from haft.records.model import Decision
 from haft.team.news import News, news_between
 from haft.told import Topics
+lazy from haft.queries.violations_brought import brought
+lazy from haft.team import broken_notice
 
 _RECORDS, _TIMED, _NEWS, _ARRIVED = "uncommitted", "timed", "news", "arrived"
 """Every other topic is a decision and a binding. It has the subjects told of, each with its baseline."""
@@ -41,6 +44,10 @@ class Notice(msgspec.Struct, frozen=True):
     news: News = News()
     memo: writes.Write | None = None
     """To be written once the notice has been shown."""
+    broken: list[Finding] = []
+    """The new violations of rules."""
+    waived_moves: list[Finding] = []
+    """The waived violations whose file the commit has moved."""
 
 
 def after(workspace: Workspace, hook: str, arguments: Sequence[str], env: Mapping[str, str]) -> Notice:
@@ -77,10 +84,12 @@ def _after_commit(workspace: Workspace) -> Notice:
     news = News()
     if is_merge or any(is_reserved(path) or path in workspace.adrs.paths for path in changed):
         news = news_between(workspace, parents[0], head)
-    if not touched and not timed and not news:
+    violations = brought(workspace, parents, head) if workspace.check(RulesCheck).cases else None
+    if not touched and not timed and not news and not violations:
         return Notice()
 
     told = _told(repo)
+    broken, moved = broken_notice.take_committed(told, violations, parents) if violations else ([], [])
     caused = list(_caused(workspace, parents[0], head, touched, told))
     caused = _with_moves(workspace, caused)
     uncommitted = workspace.view(Uncommitted).paths() if touched else []
@@ -94,7 +103,7 @@ def _after_commit(workspace: Workspace) -> Notice:
     if not is_merge:
         news = News()
     due = told.take_new(_TIMED, timed, _key)
-    return Notice(caused, due, uncommitted, news, told.memo())
+    return Notice(caused, due, uncommitted, news, told.memo(), explain.with_moves(workspace, broken), moved)
 
 
 def after_move(workspace: Workspace, old: str, *, own_address: str = "", is_same_line: bool = True) -> Notice:
@@ -126,7 +135,10 @@ def after_move(workspace: Workspace, old: str, *, own_address: str = "", is_same
         retired = [each for each in news.retired if each.owner != own_address]
         news = News(added, retired)
     due = told.take_new(_TIMED, _timed(workspace), _key)
-    return Notice(_with_moves(workspace, caused), due, [], news, told.memo())
+    broken = []
+    if workspace.check(RulesCheck).cases:
+        broken = broken_notice.take_arrived(told, brought(workspace, [old], head), is_same_line=is_same_line)
+    return Notice(_with_moves(workspace, caused), due, [], news, told.memo(), explain.with_moves(workspace, broken))
 
 
 def _told(repo: Repository) -> Topics:
@@ -141,13 +153,22 @@ def _take_new_news(told: Topics, news: News) -> News:
 
 
 def _timed(workspace: Workspace) -> list[Finding]:
-    timed = (finding for finding in workspace.report.findings() if finding.kind in TIMED and not finding.caused_by)
+    found = workspace.report.findings()
+    timed = [finding for finding in found if finding.kind in TIMED and not finding.caused_by]
+    # One violation stands for all those whose waiver has ended on one day.
+    lapsed = sorted((each for each in found if each.is_violation and _waiver_end(each)), key=Finding.order)
+    timed += {_key(finding): finding for finding in reversed(lapsed)}.values()
     return sorted(timed, key=Finding.order)
+
+
+def _waiver_end(finding: Finding) -> int | None:
+    return finding.violated.waived_until if finding.violated else None
 
 
 def _key(finding: Finding) -> str:
     """The key has the date, so an item that falls due again after a waiver is told again."""
-    return f"{finding.kind} {finding.decision} {finding.evidence or finding.claim} {finding.due_date}"
+    date = _waiver_end(finding) or finding.due_date
+    return f"{finding.kind} {finding.decision} {finding.evidence or finding.claim} {date}"
 
 
 def _touched(workspace: Workspace, paths: set[str]) -> dict[tuple[str, str], list[str]]:

@@ -21,7 +21,12 @@ class Watch(NamedTuple):
     """None in a result that haft 0.1.0 stored."""
     live: int
     unbuilt: int = 0
-    """How many have bindings, and wait only to be implemented."""
+    """How many have bindings or rules, and wait only to be implemented."""
+
+    @property
+    def waits_only_for_code(self) -> bool:
+        """Whether no decision that is unwatched needs a binding."""
+        return 0 < self.unbuilt == self.live - (self.watched or 0)
 
 
 class Report:
@@ -151,7 +156,7 @@ class Report:
             self.by_trust[assessment.trust].add(name)
         if case.watched:
             self.watched.add(name)
-        elif case.decision.bindings and not case.implemented and not case.retired:
+        elif (case.decision.bindings or case.decision.rules) and not case.implemented and not case.retired:
             self._unbuilt.add(name)
         if assessment.findings:
             self._with_findings.add(name)

@@ -22,7 +22,7 @@ class Unwatched(Struct, frozen=True):
 
 def unwatched(decision: Decision, *, is_implemented: bool) -> Unwatched:
     """The first thing that a decision lacks, given that it is not watched."""
-    if not decision.bindings:
+    if not decision.bindings and not decision.rules:
         return Unwatched(decision, Lack.NO_BINDINGS)
     return Unwatched(decision, Lack.NO_MATCH if is_implemented else Lack.NOT_IMPLEMENTED)
 

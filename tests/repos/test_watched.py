@@ -8,7 +8,11 @@ from tests.format1.frozen import files
 def test_every_view_and_the_digest_say_when_nothing_is_watched(sandbox, shop, webhook):
     def metrics():
         lines = next(sandbox.home.rglob("metrics.prom")).read_text().splitlines()
-        return [line.rpartition(" ")[2] for line in lines if line.startswith("haft_decisions_")]
+        return [
+            line.rpartition(" ")[2]
+            for line in lines
+            if line.startswith(("haft_decisions_watched", "haft_decisions_unwatched"))
+        ]
 
     top = sandbox.top
     top.haft("repos", "add", shop.url, "--notify", webhook.url)

@@ -14,14 +14,20 @@ from haft.cli.terminal import Terminal
 from haft.drift.subjects import path_of, spelled
 from haft.engine.workspace import Workspace
 from haft.errors import HaftError
+from haft.findings.finding import Finding
+from haft.findings.flat import FlatFinding, flatten
 from haft.queries.targets import select
 from haft.wording import count, cut_line
 
 _MOVES_NAMED = 3
+_BROKEN_ROWS = 8
 
 
 class AcceptedJson(Struct, frozen=True):
-    """The baseline file that was written. With no id, there was no drift to accept."""
+    """The baseline file that was written. With no id, there was no drift to accept.
+
+    `findings` are the violations of the decisions' rules, which stay.
+    """
 
     id: str | None
     path: str | None
@@ -30,6 +36,7 @@ class AcceptedJson(Struct, frozen=True):
     moved: dict[str, str]
     written: list[str]
     unwatched: list[UnwatchedJson]
+    findings: list[FlatFinding]
 
 
 @command("accept", 'haft accept src/cache.py --reason "Only the TTL changed"')
@@ -43,7 +50,7 @@ def accept(
     """Accept the present code as true to its decisions.
 
     It need not be committed. A path is accepted for every implemented decision that binds it.
-    Bindings follow code that has moved.
+    Bindings follow code that has moved. A broken rule stays broken.
     """
     if bool(targets) == everything:
         raise click.UsageError("give either some ids and paths or --all", click.get_current_context())
@@ -57,9 +64,16 @@ def accept(
     files = sorted({path_of(key) for keys in accepted.values() for key in keys})
     name, path = recording.id_and_path(baselining.files)
     named = [] if everything else list(chosen)
-    result = AcceptedJson(name, path, list(accepted), files, baselining.moved, plan.paths, unwatched_json(plan, named))
+    broken = [each for each in workspace.report.findings() if each.is_violation and each.decision in chosen]
+    broken.sort(key=Finding.order)
+    unwatched = unwatched_json(plan, named)
+    result = AcceptedJson(name, path, list(accepted), files, baselining.moved, plan.paths, unwatched, flatten(broken))
     lines = _lines(terminal, workspace, accepted, baselining.moved)
     steps = advice.watch_steps(workspace.report.watch) if everything and not accepted else []
+    if broken:
+        lines.append("Accepting never clears a rule's violation. Fix the code, waive it, or retire the decision.")
+        lines += findings_text.listing(terminal, broken, workspace.catalog.decisions, _BROKEN_ROWS)
+        steps = advice.violation_steps(broken)
     return recording.finish(session, plan, result, lines, *steps, about=named)
 
 

@@ -8,12 +8,15 @@ import msgspec
 from blake3 import blake3
 from msgspec import Struct
 
+from haft.checks.rules import RulesCheck
 from haft.cli import agent_text, encoding
 from haft.cli.command import command
 from haft.cli.session import Answer, Session
 from haft.drift.subjects import found_in
 from haft.engine.workspace import Workspace
 from haft.errors import HaftError
+from haft.findings.finding import Finding
+from haft.queries.rules import applying
 from haft.queries.targets import repository_path
 from haft.wire import Reply
 lazy from haft.agents.calling import Caller
@@ -21,6 +24,7 @@ lazy from haft.agents.server import serve
 lazy from haft.told import AGENT, Topics
 
 _MOST_TOLD = 500
+_VIOLATIONS = "violations"
 
 
 class _Input(Struct):
@@ -60,7 +64,7 @@ def mcp(session: Session) -> Reply:
 @command("agent-hook", "haft agent-hook < event.json", hidden=True, warns=False)
 @click.argument("given", default="")
 def agent_hook(session: Session, given: str) -> Answer[AgentHookJson] | Reply:
-    """Before an edit, name the decisions on the file; after it, those that it drifted. It never stops an edit."""
+    """Before an edit, name the decisions on the file; after it, those that it broke or drifted. It stops no edit."""
     try:
         event = msgspec.json.decode(os.fsencode(given), type=_Event)
         file = os.path.join(session.directory, event.cwd, event.tool_input.file_path or event.tool_input.notebook_path)
@@ -78,18 +82,43 @@ def agent_hook(session: Session, given: str) -> Answer[AgentHookJson] | Reply:
     is_before = event.hook_event_name == "PreToolUse"
     describe = agent_text.governing if is_before else agent_text.drifted
     lines = list(describe(session.terminal, workspace, path))
+    violations = [] if is_before else _violations(workspace, path)
     memos = []
-    if lines and not is_before and event.session_id:
-        # An agent edits a file many times over, and needs to hear of its drift only once.
+    if not is_before and event.session_id and (lines or workspace.check(RulesCheck).cases):
+        # An agent edits a file many times over, and needs to hear of its drift and its violations only once.
         told = Topics(os.path.join(workspace.repo.cache_dir, "told-agent"))
-        news = ascii((event.session_id, lines, _baselines(workspace, path)))
-        key = blake3(news.encode()).hexdigest(12)
-        if not told.take_new(AGENT, [key], most=_MOST_TOLD):
+        key = _digest(event.session_id, lines, _baselines(workspace, path))
+        if lines and not told.take_new(AGENT, [key], most=_MOST_TOLD):
             lines = []
+        violations = _take_new(told, _digest(event.session_id, path), violations)
         if memo := told.memo():
             memos.append(memo)
+    lines = [*agent_text.violated(workspace, violations), *lines]
     result = AgentHookJson(HookOutputJson(event.hook_event_name, "\n".join(lines)))
     return Answer(lambda: result, lambda: [encoding.as_ascii(result)] if lines else [], memos=memos)
+
+
+def _digest(*parts: object) -> str:
+    return blake3(ascii(parts).encode()).hexdigest(12)
+
+
+def _violations(workspace: Workspace, path: str) -> list[Finding]:
+    """Those in a file, and those that no file is at fault for but whose rule is about this one."""
+    found = []
+    for outcome in applying(workspace, workspace.report, path):
+        errors = (finding for finding in outcome.findings if finding.is_violation)
+        found += [each for each in errors if each.path == path or (each.violated and not each.violated.has_file)]
+    return sorted(found, key=Finding.order)
+
+
+def _take_new(told: Topics, file: str, violations: list[Finding]) -> list[Finding]:
+    """All of a file's violations if one is new, since only their number tells that. A fixed one is forgotten."""
+    present = {f"{file} {_digest(finding.identity())}": "" for finding in violations}
+    known = told.entries.get(_VIOLATIONS, {})
+    others = [key for key in known if not key.startswith(file)][-_MOST_TOLD:]
+    if present or len(others) < len(known):
+        told.entries[_VIOLATIONS] = dict.fromkeys(others, "") | present
+    return violations if present.keys() - known.keys() else []
 
 
 def _baselines(workspace: Workspace, path: str) -> list[str]:
@@ -97,6 +126,6 @@ def _baselines(workspace: Workspace, path: str) -> list[str]:
     blobs: list[str] = []
     for name in sorted(workspace.catalog.index.above(path)):
         for finding in workspace.cases[name].findings:
-            if finding.path == path:
+            if finding.path == path and not finding.violated:
                 blobs += [entry.blob for entry in workspace.comparisons[name].entries_for(found_in(finding))]
     return blobs

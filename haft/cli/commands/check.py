@@ -6,6 +6,7 @@ import click
 from msgspec import Struct
 from msgspec.structs import asdict
 
+from haft.checks.rules import RulesCheck
 from haft.cli import advice, findings_text
 from haft.cli.command import view
 from haft.cli.results.overview import OverviewJson, SummaryJson, overview_json, summary_json
@@ -13,7 +14,7 @@ from haft.cli.session import Answer, Session
 from haft.engine.workspace import Workspace
 from haft.findings.finding import Finding
 from haft.findings.flat import FlatFinding, flatten
-from haft.findings.kinds import Severity
+from haft.findings.kinds import FETCH_RULED, Severity
 from haft.queries import explain
 from haft.report import summary
 from haft.trust.report import Report
@@ -57,7 +58,7 @@ class ScanJson(Struct, frozen=True):
 def check(
     session: Session, workspace: Workspace, report: Report, base: str | None, show_all: bool, form: str
 ) -> Answer[OverviewJson] | Reply:
-    """Report drift, expiry, low trust and broken records. Exits 1 if there is an error."""
+    """Report broken rules, drift, expiry, low trust and invalid records. Exits 1 if there is an error."""
     found = explain.findings(workspace, report)
     if base is not None:
         session.need_caller()  # The answer depends on a ref, which the daemon does not follow.
@@ -114,6 +115,8 @@ def _answer[Result](
             yield terminal.paint(headline, "bold")
             shown = found if show_all else [finding for finding in found if not finding.old]
             steps = advice.summary_steps(terminal, shown, report.watch)
+            if workspace.check(RulesCheck).lacking():
+                steps.insert(0, ("Fetch the files:", FETCH_RULED))
             rows = None if show_all else terminal.rows - _FRAME_ROWS - max(len(steps) - 3, 0)
             yield from findings_text.listing(terminal, shown, decisions, rows, with_actions=with_actions)
             if steps:

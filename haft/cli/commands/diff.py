@@ -85,6 +85,8 @@ def answer(session: Session, workspace: Workspace, targets: tuple[str, ...]) -> 
         elif not changed:
             yield watch_text.all_clear(_NO_DIFFERENCE, report.watch)
             steps += advice.watch_steps(report.watch)
+        concerned = [each for each in report.findings() if not targets or each.decision in chosen]
+        yield from watch_text.still_broken(terminal, concerned)
         yield from terminal.steps(*steps or [("Next:", "haft status")])
 
     return Answer(result, text)

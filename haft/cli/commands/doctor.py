@@ -60,7 +60,8 @@ def doctor(session: Session) -> Answer[DoctorJson]:
 
 def _watched(watch: Watch) -> Diagnosis:
     is_idle = watch.live and not watch.watched
-    return Diagnosis("decisions", summary.watched(watch), "haft adopt  # or: haft bind ID PATH" if is_idle else None)
+    fix = "haft baseline ID  # once it is built" if watch.waits_only_for_code else "haft adopt  # or: haft bind ID PATH"
+    return Diagnosis("decisions", summary.watched(watch), fix if is_idle else None)
 
 
 def _verdict(workspace: Workspace) -> str:

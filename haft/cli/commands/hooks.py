@@ -7,7 +7,7 @@ import click
 from msgspec import Struct
 from msgspec.structs import replace
 
-from haft.cli import findings_text, hooks_text, notice_text
+from haft.cli import advice, findings_text, hooks_text, notice_text
 from haft.cli.command import command, group
 from haft.cli.session import Answer, Session
 from haft.findings.flat import FlatFinding, flatten
@@ -17,18 +17,13 @@ from haft.team.hooks import Hook, HookState
 from haft.wording import inert
 lazy from haft.cli.results.hooks import HooksJson, hooks_json
 
-_CAUSES = {
-    "post-commit": "this commit changed code",
-    "post-merge": "this merge brought drift",
-    "post-rewrite": "this rebase brought drift",
-    "post-checkout": "this branch has drift",
-}
 _GATE_ROWS = 12
 
 
 class NoticeJson(Struct, frozen=True):
-    """For the hooks that run after git has acted."""
+    """For the hooks that run after git has acted. `broken` has the findings of rules."""
 
+    broken: list[FlatFinding]
     drift: list[FlatFinding]
     due: list[FlatFinding]
     uncommitted: Sequence[str]
@@ -89,6 +84,7 @@ def run(session: Session, name: str, arguments: tuple[str, ...]) -> Answer[Notic
 
     def result() -> NoticeJson:
         return NoticeJson(
+            broken=flatten([*told.broken, *told.waived_moves]),
             drift=flatten(finding for each in told.caused for finding in each.findings),
             due=flatten(told.due),
             uncommitted=told.uncommitted,
@@ -98,7 +94,7 @@ def run(session: Session, name: str, arguments: tuple[str, ...]) -> Answer[Notic
 
     return Answer(
         result,
-        lambda: notice_text.lines(session.terminal, told, workspace.catalog.decisions, _CAUSES[name]),
+        lambda: notice_text.lines(session.terminal, told, workspace.catalog.decisions, name),
         memos=[told.memo] if told.memo else [],
     )
 
@@ -126,13 +122,16 @@ def _before_push(session: Session, remote: str) -> Answer[PrePushJson]:
     repo, terminal = session.repository(), session.terminal
     pushed = "" if sys.stdin is None or sys.stdin.isatty() else sys.stdin.buffer.read().decode(errors="replace")
     stopped = list(gates.new_errors(repo, remote, pushed, session.host.now()))
+    errors = [finding for _, found in stopped for finding in found]
 
     def text() -> Iterator[str]:
         for workspace, found in stopped:
             yield terminal.paint(f"haft: this push brings {', '.join(summary.error_counts(found))}", "bold")
             yield from findings_text.listing(terminal, found, workspace.catalog.decisions, _GATE_ROWS)
         if stopped:
-            yield from terminal.steps(("See why:", "haft diff"), ("Push anyway:", "git push --no-verify"))
+            steps = advice.violation_steps(errors)
+            if not steps or any(finding.is_drift for finding in errors):
+                steps.append(("See why:", "haft diff"))
+            yield from terminal.steps(*steps, ("Push anyway:", "git push --no-verify"))
 
-    errors = [finding for _, found in stopped for finding in found]
     return Answer(lambda: PrePushJson(flatten(errors)), text, int(bool(stopped)))

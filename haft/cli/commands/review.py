@@ -68,6 +68,7 @@ def review(session: Session, targets: tuple[str, ...]) -> Answer[diff.DiffJson] 
         if files
         else watch_text.all_clear("There is no drift to review", workspace.report.watch)
     ]
+    lines += watch_text.still_broken(session.terminal, session.workspace().report.findings())
     wrote = walk.done.keys() - {"skipped"}
     steps = [] if files else advice.watch_steps(workspace.report.watch)
     if wrote:

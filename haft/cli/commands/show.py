@@ -7,10 +7,11 @@ import click
 from msgspec.structs import asdict
 
 from haft.checks.drift import DriftCheck
-from haft.cli import advice, decision_text, findings_text, timeline, watch_text
+from haft.cli import advice, decision_text, findings_text, rule_text, timeline, watch_text
 from haft.cli.command import view
 from haft.cli.results.breakdown import EvidenceJson, breakdown_json, evidence_json
 from haft.cli.results.decision import decision_json
+from haft.cli.results.rule import rule_json
 from haft.cli.results.shown import (
     EventJson,
     Shown,
@@ -30,13 +31,14 @@ from haft.drift.compare import Source
 from haft.engine.workspace import Workspace
 from haft.findings.finding import Finding
 from haft.findings.flat import flatten
-from haft.queries import explain, record_text
+from haft.queries import explain, record_text, rules
 from haft.queries.incoming import Arrival, Incoming
 from haft.queries.problems import open_problems
 from haft.records import dates
 from haft.records.layout import short_id
 from haft.records.model import PROBLEM, Annex, Decision, Document, Evidence, Gate, Record, Refresh
 from haft.report.json_fields import instant
+from haft.rules.sentences import sentence
 from haft.trust import watching
 from haft.trust.case import Case
 from haft.trust.lifecycle import Assessment
@@ -84,6 +86,7 @@ def _incoming(
         }
         yield from _head(terminal, decision, facts)
         yield from decision_text.reversal(terminal, decision, "  ")
+        yield from (f"  Rule: {inert(sentence(rule))}" for rule in decision.rules[:limit])
         yield from _body(terminal, decision, body, limit)
         yield from terminal.steps(("In full:", f"git show {arrival.blob[:12]}"))
 
@@ -187,6 +190,7 @@ def _decision(
         workspace, explain.with_moves(workspace, sorted(assessment.findings, key=Finding.order))
     )
     events = timeline.of_decision(assessment, workspace.catalog.ledger.files(decision.id), body, report.at)
+    outcomes = rules.outcomes(workspace, report, decision.id)
     reopened = [each.id for each in open_problems(workspace) if each.reopens == decision.id]
     owner = decision.owner or record_text.added_by(workspace, decision)
     origin = workspace.check(DriftCheck).provisional.origin(decision) if case.baseline == Source.HISTORY else ""
@@ -203,12 +207,14 @@ def _decision(
             tags=decision.tags,
             superseded_by=case.successors,
             baseline_commit=origin or None,
+            rules=[rule_json(outcome) for outcome in outcomes],
             findings=flatten(found),
             history=_history_json(events),
             body=body,
         )
 
     def text() -> Iterator[str]:
+        has_baseline = decision.bindings or not decision.rules
         facts = {
             "id": inert(decision.id),
             "state": f"{decision_text.state(terminal, assessment)} ({_progress(assessment)})",
@@ -218,7 +224,7 @@ def _decision(
             "incoming": f"a newer version is on {inert(arrival.branch)}" if arrival else "",
             "replaced by": _ids(case.successors),
             "owner": inert(owner),
-            "baseline": (case.baseline or "") + (origin and f", commit {origin[:10]}"),
+            "baseline": (case.baseline or "") + (origin and f", commit {origin[:10]}") if has_baseline else "",
             "bindings": _some([terminal.path(binding) for binding in decision.bindings], limit),
             "depends on": _ids(decision.depends_on),
             "related": _ids(decision.related),
@@ -231,14 +237,27 @@ def _decision(
         yield from _head(terminal, decision, facts)
         yield from decision_text.reversal(terminal, decision, "  ")
         yield from _body(terminal, decision, body, limit)
-        yield from findings_text.listing(terminal, found, {}, limit and limit - 2, is_one_decision=True)
+        yield from _rules(terminal, outcomes, limit)
+        rows = limit and (2 * limit if any(finding.is_violation for finding in found) else limit - 2)
+        yield from findings_text.listing(terminal, found, {}, rows, is_one_decision=True)
         yield from _history(terminal, events, limit)
-        steps = advice.next_steps(terminal, found)
+        steps = advice.next_steps(terminal, found, is_shown=True)
         if not case.watched:
             steps += watch_text.steps(watching.of_case(case))
         yield from terminal.steps(*steps or [_next_step(assessment)])
 
     return Answer(result, text)
+
+
+def _rules(terminal: Terminal, outcomes: Sequence[rules.Outcome], limit: int | None) -> Iterator[str]:
+    """Those that do not hold come first."""
+    shown = sorted(outcomes, key=lambda outcome: not outcome.findings)[:limit]
+    if shown:
+        yield from ("", "  Rules:")
+    for outcome in shown:
+        yield from rule_text.lines(terminal, outcome)
+    if len(shown) < len(outcomes):
+        yield "  " + cut_line(len(outcomes) - len(shown), "add --all", "rule")
 
 
 def _progress(assessment: Assessment) -> str:

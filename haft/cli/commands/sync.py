@@ -128,7 +128,8 @@ def sync(
         rest = [each for each in found if each.path not in account.conflicts and each.path not in account.invalid]
         if rest or not (account.conflicts or account.invalid):
             yield from ["", terminal.paint(summary.headline(found, workspace.report.watch), "bold")]
-            yield from findings_text.listing(terminal, rest, workspace.catalog.decisions, _ATTENTION_ROWS)[1:]
+            rows = 2 * _ATTENTION_ROWS if any(each.is_violation for each in rest) else _ATTENTION_ROWS
+            yield from findings_text.listing(terminal, rest, workspace.catalog.decisions, rows)[1:]
         if steps := _next_steps(terminal, account, done.is_pushing, branch) or advice.next_steps(terminal, rest):
             yield from terminal.steps(*steps)
 

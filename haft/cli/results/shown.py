@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from haft.cli.results.breakdown import BreakdownJson, EvidenceJson
 from haft.cli.results.decision import DecisionJson
+from haft.cli.results.rule import RuleJson
 from haft.findings.flat import FlatFinding
 from haft.records.model import GateResult, RefreshAction
 from haft.report.json_fields import Instant, one_of
@@ -33,6 +34,7 @@ class ShownDecisionJson(BreakdownJson, frozen=True, kw_only=True):
     tags: Sequence[str]
     superseded_by: Sequence[str]
     baseline_commit: str | None
+    rules: list[RuleJson]
     findings: list[FlatFinding]
     history: list[EventJson]
     body: str

@@ -8,23 +8,26 @@ from haft.drift.bindings import spell
 from haft.engine.workspace import Workspace
 from haft.findings.finding import Finding
 from haft.findings.kinds import DRIFT
-from haft.queries import explain, record_text
+from haft.queries import explain, record_text, rules
 from haft.queries.coverage import Coverage
 from haft.queries.diff import Change, changes, patch
 from haft.records import dates
 from haft.report import summary
+from haft.rules.sentences import sentence
 from haft.trust.lifecycle import Assessment
 from haft.trust.report import Report
 from haft.trust.score import open_claims
 
 _LONGEST_TEXT = 20_000
 _MOST_DIFFS = 500
+_MOST_COMMITS = 5
 
 
 def content(workspace: Workspace, report: Report, name: str) -> dict[str, object]:
     found = explain.findings(workspace, report)
     assessments = [report.assessments[each] for each in sorted(report.assessments)]
-    others = [each for each in found if each.kind not in DRIFT and not each.caused_by]
+    others = [each for each in found if each.kind not in DRIFT and not each.caused_by and not each.is_violation]
+    violations = explain.with_commits(workspace, [each for each in found if each.is_violation])
     return {
         "name": name,
         "commit": (workspace.tree.head() or "")[:10],
@@ -33,17 +36,18 @@ def content(workspace: Workspace, report: Report, name: str) -> dict[str, object
         "summary": summary.counts(report, found),
         "coverage": msgspec.to_builtins(workspace.view(Coverage).totals(report)),
         "modules": msgspec.to_builtins(workspace.view(Coverage).modules(report)),
-        "decisions": [_decision(workspace, each) for each in assessments],
+        "decisions": [_decision(workspace, report, each) for each in assessments],
         "findings": sorted(
-            [*_drift(workspace), *(_finding(each, [each.decision] if each.decision else []) for each in others)],
+            [*map(_other, violations), *_drift(workspace), *map(_other, others)],
             key=lambda each: str(each["severity"]),
         ),
         "due": sorted(entry for each in assessments if not each.case.retired for entry in _due(each)),
     }
 
 
-def _decision(workspace: Workspace, assessment: Assessment) -> dict[str, object]:
+def _decision(workspace: Workspace, report: Report, assessment: Assessment) -> dict[str, object]:
     decision = assessment.case.decision
+    outcomes = rules.outcomes(workspace, report, decision.id)
     return {
         "id": decision.id,
         "title": decision.title,
@@ -55,6 +59,7 @@ def _decision(workspace: Workspace, assessment: Assessment) -> dict[str, object]
         "r_eff": assessment.r_eff / 100,
         "cause": assessment.cause(),
         "bindings": decision.bindings,
+        "rules": [{"state": each.state, "sentence": sentence(each.rule)} for each in outcomes],
         "depends_on": decision.depends_on,
         "superseded_by": assessment.case.successors,
         "text": _cut(record_text.body(workspace, decision).strip()),
@@ -70,8 +75,7 @@ def _drift(workspace: Workspace) -> Iterator[dict[str, object]]:
             hunks, note = "", "the file is not committed"
         else:
             hunks, note = patch(workspace, change)
-        commits = [f"{each.id[:7]} {each.subject}" for each in change.first.drift.commits or ()]
-        yield {**_finding(change.first, change.decisions), "diff": _cut(hunks), "note": note, "commits": commits[:5]}
+        yield {**_finding(change.first, change.decisions), "diff": _cut(hunks), "note": note}
 
 
 def _is_committed(workspace: Workspace, change: Change) -> bool:
@@ -91,7 +95,13 @@ def _finding(finding: Finding, decisions: list[str]) -> dict[str, object]:
         "path": spell(finding.path, finding.symbol or ""),
         "message": summary.what(finding),
         "decisions": decisions,
+        "hint": summary.hint(finding),
+        "commits": [f"{each.id[:7]} {each.subject}" for each in (finding.commits or ())[:_MOST_COMMITS]],
     }
+
+
+def _other(finding: Finding) -> dict[str, object]:
+    return _finding(finding, [finding.decision] if finding.decision else [])
 
 
 def _due(assessment: Assessment) -> Iterator[tuple[str, str, str]]:
@@ -100,6 +110,8 @@ def _due(assessment: Assessment) -> Iterator[tuple[str, str, str]]:
     times = [(case.valid_until, "The decision expires")]
     times += [(each.valid_until, f"Evidence expires: {each.title}") for each in counted if not each.lasts_with_decision]
     times += [(due, f"A claim is due: {claim.text}") for claim, due in open_claims(case, counted)]
+    waivers = {each.violated.waived_until for each in assessment.findings if each.violated}
+    times += [(until, "A waiver of its violations ends") for until in waivers]
     return ((dates.day(time), case.decision.id, words) for time, words in times if time is not None)
 
 

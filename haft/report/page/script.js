@@ -2,6 +2,7 @@
 // Every value from a record goes into the page as a text node, and never as markup.
 const data = JSON.parse(document.getElementById("data").textContent);
 const STEP = 25;
+const RULE_TONES = { holds: "active", broken: "error", unchecked: "notice" };
 const count = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
 
 function fill(node, attributes, children) {
@@ -66,7 +67,8 @@ function drawReport() {
     return foldable(head, () => [
       html("p", "", "diff" in each ? each.message : html("code", "", each.path)),
       each.decisions.map((id) => html("p", "", named(id))),
-      (each.commits ?? []).map((commit) => html("p", "dim", commit)),
+      each.hint && html("p", "", each.hint),
+      each.commits.map((commit) => html("p", "dim", commit)),
       each.note && html("p", "dim", `No diff: ${each.note}`),
       each.diff && html("pre", "diff", each.diff.trimEnd().split("\n").map((line) => html("span", tone(line), line || " "))),
     ], !before && Boolean(each.diff) && each.diff.length < 1500);
@@ -81,6 +83,7 @@ function drawReport() {
       html("p", "dim", html("code", "", each.path)),
       html("p", "", isScored ? `Its weakest link: ${each.cause}` : "It has no evidence."),
       each.bindings.length && html("p", "", "It governs ", html("code", "", each.bindings.join(", "))),
+      each.rules.map((rule) => html("p", "", badge(RULE_TONES[rule.state] ?? "", rule.state), " ", rule.sentence)),
       each.text && html("pre", "", each.text),
     ], isOpen);
   }
@@ -155,7 +158,7 @@ function drawReport() {
   function drawSections() {
     const query = search.value.trim(), words = query.toLowerCase().split(/\s+/).filter(Boolean);
     const has = (text) => words.every((word) => text.includes(word));
-    const wordsOf = (each) => each.words ??= [each.id, each.title, each.state, each.bindings, each.text].join(" ").toLowerCase();
+    const wordsOf = (each) => each.words ??= [each.id, each.title, each.state, each.bindings, each.rules.map((rule) => rule.sentence), each.text].join(" ").toLowerCase();
     const chosen = byId.has(query) ? [byId.get(query)] : data.decisions.filter((each) => !query || has(wordsOf(each)));
     const ids = new Set(chosen.map((each) => each.id));
     const findings = data.findings.filter((each) => each.decisions.some((id) => ids.has(id)) ||

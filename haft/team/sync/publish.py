@@ -94,9 +94,18 @@ def own_push(
     elif invalid := _invalid(context, workspace, head, records):
         account.invalid |= invalid
         account.note("Nothing was pushed: a commit on this branch has a record that is invalid there")
+    elif waiting := _waiting(workspace, tip, records):
+        account.waiting |= waiting
+        account.note("Nothing was pushed: a commit on this branch has a rule that its code does not satisfy")
     else:
         return Push(head, branch, records)
     return None
+
+
+def _waiting(workspace: Workspace, tip: str, paths: Collection[str]) -> dict[str, str]:
+    """Records that were committed by hand, without the code that their rules need."""
+    readiness = Readiness(workspace, tip)
+    return {path: cause for path in paths if tip and (cause := readiness.awaited_by_rules(path))}
 
 
 def _invalid(context: Context, workspace: Workspace, head: str, paths: Collection[str]) -> dict[str, str]:

@@ -1,15 +1,19 @@
 """Which changed records may go out on a commit, and why the others stay."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from functools import cache, cached_property
 
+from haft.checks.rules import RulesCheck
 from haft.drift.bindings import parse
 from haft.engine.workspace import Workspace
 from haft.findings.details import Fault
 from haft.findings.kinds import Severity
 from haft.git.content import MissingObject, Version
 from haft.records import layout
-from haft.records.model import Annex, Baseline, Decision, Evidence, Record, Refresh, RefreshAction
+from haft.records.model import Annex, Baseline, Decision, Evidence, Record, Refresh, RefreshAction, Rule, Waived
+lazy from haft.team.sync.rule_readiness import RuleReadiness
+
+_BOUND_UP = frozenset({RefreshAction.SUPERSEDE, RefreshAction.WAIVE_BROKEN})
 
 
 class Readiness:
@@ -36,11 +40,36 @@ class Readiness:
         for path in sorted(set(paths) - invalid.keys()):
             if code := self._awaited_code(path):
                 waiting[path] = f"{code} is not committed as it is here"
+            elif cause := self.awaited_by_rules(path):
+                waiting[path] = cause
             elif path not in self._workspace.tree.files and (missed := self._missed_by(path)):
                 invalid[path] = f"it was deleted, but {missed} refers to it"
         while more := self._dependents(set(paths) - invalid.keys() - waiting.keys(), [*invalid, *waiting, *held]):
             waiting |= more
         return invalid, waiting
+
+    def awaited_by_rules(self, path: str) -> str:
+        """Why a record has to wait, if it brings rules into force that the commit's code does not satisfy yet."""
+        ruled = self._workspace.check(RulesCheck).cases
+        for name in sorted(ruled.keys() & _ruled_by(self._now(path))):
+            in_force = self._rules_in_force(ruled[name].decision, path)
+            new = [rule for rule in ruled[name].decision.rules if rule.terms not in in_force]
+            if cause := self._rules.awaited(name, new):
+                return cause
+        return ""
+
+    @cached_property
+    def _rules(self) -> RuleReadiness:
+        return RuleReadiness(self._workspace, self._commit)
+
+    def _rules_in_force(self, decision: Decision, path: str) -> set[Rule]:
+        """The terms of those that the commit has, in its own file or this one, if it is implemented there."""
+        names = {decision.id, *decision.adr_ids}
+        own = [each for each in self._committed(decision.path) if isinstance(each, Decision) and each.id in names]
+        added = [each.added for each in self._committed(path) if isinstance(each, Annex)]
+        if not any(each.says_implemented for each in (*own, *added)):
+            return set()
+        return {rule.terms for each in (*own, *added) for rule in each.rules}
 
     def _awaited_code(self, path: str) -> str:
         record, decisions = self._now(path), self._workspace.catalog.decisions
@@ -58,6 +87,9 @@ class Readiness:
             is_rebound = before and before.bindings != record.bindings and self._workspace.cases[record.id].implemented
             if is_claimed or is_rebound:
                 bindings = [*record.bindings, *(before.bindings if before else ())]
+        if isinstance(record, Refresh):
+            # A waiver that came before its violations would not excuse them.
+            bindings += [entry.path for entry in record.violations if entry.path and self._is_awaited(record, entry)]
         if isinstance(record, Annex):
             bindings += record.added.bindings
         # An ADR goes out with the code, and until then whatever names it would be broken.
@@ -70,6 +102,9 @@ class Readiness:
         if not blob or not adr.line:
             return bool(blob)
         return any(each.id in adr.adr_ids for each in self._committed(adr.path))
+
+    def _is_awaited(self, waiver: Refresh, entry: Waived) -> bool:
+        return any(self._rules.lacks(name, entry) for name in waiver.targets)
 
     def _differing_under(self, binding: str) -> str:
         """The first file under a binding that is not the same in the work tree as in the commit."""
@@ -101,7 +136,7 @@ class Readiness:
                 unknown[record.id] = path
             if isinstance(record, Baseline):
                 bound_up |= dict.fromkeys(_refers_to(record), path)
-            elif isinstance(record, Refresh) and record.action is RefreshAction.SUPERSEDE:
+            elif isinstance(record, Refresh) and record.action in _BOUND_UP:
                 bound_up |= dict.fromkeys(record.targets, path)
             elif isinstance(record, Annex):
                 bound_up[record.id] = path
@@ -115,6 +150,8 @@ class Readiness:
                 needed.append(bound_up.get(record.id))  # It was folded into that one.
             if isinstance(record, Decision) and self._needs_its_papers(record):
                 needed.append(bound_up.get(record.id))
+            if isinstance(record, Annex) and record.added.rules:
+                needed.append(bound_up.get(record.adr))
             if isinstance(record, Evidence) and record.is_measurement:
                 needed += map(bound_up.get, record.decisions)
             if other := next(filter(None, needed), None):
@@ -122,11 +159,12 @@ class Readiness:
         return found
 
     def _needs_its_papers(self, decision: Decision) -> bool:
-        """Whether an edit implements, rebinds or supersedes a decision."""
+        """Whether an edit implements, rebinds or supersedes a decision, or changes its rules."""
         old = self._then(decision.path)
         if not isinstance(old, Decision):
             return decision.says_implemented
-        return (old.status, old.bindings) != (decision.status, decision.bindings)
+        has_other_rules = {rule.terms for rule in old.rules} != {rule.terms for rule in decision.rules}
+        return has_other_rules or (old.status, old.bindings) != (decision.status, decision.bindings)
 
     def _now(self, path: str) -> Record | Baseline | None:
         parsed = self._workspace.catalog.files.get(path)
@@ -141,6 +179,18 @@ class Readiness:
             return self._workspace.record_cache.past(path, blob) if blob else ()
         except MissingObject:
             return ()
+
+
+def _ruled_by(record: Record | Baseline | None) -> Sequence[str]:
+    """The decisions to which a record can add a rule, or which it can make implemented."""
+    match record:
+        case Decision():
+            return [record.id]
+        case Annex():
+            return [record.adr]
+        case Evidence() if record.is_measurement:
+            return record.decisions
+    return []
 
 
 def _refers_to(record: Record | Baseline | None) -> list[str]:
