@@ -32,7 +32,7 @@ def test_the_loop_runs_from_an_installation(sandbox, repo, source, folder):
     assert list(sandbox.directory.glob(f"{folder}/lib/*/site-packages/haft/py.typed"))
     assert repo.run(str(sandbox.scripts / "haft-cli"), "--version").stdout == f"haft {__version__}\n"
 
-    assert "haft: this commit changed code" in sandbox.top.haft("demo").stdout
+    assert "haft: this commit broke 1 decision" in sandbox.top.haft("demo").stdout
 
     repo.haft("init")
     repo.decide("Cache", "src/cache.py")

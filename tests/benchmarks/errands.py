@@ -9,6 +9,7 @@ COMMANDS = [
     *("list", "show {id}", "why {path}", "diff", "diff {path}", "recall about", "report --output {scratch}/page.html"),
     *("board --json", "review --json", "score --all", "decay", "stale", "blindspots", "coverage", "adopt", "doctor"),
     *("decide More --file {path} --implemented", "bind {id} elsewhere/", "unbind {id} {binding} --reason Gone"),
+    *("rule add {id} forbid-text FIXME --in .", "rule list", "rule remove {rule} --reason Gone"),
     *("baseline --all", "accept {path} --reason Fine", "accept --all --reason Fine", "measure {id} --verdict accepted"),
     *("claim {id} Fast --verify-after 2099-01-01", "tag {id} hot", "link {id} {other} --relation depends_on"),
     *("evidence add {id} Load --verdict supports --cl 2 --type benchmark", "evidence import {scratch}/junit.xml"),
@@ -75,6 +76,7 @@ def prepare(repo):
 
     run("init --no-hooks")
     given["other"] = run("decide Other")["id"]
+    given["rule"] = run("rule add {other} forbid-path **/*.orig")["id"]
     given["problem"] = run("frame Costly")["id"]
     given["new"], given["verified"] = (run(f"hypothesis new {title}")["id"] for title in ("One", "Two"))
     repo.write(".haft/evidence/old.md", evidence(given["other"], extra="id: old-test\nvalid_until: 2001-01-01\n"))

@@ -273,5 +273,5 @@ def test_on_a_terminal_only_hafts_own_colours_appear(repo, env, coloured):
 def test_the_demo_shows_the_loop_and_leaves_nothing(sandbox):
     before = sandbox.top.snapshot()
     shown = sandbox.top.haft("demo", env={"TMPDIR": str(sandbox.directory), "HAFT_DAEMON": None}).stdout
-    assert shown.index("MODIFIED") < shown.index("Accepted") < shown.index("All is well")
+    assert shown.index("BROKEN") < shown.index("MODIFIED") < shown.index("Accepted") < shown.index("All is well")
     assert sandbox.top.snapshot() == before

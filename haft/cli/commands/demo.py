@@ -65,10 +65,16 @@ def _script(repo: Path) -> Iterator[tuple[str, list[str]]]:
         "Record a decision, and the code that it governs.",
         ["haft", "decide", "Cache quotes in Redis", "--file", "src/cache.py", "--implemented", "--reason", reason],
     )
+    yield (
+        "Say what would break it.",
+        ["haft", "rule", "add", "cache-quotes", "require-value", "src/cache.py#TTL_SECONDS", "--max", "60"],
+    )
     yield "", ["git", "add", "."]
     yield "", ["git", "commit", "-qm", "Cache quotes"]
+    code.write_text(_CACHE.format("5 * 60"))
+    yield "Months later, someone edits that code and commits.", ["git", "commit", "-qam", "Call the API less often"]
     code.write_text(_CACHE.format(30))
-    yield "Months later, someone edits that code and commits.", ["git", "commit", "-qam", "Shorten the TTL"]
+    yield "A shorter time breaks nothing, but it is still a change.", ["git", "commit", "-qam", "Shorten the TTL"]
     yield "", ["haft", "diff"]
     yield (
         "The decision still holds, so say so.",
