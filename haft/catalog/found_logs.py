@@ -68,7 +68,7 @@ class FoundLogs:
         if isinstance(parsed.content, AdrLog):
             if not self._is_index(path, parsed):
                 self._accept({path: parsed}, [path])
-        elif adr_folders.is_named_as_log(path) and path.count("/") <= _DEEPEST_LOG:
+        elif adr_folders.is_named_as_log(path) and path.count("/") <= _DEEPEST_LOG and path[0] != ".":
             if parsed.faults and parsed.faults[0].fatal:
                 self._accept({path: parsed}, [path])
             elif not self.adrs and not self._named:
@@ -95,7 +95,7 @@ class FoundLogs:
         for path in [path for path, parsed in files.items() if isinstance(parsed.content, AdrLog)]:
             if self._is_index(path, files[path], files):
                 del files[path]
-        files = {path: parsed for path, parsed in files.items() if parsed.decisions or parsed.unreadable_decision}
+        files = {path: parsed for path, parsed in files.items() if _has_content(parsed)}
         numbered = {path for path in files if adr_folders.number_of(layout.adr_id(path))}
         evident = {path for path, parsed in files.items() if _is_like_adr(parsed, site.sign)}
         if not evident and not numbered:
@@ -169,6 +169,13 @@ def _precedence(site: Site) -> tuple[int, bool, int, str]:
 
 def _sample(paths: list[str]) -> list[str]:
     return list(dict.fromkeys((paths[0], paths[len(paths) // 2], paths[-1])))
+
+
+def _has_content(parsed: Parsed) -> bool:
+    """A site may have a stub for each ADR, with no title, that only includes the real file."""
+    if parsed.unreadable_decision or parsed.has_decision_section:
+        return True
+    return any(each.title != each.id or each.status_text or each.line for each in parsed.decisions)
 
 
 def _is_like_adr(parsed: Parsed, sign: Sign) -> bool:

@@ -20,7 +20,7 @@ def body(workspace: Workspace, record: Record, arrival: Arrival | None = None) -
         return text[header_span(text)[2] :].lstrip("\n")
     text = as_markdown(record.path, text.replace("\r", "\n"))
     if record.line:
-        return entry_text(text, record.line, record.last_line)
+        return entry_text(text.split("\n"), record.line, record.last_line)
     return text[header_span(text)[2] or toml_header_span(text)[2] :].lstrip("\n")
 
 

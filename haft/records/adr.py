@@ -36,7 +36,9 @@ _PENDING = "so this counts as pending"
 def read_adr(path: str, text: str) -> Parsed:
     if licence := _LICENCE.match(text):
         text = "\n" * licence[0].count("\n") + text[licence.end() :]
-    text = as_markdown(path, text)
+    written, text = text, as_markdown(path, text)
+    if written.strip() and not text.strip():
+        return Parsed()  # It only includes another file.
     header, start = split_toml(text) or _split_yaml(text)
     body = text[start:]
     page = Page(header or NO_HEADER, prose(body, keep_unclosed=True), line_at(text, start))
@@ -44,7 +46,8 @@ def read_adr(path: str, text: str) -> Parsed:
     entries = adr_entries.find(path, page)
     if not entries:
         return whole
-    each_entry = [_read_entry(path, text, entry) for entry in entries]
+    lines = text.split("\n")
+    each_entry = [_read_entry(path, lines, entry) for entry in entries]
     decisions = tuple(decision for decision, _ in each_entry)
     faults = [fault for _, own in each_entry for fault in own]
     as_one = whole.content if isinstance(whole.content, Decision) else None
@@ -98,7 +101,7 @@ def _read_whole(path: str, page: Page, body: str) -> Parsed:
     return Parsed(decision, (*faults, *bad_rules), has_decision_section=has_decision)
 
 
-def _read_entry(path: str, text: str, entry: adr_entries.Entry) -> tuple[Decision, list[ParseFault]]:
+def _read_entry(path: str, lines: list[str], entry: adr_entries.Entry) -> tuple[Decision, list[ParseFault]]:
     has_verdict = "verdict" in entry.page.text.lower()
     found = adr_status.readings(entry.page)
     decision, faults = _read_page(path, entry.page, found, adr_succession.Writer(path, path, entry.heading))
@@ -107,7 +110,7 @@ def _read_entry(path: str, text: str, entry: adr_entries.Entry) -> tuple[Decisio
         id=entry.id,
         title=entry.title,
         created_at=_date(entry.page, found, entry.heading),
-        digest=digest(entry_text(text, entry.page.first_line, entry.last_line)) if has_verdict else "",
+        digest=digest(entry_text(lines, entry.page.first_line, entry.last_line)) if has_verdict else "",
         aliases=(adr_folders.alias(path, entry.number),) if entry.number else (),
         line=entry.page.first_line,
         depends_on_line=entry.page.first_line,

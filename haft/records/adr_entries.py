@@ -24,7 +24,6 @@ _DATE_AT_END = re.compile(r"\s*[(\[][^()\[\]]{0,12}\d{4}[^()\[\]]{0,40}[)\]]$")
 _NO_ENTRY = re.compile(r"(?i)\W*(?:(?:adr |decision )?template|title|short title|format|how to .*|index|example)\W*")
 _FILE_LINK = re.compile(r"\]\(([^()\s#]{1,300})\.(?:md|markdown|mdx|rst|adoc)\b")
 _LONGEST_SLUG = 40
-_MOST_ENTRIES = 5000
 
 
 class Entry(NamedTuple):
@@ -57,7 +56,7 @@ def find(path: str, page: Page) -> list[Entry]:
     chosen = chosen or _by_their_fields(text, sections)
     entries: dict[str, Entry] = {}
     line, position = page.first_line, 0
-    for section in chosen[:_MOST_ENTRIES]:
+    for section in chosen:
         line += text.count("\n", position, section.start)
         position = section.start
         if entry := _entry(text, section, line):
@@ -96,7 +95,7 @@ def _outermost(sections: list[_Section]) -> list[_Section]:
 
 
 def _by_their_fields(text: str, sections: list[_Section]) -> list[_Section]:
-    """Where no heading says "ADR": those with a label such as `D-7`, or those of the level that states decisions."""
+    """Where no heading says "ADR": those with a label such as `D-7`, or else with a decision or a date."""
     labels = [(each, _OTHER_LABEL.match(each.heading)) for each in sections]
     series = Counter(label[2] for _, label in labels if label and label[2])
     if series and series.most_common(1)[0][1] > 1:
@@ -108,6 +107,7 @@ def _by_their_fields(text: str, sections: list[_Section]) -> list[_Section]:
         for each in sections
         if not _FIELD.match(each.heading) and _FIELD.search(text[each.start : each.end].partition("\n")[2])
     ]
+    stating = stating or [each for each in sections if dates.without_leading(each.heading) != each.heading]
     if not stating:
         return []
     # Outer headings group the decisions, by year or by topic, so the deepest of the most frequent levels is theirs.

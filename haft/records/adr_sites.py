@@ -20,7 +20,7 @@ _PROPOSALS_FOLDER = (
 _ADR_FILE = r"(?:[a-z]+[-_])?adr[-_ ]?\d|\d+[-_]adr[-_]"
 _MAY_LIST_ADRS = r"decision|(?<![a-z])adrs?(?![a-z])|^(?:architecture|design)$"
 _NOT_OURS = (
-    r"_*(?:tests?|testing|e2e|test[-_]?(?:data|resources|repos?|projects?|cases?)|(?:.*[-_])?fixtures?|snapshots?"
+    r"_*(?:test|(?:.*[-_.])?tests|testing|e2e|test[-_]?(?:data|resources|repos?|projects?|cases?)|(?:.*[-_])?fixtures?|snapshots?"
     r"|golden|mocks?|vendor|vendored|node_modules|third[-_]?party|site-packages|\.?venv|\.?generated|gen|_site|_build"
     r"|\.docusaurus|\.next|versioned_docs|i18n|templates?|skeleton|skills?|\.fpf|.*\{\{.*)_*"
 )
@@ -38,7 +38,7 @@ class Sign(Enum):
     DECISIONS_FOLDER = auto()
     """It is in `decisions`, which may also be a program's own subject."""
     NUMBER = auto()
-    """It is called `adr-007-...`, or it is numbered in a folder of designs or proposals."""
+    """It is called `adr-007-...`, or it is in a folder of proposals, or numbered in one of designs."""
     ONE_FILE = auto()
     """The file may have a heading for each ADR."""
 
@@ -71,11 +71,19 @@ def site_of(path: str) -> Site | None:
     own = layout.adr_id(path).lower()
     if "adr" in own and re.match(_ADR_FILE, own):
         return _site(Sign.NUMBER, directory, path.count("/") - layout.is_front_page(path))
-    if folder.proposals and re.match(r"\D{0,8}\d{3}", own) and adr_folders.number_of(own):
+    if folder.proposals and _may_be_proposal(path, own, folder.proposals):
         return _site(Sign.NUMBER, directory, folder.proposals)
     if re.search(_MAY_LIST_ADRS, layout.stem(name).lower()):
         return _site(Sign.ONE_FILE, directory, path.count("/"))._replace(log=path)
     return None
+
+
+def _may_be_proposal(path: str, own: str, depth: int) -> bool:
+    """A folder of designs has other pages too, so there it takes a number."""
+    if re.match(r"\D{0,8}\d{3}", own) and adr_folders.number_of(own):
+        return True
+    is_for_designs = any(word in path.split("/")[depth - 1].lower() for word in ("architect", "design"))
+    return not is_for_designs and path.count("/") == depth and adr_folders.may_be_record(path)
 
 
 @lru_cache(maxsize=4096)

@@ -38,6 +38,18 @@ _EMOJI_CODE = re.compile(r"(?<!\w):[a-z_]{1,40}:")
 _BADGE = re.compile(r"!\[[^]]{0,80}\]\([^()\s]{0,80}/badge/(?:[^-()\s]{0,40}-)?([^-()\s]{1,40})-[^()]{0,200}\)")
 _STEP = re.compile(r"\s*(?:→|->|=>|⇒)\s*")
 _SLASHED_CHOICES = re.compile(r"\s*[|/]\s*")
+# These are needed only for an ADR with no status under a label, so they are compiled at their first use.
+_PLAIN = any_of(adr_words.PLAIN_STATUSES)
+_TAG = rf"(?i)[\[(]({_PLAIN}(?: by [^])]+)?)[])]"
+_BANNER = (
+    rf"(?i)^\W*+(?:this \w+ (?:is|was|has been) \W*+)?(?!(?:proposed|draft) by)"
+    rf"({_PLAIN}(?:[^\w:]*$|\W+\d{{4}}.*| (?:by|on) .*))"
+)
+_LIKE_STATUS = (
+    rf"(?im)^[^\w\n]*+(?:\w++[-_ ])?status\b[^\n]{{0,30}}\b{_PLAIN}\b|^[^\w\n]*+status[^\w\n]*+$"
+    rf"|^## [^\n]{{1,30}}\n\s*+[*_]*+{_PLAIN}[^\w\n:]*+$"
+)
+_LIKE_VALUE = rf"(?im)^[^\n]{{0,30}}[:|=>][ \t*_\"']*+{_PLAIN}[^\w\n]*+$"
 _ENGLISH_VERBS = frozenset(
     {"superseded", "superceded", "replaced", "rejected", "reverted", "deprecated", "withdrawn", "abandoned", "obsolete"}
     | {"obsoleted", "retired", "declined", "cancelled", "canceled", "archived", "revoked", "reversed", "dropped"}
@@ -47,7 +59,8 @@ _LONGEST_STATUS = 1000
 _LONGEST_PHRASE = 3
 _FIRST_UNSPACED = "\u2e80"
 """From this character on come the scripts that put no space after a word, or that attach endings to it."""
-_TOP_LINES = 40
+_TOP_LINES = 12
+_BANNER_PARAGRAPHS = 3
 _FEWEST_WORDS = 12
 """A shorter text may be English and have none of its common words."""
 RETIRED = (Status.SUPERSEDED, Status.DEPRECATED)
@@ -172,17 +185,10 @@ def _is_partly_retired(line: str) -> bool:
 
 
 def _unlabelled(page: Page) -> list[Reading]:
-    """A banner or badge that has only a status, a tag on the title, or a status under a label that is not known."""
-    plain = any_of(adr_words.PLAIN_STATUSES)
-    for written in page.top.split("\n")[:_TOP_LINES]:
-        line = _BADGE.sub(r"\1", written[:_LONGEST_STATUS])
-        if line.startswith("#"):
-            found = re.search(rf"(?i)[\[(]({plain}(?: by [^])]+)?)[])]", line)
-        else:
-            found = re.match(
-                rf"(?i)\W*+(?:this \w+ (?:is|was|has been) \W*+)?({plain}(?:\W*$|\W+\d.*| (?:by|on) .*))", line
-            )
-        if found:
+    """A tag on the title, a banner or badge right below it, or a status under a key that is not known."""
+    for paragraph in re.split(r"\n\s*\n|\n(?=>)", page.top[:_LONGEST_STATUS].strip())[:_BANNER_PARAGRAPHS]:
+        line = _BADGE.sub(r"\1", paragraph.partition("\n")[0])
+        if found := re.search(_TAG if line.startswith("#") else _BANNER, line):
             return [read(found[1])]
     values = (value for value in page.header.fields.values() if isinstance(value, str))
     return [read(value) for value in values if value.lower() in adr_words.PLAIN_STATUSES][:1]
@@ -190,11 +196,8 @@ def _unlabelled(page: Page) -> list[Reading]:
 
 def unread_line(page: Page) -> str:
     """For an ADR in which no status was found: a line that suggests that it has one all the same, or ""."""
-    plain = any_of(adr_words.PLAIN_STATUSES)
-    label = rf"^[^\w\n]*+(?:\w+[-_ ])?status\b[^\n]{{0,30}}\b{plain}\b|^[^\w\n]*+status[^\w\n]*+$"
-    value = rf"^[^\n]{{0,30}}[:|=>][ \t*_\"']*+{plain}[^\w\n]*+$|^#+ [^\n]{{1,30}}\n\s*+[*_]*{plain}[^\w\n]*+$"
-    start = "\n".join(page.text.split("\n")[:_TOP_LINES])
-    found = re.search(rf"(?im){label}", page.text) or re.search(rf"(?im){value}", start)
+    start = "\n".join(page.top[:_LONGEST_STATUS].split("\n")[:_TOP_LINES])
+    found = re.search(_LIKE_STATUS, page.text) or re.search(_LIKE_VALUE, start)
     return found[0].strip().rpartition("\n")[2] if found else ""
 
 

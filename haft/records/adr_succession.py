@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -31,6 +32,7 @@ _SUCCESSORS = re.compile(_CLAUSE + any_of(adr_words.SUPERSEDED_BY) + _VALUE)
 _PREDECESSORS = re.compile(_CLAUSE + any_of(adr_words.SUPERSEDES) + _VALUE)
 _ANOTHER = re.compile(r"^(?!#).*(?:\]\(|\b[A-Z]{2,5}[- ]?\d)")
 _A_PART = re.compile(r"§|\b(?:sections?|parts?|portions?|partial(?:ly)?|partly|clauses?|only)\b|'s\b", re.IGNORECASE)
+_MOST_STATEMENTS = 50
 _ANY_SERIES = ("adr", "arch", "decision", "no")
 
 
@@ -97,7 +99,7 @@ class Writer(NamedTuple):
 
 def _values(pattern: re.Pattern[str], page: Page) -> Iterator[str]:
     for text in (page.top, *_ON_LINKS.findall(page.text)):
-        for found in pattern.finditer(text):
+        for found in islice(pattern.finditer(text), _MOST_STATEMENTS):
             # After the name of another ADR, the words are about that one.
             start = found.start()
             before = text[max(start - 500, 0) : start + 1].rpartition("\n")[2]

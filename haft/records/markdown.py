@@ -54,9 +54,9 @@ def toml_header_span(text: str) -> tuple[int, int, int]:
     return (*found.span(1), found.end()) if found else (0, 0, 0)
 
 
-def entry_text(text: str, first: int, last: int) -> str:
-    """The lines of a section as a page of their own: its heading is the title, and those below it move up too."""
-    section = "\n".join(text.split("\n")[first - 1 : last]) + "\n"
+def entry_text(file: list[str], first: int, last: int) -> str:
+    """Some of a file's lines, a section, as a page of their own: its heading is the title, and those below it move up too."""
+    section = "\n".join(file[first - 1 : last]) + "\n"
     level = len(section) - len(section.lstrip("#"))
     lines = zip(section.split("\n"), prose(section).split("\n"), strict=True)
     return "\n".join(line[level - 1 :] if level and plain.startswith("#" * level) else line for line, plain in lines)

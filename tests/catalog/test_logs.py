@@ -88,6 +88,8 @@ def test_logs_are_found_with_no_configuration(files):
 
 def test_fixtures_copies_and_other_pages_are_passed_over(files):
     folders = ("tests/fixtures/doc/adr", "vendor/x/docs/adr", "site/src/generated/decisions", "crates/adrs/tests")
+    folders += ("core/integration-tests/project/docs/adr",)
+    files.put({"site/decisions/0001-a.md": '--8<-- "docs/adrs/0001-b.md"\n', ".claude/commands/adr.md": "Write one."})
     files.put({f"{folder}/0001-a.md": adr() for folder in folders})
     plain = ("src/decisions/usage.md", "DESIGN.md", "docs/design/001-colours.md", "docs/adrs/how-we-work.md")
     files.put(dict.fromkeys(plain, "# Page\n\nOf the manual.\n") | {"docs/adrs/0001-b.md": adr()})
@@ -101,6 +103,7 @@ def test_fixtures_copies_and_other_pages_are_passed_over(files):
         ({"examples/shop/docs/adr/0001-a.md": adr()}, "examples/shop/docs/adr"),
         ({"docs/tasks/cart/adr.md": ONE_FILE}, "docs/tasks/**/adr.md"),
         ({"teps/0001-a.md": "---\nstatus: implemented\n---\n# A\n"}, "teps"),
+        ({"enhancements/a.md": "---\nstatus: provisional\n---\n# A\n"}, "enhancements"),
         ({"docs/adrs/cache.md": "# Cache\n\nWe cache.\n"}, "docs/adrs"),
     ],
 )

@@ -108,6 +108,7 @@ def test_a_status_that_is_missed_is_pointed_out_and_not_taken_for_accepted(text,
     [
         "# Cache\n\n## State\n\nIt is kept in the cache.\n",
         "# Cache\n\n## Decision\n\nCache.\n\n- Memcached -> Rejected: too slow\n",
+        "# Cache\n\nProposed by Ops\n\n**Rejected:**\n- Memcached\n\nWe let it\ndraft 2 of them.\n",
         "# Cache\n\n## Contexte\n\nLent.\n\n## Décision\n\nUn cache.\n",
     ],
 )
@@ -146,6 +147,7 @@ def test_no_other_file_is_included(tmp_path):
         "1-a.rst": RST.format(f".. include:: {other}\n\n.. raw:: html\n   :file: {other}"),
         "1-a.adoc": ADOC.format(f"\ninclude::{other}[]"),
     }
+    assert adr(f".. include:: {other}\n", "1-a.rst").content is None
     assert [adr(text, name).content.status for name, text in texts.items()] == ["implemented"] * 2
 
 
@@ -173,6 +175,10 @@ def test_a_toml_header_has_bindings_and_rules_too():
         (
             "## ADR 1: Cache\n\n### ADR 1: Amendment\n\n## ADR 1: Cache\n",
             [("ADR-1-cache", 1, "implemented"), ("ADR-1-cache-2", 5, "implemented")],
+        ),
+        (
+            "## 2026-01-05 Cache\n\nIt is slow.\n\n## 2026-02-05 Queue\n",
+            [("2026-01-05-cache", 1, "implemented"), ("2026-02-05-queue", 5, "implemented")],
         ),
         ("# Index\n\n## ADR-1: Cache\n\nSee [it](adr/0001-cache.md).\n", []),
     ],
