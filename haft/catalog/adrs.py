@@ -1,6 +1,7 @@
 """Which of a checkout's files are ADRs."""
 
 import posixpath
+import re
 from collections.abc import Collection, Iterator, Set
 
 from haft.catalog.named_logs import NamedLogs, Notice
@@ -15,8 +16,10 @@ lazy from haft.records.adr_sites import Sign, Site, is_in_other_format, site_of
 _ENDINGS = (".md", "own", "mdx", "rst", "doc", "txt", "org", "pdf", "ocx", "odt", "tml", "qmd", "tex", "dir")
 _LAST_LETTERS = frozenset({*_ENDINGS, *map(str.upper, _ENDINGS), *map(str.title, _ENDINGS)})
 """The last three letters of the pages that may be ADRs, and of `.adr-dir`."""
-_HINTS = ("adr", "decis", "décis", "entscheidungen", "architect", "design", "rfc", "proposal", "enhancement", "eps/")
-"""`site_of` finds nothing in a path that has none of these."""
+_HINTS = ("adr", "decis", "décis", "entscheidungen", "rfc", "proposal", "enhancement", "eps/")
+_WEAK_HINTS = ("architect", "design")
+_WITH_WEAK_HINT = r"/(?:[a-z]{1,5}[-_]|arch ?)?\d{3}|(?:architecture|design)\."
+"""`site_of` finds nothing in a path with no hint, and with only a weak one it takes a number or such a name."""
 _INNER_POINTER = f"/{adr_folders.ADR_TOOLS}"
 
 
@@ -84,7 +87,8 @@ class Adrs:
         """
         moved_links = (self._links & changed) | links
         self._links = (self._links - changed) | links
-        pages = _pages(changed)
+        # At first every file counts as changed, and they are gone through faster in the order in which they came.
+        pages = _pages(changed if self._logs else self._tree.files)
         pointers = {path for path in pages if path.endswith(_INNER_POINTER)}
         self._inner_pointers = {path for path in self._inner_pointers | pointers if path in self._tree.files}
         touched: set[str] = set()
@@ -112,13 +116,14 @@ class Adrs:
         """Returns those of the pages that are or were ADRs, or that might be."""
         named = set(logs.among(pages))
         touched = set()
-        for path in named.union(_hinting(pages)):
+        sites = {path: site for path in _hinting(pages) - named if (site := site_of(path))}
+        for path in named.union(sites):
             was_known = self._named.pop(path, None) or self._sites.pop(path, None)
             if path in self._tree.files and path not in self._links:
                 if path in named:
                     self._add_named(path)
-                elif not layout.is_reserved(path) and (site := site_of(path)) and not logs.leaves_out(path):
-                    self._sites[path] = site
+                elif not layout.is_reserved(path) and not logs.leaves_out(path):
+                    self._sites[path] = sites[path]
             if was_known or path in self._named or path in self._sites:
                 touched.add(path)
         return touched
@@ -173,11 +178,19 @@ class Adrs:
 
 def _pages(paths: Collection[str]) -> list[str]:
     """This sees every path of the repository, so it does as little as it can."""
-    return [path for path in paths if path[-3:] in _LAST_LETTERS and not path.startswith(".haft/")]
+    return [path for path in paths if path[-3:] in _LAST_LETTERS and path[:6] != ".haft/"]
 
 
 def _hinting(paths: list[str]) -> set[str]:
-    joined = "\0".join(paths).lower()
-    hints = [hint for hint in _HINTS if hint in joined]
+    """One search of all the paths together rules out most hints."""
+    joined = "\0".join(paths).lower().replace("steps/", "")
+    hints = [hint for hint in (*_HINTS, *_WEAK_HINTS) if hint in joined]
     lowered = joined.split("\0") if hints else []
-    return {paths[at] for hint in hints for at, path in enumerate(lowered) if hint in path}
+    found: set[str] = set()
+    for hint in hints:
+        having = [at for at, path in enumerate(lowered) if hint in path]
+        if hint in _WEAK_HINTS:
+            search = re.compile(_WITH_WEAK_HINT).search
+            having = [at for at in having if search(lowered[at])]
+        found.update(paths[at] for at in having)
+    return found

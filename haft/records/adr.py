@@ -5,30 +5,30 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
-from haft.records import adr_entries, adr_folders, adr_status, adr_succession, adr_words, binding_keys, dates, layout
+from haft.records import adr_folders, adr_status, adr_succession, adr_words, binding_keys, dates, layout
 from haft.records.adr_fields import DATE, OTHER_DATE, Page, any_of
 from haft.records.adr_status import Reading
 from haft.records.binding_keys import tidy_binding
 from haft.records.header import NO_HEADER, Header, quote, split, tidy_key
 from haft.records.markdown import digest, entry_text, header_span, line_at, prose, reversal_conditions
-from haft.records.markup import as_markdown
 from haft.records.model import AdrLog, Decision, Parsed, ParseFault, RecordError, Status
 from haft.records.rules import read_rules
 from haft.records.toml_header import split_toml
+from haft.wording import and_more
+lazy from haft.records import adr_entries
+lazy from haft.records.markup import as_markdown
 
 _LICENCE = re.compile(r"(?:\s*+<!--.*?-->)++(?=\s*+(?:---|\+\+\+)[ \t]*\n)", re.DOTALL)
 _TITLE = re.compile(r"^ {0,3}#[ \t]+(\S.*)|^(\S.*)\n==+[ \t]*$", re.MULTILINE)
 _NUMBER = re.compile(
     r"^(?:\[?adr[- _]?\d+\]?[.:]?|\d+[.:]|\d{4}(?= [-\u2013\u2014]))\s+(?:[-\u2013\u2014]\s+)?", re.IGNORECASE
 )
-_DECISION_SECTION = re.compile(
+_DECISION_SECTION = (
     rf"(?im)^(?:#+ [^\w\n]{{0,6}}(?:[\d.]+ )?|(?:[-*] )?\*\*|(?=.+\n[-=]{{3}}))(?:the )?"
     rf"{any_of(adr_words.DECISION_LABELS)}(?: outcome| made| taken| and \w+)?[ \t]*+(?:[*_:(/]|$)"
 )
 _LINK_ITEM = re.compile(r"(?m)^[ \t]*(?:[-*+]|\d+\.) \[[^]]*\]\([^)]*\)[ \t]*$")
-_UNQUOTED = re.compile(
-    r"""(?m)^(\w[\w -]{0,40}):[ \t]++(?=[@`*%]|.*\]\(|[^"'\[{\n].*:(?: |$))(?!["'])(.+)$(?!\n[ \t])"""
-)
+_UNQUOTED = r"""(?m)^(\w[\w -]{0,40}):[ \t]++(?=[@`*%]|.*\]\(|[^"'\[{\n].*:(?: |$))(?!["'])(.+)$(?!\n[ \t])"""
 _NOT_FOUND = Reading(None, "", "")
 _PENDING = "so this counts as pending"
 
@@ -36,24 +36,37 @@ _PENDING = "so this counts as pending"
 def read_adr(path: str, text: str) -> Parsed:
     if licence := _LICENCE.match(text):
         text = "\n" * licence[0].count("\n") + text[licence.end() :]
-    written, text = text, as_markdown(path, text)
-    if written.strip() and not text.strip():
-        return Parsed()  # It only includes another file.
+    if not path.endswith(".md") and text.strip():
+        text = as_markdown(path, text)
+        if not text.strip():
+            return Parsed()  # It only includes another file.
     header, start = split_toml(text) or _split_yaml(text)
     body = text[start:]
     page = Page(header or NO_HEADER, prose(body, keep_unclosed=True), line_at(text, start))
     whole = _read_whole(path, page, body) if adr_folders.may_be_record(path) else Parsed()
-    entries = adr_entries.find(path, page)
+    is_one = adr_folders.number_of(layout.adr_id(path)) or adr_folders.has_own_folder(path)
+    entries = [] if is_one and not adr_folders.is_named_as_log(path) else adr_entries.find(path, page)
     if not entries:
         return whole
     lines = text.split("\n")
     each_entry = [_read_entry(path, lines, entry) for entry in entries]
     decisions = tuple(decision for decision, _ in each_entry)
-    faults = [fault for _, own in each_entry for fault in own]
+    faults = _once_each([fault for _, own in each_entry for fault in own])
     as_one = whole.content if isinstance(whole.content, Decision) else None
     if as_one and (as_one.bindings or "rules" in page.header.fields):
         return whole  # Its header speaks for the file as one decision.
     return Parsed(AdrLog(decisions, as_one), tuple(faults))
+
+
+def _once_each(faults: list[ParseFault]) -> list[ParseFault]:
+    """A log's entries are written alike, so one notice stands for all that have the same cause."""
+    alike: dict[str, list[ParseFault]] = {}
+    for fault in faults:
+        alike.setdefault(fault.cause, []).append(fault)
+    return [
+        replace(first, cause=f"{first.cause} ({and_more(len(others))})") if others else first
+        for first, *others in alike.values()
+    ]
 
 
 def _split_yaml(text: str) -> tuple[Header | None, int]:
@@ -62,7 +75,7 @@ def _split_yaml(text: str) -> tuple[Header | None, int]:
         return split(text)
     except RecordError:
         start, end, body = header_span(text)
-        mended = _UNQUOTED.sub(_quoted, text[start:end])
+        mended = re.sub(_UNQUOTED, _quoted, text[start:end])
         if mended == text[start:end]:
             raise
         return split(text[:start] + mended + text[end:body])[0], body
@@ -77,7 +90,7 @@ def _read_whole(path: str, page: Page, body: str) -> Parsed:
     found = adr_status.readings(page)
     if found and adr_status.is_template(found[0].statement):
         return Parsed()
-    has_decision = bool(_DECISION_SECTION.search(page.text)) or layout.is_quint_4_decision(path)
+    has_decision = _has_decision_section(page) or layout.is_quint_4_decision(path)
     if not found and not has_decision and adr_folders.has_own_folder(path) and not _is_its_folders_adr(path, page):
         return Parsed()  # The index of a group of ADRs, or notes beside one.
     name = layout.adr_id(path)
@@ -157,12 +170,20 @@ def _not_understood(page: Page, reading: Reading) -> list[ParseFault]:
     if reading.statement:
         cause = f'"{reading.statement[:40]}" is no status that haft knows, {_PENDING}'
         return [ParseFault(page.line_of(reading.statement), cause)]
+    if not page.text.strip() and not page.header.fields:
+        return [ParseFault(1, f"it has no text, {_PENDING}")]
     cure = 'add a line such as "Status: accepted" below its title'
     if line := adr_status.unread_line(page):
         return [ParseFault(page.line_of(line), f"its status was not understood, {_PENDING}; {cure}")]
     if adr_status.is_in_unknown_language(page.text):
         return [ParseFault(page.first_line, f"its status was not understood in this language, {_PENDING}; {cure}")]
     return []
+
+
+def _has_decision_section(page: Page) -> bool:
+    if "\n## Decision\n" in page.text or "\n## Decision Outcome\n" in page.text:
+        return True
+    return page.may_have(adr_words.DECISION_LABELS) and bool(re.search(_DECISION_SECTION, page.text))
 
 
 def _is_its_folders_adr(path: str, page: Page) -> bool:
@@ -183,7 +204,7 @@ def _bindings(header: Header) -> tuple[str, ...]:
 
 def _date(page: Page, statuses: list[Reading], *elsewhere: str) -> int | None:
     """No finding depends on it, so one that cannot be read is none."""
-    stated = page.stated(DATE) or page.stated(OTHER_DATE)
+    stated = page.in_header(OTHER_DATE.keys) or page.stated(DATE) or page.stated(OTHER_DATE)
     for text in (*stated[:1], *elsewhere, *(each.statement for each in statuses[:1])):
         if (time := dates.within(text[:200])) is not None:
             return time

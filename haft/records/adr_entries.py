@@ -46,8 +46,6 @@ class _Section(NamedTuple):
 def find(path: str, page: Page) -> list[Entry]:
     """Nothing, for a file that is one ADR or none."""
     is_named_so = adr_folders.is_named_as_log(path)
-    if not is_named_so and (adr_folders.number_of(layout.adr_id(path)) or adr_folders.has_own_folder(path)):
-        return []
     text = page.text
     sections = _sections(text)
     chosen = _outermost([each for each in sections if _ADR_LABEL.match(each.heading)])

@@ -34,7 +34,7 @@ class Label:
     """One field's names, of which the earlier are preferred in a header. Patterns are compiled at their first use."""
 
     def __init__(self, names: Sequence[str]) -> None:
-        self._names = names
+        self.names = names
         self.keys = tuple(map(tidy_key, names))
         self._name = any_of(names)
 
@@ -74,6 +74,14 @@ class Page:
         self.text = text
         self.first_line = first_line
 
+    @cached_property
+    def _lowered(self) -> str:
+        return self.text.lower()
+
+    def may_have(self, phrases: Iterable[str]) -> bool:
+        """Whether the first word of any is in the text. Most pages are then spared a pattern, and its compiling."""
+        return any(phrase.partition(" ")[0] in self._lowered for phrase in phrases)
+
     def line_of(self, statement: str) -> int:
         """The line of the file on which a statement starts."""
         start = r"\s+".join(map(re.escape, statement[:40].split()))
@@ -103,7 +111,9 @@ class Page:
 
     def stated(self, label: Label) -> list[str]:
         """Each statement under a label."""
-        if values := self.in_header(label.keys) or self._in_columns(label):
+        if (values := self.in_header(label.keys)) or not self.may_have(label.names):
+            return values
+        if values := self._in_columns(label):
             return values
         if field := label.line.search(self.top):
             return [field[1].strip()]

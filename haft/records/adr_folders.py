@@ -140,6 +140,8 @@ def without_number(name: str) -> str:
 def is_named_as_log(path: str) -> bool:
     """As `DECISIONS.md` and `09_architecture_decisions.adoc` are. `0001-record-architecture-decisions.md` is not."""
     stem = layout.stem(path).lower()
+    if "decision" not in stem and "adr" not in stem:
+        return False
     return bool(re.fullmatch(_NAMED_AS_LOG, stem)) and not re.match(r"\d{3}|\d+\W(?:record|use)", stem)
 
 

@@ -93,8 +93,8 @@ def _folder(directory: str) -> _Folder:
         return _Folder(is_ours=not directory)
     above = _folder(directory.rpartition("/")[0])
     name = names[-1]
-    # A log may well have a group of ADRs about testing, but a program that is called `adr` has fixtures too.
-    is_group = above.site is not None and name in {"testing", "i18n"}
+    # A log may well have an ADR or a group about tests, but a program that is called `adr` has fixtures too.
+    is_group = above.site is not None and (name in {"testing", "i18n"} or name[:1].isdigit())
     if not above.is_ours or (re.fullmatch(_NOT_OURS, name) and not is_group):
         return _Folder(is_ours=False)
     if re.fullmatch(_ADR_FOLDER, name) and not (above.site and above.site.sign is Sign.ADR_FOLDER):

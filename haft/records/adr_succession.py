@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -19,7 +19,8 @@ _NEXT = re.compile(rf"[]*_`]*(?: ?\([^()]{{0,200}}\))?(?:,|,? and| &| \+) \W{{0,
 _BY = re.compile(r"\b(?:by|par|durch|por|da|door)\b", re.IGNORECASE)
 _NAME = re.compile(r"\W*+(\d{3,}[-_][\w-]*[^\W\d][\w-]*)")
 _ON_LINKS = re.compile(
-    r"(?im)^#+ [\W\d]*+(?:status|links?|relat\w+|references|more information|see also|super[sc]e\w+)\b.*(?:\n(?!#).*)*"
+    r"(?i)\n#+ [^\w\n]*+[\d. ]*+(?:status|links?|relat\w+"
+    r"|references|more information|see also|super[sc]e\w+)\b.*(?:\n(?!#).*)*"
 )
 _CLAUSE = (
     r"(?im)(?:^[^\w\n]*+|[.;,(|\u2013\u2014] ?[*_]*+| - )"
@@ -28,8 +29,6 @@ _CLAUSE = (
 # The value is on the label's line, or else in a list or on a line below it.
 _ITEM = r"[ \t]*[-*] (?![*_]{0,2}[\w ]{1,30}[*_]{0,2}:).*\n?"
 _VALUE = rf"\b[*_:| \t]*+(?:(?=([^\n]{{1,500}}))|(?=\n\n?((?:{_ITEM}){{1,8}}|[^\s*-].*)))"
-_SUCCESSORS = re.compile(_CLAUSE + any_of(adr_words.SUPERSEDED_BY) + _VALUE)
-_PREDECESSORS = re.compile(_CLAUSE + any_of(adr_words.SUPERSEDES) + _VALUE)
 _ANOTHER = re.compile(r"^(?!#).*(?:\]\(|\b[A-Z]{2,5}[- ]?\d)")
 _A_PART = re.compile(r"§|\b(?:sections?|parts?|portions?|partial(?:ly)?|partly|clauses?|only)\b|'s\b", re.IGNORECASE)
 _MOST_STATEMENTS = 50
@@ -52,11 +51,11 @@ class Writer(NamedTuple):
     def successors(self, page: Page) -> list[str]:
         """Those that are named apart from the status: under a key, on a line at the top, or among the links."""
         keys = [*map(tidy_key, adr_words.SUPERSEDED_BY), "supersededby", "replacedby"]
-        values = [*page.in_header(keys), *_values(_SUCCESSORS, page)]
+        values = [*page.in_header(keys), *_values(adr_words.SUPERSEDED_BY, page)]
         return [name for value in values for name in self._whole(value)]
 
     def predecessors(self, page: Page) -> list[str]:
-        values = [*page.in_header(map(tidy_key, adr_words.SUPERSEDES)), *_values(_PREDECESSORS, page)]
+        values = [*page.in_header(map(tidy_key, adr_words.SUPERSEDES)), *_values(adr_words.SUPERSEDES, page)]
         return [name for value in values for name in self._whole(value)]
 
     def _whole(self, value: str) -> list[str]:
@@ -97,7 +96,10 @@ class Writer(NamedTuple):
         return bool(re.search(rf"(?i)(?:^\W*|/){prefix}(?:s/|[-_ #]?(?:adr-)?\d)", f"{self.heading[:20]} /{self.path}"))
 
 
-def _values(pattern: re.Pattern[str], page: Page) -> Iterator[str]:
+def _values(labels: Sequence[str], page: Page) -> Iterator[str]:
+    if not page.may_have(labels):
+        return
+    pattern = re.compile(_CLAUSE + any_of(labels) + _VALUE)
     for text in (page.top, *_ON_LINKS.findall(page.text)):
         for found in islice(pattern.finditer(text), _MOST_STATEMENTS):
             # After the name of another ADR, the words are about that one.

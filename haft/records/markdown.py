@@ -55,7 +55,7 @@ def toml_header_span(text: str) -> tuple[int, int, int]:
 
 
 def entry_text(file: list[str], first: int, last: int) -> str:
-    """Some of a file's lines, a section, as a page of their own: its heading is the title, and those below it move up too."""
+    """A section of a file as a page of its own: its heading is the title, and those below it move up too."""
     section = "\n".join(file[first - 1 : last]) + "\n"
     level = len(section) - len(section.lstrip("#"))
     lines = zip(section.split("\n"), prose(section).split("\n"), strict=True)

@@ -73,6 +73,7 @@ def test_logs_are_found_with_no_configuration(files):
         "docs/adrs/0001-a.rst": "0001-a",
         "docs/development/ADRs/next/b.mdx": "b",
         "docs/developer/decision-records/2026-01-05-queue/README.md": "2026-01-05-queue",
+        "docs/developer/decision-records/2026-01-06-load-tests/README.md": "2026-01-06-load-tests",
         "back/doc/adr/0001-c.adoc": "0001-c",
         "front/docs/adr/0001-d.md": "0001-d",
         "handbook/09-architecture-decisions/e.md": "e",

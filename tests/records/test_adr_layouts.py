@@ -88,6 +88,7 @@ def test_the_status_that_holds_now(words, status):
     ("text", "line"),
     [
         ("# Hifadhi bei\n\n## Hali\n\nImekataliwa\n\n## Muktadha\n\nBei ni polepole.\n", 1),
+        ("", 1),
         ("# Cache\n\n## Statut\n\nBof\n", 5),
         ("# Cache\n\nThe status of this one is: rejected\n", 3),
         ("# Cache\n\n## Verdict\n\nRejected\n\n## Context\n", 5),
