@@ -4,18 +4,21 @@ import posixpath
 import re
 from collections.abc import Collection, Iterator, Set
 
+from msgspec.structs import replace
+
 from haft.catalog.named_logs import NamedLogs, Notice
 from haft.catalog.record_cache import RecordCache
 from haft.git.paths import is_within, parent
 from haft.git.worktree import WorkTree
 from haft.records import adr_folders, layout
-from haft.records.model import AdrLog, Parsed, ParseFault
+from haft.records.adr_folders import KEP_FACTS
+from haft.records.model import AdrLog, Decision, Parsed, ParseFault, Status
 lazy from haft.catalog.found_logs import FoundLogs
 lazy from haft.records.adr_sites import Sign, Site, is_in_other_format, site_of
 
-_ENDINGS = (".md", "own", "mdx", "rst", "doc", "txt", "org", "pdf", "ocx", "odt", "tml", "qmd", "tex", "dir")
+_ENDINGS = (".md", "own", "mdx", "rst", "doc", "txt", "org", "pdf", "ocx", "odt", "tml", "qmd", "tex", "dir", "aml")
 _LAST_LETTERS = frozenset({*_ENDINGS, *map(str.upper, _ENDINGS), *map(str.title, _ENDINGS)})
-"""The last three letters of the pages that may be ADRs, and of `.adr-dir`."""
+"""The last three letters of the pages that may be ADRs, of `.adr-dir` and of `kep.yaml`."""
 _HINTS = ("adr", "decis", "décis", "entscheidungen", "rfc", "proposal", "enhancement", "eps/")
 _WEAK_HINTS = ("architect", "design")
 _WITH_WEAK_HINT = r"/(?:[a-z]{1,5}[-_]|arch ?)?\d{3}|(?:architecture|design)\."
@@ -99,7 +102,8 @@ class Adrs:
                 pages = _pages(self._tree.files)
             self._named, self._sites = {}, {}
             self._logs = NamedLogs(self._tree, configured, self._own_pointers())
-        touched |= self._update_files(self._logs, pages)
+        facts = (path.removesuffix(KEP_FACTS) for path in pages if path.endswith(KEP_FACTS))
+        touched |= self._update_files(self._logs, [*pages, *(f"{folder}/README.md" for folder in facts)])
         is_behind_link = bool(self._link_targets) and any(path.startswith(self._link_targets) for path in changed)
         if not (touched or is_relocated or moved_links or is_behind_link):
             return {}
@@ -130,7 +134,7 @@ class Adrs:
 
     def _add_named(self, path: str) -> None:
         if adr_folders.may_be_record(path):
-            if parsed := self._record_cache.present(path):
+            if parsed := self._read(path):
                 self._named[path] = parsed
         elif layout.is_document(path):
             if layout.is_front_page(path):
@@ -138,12 +142,19 @@ class Adrs:
         elif is_in_other_format(path):
             self._sites[path] = Site(Sign.ADR_FOLDER, parent(path))
 
+    def _read(self, path: str) -> Parsed | None:
+        parsed = self._record_cache.present(path)
+        if not parsed or not isinstance(parsed.content, Decision) or not path.endswith("/README.md"):
+            return parsed
+        facts = self._record_cache.present(parent(path) + KEP_FACTS)
+        return _with_facts(parsed, parsed.content, facts) if facts else parsed
+
     def _choose(self, touched: set[str]) -> dict[str, Parsed | None]:
         """Whether a file that nobody has named is an ADR also depends on the files around it."""
         before = self._found.adrs if self._found else {}
         self._found = None
         if self._sites or any(isinstance(parsed.content, AdrLog) for parsed in self._named.values()):
-            self._found = FoundLogs(self._sites, self._named, self._record_cache.present)
+            self._found = FoundLogs(self._sites, self._named, self._read)
         now = self._found.adrs if self._found else {}
         self.paths = self._named.keys() | now.keys()
         differing = (path for path in before.keys() | now.keys() if before.get(path) is not now.get(path))
@@ -174,6 +185,25 @@ class Adrs:
             return not posixpath.splitext(link)[1]
         behind = self._tree.within(target)
         return any(each not in self.paths and self.holds(link + each.removeprefix(target)) for each in behind)
+
+
+def _with_facts(page: Parsed, proposal: Decision, facts: Parsed) -> Parsed:
+    """The status and the succession are those of the file beside the page."""
+    errors = tuple(fault for fault in page.faults if fault.fatal)
+    if not isinstance(stated := facts.content, Decision) or facts.faults:
+        fault = ParseFault(1, f"its status in {KEP_FACTS[1:]} was not understood, so this counts as pending")
+        return replace(page, content=replace(proposal, status=Status.ACTIVE), faults=(*errors, fault))
+    if not stated.status_text:
+        return page
+    merged = replace(
+        proposal,
+        status=stated.status,
+        status_text=stated.status_text,
+        created_at=stated.created_at or proposal.created_at,
+        superseded_by=stated.superseded_by,
+        replaces=stated.replaces,
+    )
+    return replace(page, content=merged, faults=errors)
 
 
 def _pages(paths: Collection[str]) -> list[str]:

@@ -25,7 +25,7 @@ def body(workspace: Workspace, record: Record, arrival: Arrival | None = None) -
 
 
 def added_by(workspace: Workspace, record: Record) -> str:
-    """The address of whoever first committed a record's file."""
-    if not (head := workspace.repo.objects.head()):
+    """The address of whoever first committed a record's file. That says nothing of who added an entry to a log."""
+    if (isinstance(record, Decision) and record.line) or not (head := workspace.repo.objects.head()):
         return ""
     return log.first_authors(workspace.repo, head, [record.path]).get(record.path, "")

@@ -12,6 +12,8 @@ from haft.records.text import decode
 USUAL = ("doc/adr", "docs/adr", "docs/decisions", "docs/architecture/decisions", "adr", ".archgate/adrs")
 ADR_TOOLS, _LOG4BRAINS, _PHODAL = ".adr-dir", ".log4brains.yml", ".adr.json"
 FOREIGN_POINTERS = (ADR_TOOLS, _LOG4BRAINS, _PHODAL)
+KEP_FACTS = "/kep.yaml"
+"""How the path ends of the file beside a Kubernetes proposal that has what would be its header."""
 POINTERS = (*FOREIGN_POINTERS, layout.CONFIG)
 """The files that can name further folders."""
 

@@ -94,6 +94,9 @@ def _salvage(path: str, content: bytes, folder_kind: str, fault: ParseFault) -> 
 
 
 def _read_adr(path: str, content: bytes) -> Parsed:
+    if path.endswith(adr_folders.KEP_FACTS):
+        page = f"{path.removesuffix(adr_folders.KEP_FACTS)}/README.md"
+        return _read_adr(page, b"---\n%b\n---\n" % content.removeprefix(b"---\n"))
     try:
         return read_adr(path, _text(content))
     except RecordError as error:

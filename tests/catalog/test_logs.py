@@ -143,6 +143,13 @@ def test_a_glob_is_expanded_and_a_misspelt_place_or_key_gets_a_notice(files):
         files.put({pointer: None})
 
 
+def test_a_kubernetes_proposal_has_its_status_in_the_file_beside_it(files):
+    files.put({CONFIG: 'adr_dirs = ["keps"]', "keps/sig-a/1234-cache/README.md": "# KEP-1234: Cache\n"})
+    for facts, status, notices in [("status: withdrawn", "deprecated", 0), ("status: [", "active", 1)]:
+        files.put({"keps/sig-a/1234-cache/kep.yaml": f"title: Cache\n{facts}\n"})
+        assert (files.catalog.decisions["1234-cache"].status, len(files.noticed)) == (status, notices)
+
+
 def test_quint_code_4(files):
     others = (".quint/knowledge/L2/a.md", ".quint/evidence/a.md")
     files.put({".quint/decisions/DRR-2026-01-14-cache.md": QUINT} | dict.fromkeys(others, NOT_YAML))
