@@ -20,6 +20,7 @@ class _Look(Enum):
     NAME = auto()
     DIRECTORY_NAME = auto()
     ENTRIES = auto()
+    LINKS = auto()
 
 
 class _About(NamedTuple):
@@ -38,6 +39,7 @@ class Files:
         self.links = links
         self.answers = borrowed or Answers(tree.repo.cache_dir)
         self._owns_answers = not borrowed
+        self._known_links = frozenset(links)
         self.reader = Reader(tree, self.answers)
         self._followed = followed
         self._memo: dict[Hashable, object] = {}
@@ -98,6 +100,11 @@ class Files:
             raise Unreadable(cause)
         return self.answers.to(question).get(version.blob)
 
+    def all_links(self) -> Set[str]:
+        """The symbolic links. A change to any of them outdates this."""
+        self._note(_Look.LINKS)
+        return self.links
+
     def real(self, path: str) -> str:
         """Where a path leads through symbolic links. That is the path itself, as a rule."""
         self._note((_Look.CONTENT, path))
@@ -131,11 +138,15 @@ class Files:
         self.reader.forget_unsure()
         if self._owns_answers:
             self.answers.prune(self.tree.files.values())
+        has_other_links = not (self.links.isdisjoint(changed) and self._known_links.isdisjoint(changed))
+        if has_other_links:
+            self._known_links = frozenset(self.links)
         has_index = self._by_name is not None or self._directories_by_name is not None
         if not self._dependents and not self._directories and not has_index:
             return set()
         outdated: list[Hashable] = [(_Look.CONTENT, path) for path in changed]
         outdated += self._outdated_by(added_or_removed)
+        outdated += [_Look.LINKS] if has_other_links else []
         paths = set()
         while outdated:
             key = outdated.pop()

@@ -1,29 +1,29 @@
 """Works out what the target of a rule about imports means: a module's name, some places, or both."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from enum import Enum, auto
-from functools import lru_cache
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from haft.drift.bindings import parse
 from haft.drift.glob import is_pattern
 from haft.facts.files import Files
-from haft.facts.resolve.languages import family_of, resolver_of
-from haft.facts.resolve.resolver import Resolver, Unresolved, Words, last_part
-from haft.git.paths import is_within, self_and_parents
+from haft.facts.resolve.languages import resolver_of
+from haft.facts.resolve.resolver import Resolver, Words, last_part
+from haft.git.paths import is_within
 from haft.records.binding_keys import tidy_binding
 from haft.records.set_aside import is_set_aside
-from haft.rules.places import covers
+from haft.rules.import_places import any_of, existing, families_in, has_file, has_parts, unit_of, words_of_place
 from haft.syntax.languages import language_of
 
 _ALL_BELOW = re.compile(r"(?:(?:/|\.|::)\*+|/\.\.\.|/)$")
 """A module has its submodules anyway."""
-_QUALIFIED = re.compile(r"@[^/]|[\w-]+(?:\.[\w-]+)+/|[\w-]+[^/]*$|\w+:")
+_QUALIFIED = re.compile(r"@[^/]|[\w-]+(?:\.[\w-]+)+/|[^/]*$|\w+:")
 """It starts with a scope, a host or a scheme, or it has no slash."""
-_ALIAS = re.compile(r"[@~]/|\$lib/")
 _FILE_NAME = re.compile(r"[^./]+\.(?:pyi?|[cm]?ts|[jt]sx|go|rs|java)")
+_FILE_GLOB = re.compile(r"\*[^/]*\.\w+|[^/]*\*[^/]*\.(?:pyi?|[cm]?[jt]sx?|go|rs|java)")
 
 
 class Standing(Enum):
@@ -46,74 +46,25 @@ class Target(Struct, frozen=True):
     """Whether it is meant as a place, so that it says nothing unless imports can be resolved to it."""
     standing: Standing = Standing.KNOWN
     words: Words = ()
+    parts: tuple[str, ...] = ()
+    """Where a rule is about files within its own target. There, only each unit of these may import itself."""
 
 
-def read_target(files: Files, family: str, text: str) -> Target:
-    resolver = resolver_of(family)
-    place = tidy_binding(text)
-    name = resolver.spelled(_ALL_BELOW.sub("", text))
-    has_ending = "/" in text and language_of(text) is not None
-    is_marked = text.endswith("/") or text.startswith(("/", "./", "../"))
-    is_written_as_place = is_marked or has_ending or is_pattern(text) or text.endswith("/...")
-    if text.endswith("/..."):
-        place = tidy_binding(text.removesuffix("..."))
-
-    def target(name: str, places: Iterable[str], standing: Standing, *, is_place: bool = False) -> Target:
-        found = tuple(dict.fromkeys(places))
-        return Target(text, name, found, is_place, standing, _words(files, family, name, found))
-
-    is_there = has_file(files, place)
-    if is_there and is_written_as_place:
-        is_also_name = ("/" not in text and text[0] != "*") or (not resolver.ENDINGS and not is_marked)
-        is_header = not resolver.ENDINGS and resolver.is_outside(files, name)
-        return target(name if is_also_name else "", [place], Standing.KNOWN, is_place="/" in text and not is_header)
-    if not is_marked and resolver.is_outside(files, name):
-        return target(name, [], Standing.KNOWN)
-    places = [place] if is_there else _existing(files, _meant_places(files, resolver, text, name))
-    if places:
-        is_place = is_there and "/" in text
-        is_seen = is_place or any(_has_family(files, each, family) for each in places)
-        return target(name, places if is_seen else [], Standing.KNOWN, is_place=is_place)
-    is_lost = is_marked and not (_QUALIFIED.match(text) and text.endswith("/"))
-    if resolver.ENDINGS:
-        is_lost |= _looks_like_a_path(files, text) or (is_written_as_place and not _QUALIFIED.match(text))
-    else:
-        is_lost |= is_written_as_place and files.has_directory(text.partition("/")[0])
-    if is_lost:
-        return target("" if is_marked else name, [], Standing.NO_FILE, is_place=True)
-    return target(name, [], Standing.NAME if resolver.can_name(files, name) else Standing.NO_NAME)
+def read_target(files: Files, family: str, text: str, scope: tuple[str, ...]) -> Target:
+    target = _meaning(files, family, text)
+    if parts := tuple(_parts(files, family, target, scope)):
+        return replace(target, parts=parts)
+    words = [resolver_of(family).words_of_name(files, target.name)] if target.name else []
+    words += [words_of_place(files, family, place) for place in target.places]
+    return replace(target, words=any_of(words))
 
 
 def places_named(files: Files, family: str, text: str) -> list[str]:
-    """The places that a layer stands for, if it is written as the name of a module in one family of languages."""
+    """The places that a module's name stands for in one family of languages."""
     resolver = resolver_of(family)
-    name = resolver.spelled(_ALL_BELOW.sub("", text))
-    found = _existing(files, resolver.places_named(files, name))
-    found += _existing(files, (text + ending for ending in resolver.ENDINGS))
-    return [place for place in found if _has_family(files, place, family)]
-
-
-def has_file(files: Files, place: str) -> bool:
-    binding = parse(place)
-    if files.has(binding.name) or files.has_directory(binding.name):
-        return True
-    return is_pattern(place) and any(unit_of(place, path) for path in files.within(binding.root))
-
-
-def families_in(files: Files, place: str) -> frozenset[str]:
-    """Those of the source files in a place. A place with none has only what a bundler imports, such as styles."""
-    paths = files.within(parse(place).name) or [
-        path for path in files.within(parse(place).root) if unit_of(place, path)
-    ]
-    return frozenset(filter(None, map(family_of, set(map(language_of, paths))))) or frozenset({"javascript"})
-
-
-def unit_of(place: str, path: str) -> str | None:
-    """The file or directory by which a place covers a path. Like a module, it has all that lies below it."""
-    outer = _without_tail(place)
-    if not is_pattern(outer):
-        return outer if is_within(path, parse(outer).name) else None
-    return next((each for each in reversed(list(self_and_parents(path))) if each and covers(outer, each)), None)
+    found = existing(files, resolver.places_named(files, _as_name(resolver, text)))
+    found += existing(files, (text + ending for ending in resolver.ENDINGS))
+    return [place for place in found if family in files.memo(families_in, place)]
 
 
 def is_named(name: str, target: str, separator: str) -> bool:
@@ -123,14 +74,39 @@ def is_named(name: str, target: str, separator: str) -> bool:
     return unit_of(target.replace(separator, "/"), name.replace(separator, "/")) is not None
 
 
-def with_directory(path: str) -> tuple[str, ...]:
-    """In Rust, db.rs is the head of the directory db/ beside it."""
-    return (path, f"{path[:-3]}/") if path.endswith(".rs") else (path,)
+def _meaning(files: Files, family: str, text: str) -> Target:
+    """A library wins over a directory of the same name, unless the target is written as only a place is."""
+    resolver = resolver_of(family)
+    name, place = _as_name(resolver, text), _as_place(text)
+    has_slash = "/" in text
+    is_marked = text.endswith("/") or text.startswith(("/", "./", "../"))
+    is_like_a_place = is_marked or is_pattern(text) or text.endswith("/...") or bool(has_slash and language_of(text))
+    is_there = has_file(files, place)
+    if is_there and is_like_a_place:
+        is_header = not resolver.ENDINGS and not is_marked and resolver.is_outside(files, name)
+        is_also_name = is_header or not has_slash
+        return Target(text, name if is_also_name else "", (place,), is_place=not is_also_name)
+    if not is_marked and resolver.is_outside(files, name):
+        return Target(text, name)
+    if is_there and has_slash:
+        return Target(text, name, (place,), is_place=True)
+    places = [place] if is_there else existing(files, _meant_places(files, resolver, text, name))
+    if places:
+        return Target(text, name, tuple(each for each in places if family in files.memo(families_in, each)))
+    if _is_lost(files, resolver, text, is_like_a_place=is_like_a_place, is_marked=is_marked):
+        return Target(text, "" if is_marked else name, standing=Standing.NO_FILE)
+    return Target(text, name, standing=Standing.NAME if resolver.can_name(files, name) else Standing.NO_NAME)
 
 
-@lru_cache(maxsize=1 << 10)
-def _without_tail(place: str) -> str:
-    return place.rstrip("/").removesuffix("/**") or "."
+def _as_name(resolver: Resolver, text: str) -> str:
+    return resolver.spelled(_ALL_BELOW.sub("", text))
+
+
+def _as_place(text: str) -> str:
+    """`*.css` means such files anywhere, and Go writes `./db/...` for a directory."""
+    if _FILE_GLOB.fullmatch(text):
+        return f"**/{text}"
+    return tidy_binding(text.removesuffix("...") if text.endswith("/...") else text)
 
 
 def _meant_places(files: Files, resolver: Resolver, text: str, name: str) -> Iterator[str]:
@@ -138,59 +114,51 @@ def _meant_places(files: Files, resolver: Resolver, text: str, name: str) -> Ite
     yield from resolver.aliased(files, name)
     if is_pattern(text) or text.endswith("/") or not resolver.ENDINGS:
         return
-    if "/" in text:
-        yield from (text + ending for ending in resolver.ENDINGS)
-        ends = [*files.directories_named(last_part(text))]
-        ends += [path for ending in resolver.ENDINGS for path in files.named(last_part(text) + ending)]
-        is_host = _QUALIFIED.match(text) or language_of(text)
-        yield from (each for each in ends if not is_host and f"/{text}" in f"/{each}" and not is_set_aside(f"{each}/"))
+    if "/" in text and not _QUALIFIED.match(text):
+        # It may lack its first directories, and the ending of a file.
+        last = last_part(text)
+        alike = [
+            *files.directories_named(last),
+            *(path for each in resolver.ENDINGS for path in files.named(last + each)),
+        ]
+        for place in alike:
+            if f"/{place.rpartition(last)[0]}{last}".endswith(f"/{text}") and not is_set_aside(f"{place}/"):
+                yield place
     elif text.endswith(resolver.ENDINGS):
         yield from (path for path in files.named(text) if not is_set_aside(path))
     else:
         yield f"src/{text}"
 
 
-def _looks_like_a_path(files: Files, text: str) -> bool:
+def _is_lost(files: Files, resolver: Resolver, text: str, *, is_like_a_place: bool, is_marked: bool) -> bool:
+    """Whether a target that has no file is meant as a place, and not as a library."""
     first, slash, _ = text.partition("/")
-    return bool(_ALIAS.match(text) or _FILE_NAME.fullmatch(text) or (slash and files.has_directory(first)))
+    starts_here = bool(slash) and files.has_directory(first)
+    if is_marked and not (text.endswith("/") and _QUALIFIED.match(text)):
+        return True
+    if not resolver.ENDINGS:
+        return is_like_a_place and starts_here
+    if starts_here or _FILE_NAME.fullmatch(text) or resolver.is_alias(files, text):
+        return True
+    return is_like_a_place and not _QUALIFIED.match(text)
 
 
-def _existing(files: Files, places: Iterable[str]) -> list[str]:
-    found = []
-    try:
-        for place in places:
-            if place and has_file(files, place):
-                found.append(place)
-    except Unresolved:
-        pass  # Each import that this bears on says so.
-    return found
-
-
-def _has_family(files: Files, place: str, family: str) -> bool:
-    return family in files.memo(families_in, place)
-
-
-def _words(files: Files, family: str, name: str, places: tuple[str, ...]) -> Words:
-    resolver = resolver_of(family)
-    each = [resolver.words_of_name(files, name)] if name else []
-    each += [words_of_place(files, family, place) for place in places]
-    return any_of(each)
-
-
-def words_of_place(files: Files, family: str, place: str) -> Words:
-    """What an import has to spell out to lead into a place from outside."""
-    directory = _without_tail(place)
-    is_plain = not is_pattern(directory) and directory != "." and files.has_directory(directory)
-    if not is_plain or any(_overlaps(files.real(link), directory) for link in files.links):
-        return ()
-    return resolver_of(family).words_of_directory(files, directory)
-
-
-def _overlaps(one: str, other: str) -> bool:
-    return is_within(one, other) or is_within(other, one)
-
-
-def any_of(each: Iterable[Words]) -> Words:
-    """The words for several targets. If one has none, every file has to be read."""
-    listed = list(each)
-    return tuple(sorted({word for words in listed for word in words})) if all(listed) else ()
+def _parts(files: Files, family: str, target: Target, scope: tuple[str, ...]) -> Iterator[str]:
+    """If all of a target could import itself, a rule about files within it could never be broken there."""
+    if not scope:
+        return
+    areas = target.places
+    if not areas and target.name and not resolver_of(family).is_outside(files, target.name):
+        areas = tuple(places_named(files, family, target.name))
+    has_wildcard = re.search(r"[^*]\*/?$", target.text) is not None
+    for area in areas:
+        root = parse(area).root
+        for place in map(parse, scope):
+            if has_parts(area):
+                takes_all = parse(area).name.removesuffix("/**") == f"{place.root}/*"
+                if takes_all or place.name == parse(area).name or unit_of(area, place.name):
+                    yield area
+            elif place.root == root and has_wildcard:
+                yield f"{root}/*"
+            elif place.root != root and is_within(place.root, root):
+                yield place.root

@@ -8,7 +8,7 @@ from haft.facts.files import Files
 from haft.facts.question import Question
 from haft.records.model import Rule, Subject
 from haft.rules.places import Places
-from haft.rules.scope import Scope
+from haft.rules.scope import Scope, Selection
 from haft.rules.violation import Violation
 
 _JUDGES = {
@@ -72,6 +72,10 @@ class Judge[Answer]:
         return self.rule.kind.requires
 
     def judge_silence(self, path: str) -> Iterable[Violation]:
+        return ()
+
+    def judge_selection(self, selection: Selection) -> Iterable[Violation]:
+        """What is wrong with a rule for the sorts of files in its scope. It is called as often as `judge_all`."""
         return ()
 
     def judge_all(self, paths: Collection[str], answered: Collection[str]) -> Iterable[Violation]:

@@ -1,5 +1,6 @@
 """The files that a rule covers."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Set
 
 from msgspec import Struct
@@ -56,16 +57,22 @@ class Selection:
             if (sort := sort_of(path)) and not scope.leaves_out(path) and not is_adr(path)
         }
         """The sort of each file."""
+        self.counts = Counter(self.sorts.values())
+        """How many files there are of each sort that it has."""
 
     def update(self, changed: Set[str]) -> set[str]:
         """Returns those of the changed files that it has, or had."""
         touched = set()
         for path in changed:
-            if self.sorts.pop(path, None):
+            if old_sort := self.sorts.pop(path, None):
+                self.counts[old_sort] -= 1
                 touched.add(path)
             if path in self._tree.files and (sort := self.would_have(path)):
                 self.sorts[path] = sort
+                self.counts[sort] += 1
                 touched.add(path)
+        if touched:
+            self.counts = +self.counts
         return touched
 
     def would_have(self, path: str) -> str | None:

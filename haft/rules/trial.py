@@ -74,6 +74,8 @@ class Trial:
             yield from (has_no_file(target, place) for place in empty)
         elif judge.NEEDS_FILES and not self.looked_at:
             yield sees_nothing(target, f"there is no {judge.READS} in its scope")
+        else:
+            yield from judge.judge_selection(self.selection)
 
     def _note(self, path: str, found: tuple[Violation, ...]) -> None:
         if found:

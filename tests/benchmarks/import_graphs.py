@@ -1,8 +1,8 @@
 """The imports that haft finds, against an independent judge's: `python -m tests.benchmarks.import_graphs CHECKOUT`.
 
 The judges are grimp, dependency-cruiser (`depcruise`, with `typescript` beside it), `go list`, javac and rustc. Those
-that are not on the PATH are left out. cargo builds the checkout's dependencies, and may write a Cargo.lock into it.
-Name families of languages after the checkout to compare only those.
+that are not on the PATH are left out. go and cargo fetch the checkout's dependencies, cargo builds them, and both may
+write a lock file into it. Name families of languages after the checkout to compare only those.
 """
 
 import os
@@ -10,12 +10,12 @@ import shutil
 import sys
 from pathlib import Path
 
-from haft.facts.code.imports import ImportsOf
 from haft.checks.rules import RulesCheck
-from haft.facts.resolve.languages import family_of, resolver_of
-from haft.syntax.languages import language_of
 from haft.engine.workspace import Workspace
+from haft.facts.code.imports import ImportsOf
+from haft.facts.resolve.languages import family_of, resolver_of
 from haft.git.repository import Repository
+from haft.syntax.languages import language_of
 from tests.benchmarks.import_judges import JUDGES, Graph
 
 _MOST_SHOWN = 25

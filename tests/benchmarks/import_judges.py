@@ -28,7 +28,7 @@ class Graph(NamedTuple):
 def _output(command, directory, **environment):
     done = subprocess.run(command, cwd=directory, env=os.environ | environment, capture_output=True, check=False)
     if not done.stdout:
-        sys.exit(f"{command[0]} gave nothing: {done.stderr.decode()[-2000:]}")
+        print(f"{command[0]} gave nothing in {directory}: {done.stderr.decode().strip()[-200:]}")
     return done.stdout.decode()
 
 
@@ -64,11 +64,12 @@ def by_dependency_cruiser(checkout, paths):
     for path in sources:
         project = max((each for each in projects if path.startswith(f"{each}/")), key=len, default="")
         by_project.setdefault(project, []).append(os.path.relpath(path, project or "."))
-    tracked, edges = set(paths), set()
+    tracked, read, edges = set(paths), set(), set()
     for project, own in by_project.items():
         options = ["--no-config", "--ts-pre-compilation-deps", "--output-type=json"]
         options += ["--ts-config=tsconfig.json"] if project in projects else []
-        modules = json.loads(_output(["depcruise", *options, *own], checkout / project))["modules"]
+        modules = json.loads(_output(["depcruise", *options, *own], checkout / project) or "{}").get("modules", ())
+        read.update(os.path.normpath(f"./{project}/{path}") for path in own if modules)
         for module in (module for module in modules if module["source"] in own):
             for each in module["dependencies"]:
                 path, target = (os.path.normpath(f"./{project}/{end}") for end in (module["source"], each["resolved"]))
@@ -78,14 +79,14 @@ def by_dependency_cruiser(checkout, paths):
         targets = tracked.intersection(reference.paths) or [imported.module.removeprefix("node:")]
         return [(path, target) for target in targets]
 
-    return Graph(set(sources), edges, edges_of)
+    return Graph(read, edges, edges_of)
 
 
 def by_go_list(checkout, paths):
     """From a package's directory to another's, or else to the import path."""
     listed = []
     for module in (dirname(path) for path in paths if basename(path) == "go.mod"):
-        text = _output(["go", "list", "-e", "-json", "./..."], checkout / module, GOPROXY="off", GOTOOLCHAIN="local")
+        text = _output(["go", "list", "-e", "-json", "./..."], checkout / module, GOTOOLCHAIN="local")
         listed += json.loads("[" + text.replace("}\n{", "},{") + "]")
     directories = {each["ImportPath"]: os.path.relpath(each["Dir"], checkout) for each in listed}
     sources, edges = set(), set()
@@ -121,7 +122,10 @@ def by_javac(checkout, paths):
 
 _DEFINITION = r"DefId\(\d+:\d+~(\w+)\[\w+\]([^)]*)\)"
 _MODULE = re.compile(rf"owner_id:{_DEFINITION},kind:Mod\(.*?inner_span:([^:]+):")
-_USE = re.compile(r"kind:Use\(Path\{span:([^:]+):(\d+):[\d:]+\(#0\),res:(.*?)segments:\[(PathSegment.*?)\],\},[SG]")
+_USE = re.compile(
+    rf"owner_id:{_DEFINITION},kind:Use\(Path\{{span:([^:]+):(\d+):[\d:]+\(#0\),res:(.*?)"
+    r"segments:\[(PathSegment.*?)\],\},[SG]"
+)
 
 
 def by_rustc(checkout, paths):
@@ -139,8 +143,12 @@ def by_rustc(checkout, paths):
                         files[module[1], module[2]] = module[3]
                     uses += _USE.findall(item)
     edges = set()
-    for path, line, result, segments in uses:
+    for crate, owner, path, line, result, segments in uses:
         modules = re.findall(rf"Def\(Mod,{_DEFINITION}", segments + result)
+        # In `use super::Item`, rustc notes no module for the keyword.
+        if not modules and (keyword := re.match(r"PathSegment\{ident:(crate|self|super)#", segments)):
+            around = sorted(inner for name, inner in files if name == crate and owner.startswith(f"{inner}::"))
+            modules = [(crate, around[{"crate": 0, "self": -1, "super": -2}[keyword[1]]])]
         edges.add((f"{path}:{line}", files.get(modules[-1], "outside") if modules else "outside"))
     compiled = {source for source, _ in edges}
 
@@ -149,7 +157,7 @@ def by_rustc(checkout, paths):
         is_judged = source in compiled and not imported.is_mention
         return [(source, target) for target in reference.paths or ["outside"] if is_judged]
 
-    return Graph({path for path, *_ in uses}, edges, edges_of)
+    return Graph({path for _, _, path, *_ in uses}, edges, edges_of)
 
 
 def _items(command, directory, **environment):

@@ -154,7 +154,7 @@ log = "0.4"
 [target.'cfg(unix)'.dependencies]
 web2 = { package = "hyper", version = "1" }
 """,
-    "app/src/lib.rs": "mod db;\nmod log;\npub mod web;\npub use db::Pool; // !db\nuse log::Own; // !ownlog\n",
+    "app/src/lib.rs": "pub mod db;\nmod log;\npub mod web;\npub use db::Pool; // !db\nuse log::Own; // !ownlog\n",
     "app/src/main.rs": "use shop_app::db::pool; // !db !pool\nuse log::info; // !log\n",
     "app/src/log.rs": "",
     "app/src/db.rs": "pub mod pool;\nuse self::pool::Pool; // !pool\n",
@@ -176,9 +176,11 @@ mod tests {
 }
 """,
     "app/src/web/client.rs": "use web2::Client; // !hyper\n",
+    "app/src/web/alias.rs": "use crate::db as d; // !db\nuse d::pool; // !pool\nuse storage::open; // !store\n",
     "app/tests/all.rs": "use shop_app::db::*; // !db\n",
     "store/Cargo.toml": '[package]\nname = "shop-store"\n',
-    "store/src/lib.rs": "pub mod sql;\npub use crate::sql::Query; // !sql\n",
+    "store/src/lib.rs": "pub mod sql;\npub use crate::sql::Query; // !sql\nmod open;\npub use open::open; // !open\n",
+    "store/src/open.rs": "",
     "store/src/sql.rs": "",
 }
 RUST_RULES = {
@@ -190,6 +192,7 @@ RUST_RULES = {
     "json": "serde-json",
     "hyper": "hyper",
     "store": "shop-store",
+    "open": "store/src/open.rs",
     "sql": "store/src/sql.rs",
     "layers": {"layers": ["crate::web", "crate::db"]},
 }

@@ -26,6 +26,8 @@ class Import(Struct, frozen=True, gc=False, array_like=True):
     """In Rust, the inline modules around it, the outermost first."""
     is_mention: bool = False
     """It is a qualified name in the code, as Rust and Java allow with no import. It may turn out to name no module."""
+    alias: str = ""
+    """In Rust, the name after `as`."""
 
 
 class Imports(Struct, frozen=True, gc=False, array_like=True):

@@ -145,6 +145,9 @@ class Go(Resolver):
         has_module = any(is_within(path, directory) for path in files.named("go.mod"))
         return () if has_module else self.words_of_name(files, last_part(directory))
 
+    def words_of_file(self, files: Files, path: str) -> Words:
+        return self.words_of_directory(files, parent(path))
+
 
 def _reference(files: Files, root: str | None, name: str) -> Reference:
     modules = files.memo(_modules, root)

@@ -64,10 +64,17 @@ def _class_files(files: Files, name: str) -> list[str]:
         candidates = files.named(f"{parts[length - 1]}.java")
         package = ".".join(parts[: length - 1])
         placed = [path for path in candidates if _lies_at(parent(path), package)]
+        if usual := [path for path in placed if _has_usual_root(parent(path), package)]:
+            return usual
         # The compiler does not ask that directories follow packages, nor can the end of a path tell them for sure.
         if found := [path for path in placed or candidates if _package_of(files, path) == package]:
             return found
     return []
+
+
+def _has_usual_root(directory: str, package: str) -> bool:
+    """Then the file need not be read, and an edit to it outdates none of its importers."""
+    return last_part(directory[: -len(package)].rstrip("/")) in {"", "java", "src"}
 
 
 def _package_files(files: Files, package: str) -> list[str]:

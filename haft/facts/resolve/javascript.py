@@ -7,7 +7,7 @@ from haft.facts.code.model import Import, Imports
 from haft.facts.files import Files
 from haft.facts.resolve import packages, tsconfig
 from haft.facts.resolve.packages import Package
-from haft.facts.resolve.resolver import Reference, Resolver, Unresolved, Words, joined, with_real_paths
+from haft.facts.resolve.resolver import Reference, Resolver, Unresolved, Words, joined, last_part, with_real_paths
 from haft.facts.resolve.settings import table
 from haft.facts.resolve.tsconfig import Config
 from haft.git.paths import is_within, join, parent
@@ -105,11 +105,55 @@ class JavaScript(Resolver):
     def aliased(self, files: Files, name: str) -> Iterable[str]:
         return self.places_named(files, name)
 
+    def is_alias(self, files: Files, name: str) -> bool:
+        patterns = (pattern for config in files.memo(tsconfig.every) for pattern, _ in config.aliases)
+        starts = [pattern[:-1] for pattern in patterns if pattern.endswith("/*")]
+        return name.startswith((*_USUAL_ALIASES, *starts))
+
+    def words_of_directory(self, files: Files, directory: str) -> Words:
+        return _words_of(files, directory)
+
+    def words_of_file(self, files: Files, path: str) -> Words:
+        stem = last_part(path).partition(".")[0]
+        return () if stem in {"", "index"} else _words_of(files, join(parent(path), stem))
+
     def words_of_name(self, files: Files, name: str) -> Words:
         """A package may also be imported under a name that a package.json gives it."""
         spellings = [name.removesuffix("/index"), *_other_names(files, packages.split(name)[0])]
         words = [Resolver.words_of_name(self, files, each) for each in spellings]
         return tuple(word for each in words for word in each) if all(words) else ()
+
+
+def _words_of(files: Files, place: str) -> Words:
+    """The place's own name, and the start of each name that leads into it without spelling that out."""
+    words = [last_part(place)]
+    if words[0] in {"src", "app", "lib"}:
+        words += _USUAL_ALIASES
+    for config in files.memo(tsconfig.every):
+        is_unnamed = config.base is not None and is_within(config.base, place)
+        if is_unnamed or config.merged or config.doubt:
+            return ()
+        words += [pattern.partition("*")[0] for pattern, each in config.aliases if _may_hide(each, place)]
+    for package in files.memo(packages.every):
+        if package.doubt or words[0] == "public":
+            return ()
+        if is_within(place, package.directory) or is_within(package.directory, place):
+            # A relative import of the package's directory leads to its entry.
+            if not is_within(package.directory, place) and any(each.startswith(place) for each in package.entries()):
+                return ()
+            words += filter(None, [package.name, "#" if "imports" in package.fields else ""])
+        words += [name for name, version in package.dependencies.items() if packages.is_renaming(version)]
+    return tuple(dict.fromkeys(words)) if all(words) else ()
+
+
+def _may_hide(aliased: Iterable[str], place: str) -> bool:
+    """Whether an alias may lead into a place, other than by a `*` that has the place's name in it."""
+    for each in aliased:
+        before, star, after = each.partition("*")
+        is_spelled = star and "/" not in after and f"{parent(place)}/".lstrip("/").startswith(before)
+        if not is_spelled and (place.startswith(before) or before.startswith(place)):
+            return True
+    return False
 
 
 def _other_names(files: Files, package_name: str) -> Iterator[str]:
@@ -131,8 +175,7 @@ def _places_named(files: Files, name: str) -> Iterator[str]:
             yield from package.places([subpath, f"src/{subpath}"])
         elif package.directory and packages.local(files, "", package_name):
             yield package.directory
-    configs = [path for each in tsconfig.NAMES for path in files.named(each) if "node_modules/" not in path]
-    for config in (config for path in configs for config in files.memo(tsconfig.at, parent(path))):
+    for config in files.memo(tsconfig.every):
         # `@db` stands for the directory that `@db/*` leads into.
         yield from _by_alias(config, name) or [place.rstrip("/") for place in _by_alias(config, f"{name}/")]
         if config.base is not None:
@@ -293,7 +336,7 @@ def _first(files: Files, places: Iterable[str]) -> tuple[str, ...]:
 def _load(files: Files, place: str) -> tuple[str, ...]:
     """The file that a path means, which may lack its ending or be a directory."""
     found = _load_file(files, place) or _load_directory(files, place)
-    if not found and (real := files.real(place)) != place:
+    if not found and files.all_links() and (real := files.real(place)) != place:
         return _load_file(files, real) or _load_directory(files, real)
     return found
 

@@ -103,6 +103,11 @@ def real_name(files: Files, directory: str, name: str) -> str:
     return (declared and renamed_from(declared[1])) or name
 
 
+def is_renaming(version: str) -> bool:
+    """Whether a dependency may be a package of the repository under another name."""
+    return version.startswith(_BY_PATH) or bool(renamed_from(version))
+
+
 def renamed_from(version: str) -> str:
     protocol, _, rest = version.partition(":")
     has_name = protocol == "npm" or (protocol == "workspace" and "@" in rest)

@@ -47,7 +47,7 @@ class Python(Resolver):
         for name in imported.names or ("",):
             reference = files.memo(_reference, parent(path), imported.module, name)
             # No file means to import itself: `import redis` in redis.py is the library.
-            if reference.paths == (path,) and _is_plain_name(imported.module) and not path.endswith("__init__.py"):
+            if reference.paths == (path,) and "." not in imported.module and not path.endswith("__init__.py"):
                 reference = Reference(reference.names, is_wildcard=reference.is_wildcard)
             yield reference
 
@@ -82,9 +82,9 @@ class Python(Resolver):
         has_root = any(is_within(root, directory) for root in (*projects, *files.memo(declared_roots)))
         return () if has_root or files.memo(_root, directory) else (last_part(directory),)
 
-
-def _is_plain_name(module: str) -> bool:
-    return "." not in module
+    def words_of_file(self, files: Files, path: str) -> Words:
+        stem = last_part(path).partition(".")[0]
+        return () if stem == "__init__" else (stem,)
 
 
 def _reference(files: Files, directory: str, module: str, name: str) -> Reference:
@@ -168,7 +168,7 @@ def _is_library(files: Files, directory: str, top: str) -> bool:
 def _roots_with(files: Files, top: str) -> list[str]:
     """The directories that hold something of this name, and may be roots."""
     holders = [*files.directories_named(top), *files.named(f"{top}.py"), *files.named(f"{top}.pyi")]
-    holders += [link for link in files.named(top) if link in files.links]
+    holders += [link for link in files.named(top) if link in files.all_links()]
     return [root for root in sorted(set(map(parent, holders))) if files.memo(_root, root)]
 
 
@@ -217,7 +217,7 @@ def _descend(files: Files, directory: str, parts: tuple[str, ...]) -> _Match:
     match = _Match(0, _init_of(files, directory) or f"{directory}/")
     for depth, part in enumerate(parts, 1):
         directory = join(directory, part)
-        if directory in files.links or files.has(directory):
+        if directory in files.all_links():
             directory = files.real(directory)
         is_directory = files.has_directory(directory)
         if is_directory and (init := _init_of(files, directory)):

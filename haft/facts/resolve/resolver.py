@@ -59,6 +59,13 @@ class Resolver:
         """A name that a user has typed, as references have it."""
         return name
 
+    def shown(self, usual: str, matched: str) -> str:
+        """What to call a reference that has matched a target by one of its names."""
+        if matched.startswith(usual):
+            return matched
+        is_renamed = usual.rpartition(self.SEPARATOR)[2].removeprefix("node:") not in matched
+        return f"{matched} as {usual}" if is_renamed else usual
+
     def can_name(self, files: Files, name: str) -> bool:
         """Whether any import could have such a name."""
         return True
@@ -75,6 +82,10 @@ class Resolver:
         """Those of `places_named` that can also be imported by a name which `references` does not give."""
         return ()
 
+    def is_alias(self, files: Files, name: str) -> bool:
+        """Whether a name can only stand for a place in the repository."""
+        return False
+
     def words_of_name(self, files: Files, name: str) -> Words:
         """What any import of a name has to spell out, unless the importer is a part of it."""
         parts = name.split(self.SEPARATOR)
@@ -87,6 +98,9 @@ class Resolver:
 
     def words_of_directory(self, files: Files, directory: str) -> Words:
         """What any import that leads into a directory from outside has to spell out."""
+        return ()
+
+    def words_of_file(self, files: Files, path: str) -> Words:
         return ()
 
 
@@ -110,5 +124,5 @@ def closeness(path: str, directory: str) -> int:
 def with_real_paths(files: Files, paths: Iterable[str]) -> tuple[str, ...]:
     """An import of a symbolic link also leads to the file behind it."""
     found = list(paths)
-    found += [files.real(path) for path in found if path in files.links]
+    found += [files.real(path) for path in found if path in files.all_links()]
     return tuple(found)

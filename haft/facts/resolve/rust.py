@@ -132,14 +132,14 @@ def _through_use(files: Files, path: str, module: _Module, imported: Import, imp
         found = _by_keyword(files, path, module, longer) or _in_other_crate(files, module, _parts(longer), False)
         # A wildcard is known to bring in a name only if that is a module with a file of its own.
         if start and found and (not is_wildcard or found.paths != start.paths):
-            return replace(found, through=start if imported.is_mention else None)
+            return replace(found, through=None if is_wildcard else start)
     return None
 
 
 def _uses_of(imports: Imports, name: str) -> list[Import]:
     """Those that may bring in a name, the wildcards last."""
     uses = [each for each in imports.found if not each.is_mention and _parts(each)]
-    by_name = [each for each in uses if each.module.endswith(f"::{name}")]
+    by_name = [each for each in uses if (each.alias or _parts(each)[-1]) == name]
     return by_name + [each for each in uses if each.module.endswith("*")]
 
 
@@ -163,7 +163,7 @@ def _in_other_crate(files: Files, module: _Module, parts: _Path, is_mention: boo
         names = [first, real, *([other.library_name] if other else [])]
         # A binary and the library beside it are the same crate to those who write `crate::db`.
         names += ["crate"] if other is package else []
-        paths = (_file_of(files, other.library, tuple(rest)),) if other else ()
+        paths = (_public_file(files, other.library, tuple(rest)),) if other else ()
         return Reference(tuple(dict.fromkeys("::".join((name, *rest)) for name in names)), paths)
     # In the edition of 2015 a `use` starts at the top of the crate.
     if not is_mention and _file_of(files, module.crate.root, (first,)) != module.crate.root:
@@ -192,6 +192,15 @@ def _file_of(files: Files, root: str, path: _Path) -> str:
         elif not files.has_directory(directory):
             break
     return found
+
+
+def _public_file(files: Files, root: str, path: _Path) -> str:
+    """A crate often exports a function under the name of the private module that defines it."""
+    found, outer = _file_of(files, root, path), _file_of(files, root, path[:-1])
+    if found == outer:
+        return found
+    declared, public = (settings.ask(files, Declared(keyword), outer) or () for keyword in ("mod", r"pub\s+mod"))
+    return outer if path[-1] in declared and path[-1] not in public else found
 
 
 def _module_file(files: Files, place: str) -> str | None:

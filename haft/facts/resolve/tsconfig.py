@@ -60,6 +60,11 @@ def at(files: Files, directory: str) -> list[Config]:
     return configs[1:] + configs[:1]
 
 
+def every(files: Files) -> list[Config]:
+    paths = [path for name in NAMES for path in files.named(name) if "node_modules/" not in path]
+    return [config for directory in sorted(set(map(parent, paths))) for config in files.memo(at, directory)]
+
+
 def load(files: Files, path: str) -> Config:
     directory = parent(path)
     doubts: list[str] = []

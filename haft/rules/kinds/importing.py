@@ -1,6 +1,6 @@
 """What the judges of imports and of layers have in common."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Hashable
 from typing import Any
 
 from haft.facts.code.imports import ImportsOf
@@ -11,8 +11,12 @@ from haft.facts.resolve.resolver import Reference, Words
 from haft.records.model import Rule
 from haft.rules.judge import Judge
 from haft.rules.places import Places
+from haft.rules.scope import Selection
 from haft.rules.violation import NO_FILE, Violation, unchecked
 from haft.syntax.languages import language_of
+
+type Located = list[tuple[int, Reference]]
+"""References, each with its line."""
 
 
 class ImportingJudge(Judge[Imports]):
@@ -21,6 +25,7 @@ class ImportingJudge(Judge[Imports]):
     def __init__(self, rule: Rule, files: Files, places: Places) -> None:
         super().__init__(rule, files, places)
         self._premises: dict[tuple[Callable[..., Any], tuple[Any, ...]], Any] = {}
+        self._witnesses: dict[Hashable, str] = {}
 
     @staticmethod
     def sort_of(path: str) -> str | None:
@@ -30,7 +35,9 @@ class ImportingJudge(Judge[Imports]):
         """A result that the whole rule rests on. If a change gives another one, the rule is judged afresh."""
         key = function, arguments
         if key not in self._premises:
-            self._premises[key] = self.files.memo(function, *arguments)
+            # It is not the file at hand that has to be judged again if this changes.
+            with self.files.judging(NO_FILE):
+                self._premises[key] = self.files.memo(function, *arguments)
         result: T = self._premises[key]
         return result
 
@@ -38,20 +45,28 @@ class ImportingJudge(Judge[Imports]):
         premises = self._premises.items()
         return any(self.files.memo(function, *arguments) != result for (function, arguments), result in premises)
 
+    def any_file(self, selection: Selection, key: Hashable, test: Callable[[str], bool]) -> bool:
+        """Whether a file in scope passes a test of its path. `key` names the test, to try the last such file first."""
+        if self._witnesses.get(key) not in selection.sorts:
+            self._witnesses[key] = next(filter(test, selection.sorts), "")
+        return bool(self._witnesses[key])
+
     def words(self, family: str) -> Words:
         raise NotImplementedError
 
     def question(self, sort: str) -> ImportsOf | None:
         return ImportsOf(sort, self.words(family_of(sort)))
 
-    def references(self, path: str, imports: Imports) -> Iterator[tuple[int, Reference]]:
-        """Those that may bear on the rule, each with its line."""
+    def references(self, path: str, imports: Imports) -> Located:
+        """Those that may bear on the rule."""
         family = family_of(language_of(path))
         resolver, words = resolver_of(family), self.words(family)
-        for imported in imports.found:
-            if not words or _may_hold(imported, words):
-                for reference in resolver.references(self.files, path, imported, imports):
-                    yield imported.line, reference
+        return [
+            (imported.line, reference)
+            for imported in imports.found
+            if not words or _may_hold(imported, words)
+            for reference in resolver.references(self.files, path, imported, imports)
+        ]
 
 
 def _may_hold(imported: Import, words: Words) -> bool:
@@ -59,12 +74,7 @@ def _may_hold(imported: Import, words: Words) -> bool:
     return "*" in written or any(word in written for word in words)
 
 
-def families_of(paths: Iterable[str]) -> set[str]:
-    endings = {path[path.rfind(".") :] for path in paths}
-    return {family_of(language_of(ending)) for ending in endings}
-
-
-def doubts(target: str, path: str, imports: Imports, unresolved: Iterable[tuple[int, Reference]]) -> list[Violation]:
+def doubts(target: str, path: str, imports: Imports, unresolved: Located) -> list[Violation]:
     """The first reason why a file may import a target in a way that was not seen."""
     if imports.unread_line is not None:
         return [unchecked(target, path, f"cannot be understood here, and may import {target}", imports.unread_line)]

@@ -1,173 +1,149 @@
 """Rules about what files import."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
-from haft.drift.bindings import parse
-from haft.drift.glob import is_pattern
 from haft.facts.code.model import Imports
+from haft.facts.files import Files
 from haft.facts.reader import Unreadable
 from haft.facts.resolve.languages import family_of, resolver_of
 from haft.facts.resolve.resolver import Reference, Words
 from haft.facts.resolve.tokens import Uses
-from haft.rules.import_targets import (
-    Standing,
-    Target,
-    any_of,
-    families_in,
-    is_named,
-    read_target,
-    unit_of,
-    with_directory,
-)
-from haft.rules.kinds.importing import ImportingJudge, doubts, families_of, out_of_reach
+from haft.rules.import_places import any_of, families_in, units_of
+from haft.rules.import_targets import Standing, Target, is_named, read_target
+from haft.rules.kinds.importing import ImportingJudge, Located, doubts, out_of_reach
+from haft.rules.scope import Selection
 from haft.rules.violation import NO_FILE, Violation, broken, has_no_file, unchecked
 from haft.syntax.languages import language_of
 
 
+class _Importer:
+    """One file, which knows how it and its references stand to a target."""
+
+    def __init__(self, files: Files, path: str, imports: Imports) -> None:
+        self._files = files
+        self.path = path
+        self.imports = imports
+        self.family = family_of(language_of(path))
+        self._resolver = resolver_of(self.family)
+
+    def matched(self, reference: Reference, target: Target) -> str:
+        """What to call a reference, if it is to the target."""
+        separator = self._resolver.SEPARATOR
+        for name in reference.names if target.name else ():
+            if is_named(name, target.name, separator):
+                return self._resolver.shown(reference.names[0], name)
+        if target.places and any(units_of(target.places, path) for path in reference.paths):
+            return reference.names[0]
+        module, _, member = target.name.rpartition(separator)
+        if reference.is_wildcard and module in reference.names and self._uses(member):
+            return target.name
+        return ""
+
+    def imports_itself(self, reference: Reference, target: Target) -> bool:
+        if reference.paths and (own_parts := units_of(target.parts, self.path)):
+            return all(units_of(target.parts, path) & own_parts for path in reference.paths)
+        is_to_place = any(units_of(target.places, path) for path in reference.paths)
+        return (is_to_place and self.lies_in(target)) or self._is_called(reference, target)
+
+    def is_part_of(self, target: Target) -> bool:
+        if units_of(target.parts, self.path):
+            return False
+        return self.lies_in(target) or self._is_called(Reference((target.name,), (self.path,)), target)
+
+    def lies_in(self, target: Target) -> bool:
+        return bool(units_of(target.places, self.path))
+
+    def _is_called(self, reference: Reference, target: Target) -> bool:
+        """Whether the file's own name makes it a part of the target."""
+        names = self._resolver.own_names(self._files, self.path, self.imports, reference) if target.name else ()
+        return any(is_named(name, target.name, self._resolver.SEPARATOR) for name in names)
+
+    def _uses(self, word: str) -> bool:
+        with suppress(Unreadable):
+            return bool(self._files.ask(Uses(word, self.family == "python"), self.path))
+        return True
+
+
 class ImportJudge(ImportingJudge):
     def words(self, family: str) -> Words:
-        targets = self._targets(family, self.rule.targets)
-        return any_of(target.words for target in targets if target.name or target.places)
+        return any_of(target.words for target in self._targets(family) if target.name or target.places)
 
     def judge(self, path: str, answer: Imports) -> Iterator[Violation]:
-        family = family_of(language_of(path))
-        allowed = self._targets(family, self.rule.allowed)
-        references = [
-            (line, reference)
-            for line, reference in self.references(path, answer)
-            if not any(self._matched(path, reference, each) for each in allowed)
-        ]
-        for target in self._targets(family, self.rule.targets):
-            if self.rule.kind.requires:
-                yield from self._require(path, answer, references, target)
-            else:
-                yield from self._forbid(path, answer, references, target)
+        importer = _Importer(self.files, path, answer)
+        references = self.references(path, answer)
+        for text in self.rule.allowed:
+            allowed = self.premise(read_target, importer.family, text, ())
+            references = [(line, each) for line, each in references if not importer.matched(each, allowed)]
+        judge = self._require if self.rule.kind.requires else self._forbid
+        for target in self._targets(importer.family):
+            yield from judge(importer, references, target)
 
     def judge_silence(self, path: str) -> Iterable[Violation]:
         return self.judge(path, Imports(()))
 
-    def judge_all(self, paths: Collection[str], answered: Collection[str]) -> Iterator[Violation]:
-        families = sorted(families_of(paths))
-        for text in self.rule.targets:
-            meanings = {family: self.premise(read_target, family, text) for family in families}
+    def judge_selection(self, selection: Selection) -> Iterator[Violation]:
+        families = sorted(set(map(family_of, selection.counts)))
+        for number, text in enumerate(self.rule.targets):
+            meanings = {family: self._targets(family)[number] for family in families}
             standings = {target.standing for target in meanings.values()}
             if Standing.NO_FILE in standings and Standing.KNOWN not in standings:
                 yield has_no_file(text, text)
             elif standings == {Standing.NO_NAME}:
                 resolver = resolver_of(families[0])
-                cause = f"no import in {resolver.LANGUAGE} can be called {text}; write it as in {resolver.EXAMPLE}"
+                cause = f"no import in {resolver.LANGUAGE} is called {text}; write a name such as {resolver.EXAMPLE}"
                 yield unchecked(text, NO_FILE, cause)
-            elif any(target.is_place and target.places for target in meanings.values()):
-                yield from self._doubts_of_place(paths, meanings)
+            elif any(target.is_place for target in meanings.values()):
+                yield from self._doubts_of_place(selection, meanings)
 
-    def _targets(self, family: str, texts: tuple[str, ...]) -> list[Target]:
-        return [self.premise(read_target, family, text) for text in texts]
+    def _targets(self, family: str) -> list[Target]:
+        scope = () if self.rule.kind.requires else self.rule.scope
+        return [self.premise(read_target, family, text, scope) for text in self.rule.targets]
 
-    def _forbid(
-        self, path: str, imports: Imports, references: list[tuple[int, Reference]], target: Target
-    ) -> Iterator[Violation]:
+    def _forbid(self, importer: _Importer, references: Located, target: Target) -> Iterator[Violation]:
         found: dict[int, str] = {}
         for line, reference in references:
-            name = self._matched(path, reference, target)
-            is_told = reference.through and self._matched(path, reference.through, target)
-            if name and not is_told and not self._is_itself(path, imports, reference, target):
+            name = importer.matched(reference, target)
+            # After `use std::fs`, each `fs::read` is no further import.
+            if not name or (reference.through and importer.matched(reference.through, target)):
+                continue
+            if not importer.imports_itself(reference, target):
                 found.setdefault(line, f"imports {name}")
-        yield from broken(target.text, path, found.items())
-        if not self._lies_in(path, target) or self._keeps_apart(target):
-            yield from self._doubts(path, imports, references, target)
+        yield from broken(target.text, importer.path, found.items())
+        if (doubted := self._doubts(importer, references, target)) and not importer.is_part_of(target):
+            yield from doubted
 
-    def _require(
-        self, path: str, imports: Imports, references: list[tuple[int, Reference]], target: Target
-    ) -> list[Violation]:
-        if target.standing is Standing.NO_FILE or any(self._matched(path, each, target) for _, each in references):
+    def _require(self, importer: _Importer, references: Located, target: Target) -> list[Violation]:
+        if target.standing is Standing.NO_FILE or any(importer.matched(each, target) for _, each in references):
             return []
-        if self._lies_in(path, target) or self._is_called(path, imports, Reference((target.name,), (path,)), target):
+        if importer.is_part_of(target):
             return []
-        lacking = broken(target.text, path, [(1, f"does not import {target.text}")])
-        return self._doubts(path, imports, references, target) or lacking
+        lacking = broken(target.text, importer.path, [(1, f"does not import {target.text}")])
+        return self._doubts(importer, references, target) or lacking
 
-    def _doubts(
-        self, path: str, imports: Imports, references: list[tuple[int, Reference]], target: Target
-    ) -> list[Violation]:
-        family = family_of(language_of(path))
-        may_lead_there = any(family in self.premise(families_in, place) for place in target.places)
+    def _doubts(self, importer: _Importer, references: Located, target: Target) -> list[Violation]:
+        may_lead_there = importer.family in self._families_in(target)
         if not target.name and not may_lead_there:
             return []
-        return doubts(target.text, path, imports, references if may_lead_there else ())
+        return doubts(target.text, importer.path, importer.imports, references if may_lead_there else [])
 
-    def _matched(self, path: str, reference: Reference, target: Target) -> str:
-        """What to call the reference, if it is to the target."""
-        family = family_of(language_of(path))
-        separator = resolver_of(family).SEPARATOR
-        for name in reference.names if target.name else ():
-            if is_named(name, target.name, separator):
-                return _shown(reference.names[0], name, separator)
-        if any(_units(target, each) for each in reference.paths):
-            return reference.names[0]
-        module, _, member = target.name.rpartition(separator)
-        if reference.is_wildcard and module in reference.names and self._uses(path, member, family):
-            return target.name
-        return ""
+    def _families_in(self, target: Target) -> set[str]:
+        return {family for place in target.places for family in self.premise(families_in, place)}
 
-    def _uses(self, path: str, word: str, family: str) -> bool:
-        with suppress(Unreadable):
-            return bool(self.files.ask(Uses(word, family == "python"), path))
-        return True
-
-    def _is_itself(self, path: str, imports: Imports, reference: Reference, target: Target) -> bool:
-        own = _units(target, path)
-        if own and self._keeps_apart(target):
-            return all(_units(target, each) <= own for each in reference.paths)
-        is_to_place = any(_units(target, each) for each in reference.paths)
-        return bool(own and is_to_place) or self._is_called(path, imports, reference, target)
-
-    def _is_called(self, path: str, imports: Imports, reference: Reference, target: Target) -> bool:
-        """Whether the file's own name makes it a part of the target."""
-        resolver = resolver_of(family_of(language_of(path)))
-        names = resolver.own_names(self.files, path, imports, reference) if target.name else ()
-        return any(is_named(name, target.name, resolver.SEPARATOR) for name in names)
-
-    def _lies_in(self, path: str, target: Target) -> bool:
-        return bool(_units(target, path))
-
-    def _keeps_apart(self, target: Target) -> bool:
-        """Whether the rule is about the very files that a glob matches. Then each match is a target of its own."""
-        globs = [place for place in target.places if is_pattern(place)]
-        return any(_is_about(scope, glob) for scope in self.rule.scope for glob in globs)
-
-    def _doubts_of_place(self, paths: Collection[str], meanings: dict[str, Target]) -> list[Violation]:
-        target = next(target for target in meanings.values() if target.is_place and target.places)
-        in_place = {family for place in target.places for family in self.premise(families_in, place)}
+    def _doubts_of_place(self, selection: Selection, meanings: dict[str, Target]) -> list[Violation]:
+        target = next(target for target in meanings.values() if target.is_place)
+        in_place = self._families_in(target)
         by_place = {family for family, each in meanings.items() if each.is_place}
-        if in_place & (meanings.keys() - by_place) and not in_place & by_place:
+        if in_place & meanings.keys() and not in_place & by_place:
             return []
-        is_apart = self._keeps_apart(target) and is_pattern(target.places[0].rstrip("/").removesuffix("/**"))
-        importers = {family for family in by_place if is_apart or self._has_outsider(paths, family, target)}
-        if not importers and not self.rule.kind.requires:
-            cause = f"every file in its scope is a part of {target.text}, which may import itself"
-            return [unchecked(target.text, NO_FILE, cause)]
-        return out_of_reach(target.text, importers or by_place, in_place)
+        # The place's own files are often in scope, and say nothing of who else could import it.
+        outsiders = {family for family in by_place if self._has_outsider(selection, family, target)}
+        return out_of_reach(target.text, outsiders or by_place, in_place)
 
-    def _has_outsider(self, paths: Collection[str], family: str, target: Target) -> bool:
-        return any(family_of(language_of(path)) == family and not self._lies_in(path, target) for path in paths)
+    def _has_outsider(self, selection: Selection, family: str, target: Target) -> bool:
+        def is_outsider(path: str) -> bool:
+            return family_of(selection.sorts[path]) == family and bool(
+                target.parts or not units_of(target.places, path)
+            )
 
-
-def _units(target: Target, path: str) -> set[str]:
-    """The files or directories of a target that a path belongs to."""
-    return {unit for place in target.places for each in with_directory(path) if (unit := unit_of(place, each))}
-
-
-def _is_about(scope: str, glob: str) -> bool:
-    place, pattern = parse(scope), parse(glob)
-    takes_all = pattern.name.removesuffix("/**") == f"{place.root}/*"
-    return takes_all or place.name == pattern.name or unit_of(glob, place.name) is not None
-
-
-def _shown(usual: str, matched: str, separator: str) -> str:
-    """The name that matched, and the one that the file writes where that does not show it."""
-    is_alike = usual.rpartition(separator)[2] in matched.removeprefix("node:") or matched.startswith(usual)
-    is_alike |= usual.removeprefix("node:") == matched.removeprefix("node:")
-    if is_alike:
-        return matched if matched.startswith(usual) else usual
-    return f"{matched} as {usual}"
+        return self.any_file(selection, (family, target.text), is_outsider)

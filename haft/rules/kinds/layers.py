@@ -1,6 +1,6 @@
 """Rules about layers: no file imports one of a higher layer."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from functools import cached_property
 
 from haft.drift.bindings import parse
@@ -10,20 +10,12 @@ from haft.facts.code.model import Imports
 from haft.facts.files import Files
 from haft.facts.resolve.languages import FAMILIES, family_of, resolver_of
 from haft.facts.resolve.resolver import Words
-from haft.git.paths import is_within
 from haft.records.set_aside import is_set_aside
-from haft.rules.import_targets import (
-    any_of,
-    families_in,
-    has_file,
-    places_named,
-    unit_of,
-    with_directory,
-    words_of_place,
-)
-from haft.rules.kinds.importing import ImportingJudge, doubts, families_of, out_of_reach
-from haft.rules.scope import Scope
-from haft.rules.violation import NO_FILE, Violation, broken, has_no_file, unchecked
+from haft.rules.import_places import any_of, families_in, has_file, overlaps, unit_of, with_directory, words_of_place
+from haft.rules.import_targets import places_named
+from haft.rules.kinds.importing import ImportingJudge, doubts, out_of_reach
+from haft.rules.scope import Scope, Selection
+from haft.rules.violation import Violation, broken, has_no_file, sees_nothing
 from haft.syntax.languages import language_of
 
 
@@ -44,7 +36,8 @@ class LayersJudge(ImportingJudge):
     def scope(self) -> Scope:
         if self.rule.scope:
             return Scope.of(self.rule)
-        places = [place for places in self._layers for place in places]
+        # The highest layer may import anything, so its files need not be read.
+        places = [place for places in self._layers[1:] for place in places]
         below = [f"{place.rstrip('/')}/**" for place in places if is_pattern(place)]
         heads = [f"{place.rstrip('/')}.rs" for place in places]
         # Someone who names `examples/` as a layer means those very files.
@@ -61,7 +54,7 @@ class LayersJudge(ImportingJudge):
         own = self._layer_of(path)
         if not own:
             return
-        references = list(self.references(path, answer))
+        references = self.references(path, answer)
         found: dict[int, dict[int, str]] = {}
         for line, reference in references:
             told = set(map(self._layer_of, reference.through.paths)) if reference.through else set()
@@ -75,15 +68,15 @@ class LayersJudge(ImportingJudge):
         if reachable := [layer for layer in range(own) if family in self._families(layer)]:
             yield from doubts(self.rule.targets[reachable[0]], path, answer, references)
 
-    def judge_all(self, paths: Collection[str], answered: Collection[str]) -> Iterator[Violation]:
+    def judge_selection(self, selection: Selection) -> Iterator[Violation]:
         texts = self.rule.targets
         if empty := [text for text, places in zip(texts, self._layers, strict=True) if not places]:
             yield from (has_no_file(text, text) for text in empty)
             return
-        if not any(map(self._layer_of, paths)):
-            yield unchecked(texts[0], NO_FILE, "there is no source file of a lower layer in its scope")
+        if not self.any_file(selection, "lower", lambda path: bool(self._layer_of(path))):
+            yield sees_nothing(texts[0], "there is no source file of a lower layer in its scope")
             return
-        in_scope = families_of(paths)
+        in_scope = set(map(family_of, selection.counts))
         for layer, text in enumerate(texts[:-1]):
             lower = {family for each in range(layer + 1, len(texts)) for family in self._families(each)}
             yield from out_of_reach(text, in_scope & lower, self._families(layer))
@@ -118,6 +111,6 @@ def _words(files: Files, family: str, layers: tuple[tuple[str, ...], ...]) -> Wo
     roots = [[parse(place).root for place in places] for places in layers]
     for number, higher in enumerate(roots):
         lower = [root for each in roots[number + 1 :] for root in each]
-        if any(is_within(one, other) or is_within(other, one) for one in higher for other in lower):
+        if any(overlaps(one, other) for one in higher for other in lower):
             return ()
     return any_of(words_of_place(files, family, place) for places in layers[:-1] for place in places)

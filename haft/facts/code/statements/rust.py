@@ -43,7 +43,8 @@ def read(source: Source) -> Reading:
     declared = list(declarations(source))
     for declaration in declared:
         inside = modules_around(source, declaration.keyword)
-        found += [Import(source.line(use.at), "::".join(use.parts), inside=inside) for use in declaration.uses]
+        for use in declaration.uses:
+            found.append(Import(source.line(use.at), "::".join(use.parts), inside=inside, alias=use.alias))
     doubts = doubts_at(source, [b"use", b"extern"], rb"use\s+[\w:{$]|extern\s+crate")
     found += _mentions(source, declared, doubts)
     return Reading(in_order(found), doubts)
