@@ -29,8 +29,14 @@ _CLAUSE = (
 # The value is on the label's line, or else in a list or on a line below it.
 _ITEM = r"[ \t]*[-*] (?![*_]{0,2}[\w ]{1,30}[*_]{0,2}:).*\n?"
 _VALUE = rf"\b[*_:| \t]*+(?:(?=([^\n]{{1,500}}))|(?=\n\n?((?:{_ITEM}){{1,8}}|[^\s*-].*)))"
+_ABOUT_ITSELF = r"(?i)(?:\n\n[>*_ ]*+|\. )this (?:adr|decision|record|document) (?:is |was |has been )?(?:now |fully )?"
+_SENTENCE = r"\s((?:\[[^][]{0,200}\]|(?!\.\s|\n\n)[\s\S]){1,500}+)"
+_ONLY_NAMES = r"(?i)(?:\([^()]*+\)|[\W\d_]|the|and|adrs?|entirely|completely|in full)*+"
 _ANOTHER = re.compile(r"^(?!#).*(?:\]\(|\b[A-Z]{2,5}[- ]?\d)")
-_A_PART = re.compile(r"§|\b(?:sections?|parts?|portions?|partial(?:ly)?|partly|clauses?|only)\b|'s\b", re.IGNORECASE)
+_A_PART = re.compile(
+    r"§|\b(?:sections?|parts?|portions?|partial(?:ly)?|partly|clauses?|only)\b|'s\b|(?:\d|\bit) on [a-z]+(?! \d)\b",
+    re.IGNORECASE,
+)
 _MOST_STATEMENTS = 50
 _ANY_SERIES = ("adr", "arch", "decision", "no")
 
@@ -61,8 +67,7 @@ class Writer(NamedTuple):
     def _whole(self, value: str) -> list[str]:
         """The ADRs that a value starts by naming, unless it speaks of only a part of them."""
         value = value[:500].lstrip("-*_`\"'< \t")
-        sentence = re.split(r"(?<=[a-z)\]*])[.;](?: |$)", _WHOLE_LINK.sub("it", value), maxsplit=1)[0]
-        if _A_PART.search(sentence) or adr_status.read(f"superseded by {value}").is_partly_retired:
+        if _is_about_a_part(value):
             return []
         if re.match(r"\d+ (?!and )[a-z]", value):
             return []  # As in "Replaces 3 services with one".
@@ -106,5 +111,32 @@ def _values(labels: Sequence[str], page: Page) -> Iterator[str]:
             start = found.start()
             before = text[max(start - 500, 0) : start + 1].rpartition("\n")[2]
             if not _ANOTHER.search(before):
-                yield found[1] or ""
-                yield from (found[2] or "").split("\n")
+                yield from (_with_targets(value, page) for value in (found[1] or found[2]).split("\n"))
+    # A sentence about the ADR itself counts wherever it stands, and may name others after some words.
+    for found in islice(re.finditer(_ABOUT_ITSELF + any_of(labels) + _SENTENCE, page.text), _MOST_STATEMENTS):
+        sentence = _with_targets(" ".join(found[1].split()), page)
+        naming = re.split(r"\b(?:see|which|because)\b", sentence, maxsplit=1)[0]
+        # "This ADR replaces the timeout of ADR 3" leaves the rest of that one in force.
+        names_only = re.fullmatch(_ONLY_NAMES, _WHOLE_LINK.sub("1", naming))
+        if not _is_about_a_part(sentence) and (names_only or labels is adr_words.SUPERSEDED_BY):
+            yield sentence
+            yield from (link[0] for link in _WHOLE_LINK.finditer(naming) if _is_numbered(link[0]))
+
+
+def _with_targets(text: str, page: Page) -> str:
+    """With each link such as `[text][label]` written out."""
+
+    def written_out(link: re.Match[str]) -> str:
+        target = re.search(rf"(?im)^ *\[{re.escape(link[2] or link[1])}\]: *(\S+)", page.text)
+        return f"[{link[1]}]({target[1]})" if target else link[0]
+
+    return re.sub(r"\[([^][]*)\]\[([^][]*)\]", written_out, text, count=4) if "][" in text else text
+
+
+def _is_numbered(link: str) -> bool:
+    return any(adr_folders.number_of(layout.adr_id(target)) for target in _LINK.findall(link))
+
+
+def _is_about_a_part(value: str) -> bool:
+    sentence = re.split(r"(?<=[a-z)\]*])[.;](?: |$)", _WHOLE_LINK.sub("it", value), maxsplit=1)[0]
+    return bool(_A_PART.search(sentence)) or adr_status.read(f"superseded by {value}").is_partly_retired
