@@ -98,7 +98,8 @@ def _read_whole(path: str, page: Page, body: str) -> Parsed:
     heading = _heading(page.text)
     decision, faults = _read_page(path, page, found, adr_succession.Writer(path, log, heading))
     header = page.header
-    rules, bad_rules = read_rules(header, name)
+    # A rule's id follows from this name, and has to outlast a renumbering.
+    rules, bad_rules = read_rules(header, adr_folders.without_number(name) or name)
     title = " ".join((header.text("title") or heading).split())
     decision = replace(
         decision,

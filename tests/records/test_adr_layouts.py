@@ -152,6 +152,11 @@ def test_no_other_file_is_included(tmp_path):
     assert [adr(text, name).content.status for name, text in texts.items()] == ["implemented"] * 2
 
 
+def test_a_rule_keeps_its_id_when_its_adr_is_renumbered():
+    text = "---\nrules:\n  - forbid_import: pickle\n---\n"
+    assert adr(text, "0002-cache.md").content.rules[0].id == adr(text, "0005-cache.md").content.rules[0].id
+
+
 def test_a_toml_header_has_bindings_and_rules_too():
     parsed = adr('+++\nfiles = ["src/"]\n[[rules]]\nforbid_import = "pickle"\n+++\n# A\n')
     assert (parsed.content.bindings, [rule.targets for rule in parsed.content.rules]) == (("src/",), [("pickle",)])
