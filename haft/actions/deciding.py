@@ -121,19 +121,21 @@ class Draft(Struct):
     implemented: bool
     valid_until: int | None
     depends_on: list[str]
-    sections: list[str]
+    reason: str
+    sections: list[str] = []
+    """What follows the reason, in Markdown."""
     related: list[str] = []
     problem: str = ""
     claims: dict[str, int | None] = {}
     """Each claim's due date, by its text."""
 
 
-def decide(plan: Plan, draft: Draft) -> Decision:
+def additions(plan: Plan, draft: Draft) -> dict[str, Field]:
+    """The fields that a decision has in its header, and an ADR in its annex."""
     expiry = draft.valid_until
     if expiry is None:
         expiry = dates.days_ahead(plan.now, plan.workspace.catalog.config.decision_days)
-    header: dict[str, Field] = {
-        "status": Status.IMPLEMENTED if draft.implemented else Status.ACTIVE,
+    return {
         "valid_until": dates.expiry(expiry),
         "problem": draft.problem,
         "affected_files": list(dict.fromkeys(draft.bindings)),
@@ -141,8 +143,13 @@ def decide(plan: Plan, draft: Draft) -> Decision:
         "related": draft.related,
         "claims": [_claim_fields(text, due) for text, due in draft.claims.items()],
     }
+
+
+def decide(plan: Plan, draft: Draft) -> Decision:
+    status = Status.IMPLEMENTED if draft.implemented else Status.ACTIVE
+    header = {"status": status, **additions(plan, draft)}
     name = layout.new_id("dec", plan.now, draft.title)
-    body = "\n\n".join(draft.sections)
+    body = "\n\n".join(filter(None, [draft.reason, *draft.sections]))
     decision = plan.add_record(layout.DECISIONS, name, header, draft.title, body)
     assert isinstance(decision, Decision)
     if draft.implemented:

@@ -10,7 +10,7 @@ from haft.records.adr_fields import DATE, OTHER_DATE, Page, any_of
 from haft.records.adr_status import Reading
 from haft.records.binding_keys import tidy_binding
 from haft.records.header import NO_HEADER, Header, quote, split, tidy_key
-from haft.records.markdown import digest, entry_text, header_span, line_at, prose, reversal_conditions
+from haft.records.markdown import digest, entry_text, header_span, line_at, prose, reversal_conditions, unescaped
 from haft.records.model import AdrLog, Decision, Parsed, ParseFault, RecordError, Status
 from haft.records.rules import read_rules
 from haft.records.toml_header import split_toml
@@ -100,11 +100,11 @@ def _read_whole(path: str, page: Page, body: str) -> Parsed:
     header = page.header
     # A rule's id follows from this name, and has to outlast a renumbering.
     rules, bad_rules = read_rules(header, adr_folders.without_number(name) or name)
-    title = " ".join((header.text("title") or heading).split())
+    title = _NUMBER.sub("", " ".join((header.text("title") or heading).split()))
     decision = replace(
         decision,
         id=name,
-        title=_NUMBER.sub("", title) or name,
+        title=(title if header.text("title") else unescaped(title)) or name,
         bindings=_bindings(header),
         created_at=_date(page, found, *re.findall(r"(?<!\d)(?:19|20)\d\d-?\d\d-?\d\d", name)),
         digest=digest(body) if "verdict" in body.lower() else "",
@@ -122,7 +122,7 @@ def _read_entry(path: str, lines: list[str], entry: adr_entries.Entry) -> tuple[
     decision = replace(
         decision,
         id=entry.id,
-        title=entry.title,
+        title=unescaped(entry.title),
         created_at=_date(entry.page, found, entry.heading),
         digest=digest(entry_text(lines, entry.page.first_line, entry.last_line)) if has_verdict else "",
         aliases=(adr_folders.alias(path, entry.number),) if entry.number else (),

@@ -62,6 +62,13 @@ def entry_text(file: list[str], first: int, last: int) -> str:
     return "\n".join(line[level - 1 :] if level and plain.startswith("#" * level) else line for line, plain in lines)
 
 
+def unescaped(line: str) -> str:
+    """Without the backslashes that keep punctuation from being markup. In code they are themselves."""
+    if "\\" not in line:
+        return line
+    return re.sub(r"\\([!-/:-@\[-`{-~])|(`+)[^`]+\2", lambda found: found[1] or found[0], line)
+
+
 def first_heading(text: str) -> str:
     found = _HEADING.search(text)
     if not found:

@@ -321,6 +321,7 @@ def with_annexes(adr: Decision, annexes: Sequence[Annex]) -> Decision:
         depends_on=_union(each.depends_on for each in added),
         supersedes=_union(each.supersedes for each in added),
         related=_union(each.related for each in added),
+        problems=_union(each.problems for each in added),
         attached=_union(each.attached for each in added),
         tags=_union(each.tags for each in added),
         claims=_union(each.claims for each in added),

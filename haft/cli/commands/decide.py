@@ -12,6 +12,7 @@ from haft.cli.command import Date, Text, command
 from haft.cli.results.unwatched import UnwatchedJson, unwatched_json
 from haft.cli.session import Answer, Session
 from haft.cli.terminal import Terminal
+from haft.engine.workspace import Workspace
 from haft.errors import HaftError
 from haft.queries.targets import repository_path
 from haft.reasoning import choosing
@@ -19,8 +20,10 @@ from haft.reasoning.cycle import Problem
 from haft.reasoning.fpf import promoting
 from haft.reasoning.fpf.files import Knowledge
 from haft.recall.alike import Alike, alike
-from haft.records import dates
+from haft.records import dates, layout
+from haft.records.model import Decision
 from haft.wording import inert, listed, one_line
+lazy from haft.actions.adr import logs, writing
 
 _DAYS_TO_VERIFY = 30
 _ALIKE_SHOWN = 3
@@ -69,6 +72,8 @@ class DecidedJson(Struct, frozen=True):
     "--rejected", multiple=True, nargs=2, type=Text(), metavar="VARIANT REASON", help="Why another variant lost."
 )
 @click.option("--verify-after", type=Date(end_of_day=True), help="When those claims fall due. Default: in 30 days.")
+@click.option("--adr", "as_adr", is_flag=True, help="Write it as the next ADR of the repository's log.")
+@click.option("--adr-log", metavar="PATH", help="The same, in this log: its folder, or its one file.")
 def decide(
     session: Session,
     title: str,
@@ -84,16 +89,22 @@ def decide(
     variant: str | None,
     rejected: tuple[tuple[str, str], ...],
     verify_after: int | None,
+    as_adr: bool,
+    adr_log: str | None,
 ) -> Answer[DecidedJson]:
     """Record a decision."""
     if not part and (variant or rejected or verify_after):
         raise HaftError("--variant, --rejected and --verify-after are about a problem", "Name it with --problem")
+    as_adr = as_adr or adr_log is not None
     if part and not against:
+        if as_adr:
+            _log(session, session.workspace(), adr_log)  # No answer should be typed in vain.
         against = _ask_for_counter_argument(session, part, title, variant, rejected)
     plan = recording.start(session)
     workspace = plan.workspace
+    log = _log(session, workspace, adr_log) if as_adr else None
     bindings = [deciding.binding_from(workspace, session.directory, file) for file in files]
-    draft = Draft(title.strip(), bindings, implemented, valid_until, list(depends_on), [reason] if reason else [])
+    draft = Draft(title.strip(), bindings, implemented, valid_until, list(depends_on), reason or "")
     remarks, reopens = [], ""
     if hypothesis:
         knowledge = Knowledge(workspace)
@@ -117,7 +128,7 @@ def decide(
         draft.sections.append(f"## Strongest counter-argument\n\n{against or 'None was given.'}")
     if reversal:
         draft.sections += ["## Reversal Conditions", *(f"[REVERSAL-CONDITION] {one_line(each)}" for each in reversal)]
-    decision = deciding.decide(plan, draft)
+    decision = writing.decide(plan, draft, log) if log else deciding.decide(plan, draft)
     if hypothesis:
         promoting.carry_evidence(plan, knowledge, origin, decision)
     handle = advice.handle(decision.id)
@@ -125,6 +136,7 @@ def decide(
         f"Recorded {findings_text.name(decision, session.terminal.columns - 10)}",
         *(f"  {inert(each)}" for each in remarks),
     ]
+    lines += _adr_lines(session.terminal, workspace, decision)
     lines += recording.unmatched(session, plan, decision.bindings)
     others = alike(workspace, decision)
     lines += _alike_lines(session.terminal, others)
@@ -140,6 +152,21 @@ def decide(
     others_json = [AlikeJson(each.id, each.title, each.path, is_like, same) for each, is_like, same in others]
     result = DecidedJson(decision.id, decision.path, claims, remarks, plan.paths, not unwatched, unwatched, others_json)
     return recording.finish(session, plan, result, lines, *steps)
+
+
+def _log(session: Session, workspace: Workspace, given: str | None) -> logs.Log:
+    place = None if given is None else repository_path(workspace.repo.root, session.directory, given)
+    return logs.choose(workspace, place)
+
+
+def _adr_lines(terminal: Terminal, workspace: Workspace, decision: Decision) -> list[str]:
+    if layout.is_adr(decision.path):
+        status = inert(decision.status_text) or "accepted"
+        return [f"  It is {status}, in {terminal.path(decision.path)}"]
+    places = list(logs.logs(workspace)) if workspace.adrs.paths else []
+    if len(places) == 1:
+        return [f"  With --adr, it would have been the next ADR in {terminal.path(places[0]) or '.'}"]
+    return []
 
 
 def _alike_lines(terminal: Terminal, others: list[Alike]) -> list[str]:

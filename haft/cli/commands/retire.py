@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 
 import click
+from msgspec import Struct
 
 from haft.actions import deciding, refreshing
+from haft.actions.plan import Plan
 from haft.catalog.left_behind import left_behind
 from haft.cli import advice, findings_text, recording
 from haft.cli.command import Text, command
@@ -15,14 +17,32 @@ from haft.cli.session import Answer, Session
 from haft.cli.terminal import Terminal
 from haft.engine.workspace import Workspace
 from haft.queries.rules import Outcome, RuleState
+from haft.records import layout
 from haft.records.model import Decision, Document
 from haft.rules.sentences import sentence
 from haft.wording import count, cut_line, inert, listed
+lazy from haft.actions.adr import retiring
 
 _PLACES_NAMED = 3
 
 
-class SupersededJson(RefreshedJson, frozen=True):
+class StatusLineJson(Struct, frozen=True):
+    """A line to change in a retired ADR. With no `old` text, it is to be added, and then has that line number."""
+
+    decision: str
+    path: str
+    line: int
+    old: str | None
+    new: str
+
+
+class DeprecatedJson(RefreshedJson, frozen=True):
+    """With the lines that would tell the readers of the ADRs among them."""
+
+    status_lines: list[StatusLineJson]
+
+
+class SupersededJson(DeprecatedJson, frozen=True):
     """With the bindings that the successor takes over, the code that nothing watches now, and the rules that end."""
 
     taken_over: list[str]
@@ -64,8 +84,32 @@ def supersede(session: Session, part: str, successor: str, reason: str) -> Answe
     if old.rules:
         steps.append(("If one still holds:", f"haft rule add {advice.handle(new.id)} KIND TARGET"))
     ended = [rule_json(Outcome(old, rule, RuleState.OFF)) for rule in old.rules]
-    result = SupersededJson(record.id, record.path, [old.id], plan.paths, taken, left, unwatched_json(plan), ended)
+    changes = _status_lines(plan, [old], new)
+    lines += _status_text(terminal, changes)
+    unwatched = unwatched_json(plan)
+    result = SupersededJson(record.id, record.path, [old.id], plan.paths, changes, taken, left, unwatched, ended)
     return recording.finish(session, plan, result, lines, *steps)
+
+
+def _status_lines(plan: Plan, retired: Sequence[Decision], successor: Decision | None) -> list[StatusLineJson]:
+    adrs = [decision for decision in retired if layout.is_adr(decision.path)]
+    if not adrs:
+        return []
+    return [StatusLineJson(*each) for each in retiring.status_lines(plan.workspace, adrs, successor, plan.now)]
+
+
+def _status_text(terminal: Terminal, changes: Sequence[StatusLineJson]) -> list[str]:
+    if not changes:
+        return []
+    shown = changes[: terminal.rows // 4]
+    lines = ["haft edits no ADR. To tell its readers:"]
+    for change in shown:
+        place = f"{terminal.path(change.path)}:{change.line}"
+        lines.append(f"  at {place}, add" if change.old is None else f"  change {place} to")
+        lines.append(f"    {inert(change.new)}")
+    if len(shown) < len(changes):
+        lines.append("  " + cut_line(len(changes) - len(shown)))
+    return lines
 
 
 def _rules_that_end(terminal: Terminal, decisions: Sequence[Decision]) -> list[str]:
@@ -94,7 +138,7 @@ def _some(terminal: Terminal, places: Sequence[str]) -> str:
 @command("deprecate", 'haft deprecate 1a2b3c4d --reason "We no longer serve quotes"')
 @click.argument("parts", nargs=-1, required=True, metavar="ID...")
 @click.option("--reason", required=True, type=Text(), help="Why.")
-def deprecate(session: Session, parts: tuple[str, ...], reason: str) -> Answer[RefreshedJson]:
+def deprecate(session: Session, parts: tuple[str, ...], reason: str) -> Answer[DeprecatedJson]:
     """Retire decisions, drop problems, or withdraw evidence that was a mistake. All stay visible."""
     plan = recording.start(session)
     workspace, terminal = plan.workspace, session.terminal
@@ -116,5 +160,7 @@ def deprecate(session: Session, parts: tuple[str, ...], reason: str) -> Answer[R
     if dependents:
         lines.append(f"That leaves {count(len(dependents), 'live decision')} with a dependency to remove")
         steps.append(("See which:", "haft check"))
-    result = RefreshedJson(record.id, record.path, list(targets), plan.paths)
+    changes = _status_lines(plan, [workspace.catalog.decisions[name] for name in decisions], None)
+    lines += _status_text(terminal, changes)
+    result = DeprecatedJson(record.id, record.path, list(targets), plan.paths, changes)
     return recording.finish(session, plan, result, lines, *steps)
