@@ -28,8 +28,8 @@ COLUMNS = ("No cache", "Warm, no daemon", "Daemon, after an edit")
 
 # ast-grep follows no imports, so these are calls that Django always writes in full.
 TWENTY_CALLS = """
-    pickle.loads pickle.load marshal.loads yaml.load eval exec breakpoint os.system os.popen subprocess.run
-    subprocess.call subprocess.Popen tempfile.mktemp shutil.rmtree time.sleep hashlib.sha1 random.random
+    pickle.loads pickle.load marshal.loads yaml.load eval exec breakpoint os.system os.popen os.remove
+    subprocess.call subprocess.Popen tempfile.mktemp shutil.rmtree time.sleep os.makedirs socket.socket
     pdb.set_trace sys.exit os.chmod
 """.split()  # noqa: SIM905
 
@@ -196,7 +196,7 @@ def compare(sandbox, tools, row, rounds):
     assert {finding["kind"] for finding in findings} == {"broken"}, findings
     found = Counter(finding["path"] for finding in findings)
     # dependency-cruiser counts two statements that import one file as one.
-    assert found.keys() == peer.found.keys() if row.code == "effect" else found == peer.found, (found, peer.found)
+    assert found.keys() == peer.found.keys() if row.code == "effect" else found == peer.found, (found - peer.found, peer.found - found)
     assert row.edited in found
     check = [sandbox.scripts / "haft", "check"]
 
