@@ -3,8 +3,8 @@
 import re
 from collections.abc import Collection
 
-from haft.records.header import Header
 from haft.records.model import ParseFault
+lazy from haft.records.header import Header
 
 OWN = "affected_files"
 IN_ADR = frozenset(

@@ -162,6 +162,9 @@ def checkout(sandbox, tools, code, rules):
 
 def settle(repo):
     repo.commit()
+    # `haft decide --implemented` would have recorded this.
+    repo.haft("baseline", "--all", env=DIRECT)
+    repo.commit()
     # Git rereads every file that is as new as its index.
     time.sleep(1.1)
     repo.git("status")
