@@ -1,10 +1,12 @@
 """The regular expressions that users write. RE2 matches them in linear time."""
 
+from functools import lru_cache
 from typing import Any
 
 import re2
 
 
+@lru_cache(1024)
 def compiled(pattern: str) -> Any:
     """A pattern for UTF-8 bytes, in which `^` and `$` match at each line."""
     return _compile(f"(?m){pattern}")

@@ -36,11 +36,16 @@ class Scope(Struct, frozen=True):
             return True
         return any(covers(place, path) for place in self.exceptions)
 
-    def candidates(self, tree: WorkTree) -> Iterable[str]:
+    def candidates(self, tree: WorkTree, sort_of: Sorter) -> Iterable[str]:
         """The files in its places, before any is left out."""
         if not self.places:
             return tree.files
-        return {path for place in self.places for path in bindings.covered_files(place, tree.within)}
+
+        def readable(directory: str) -> Iterable[str]:
+            # A file's name is quicker to test than a glob.
+            return filter(sort_of, tree.within(directory))
+
+        return {path for place in self.places for path in bindings.parse(place).among(tree.within).select(readable)}
 
 
 class Selection:
@@ -53,7 +58,7 @@ class Selection:
         self._is_adr = is_adr
         self.sorts = {
             path: sort
-            for path in scope.candidates(tree)
+            for path in scope.candidates(tree, sort_of)
             if (sort := sort_of(path)) and not scope.leaves_out(path) and not is_adr(path)
         }
         """The sort of each file."""

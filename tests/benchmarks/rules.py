@@ -199,7 +199,10 @@ def compare(sandbox, tools, row, rounds):
     assert {finding["kind"] for finding in findings} == {"broken"}, findings
     found = Counter(finding["path"] for finding in findings)
     # dependency-cruiser counts two statements that import one file as one.
-    assert found.keys() == peer.found.keys() if row.code == "effect" else found == peer.found, (found - peer.found, peer.found - found)
+    assert found.keys() == peer.found.keys() if row.code == "effect" else found == peer.found, (
+        found - peer.found,
+        peer.found - found,
+    )
     assert row.edited in found
     check = [sandbox.scripts / "haft", "check"]
 

@@ -99,6 +99,7 @@ CASES = [
     ("rust", "std::write!", "use std::write as w;\nfn f() {\nw!();!!\nwrite();\n}"),
     ("rust", "std::println", "fn f(println: T) { println!(); }!!"),
     ("rust", "*.unwrap", "fn f() {\na()\n.unwrap();!!\nm!(a().unwrap());!!\nm!(fn unwrap() {});\nunwrap();\n}"),
+    ("rust", "fs::read", "use std::fs::read;\nfn f() {\nread();!!\nstd::fs::read();!!\n}"),
     ("rust", "Instant::now", "use std::time::Instant as I;\nfn f() { I::now(); }!!"),
     ("rust", "std::process::exit", "use std::process::exit;\nimpl A { fn exit() { exit(1) } }!!"),
     ("rust", "exit", "fn f() { exit() }\nfn exit() {}"),

@@ -44,6 +44,7 @@ SCRIPT = {"src/db/index.ts": "", "tsconfig.json": '{"compilerOptions": {"paths":
         (PYTHON, "shop.db.connect", "src/shop/web/a.py", ["from ..db import connect\nconnect()"]),
         (PYTHON, "shop.db.*", "src/shop/db/a.py", ["from . import connect\nconnect()", "from .. import db\ndb.a()"]),
         (RUST, "crate::db::connect", "src/web.rs", ["use super::db;\nfn f() { db::connect() }"]),
+        (RUST, "shop::db::connect", "src/web.rs", ["\nfn f() { crate::db::connect() }"]),
         (RUST, "crate::db::connect", "src/web.rs", ["mod m {\nfn f() { super::super::db::connect() } }"]),
         (
             SCRIPT,
@@ -63,6 +64,12 @@ def test_a_call_through_a_relative_import_has_its_absolute_name(ruling, files, t
         {path: sources[0].replace("db", "dc").replace("from . ", "from .. ") + "\n# db\n" * path.endswith("y")}
     )
     assert not ruling.broken()
+
+
+def test_a_star_import_leaves_open_whether_anything_of_its_module_is_called(ruling):
+    ruling.change(PYTHON | {"src/shop/a.py": "from .db import *\n", "src/shop/b.py": "from .web import *\ndb()\n"})
+    ruling.set_rules({"forbid_call": "shop.db.*"})
+    assert ruling.unchecked() == ["src/shop/a.py:1"]
 
 
 def test_a_target_that_no_call_can_have_is_unchecked(ruling):

@@ -91,12 +91,11 @@ class Search:
         self._note_unread_aliases()
         if self._unread_at and (unread := source.unread_at(at := min(self._unread_at))):
             yield Doubt(text, source.line_of_doubt(at, unread))
-        elif self._target.any_member:
-            for wildcard in self._meanings.wildcards:
-                member = Spelling(wildcard.module.parts + _SOME_MEMBER)
-                if wildcard.at is not None and self._target.matches(member):
-                    yield Doubt(text, source.line(wildcard.at), is_wildcard=True)
-                    return
+        for wildcard in self._meanings.wildcards if self._target.any_member else ():
+            module = wildcard.module
+            member = Spelling(_SOME_MEMBER if module.origin else module.parts + _SOME_MEMBER, module.origin)
+            if wildcard.at is not None and self._target.may_match(member):
+                yield Doubt(text, source.line(wildcard.at), member)
 
     def _calls_at(self, start: int, end: int) -> Iterator[Call]:
         token = self._source.node_at(start, end)

@@ -53,8 +53,8 @@ class Doubt(Struct, frozen=True, gc=False, array_like=True):
 
     target: str
     line: int
-    is_wildcard: bool = False
-    """The line imports all of a module, and the target is anything in it. Otherwise its code cannot be understood."""
+    wildcard: Spelling | None = None
+    """Some member of a module all of whose names the line imports. With none, the line's code cannot be understood."""
 
 
 class Calls(Struct, frozen=True, gc=False, array_like=True):

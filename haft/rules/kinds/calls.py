@@ -25,7 +25,7 @@ class CallJudge(Judge[Calls]):
     def judge(self, path: str, answer: Calls) -> Iterator[Violation]:
         for target in self.rule.targets:
             calls = [(called, name) for called in answer.found if (name := self._matched(path, called, target))]
-            doubts = [_unchecked(path, doubt) for doubt in answer.doubts if doubt.target == target]
+            doubts = [_unchecked(path, doubt) for doubt in answer.doubts if self._is_about(path, doubt, target)][:1]
             if not self.rule.kind.requires:
                 places = [(line, f"calls {name}") for called, name in calls for line in called.lines]
                 yield from broken(target, path, places, sum(called.count for called, _ in calls))
@@ -41,6 +41,11 @@ class CallJudge(Judge[Calls]):
             if not names.is_target(target):
                 cause = f"no call can be named {target}; write it as in os.system, os.* or *.execute"
                 yield unchecked(target, NO_FILE, cause)
+
+    def _is_about(self, path: str, doubt: Doubt, text: str) -> bool:
+        if doubt.target != text or doubt.wildcard is None or not doubt.wildcard.origin:
+            return doubt.target == text
+        return any(map(names.target(text).matches, absolute(self.files, path, doubt.wildcard)))
 
     def _matched(self, path: str, called: Called, text: str) -> str:
         """What to call it, if it is the target and is not allowed."""
@@ -68,7 +73,7 @@ def _shown(text: str, spelling: Spelling) -> str:
 
 
 def _unchecked(path: str, doubt: Doubt) -> Violation:
-    if doubt.is_wildcard:
+    if doubt.wildcard:
         cause = f"imports a whole module's names, and so may call {doubt.target}; name the functions in the rule"
     else:
         cause = f"cannot be understood here, and may call {doubt.target}"

@@ -52,7 +52,7 @@ class Own(Dialect):
                 if statement.type == "import_from_statement":
                     module = next(statements.clauses(self.source, statement)).module
                     parts = split(module)
-                    name = Name(parts, _origin(module), len(parts), wildcard=len(parts))
+                    name = Name(parts, _origin(module), len(parts), wildcard=len(parts) or 1)
                     yield Wildcard(name, statement.start_byte)
 
     def callee(self, node: Node) -> Node | None:

@@ -18,11 +18,12 @@ from haft.facts.code.dialects.dialect import (
     instance,
     kinds,
 )
-from haft.facts.code.names import Name, Parts, Spelling
+from haft.facts.code.names import RESULT, UNKNOWN, Name, Parts, Spelling
 from haft.facts.code.statements.rust import Declaration, declarations, is_code, modules_around
 
 _TOKENS = kinds("token_tree token_repetition")
-_RELATIVE = ("self", "super")
+_RELATIVE = ("self", "super", "crate")
+_RELATIVE_STARTS = (b"self::", b"super::", b"crate::")
 
 
 class Own(Dialect):
@@ -82,12 +83,12 @@ class Own(Dialect):
             for use in declaration.uses:
                 if use.parts[-1] == "*" and len(use.parts) > 1:
                     name = self._name(use.parts, declaration.keyword, is_short=False)
-                    yield Wildcard(Name(name.parts[:-1], name.origin, name.own, wildcard=len(name.parts) - 1), use.at)
+                    module = Name(name.parts[:-1], name.origin, name.own, wildcard=len(name.parts) - 1)
+                    # A module of tests takes the names of its own file in this way.
+                    yield Wildcard(module, None if name.origin == "self" else use.at)
 
     def module_of(self, node: Node) -> Name | None:
-        is_path = node.type == "scoped_identifier" and self.source.text.startswith(
-            (b"self::", b"super"), node.start_byte
-        )
+        is_path = node.type == "scoped_identifier" and self.source.text.startswith(_RELATIVE_STARTS, node.start_byte)
         parts = tuple(self.source.read(node).split("::")) if is_path else ()
         if not parts or parts[0] not in _RELATIVE or not all(map(str.isidentifier, parts)):
             return None
@@ -124,6 +125,10 @@ class Own(Dialect):
         yield Spelling(parts, wildcard=name.wildcard)
         if name.is_short:
             yield Spelling(parts[name.own :])
+        # It is usual to give only the end of a path, as in `fs::read`.
+        if parts[0] != UNKNOWN and not name.wildcard:
+            path_end = parts.index(RESULT) if RESULT in parts else len(parts)
+            yield from (Spelling(parts[start:]) for start in range(1, path_end - 1))
         if parts[0] in ("std", "core", "alloc"):
             yield Spelling(("std", *parts[1:]), wildcard=name.wildcard)
         if len(parts) == 1:
@@ -136,13 +141,13 @@ class Own(Dialect):
         parts = parts[1:] if len(parts) > 1 and not parts[0] else parts
         if parts[0] not in _RELATIVE:
             return Name(parts, own=len(parts) - 1, is_short=is_short)
-        way = list(modules_around(self.source, where))
+        way = [] if parts[0] == "crate" else list(modules_around(self.source, where))
         for step in parts[parts[0] == "self" : max(len(parts) - 1, 1)]:
             if step == "super" and way and way[-1] != "super":
                 way.pop()
             else:
                 way.append(step)
-        if way[:1] != ["super"]:
+        if way[:1] not in (["super"], ["crate"]):
             way.insert(0, "self")
         return Name(parts, "::".join(way), max(len(parts) - 1, 1), is_short)
 
