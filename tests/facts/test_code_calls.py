@@ -85,6 +85,7 @@ CASES = [
     *((language, *case) for case in JAVASCRIPT for language in ("javascript", "tsx")),
     ("typescript", "fs.rm", "import fs = require('fs')\nawait fs!.rm<T>();!!\n(fs as any).rm()!!"),
     ("typescript", "fetch", "declare const fetch: F\ntype T = (fetch: F) => void\nfetch()!!"),
+    ("typescript", "Date", "function f() {\nsql<{\na: Date }[]>`${new Date()}`!!\n}"),
     ("typescript", "a.D", "import { D } from 'a'\n@D!!\nclass A { @D() b }!!"),
     ("go", "net/http.Get", 'package p\nimport h "net/http"\nfunc f() { h.Get() }!!\nfunc g(h T) { h.Get() }'),
     ("go", "http.Get", 'package p\nimport . "net/http"\nfunc f() { Get(); }!!\nfunc g() { c.Get() }'),
@@ -147,12 +148,19 @@ def test_calls_follow_imports_aliases_and_scopes(language, target, marked):
         ("eval", "def f():\n    x = = 1\n\ndef g():\n    'eval'\n", None),
         ("pickle.loads", "from pickle import loads as l\n\ndef f():\n    x = = l(1)\n", 4),
         ("pickle.loads", "import pickle as p, = 1\n\np.loads(x)\n", 1),
+        ("Date", "def f():\n    x = = 1\n    y: Date\n", None),
         ("pickle.*", "x = 1\nfrom pickle import *\n", 2),
     ],
 )
 def test_a_doubt_is_only_about_code_that_may_hold_the_target(target, source, line):
     answer = ask("python", source, target)
     assert [doubt.line for doubt in (answer.doubts if answer else ())] == ([line] if line else [])
+
+
+def test_every_call_is_counted_and_the_first_have_their_lines():
+    calls = "loads(x)\n" * 1500
+    (called,) = ask("python", f"{calls}from pickle import loads\n{calls}loads = 1\n{calls}", "pickle.loads").found
+    assert (called.count, called.lines) == (1500, tuple(range(1502, 2502)))
 
 
 def test_aliases_that_never_end_are_no_trouble():

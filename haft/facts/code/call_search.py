@@ -171,6 +171,8 @@ class Search:
         if source.is_on_comment_line(at) or source.text.startswith(self._import_words, at):
             return False
         name = loose.name_at(source.text, at)
+        if name is not None and source.language != "ruby" and loose.is_annotation(source.text, at, name):
+            return False
         if name is None or len(name.parts) == 1 or len(self._target.parts) > 1 or self._target.any_member:
             return True
         is_member = source.text[max(at - 20, 0) : at].rstrip().endswith(b".")

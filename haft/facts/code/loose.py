@@ -47,3 +47,9 @@ def name_at(text: bytes, at: int) -> LooseName | None:
         is_macro=opening is not None and opening["macro"] is not None,
         is_path=b"::" in written,
     )
+
+
+def is_annotation(text: bytes, at: int, name: LooseName) -> bool:
+    """Whether a name stands as in `a: Date;`, where it is neither called nor given another name."""
+    follows_colon = text[max(at - 3, 0) : at].endswith((b": ", b"| "))
+    return follows_colon and re.compile(rb"[ \t]*(?:[;,|>\n]|\[\])").match(text, name.end) is not None

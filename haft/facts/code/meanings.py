@@ -22,6 +22,7 @@ _MOST_NAMES = 64
 _MOST_BRANCHES = 64
 _LONGEST_ALIAS_CHAIN = 40
 _DEEPEST_IN_BINDER = 16
+_OFTEN = 100
 
 
 class Meanings:
@@ -33,6 +34,9 @@ class Meanings:
         self._by_binder: dict[Node, list[Binding]] = {}
         self._by_scope: dict[tuple[Scope, str, str], list[Binding]] = {}
         self._values: dict[Binding, Names] = {}
+        self._times_asked: dict[str, int] = {}
+        self._last_bound: dict[str, int] = {}
+        self._settled: dict[tuple[str, Parts, str], Names] = {}
         self._depth = 0
 
     @cached_property
@@ -68,6 +72,22 @@ class Meanings:
 
     def of_name(self, name: str, members: Parts, where: Node | None, space: str = VALUE) -> Names:
         """With no place, it is what the name means at the end of the file."""
+        self._times_asked[name] = times = self._times_asked.get(name, 0) + 1
+        if times > _OFTEN and where is not None and where.start_byte >= self._settled_from(name):
+            if (key := (name, members, space)) not in self._settled:
+                self._settled[key] = self._of_name(name, members, None, space)
+            return self._settled[key]
+        return self._of_name(name, members, where, space)
+
+    def _settled_from(self, name: str) -> int:
+        """The offset from which a name means the same everywhere. Finding it takes a look at the whole file."""
+        if name not in self._last_bound:
+            end = len(self.source.text)
+            named = (each for each in self._named(name, 0, None) if each.name == name)
+            self._last_bound[name] = max((each.at if each.scope == TOP else end for each in named), default=0)
+        return self._last_bound[name]
+
+    def _of_name(self, name: str, members: Parts, where: Node | None, space: str) -> Names:
         bindings = self._visible(name, where, space)
         found = [each for binding in bindings for each in self.value(binding)]
         if all(binding.scope is None for binding in bindings):
@@ -142,6 +162,9 @@ class Meanings:
             if text.startswith(b".", at + len(word)) and not self.dialect.may_bind_before_dot(at):
                 continue
             if (token := self.source.node_at(at, at + len(word))) is None:
+                continue
+            parent = token.parent
+            if parent is not None and parent.type in self.dialect.CALLS and self.dialect.callee(parent) == token:
                 continue
             for binder in self.binders_around(token):
                 if binder not in seen:

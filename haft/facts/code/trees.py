@@ -28,6 +28,8 @@ _PARSERS = {
 
 _IMPORTED_TYPE = rb"""\bimport\((?:"[^"\n]*"|'[^'\n]*')\)(?=(?:\.[\w$]+)+[<\[])"""
 """The grammar takes no type arguments after `import("a").B`, so the call is spelled as one name."""
+_TAG_ARGUMENTS = rb"(?<=\w)<(?:[^<>`$(]|<(?:[^<>`$(]|<[^<>`$(]*+>)*+>)*+>(?=`)"
+"""Nor does it take them between a tag and its template."""
 _IMPORT_PHASE = rb"\bimport +(?:defer(?= *\*)|source(?= +[\w$]+ +from\b))"
 
 
@@ -54,6 +56,7 @@ def parse(language: str, text: bytes) -> Tree:
         return Tree(root)
     if language in ("javascript", "typescript", "tsx"):
         text = re.sub(_IMPORTED_TYPE, lambda found: b"_" * len(found[0]), text)
+        text = re.sub(_TAG_ARGUMENTS, lambda found: b" " * len(found[0]), text)
         text = re.sub(_IMPORT_PHASE, lambda found: b"import".ljust(len(found[0])), text)
     candidates = _lenient_grammars(language)
     for candidate in candidates:

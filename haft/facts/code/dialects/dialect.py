@@ -13,6 +13,7 @@ VALUE, TYPE, METHOD = "v", "t", "m"
 ANY = VALUE + TYPE + METHOD
 TOP = (-1, "")
 """The scope of a whole file."""
+_NOT_REMEMBERED = 3
 
 type Scope = tuple[int, str]
 """Where its node starts, and the node's type."""
@@ -80,6 +81,7 @@ class Dialect:
 
     def __init__(self, source: Source) -> None:
         self.source = source
+        self._scope_above: dict[Node, Node | None] = {}
 
     def imported(self) -> Iterable[Binding]:
         """The bindings that are not found by way of BINDERS."""
@@ -139,7 +141,21 @@ class Dialect:
 
     def scopes_around(self, node: Node) -> Iterator[Node]:
         """The innermost first, and without that of the file."""
-        return (each for each in ancestors(node) if each.type in self.SCOPES)
+        while (around := self._nearest_scope(node)) is not None:
+            yield around
+            node = around
+
+    def _nearest_scope(self, node: Node) -> Node | None:
+        """Finding a parent starts at the root, so in a long chain of calls the way up is worth remembering."""
+        passed = []
+        found = None
+        for each in ancestors(node):
+            if each.type in self.SCOPES or each in self._scope_above:
+                found = self._scope_above.get(each, each)
+                break
+            passed.append(each)
+        self._scope_above |= dict.fromkeys(passed[_NOT_REMEMBERED:], found)
+        return found
 
     def scope_of(self, node: Node) -> Scope:
         return scope(next(self.scopes_around(node), None))
