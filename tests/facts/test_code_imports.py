@@ -35,6 +35,7 @@ CASES = [
     ("typescript", "import type {A} from 'a'\nimport b = require('b')\nexport type * from 'c'", "a b c"),
     ("typescript", "type A = import('a').A\nlet b: typeof import('b')\nlet c: import('c').C<1>", "a b c"),
     ("typescript", "import defer * as a from 'a'\nlet b: import('b').B[]", "a b"),
+    ("typescript", "const a = await f<typeof import('a')>()", "a"),
     ("tsx", "import a from 'a'\nconst b = <p>import 'b' & {require('c')}</p>", "a c"),
     ("go", 'package p\nimport "a"\nimport (\n\t_ "b/c" // "d"\n\t. `e`\n)\nvar s = "import"', "a b/c e"),
     ("rust", "use a::{self, b as x, /* no */ c::{*, d}};\npub use ::e::r#f;", "a a::b a::c::* a::c::d ::e::f"),

@@ -26,8 +26,8 @@ _PARSERS = {
 """The package and the function of each grammar that is not named for its language."""
 
 
-_IMPORTED_TYPE = rb"""\bimport\((?:"[^"\n]*"|'[^'\n]*')\)(?=(?:\.[\w$]+)+[<\[])"""
-"""The grammar takes no type arguments after `import("a").B`, so the call is spelled as one name."""
+_IMPORTED_TYPE = rb"""\bimport\((?:"[^"\n]*"|'[^'\n]*')\)(?=(?:\.[\w$]+)+[<\[]|[.\w$]*>)"""
+"""The grammar misreads `import("a")` in or before type arguments, so it is spelled as one name."""
 _TAG_ARGUMENTS = rb"(?<=\w)<(?:[^<>`$(]|<(?:[^<>`$(]|<[^<>`$(]*+>)*+>)*+>(?=`)"
 """Nor does it take them between a tag and its template."""
 _IMPORT_PHASE = rb"\bimport +(?:defer(?= *\*)|source(?= +[\w$]+ +from\b))"
