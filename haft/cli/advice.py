@@ -8,7 +8,7 @@ from haft.drift.subjects import found_in, spelled
 from haft.findings.details import Abandoned
 from haft.findings.finding import Finding
 from haft.findings.kinds import DRIFT, Kind, Severity
-from haft.records.layout import short_id
+from haft.records.layout import is_adr, short_id
 from haft.trust.report import Watch
 from haft.wording import inert
 
@@ -36,7 +36,7 @@ def accept_command(terminal: Terminal, paths: Sequence[str]) -> str:
 
 def next_steps(terminal: Terminal, found: Sequence[Finding], *, is_shown: bool = False) -> list[tuple[str, str]]:
     """What to run about the most pressing findings. `is_shown` is whether their decision has just been shown."""
-    steps = violation_steps(found, is_shown=is_shown)
+    steps = violation_steps(terminal, found, is_shown=is_shown)
     if drifted := list(dict.fromkeys(finding.path for finding in found if finding.is_drift)):
         steps += [
             ("See the drift:" if steps else "See why:", "haft diff"),
@@ -53,13 +53,15 @@ def next_steps(terminal: Terminal, found: Sequence[Finding], *, is_shown: bool =
     return steps
 
 
-def violation_steps(found: Sequence[Finding], *, is_shown: bool = False) -> list[tuple[str, str]]:
+def violation_steps(terminal: Terminal, found: Sequence[Finding], *, is_shown: bool = False) -> list[tuple[str, str]]:
     """The usual way out is to fix the code, which takes no command."""
     first = min((finding for finding in found if finding.is_violation), key=Finding.order, default=None)
     if not first:
         return []
     decision = handle(first.decision or "")
     waive = "Fix it later:", waive_command(first.decision or "")
+    if first.violated and first.violated.moved_to and not is_adr(first.path):
+        return [("Correct the rule:", f"$EDITOR {terminal.words([first.path])}")]
     if not is_shown:
         return [("Read why:" if first.kind is Kind.BROKEN else "See the rule:", f"haft show {decision}"), waive]
     if first.kind is Kind.BROKEN:

@@ -11,8 +11,8 @@ from haft.queries import record_text, why
 from haft.queries.incoming import Incoming
 from haft.records.markdown import gist
 from haft.report import summary
-from haft.rules.sentences import sentence
 from haft.wording import and_more, count
+lazy from haft.rules.sentences import sentence
 
 _DECISIONS_NAMED = 4
 _RULES_NAMED = 3

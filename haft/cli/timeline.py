@@ -60,7 +60,7 @@ def of_refresh(refresh: Refresh, about: str = "") -> Event:
 
 def _of_baseline(file: Baseline, entries: tuple[Entry, ...]) -> Event:
     what = entries[0].path if len(entries) == 1 else count(len(entries), "file")
-    text = f"{file.action} of {what}"
+    text = f"{file.action} of {what}" if entries else "recorded as implemented"
     if file.agent:
         text += f" by the agent {file.agent}"
     if file.author:

@@ -6,11 +6,11 @@ from haft.cli.findings_text import INDENT, commit_line, name, row
 from haft.cli.terminal import Terminal, clip
 from haft.findings.finding import Finding
 from haft.findings.kinds import Severity
+from haft.queries.explain import PLACES_ON_A_SCREEN
 from haft.records.model import Decision
 from haft.report import summary
 from haft.wording import count, cut_line, inert
 
-_MOST_PLACES = 10
 _MOST_NOTICES = 3
 
 
@@ -39,7 +39,7 @@ def entry(
         return _lines(terminal, group, decisions, len(group), "")
     if not group[0].is_violation and len(group) > _MOST_NOTICES:
         return [_counted(terminal, group, command)]
-    for most in range(min(len(group), _MOST_PLACES), 1, -1):
+    for most in range(min(len(group), PLACES_ON_A_SCREEN), 1, -1):
         if len(lines := _lines(terminal, group, decisions, most, command)) <= room:
             return lines
     return _lines(terminal, group, decisions, 1, command)

@@ -17,6 +17,7 @@ lazy from haft.drift.moves import Moves
 lazy from haft.queries import violations_explained
 
 MISSING = frozenset({Kind.FILE_MISSING, Kind.SYMBOL_MISSING})
+PLACES_ON_A_SCREEN = 10
 
 
 class _Searches:
@@ -61,10 +62,11 @@ def with_moves(workspace: Workspace, found: Sequence[Finding]) -> list[Finding]:
     return [explained(finding) if finding.kind in MISSING else finding for finding in found]
 
 
-def with_commits(workspace: Workspace, found: Sequence[Finding]) -> list[Finding]:
+def with_commits(workspace: Workspace, found: Sequence[Finding], *, for_a_screen: bool = False) -> list[Finding]:
+    """`for_a_screen` spares the search for those violations of a rule that one screen has no room for."""
     comparisons = workspace.comparisons
     if any(finding.is_violation for finding in found):
-        found = violations_explained.with_commits(workspace, found)
+        found = violations_explained.with_commits(workspace, found, PLACES_ON_A_SCREEN if for_a_screen else len(found))
 
     @cache
     def first_recorded(name: str) -> int:

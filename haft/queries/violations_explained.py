@@ -78,9 +78,13 @@ def _new_root(root: str, old_path: str, new_path: str) -> str:
     return join(new, root.removeprefix(old).lstrip("/")).rstrip("/")
 
 
-def with_commits(workspace: Workspace, found: Sequence[Finding]) -> list[Finding]:
-    """The errors among the findings of rules get the commit since which each has been there."""
-    violations = _violations_behind(workspace, [finding for finding in found if finding.is_violation])
+def with_commits(workspace: Workspace, found: Sequence[Finding], most: int) -> list[Finding]:
+    """The first so many errors of each rule get the commit since which each has been there."""
+    by_rule: dict[tuple[object, ...], list[Finding]] = {}
+    for finding in found:
+        if finding.is_violation and finding.violated:
+            by_rule.setdefault((finding.decision, finding.violated.rule, finding.kind), []).append(finding)
+    violations = _violations_behind(workspace, [finding for errors in by_rule.values() for finding in errors[:most]])
     by_violation = origins(workspace, violations.values())
     first_errors: dict[tuple[str | None, Violated], int] = {}
     for finding, violated in violations.items():

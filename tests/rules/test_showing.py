@@ -4,10 +4,12 @@ import json
 
 import pytest
 
+from haft.board import rows
 from haft.cli import advice, findings_text
 from haft.cli.terminal import Terminal
 from haft.queries import explain
 from haft.report import forge, summary
+from haft.report.page.content import content
 from haft.repos import digest
 from haft.repos.store import Heard, Result, Status
 from haft.team.sync.readiness import Readiness
@@ -92,6 +94,22 @@ def test_the_commands(sandbox):
     assert agent("PostToolUse") == ""
 
 
+def test_the_board_and_the_report_put_what_is_broken_first(ruling):
+    ruling.change({"a.py": "A = 1\n", ".haft/decisions/bound.md": record("bound", "a.py"), DECISION: decision(RULE)})
+    ruling.repo.commit()
+    ruling.change({"a.py": "A = 2\n", "src/z.py": "eval(a)\n"})
+    workspace = ruling.workspace
+    first, second = rows.sheet(workspace, workspace.report, "attention", "").rows[:2]
+    assert first.cells == ("BROKEN", 'src/z.py:1 contains "eval("', "About ruled")
+    assert (first.is_broken, first.drifted, second.drifted) == (True, "", "a.py")
+    page = content(workspace, workspace.report, "shop")
+    assert [(each["label"], each["hint"]) for each in page["findings"][:2]] == [
+        ("BROKEN", "Parse it."),
+        ("MODIFIED", ""),
+    ]
+    assert [rule["state"] for each in page["decisions"] for rule in each["rules"]] == ["broken"]
+
+
 def test_a_sparse_partial_clone_says_how_to_fetch_what_rules_cover(sandbox):
     origin = sandbox.repo(files={"src/a.py": "eval(a)\n", DECISION: decision(RULE)})
     origin.git("config", "uploadpack.allowFilter", "true")
@@ -128,9 +146,9 @@ def test_a_digest_tells_of_each_violation_once(sandbox):
     body = "".join(f"value_{number} = 1\n" for number in range(9))
     heard = Heard()
 
-    def scan(path, content):
+    def scan(path, text):
         nonlocal heard
-        repo.write(path, content)
+        repo.write(path, text)
         repo.commit()
         workspace = Ruling(repo).workspace
         found = explain.with_commits(workspace, explain.findings(workspace, workspace.report))

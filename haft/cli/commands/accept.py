@@ -26,7 +26,7 @@ _BROKEN_ROWS = 8
 class AcceptedJson(Struct, frozen=True):
     """The baseline file that was written. With no id, there was no drift to accept.
 
-    `findings` are the violations of the decisions' rules, which stay.
+    `findings` are the violations of rules under those decisions or in those files, which stay.
     """
 
     id: str | None
@@ -64,8 +64,7 @@ def accept(
     files = sorted({path_of(key) for keys in accepted.values() for key in keys})
     name, path = recording.id_and_path(baselining.files)
     named = [] if everything else list(chosen)
-    broken = [each for each in workspace.report.findings() if each.is_violation and each.decision in chosen]
-    broken.sort(key=Finding.order)
+    broken = _still_broken(workspace, chosen)
     unwatched = unwatched_json(plan, named)
     result = AcceptedJson(name, path, list(accepted), files, baselining.moved, plan.paths, unwatched, flatten(broken))
     lines = _lines(terminal, workspace, accepted, baselining.moved)
@@ -73,8 +72,15 @@ def accept(
     if broken:
         lines.append("Accepting never clears a rule's violation. Fix the code, waive it, or retire the decision.")
         lines += findings_text.listing(terminal, broken, workspace.catalog.decisions, _BROKEN_ROWS)
-        steps = advice.violation_steps(broken)
+        steps = advice.violation_steps(terminal, broken)
     return recording.finish(session, plan, result, lines, *steps, about=named)
+
+
+def _still_broken(workspace: Workspace, chosen: Mapping[str, set[str] | None]) -> list[Finding]:
+    """The violations of the chosen decisions, and those of any other in the chosen files."""
+    paths = {path_of(key) for keys in chosen.values() for key in keys or ()}
+    violations = (finding for finding in workspace.report.findings() if finding.is_violation)
+    return sorted((each for each in violations if each.decision in chosen or each.path in paths), key=Finding.order)
 
 
 def _refuse_without_baseline(workspace: Workspace, names: Iterable[str]) -> None:

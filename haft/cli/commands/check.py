@@ -72,7 +72,8 @@ def check(
 def scan(session: Session, workspace: Workspace, report: Report, show_all: bool, form: str) -> Answer[ScanJson] | Reply:
     """Check after rehashing every bound file. Each finding comes with its commits and the actions open for it."""
     copies.prune(workspace.repo, workspace.report.at)
-    found = explain.with_commits(workspace, explain.findings(workspace, report))
+    for_a_screen = form == "text" and not show_all and not session.wants_json
+    found = explain.with_commits(workspace, explain.findings(workspace, report), for_a_screen=for_a_screen)
 
     def result() -> ScanJson:
         findings = [

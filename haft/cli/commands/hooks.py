@@ -129,7 +129,7 @@ def _before_push(session: Session, remote: str) -> Answer[PrePushJson]:
             yield terminal.paint(f"haft: this push brings {', '.join(summary.error_counts(found))}", "bold")
             yield from findings_text.listing(terminal, found, workspace.catalog.decisions, _GATE_ROWS)
         if stopped:
-            steps = advice.violation_steps(errors)
+            steps = advice.violation_steps(terminal, errors)
             if not steps or any(finding.is_drift for finding in errors):
                 steps.append(("See why:", "haft diff"))
             yield from terminal.steps(*steps, ("Push anyway:", "git push --no-verify"))

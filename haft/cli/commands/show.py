@@ -7,7 +7,7 @@ import click
 from msgspec.structs import asdict
 
 from haft.checks.drift import DriftCheck
-from haft.cli import advice, decision_text, findings_text, rule_text, timeline, watch_text
+from haft.cli import advice, decision_text, findings_text, timeline, watch_text
 from haft.cli.command import view
 from haft.cli.results.breakdown import EvidenceJson, breakdown_json, evidence_json
 from haft.cli.results.decision import decision_json
@@ -38,13 +38,14 @@ from haft.records import dates
 from haft.records.layout import short_id
 from haft.records.model import PROBLEM, Annex, Decision, Document, Evidence, Gate, Record, Refresh
 from haft.report.json_fields import instant
-from haft.rules.sentences import sentence
 from haft.trust import watching
 from haft.trust.case import Case
 from haft.trust.lifecycle import Assessment
 from haft.trust.report import Report
 from haft.wording import count, cut_line, inert, listed
+lazy from haft.cli import rule_text
 lazy from haft.reasoning.cycle import Problem
+lazy from haft.rules.sentences import sentence
 
 _SHORT = 8
 _NOT_IN_HEAD = {"title", "weakest_links", "scores", "history", "body"}
@@ -186,9 +187,7 @@ def _decision(
 ) -> Answer[ShownDecisionJson]:
     case, decision = assessment.case, assessment.case.decision
     body = record_text.body(workspace, decision)
-    found = explain.with_commits(
-        workspace, explain.with_moves(workspace, sorted(assessment.findings, key=Finding.order))
-    )
+    found = explain.with_moves(workspace, sorted(assessment.findings, key=Finding.order))
     events = timeline.of_decision(assessment, workspace.catalog.ledger.files(decision.id), body, report.at)
     outcomes = rules.outcomes(workspace, report, decision.id)
     reopened = [each.id for each in open_problems(workspace) if each.reopens == decision.id]
@@ -208,7 +207,7 @@ def _decision(
             superseded_by=case.successors,
             baseline_commit=origin or None,
             rules=[rule_json(outcome) for outcome in outcomes],
-            findings=flatten(found),
+            findings=flatten(explain.with_commits(workspace, found)),
             history=_history_json(events),
             body=body,
         )
@@ -239,7 +238,8 @@ def _decision(
         yield from _body(terminal, decision, body, limit)
         yield from _rules(terminal, outcomes, limit)
         rows = limit and (2 * limit if any(finding.is_violation for finding in found) else limit - 2)
-        yield from findings_text.listing(terminal, found, {}, rows, is_one_decision=True)
+        explained = explain.with_commits(workspace, found, for_a_screen=limit is not None)
+        yield from findings_text.listing(terminal, explained, {}, rows, is_one_decision=True)
         yield from _history(terminal, events, limit)
         steps = advice.next_steps(terminal, found, is_shown=True)
         if not case.watched:

@@ -23,10 +23,10 @@ from haft.queries.rules import Outcome
 from haft.queries.targets import repository_path, with_quotes
 from haft.queries.why import Governing, with_rules
 from haft.records.markdown import gist
-from haft.rules.sentences import sentence
 from haft.trust.lifecycle import Assessment
 from haft.trust.report import Report
 from haft.wording import and_more, count, cut_line, inert
+lazy from haft.rules.sentences import sentence
 
 _RULES_NAMED = 5
 

@@ -4,8 +4,8 @@ from msgspec import Struct
 
 from haft.queries.rules import Outcome, RuleState
 from haft.records.model import RuleKind
-from haft.records.rules import as_fields
-from haft.rules.sentences import sentence
+lazy from haft.records.rules import as_fields
+lazy from haft.rules.sentences import sentence
 
 
 class RuleJson(Struct, frozen=True):
