@@ -17,7 +17,8 @@ def matches(ecosystem: Ecosystem, target: str, name: str) -> bool:
         spellings.append(_GO_MAJOR.sub("", name))
     elif ecosystem is Ecosystem.MAVEN and ":" not in target:
         group, _, artifact = name.rpartition(":")
-        spellings = [artifact, group] if "." in target else [artifact]
+        # As in an import, `org.flywaydb.*` takes in the group `org.flywaydb` itself.
+        spellings = [artifact, group, f"{group}."] if "." in target else [artifact]
     if "*" not in wanted:
         return wanted in spellings
     return any(fnmatchcase(spelling, wanted.replace("?", "[?]")) for spelling in spellings)
