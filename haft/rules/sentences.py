@@ -21,15 +21,15 @@ def sentence(rule: Rule) -> str:
         verb = "is" if len(rule.targets) == 1 else "are"
         return f"{_joined(rule.targets, 'and')} {verb} {_expected(rule)}"
     if subject is Subject.LAYERS:
-        return f"No file{_where(rule)} imports a higher layer: {' > '.join(rule.targets)}"
+        return f"No file{where(rule)} imports a higher layer: {' > '.join(rule.targets)}"
     noun = "manifest" if subject is Subject.DEPENDENCY else "file"
     targets = [shown(rule, target) for target in rule.targets]
     if not rule.kind.requires:
         allowed = f", apart from {_joined(rule.allowed, 'and')}" if rule.allowed else ""
-        return f"No {noun}{_where(rule)} {_VERBS[subject]} {_joined(targets, 'or')}{allowed}"
+        return f"No {noun}{where(rule)} {_VERBS[subject]} {_joined(targets, 'or')}{allowed}"
     how_many = "Every" if rule.kind.needs_scope else "A"
     version = f", version {rule.minimum} or later" if rule.minimum else ""
-    return f"{how_many} {noun}{_where(rule)} {_VERBS[subject]} {_joined(targets, 'and')}{version}"
+    return f"{how_many} {noun}{where(rule)} {_VERBS[subject]} {_joined(targets, 'and')}{version}"
 
 
 def shown(rule: Rule, target: str) -> str:
@@ -39,7 +39,8 @@ def shown(rule: Rule, target: str) -> str:
     return f"/{target}/" if rule.kind.subject is Subject.PATTERN else target
 
 
-def _where(rule: Rule) -> str:
+def where(rule: Rule) -> str:
+    """The scope as words that follow a noun, or "" for the whole repository."""
     inside = f" in {_joined(rule.scope, 'or')}" if rule.scope else ""
     outside = f" outside {_joined(rule.exceptions, 'and')}" if rule.exceptions else ""
     return inside + outside

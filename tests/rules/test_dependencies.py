@@ -103,6 +103,27 @@ def test_a_required_dependency_may_be_in_any_manifest(ruling):
     assert [finding.message for finding in ruling.findings()] == ["no manifest declares six"]
 
 
+@pytest.mark.parametrize(
+    ("rule", "message"),
+    [
+        ({"require_dependency": "six", "in": "b/"}, "no manifest in b/ declares six"),
+        ({"require_path": "requirements.txt", "in": "b/"}, "no file in b/ matches requirements.txt"),
+    ],
+)
+def test_what_is_missing_in_a_scope_may_be_elsewhere(ruling, rule, message):
+    ruling.change({"a/requirements.txt": "six\n", "b/package.json": "{}"})
+    ruling.set_rules(rule)
+    assert [finding.message for finding in ruling.findings()] == [message]
+
+
+def test_a_wildcard_after_a_group_takes_in_the_group_itself(ruling):
+    names = "org.flywaydb:core", "org.flywaydb.pro:extra", "org.flywaydbx:other"
+    lines = "".join(f"implementation '{name}:1'\n" for name in names)
+    ruling.change({"build.gradle": f"dependencies {{\n{lines}}}\n"})
+    ruling.set_rules({"forbid_dependency": "org.flywaydb.*"})
+    assert ruling.broken() == ["build.gradle:2", "build.gradle:3"]
+
+
 def test_with_a_minimum_no_constraint_is_broken_and_an_unknown_version_is_unchecked(ruling):
     ruling.change({"requirements.txt": "redis>=5\nredis\nredis @ https://example.org/redis\n"})
     ruling.set_rules({"require_dependency": "redis", "min": "5"})

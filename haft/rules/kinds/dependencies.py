@@ -8,6 +8,7 @@ from haft.facts.manifests import direct, names, registry
 from haft.facts.manifests.model import Declared, Dependency, Doubt, Ecosystem, Manifest
 from haft.rules.judge import Judge
 from haft.rules.places import covers
+from haft.rules.sentences import where
 from haft.rules.violation import NO_FILE, Violation, broken, unchecked
 lazy from haft.facts.manifests.ranges import allows_older
 
@@ -48,7 +49,7 @@ class DependencyJudge(Judge[Manifest]):
                 for file in sorted(doubts):
                     yield from _doubted(target, file, doubts[file])
             if not doubts and not any(self._found(path, target) for path in paths if path not in answered):
-                yield from broken(target, NO_FILE, [(1, f"no manifest declares {target}")])
+                yield from broken(target, NO_FILE, [(1, f"no manifest{where(self.rule)} declares {target}")])
 
     def _found(self, path: str, target: str) -> dict[str, _Found]:
         return self.files.memo(_matching, path, target, self.rule.allowed, self.rule.exceptions)

@@ -7,6 +7,7 @@ from haft.records.set_aside import is_set_aside
 from haft.rules.judge import Judge
 from haft.rules.places import covers
 from haft.rules.scope import Scope
+from haft.rules.sentences import where
 from haft.rules.violation import NO_FILE, Violation, broken
 
 
@@ -18,7 +19,7 @@ class PathJudge(Judge[None]):
         return "file"
 
     def scope(self) -> Scope:
-        return Scope(self.rule.scope or self.rule.targets, self.rule.exceptions)
+        return Scope(self.rule.scope or tuple(map(self._place_of, self.rule.targets)), self.rule.exceptions)
 
     def is_about(self, path: str) -> bool:
         return any(self._matches(target, path) for target in self.rule.targets)
@@ -35,7 +36,7 @@ class PathJudge(Judge[None]):
     def judge_all(self, paths: Collection[str], answered: Collection[str]) -> Iterator[Violation]:
         for target in self.rule.targets if self.rule.kind.requires else ():
             if not self._exists(target, paths):
-                yield from broken(target, NO_FILE, [(1, f"no file matches {target}")])
+                yield from broken(target, NO_FILE, [(1, f"no file{where(self.rule)} matches {target}")])
 
     def _exists(self, target: str, paths: Collection[str]) -> bool:
         # An ADR is in no scope, and its folder is there all the same.
@@ -44,9 +45,20 @@ class PathJudge(Judge[None]):
         return any(self._matches(target, path) for path in paths)
 
     def _matches(self, target: str, path: str) -> bool:
-        if self.rule.scope:
-            is_a_name = "/" not in target.rstrip("/")
-            return covers(f"**/{target}" if is_a_name else target, path)
+        if not covers(self._place_of(target), path):
+            return False
         # Someone who names `vendor/` or `**/*.min.js` means those very files.
         is_named = not is_pattern(target) or is_set_aside(target.removeprefix("**/"))
-        return covers(target, path) and (is_named or not is_set_aside(path))
+        return bool(self.rule.scope) or is_named or not is_set_aside(path)
+
+    def _place_of(self, target: str) -> str:
+        """`*.pem` means such a file at any depth, as in .gitignore. A plain name does so only below an `in`."""
+        is_a_name = "/" not in target.rstrip("/")
+        if is_a_name and (self.rule.scope or _is_wildcard(target)):
+            return f"**/{target}"
+        return target
+
+
+def _is_wildcard(name: str) -> bool:
+    """Braces alone only list some plain names."""
+    return "*" in name or "?" in name
