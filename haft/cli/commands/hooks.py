@@ -126,7 +126,8 @@ def _before_push(session: Session, remote: str) -> Answer[PrePushJson]:
 
     def text() -> Iterator[str]:
         for workspace, found in stopped:
-            yield terminal.paint(f"haft: this push brings {', '.join(summary.error_counts(found))}", "bold")
+            verb = "would leave" if any(finding.violated for finding in found) else "brings"
+            yield terminal.paint(f"haft: this push {verb} {', '.join(summary.error_counts(found))}", "bold")
             yield from findings_text.listing(terminal, found, workspace.catalog.decisions, _GATE_ROWS)
         if stopped:
             steps = advice.violation_steps(terminal, errors)
