@@ -86,6 +86,7 @@ CASES = [
     ("typescript", "fs.rm", "import fs = require('fs')\nawait fs!.rm<T>();!!\n(fs as any).rm()!!"),
     ("typescript", "fetch", "declare const fetch: F\ntype T = (fetch: F) => void\nfetch()!!"),
     ("typescript", "Date", "function f() {\nsql<{\na: Date }[]>`${new Date()}`!!\n}"),
+    ("typescript", "f", "function g() {\ninterface A<in out B> {\n (): B\n // c\n <C>(): C\n}\nf()!!\n}"),
     ("typescript", "a.D", "import { D } from 'a'\n@D!!\nclass A { @D() b }!!"),
     ("go", "net/http.Get", 'package p\nimport h "net/http"\nfunc f() { h.Get() }!!\nfunc g(h T) { h.Get() }'),
     ("go", "http.Get", 'package p\nimport . "net/http"\nfunc f() { Get(); }!!\nfunc g() { c.Get() }'),

@@ -1,6 +1,5 @@
 """Parses a text to read its names. Unlike a fingerprint, that needs no proof that the language accepts the text."""
 
-import re
 from collections.abc import Sequence
 from functools import cache
 from importlib import import_module
@@ -9,7 +8,9 @@ lazy from dataclasses import replace
 
 from tree_sitter import Language, Node
 
+from haft.facts.code.text import family
 from haft.syntax.parsing import parse_as
+lazy from haft.facts.code.respellings import respellings
 lazy from haft.syntax import grammar
 lazy from haft.syntax.repair import statements
 lazy from haft.syntax.repair.mend import mend
@@ -24,13 +25,6 @@ _PARSERS = {
     "csharp": ("c_sharp", "language"),
 }
 """The package and the function of each grammar that is not named for its language."""
-
-
-_IMPORTED_TYPE = rb"""\bimport\((?:"[^"\n]*"|'[^'\n]*')\)(?=(?:\.[\w$]+)+[<\[]|[.\w$]*>)"""
-"""The grammar misreads `import("a")` in or before type arguments, so it is spelled as one name."""
-_TAG_ARGUMENTS = rb"(?<=\w)<(?:[^<>`$(]|<(?:[^<>`$(]|<[^<>`$(]*+>)*+>)*+>(?=`)"
-"""Nor does it take them between a tag and its template."""
-_IMPORT_PHASE = rb"\bimport +(?:defer(?= *\*)|source(?= +[\w$]+ +from\b))"
 
 
 class Unread(NamedTuple):
@@ -54,10 +48,12 @@ def parse(language: str, text: bytes) -> Tree:
         return Tree(None, [Unread(0, len(text))])
     if root := parse_as(parser_of(language), text, text):
         return Tree(root)
-    if language in ("javascript", "typescript", "tsx"):
-        text = re.sub(_IMPORTED_TYPE, lambda found: b"_" * len(found[0]), text)
-        text = re.sub(_TAG_ARGUMENTS, lambda found: b" " * len(found[0]), text)
-        text = re.sub(_IMPORT_PHASE, lambda found: b"import".ljust(len(found[0])), text)
+    if family(language) == "javascript":
+        spelled = list(dict.fromkeys(respellings(text)))
+        for each in spelled:
+            if each != text and (root := parse_as(parser_of(language), each, each)):
+                return Tree(root)
+        text = spelled[0]
     candidates = _lenient_grammars(language)
     for candidate in candidates:
         if root := candidate.parse(text):

@@ -1,0 +1,45 @@
+"""Spells the TypeScript that the grammar lacks as what it has, byte for byte in the same places.
+
+Only types are touched. A fingerprint has to see them, so its stand-ins cannot do this, but a rule need not.
+"""
+
+import re
+from collections.abc import Iterator
+
+_IMPORTED_TYPE = re.compile(rb"""\bimport\((?:"[^"\n]*"|'[^'\n]*')\)(?=(?:\.[\w$]+)+[<\[]|[.\w$]*>)""")
+"""`import("a")` in or before type arguments. It is spelled as one name."""
+_BLANKED = (
+    # The type arguments between a tag and its template.
+    re.compile(rb"<(?<=\w<)(?:[^<>`$(]|<(?:[^<>`$(]|<[^<>`$(]*+>)*+>)*+>(?=`)"),
+    # The variance of a type parameter.
+    re.compile(rb"(?<=[<,])\s*+(?:in out|in|out) (?=[A-Z_]\w*+\s*+(?:[,>=]|extends\b))"),
+    # The phase of an import.
+    re.compile(rb"(?<=\bimport) +(?:defer(?= *\*)|source(?= +[\w$]+ +from\b))"),
+)
+_GENERIC_SIGNATURE = re.compile(rb"\n +(?=<\s*+(?:const )?[A-Z_])")
+"""The grammar takes its `<` for the type arguments of the line before, unless a semicolon ends that."""
+_ENDS_A_TYPE = re.compile(rb"""(?:[\w\])}"']|(?<!=)>)$""")
+_MOST_COMMENT_LINES = 1000
+
+
+def respellings(text: bytes) -> Iterator[bytes]:
+    """Ever bolder ones."""
+    text = _IMPORTED_TYPE.sub(lambda found: b"_" * len(found[0]), text)
+    for pattern in _BLANKED:
+        text = pattern.sub(lambda found: b" " * len(found[0]), text)
+    yield text
+    yield _GENERIC_SIGNATURE.sub(_after_semicolon, text)
+
+
+def _after_semicolon(indentation: re.Match[bytes]) -> bytes:
+    text, end = indentation.string, indentation.start()
+    for _ in range(_MOST_COMMENT_LINES):
+        start = text.rfind(b"\n", 0, end) + 1
+        line = text[start:end].strip()
+        if start and (not line or line.startswith((b"*", b"/*", b"//"))):
+            end = start - 1
+            continue
+        if _ENDS_A_TYPE.search(line[-2:]):
+            return indentation[0][:-1] + b";"
+        break
+    return indentation[0]
