@@ -9,6 +9,7 @@ from tree_sitter import Language, Node, Parser, Range
 _REPORTS_A_BYTE = 0.25
 # Below this size the worst input is over quickly, and counting would only slow the usual one.
 _COUNTED_FROM = 1 << 14
+_REPORTS_IF_SPARSE = 20_000
 _CHUNK = 1 << 12
 # Python's scanner reads to the end of a run of comments from each line of it, which takes no steps. This is 64 MiB.
 _READS = 1 << 14
@@ -36,8 +37,13 @@ def parse_spans(language: Language, source: bytes, spans: Sequence[tuple[int, in
     return None if root.has_error else root
 
 
-def _within_budget(parser: Parser, source: bytes, stand_in: bytes) -> Node | None:
-    budget = Budget(stand_in)
+def parse_if_sparse(language: Language, source: bytes) -> Node | None:
+    """The tree of a text of any size, if that takes few steps, as when most of it is one string."""
+    return _within_budget(Parser(language), source, source, _REPORTS_IF_SPARSE)
+
+
+def _within_budget(parser: Parser, source: bytes, stand_in: bytes, most_reports: float = math.inf) -> Node | None:
+    budget = Budget(stand_in, most_reports)
     try:
         root = parser.parse(budget.read, progress_callback=budget.is_spent).root_node
     except ValueError:  # It was stopped.
@@ -63,9 +69,9 @@ def _ranges(source: bytes, stand_in: bytes) -> list[Range]:
 class Budget:
     """Bounds a parse by its work and not by the clock, so that every machine gives the same answer."""
 
-    def __init__(self, source: bytes) -> None:
+    def __init__(self, source: bytes, most_reports: float = math.inf) -> None:
         self._source = source
-        self._reports = max(len(source), _COUNTED_FROM) * _REPORTS_A_BYTE
+        self._reports = min(max(len(source), _COUNTED_FROM) * _REPORTS_A_BYTE, most_reports)
         self._reads: float = _READS
 
     def read(self, at: int, _: object) -> bytes:

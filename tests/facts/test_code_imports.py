@@ -5,6 +5,7 @@ import pytest
 from haft.facts.code import trees
 from haft.facts.code.imports import ImportsOf
 from haft.facts.question import Content
+from haft.syntax import parsing
 
 
 def ask(language, source, *words):
@@ -36,6 +37,7 @@ CASES = [
     ("typescript", "type A = import('a').A\nlet b: typeof import('b')\nlet c: import('c').C<1>", "a b c"),
     ("typescript", "import defer * as a from 'a'\nlet b: import('b').B[]", "a b"),
     ("typescript", "const a = await f<typeof import('a')>()", "a"),
+    ("javascript", "import\n* as a from 'a'\n/* b */ import 'b'\nimport(\n// c\n'c')", "a b c"),
     ("tsx", "import a from 'a'\nconst b = <p>import 'b' & {require('c')}</p>", "a c"),
     ("go", 'package p\nimport "a"\nimport (\n\t_ "b/c" // "d"\n\t. `e`\n)\nvar s = "import"', "a b/c e"),
     ("rust", "use a::{self, b as x, /* no */ c::{*, d}};\npub use ::e::r#f;", "a a::b a::c::* a::c::d ::e::f"),
@@ -63,6 +65,8 @@ def test_imports_are_found_wherever_they_stand(language, source, expected):
     answer = ask(language, source + "\n")
     assert " ".join(map(shown, answer.found if answer else ())) == expected
     assert not answer or answer.unread_line is None
+    for found in answer.found if answer and language.endswith(("script", "tsx")) and "\\x" not in source else ():
+        assert ask(language, source + "\n", found.module) == answer
 
 
 @pytest.mark.parametrize(
@@ -115,4 +119,6 @@ def test_a_video_is_no_typescript():
 
 def test_a_file_that_is_too_large_to_parse_is_a_doubt(monkeypatch):
     monkeypatch.setattr(trees, "LARGEST", 10)
-    assert ask("javascript", "let b\nimport 'a'\n", "a").unread_line == 2
+    monkeypatch.setattr(parsing, "_REPORTS_IF_SPARSE", 10)
+    assert ask("javascript", "let b\nimport 'a'\n" + "c()\n" * 1000, "a").unread_line == 2
+    assert ask("javascript", f"b = '{'c()' * 1000}'\nimport 'a'\n", "a").unread_line is None

@@ -18,6 +18,8 @@ _BLANKED = (
 )
 _GENERIC_SIGNATURE = re.compile(rb"\n +(?=<\s*+(?:const )?[A-Z_])")
 """The grammar takes its `<` for the type arguments of the line before, unless a semicolon ends that."""
+_ESCAPE = re.compile(rb"\\[\\`]")
+"""The grammar takes neither of these in a template that is a type."""
 _ENDS_A_TYPE = re.compile(rb"""(?:[\w\])}"']|(?<!=)>)$""")
 _MOST_COMMENT_LINES = 1000
 
@@ -28,7 +30,7 @@ def respellings(text: bytes) -> Iterator[bytes]:
     for pattern in _BLANKED:
         text = pattern.sub(lambda found: b" " * len(found[0]), text)
     yield text
-    yield _GENERIC_SIGNATURE.sub(_after_semicolon, text)
+    yield _ESCAPE.sub(b"__", _GENERIC_SIGNATURE.sub(_after_semicolon, text))
 
 
 def _after_semicolon(indentation: re.Match[bytes]) -> bytes:

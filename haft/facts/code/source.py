@@ -1,6 +1,5 @@
 """A source file that is read by its words: find a word in the bytes, and go straight to its node."""
 
-import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cached_property
@@ -11,12 +10,10 @@ from tree_sitter import Node
 
 from haft.facts.code import trees
 from haft.facts.code.pieces import Pieces
-from haft.facts.code.text import decoded, offsets, source_text
+from haft.facts.code.text import decoded, is_on_comment_line, offsets, source_text
 from haft.facts.code.trees import Tree, Unread
 from haft.facts.question import Content
 
-_COMMENT_LINE = rb"[ \t]*(?://|/?\*[ *]|# (?! *(?:define|if|elif)))(?:(?!\*/).)*"
-_LONGEST_COMMENT_LINE = 500
 _LINES_COUNTED = 8
 
 
@@ -54,9 +51,7 @@ class Source:
                 yield at, unread
 
     def is_on_comment_line(self, at: int) -> bool:
-        start = self.text.rfind(b"\n", max(at - _LONGEST_COMMENT_LINE, 0), at) + 1
-        is_line_start = start > 0 or at <= _LONGEST_COMMENT_LINE
-        return is_line_start and re.fullmatch(_COMMENT_LINE, self.text[start:at]) is not None
+        return is_on_comment_line(self.text, at)
 
     def line_of_doubt(self, at: int, unread: Unread) -> int:
         return self.line(at if unread.error is None else unread.error)

@@ -10,6 +10,8 @@ from haft.facts.question import Content, is_data
 _WORD_BYTES = frozenset(b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_")
 _CODING = rb"(?:[ \t\f]*(?:#.*)?\n)??[ \t\f]*#.*?coding[:=][ \t]*([-\w.]+)"
 _SAMPLE = 1000
+_COMMENT_LINE = rb"[ \t]*(?://|/?\*[ *](?!as )|# (?! *(?:define|if|elif)))(?:(?!\*/|\$\{).)*"
+_LONGEST_COMMENT_LINE = 500
 _FAMILIES = {"typescript": "javascript", "tsx": "javascript", "cpp": "c", "header": "c"}
 
 
@@ -60,6 +62,13 @@ def offsets(text: bytes, word: bytes, start: int = 0, end: int | None = None) ->
 
 def has_word(text: bytes, word: bytes) -> bool:
     return word in text and next(offsets(text, word), None) is not None
+
+
+def is_on_comment_line(text: bytes, at: int) -> bool:
+    """Whether the start of its line shows that an offset is in a comment."""
+    start = text.rfind(b"\n", max(at - _LONGEST_COMMENT_LINE, 0), at) + 1
+    is_line_start = start > 0 or at <= _LONGEST_COMMENT_LINE
+    return is_line_start and re.fullmatch(_COMMENT_LINE, text[start:at]) is not None
 
 
 def encoded(word: str) -> bytes:

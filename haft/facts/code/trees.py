@@ -9,14 +9,14 @@ lazy from dataclasses import replace
 from tree_sitter import Language, Node
 
 from haft.facts.code.text import family
-from haft.syntax.parsing import parse_as
+from haft.syntax.parsing import parse_as, parse_if_sparse
 lazy from haft.facts.code.respellings import respellings
 lazy from haft.syntax import grammar
 lazy from haft.syntax.repair import statements
 lazy from haft.syntax.repair.mend import mend
 
 LARGEST = 1 << 22
-"""A tree takes about fifty times the memory of its text."""
+"""A tree takes about fifty times the memory of its text. A larger one is parsed only if it has few tokens."""
 
 _PARSERS = {
     "typescript": ("typescript", "language_typescript"),
@@ -45,7 +45,8 @@ class Tree(NamedTuple):
 def parse(language: str, text: bytes) -> Tree:
     """Most texts parse as they are. Only the others load the language's table, for its stand-ins and its repair."""
     if len(text) > LARGEST:
-        return Tree(None, [Unread(0, len(text))])
+        root = parse_if_sparse(parser_of(language), text)
+        return Tree(root, [] if root else [Unread(0, len(text))])
     if root := parse_as(parser_of(language), text, text):
         return Tree(root)
     if family(language) == "javascript":
