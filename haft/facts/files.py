@@ -8,8 +8,10 @@ from typing import NamedTuple, cast
 from haft.facts.answers import Answers
 from haft.facts.question import Question
 from haft.facts.reader import Reader, Unreadable
-from haft.git.paths import parent, self_and_parents
+from haft.git.paths import is_within, parent, self_and_parents
 from haft.git.worktree import WorkTree
+
+type Test = Callable[[str, str], object]
 
 
 class _Look(Enum):
@@ -25,6 +27,12 @@ class _Look(Enum):
 
 class _About(NamedTuple):
     path: str
+
+
+class _Filter(NamedTuple):
+    directory: str
+    test: Test
+    pattern: str
 
 
 class Files:
@@ -47,6 +55,7 @@ class Files:
         """For a look or a remembered value, the work that has used it."""
         self._working_on: list[Hashable] = []
         self._directories: dict[str, bool] = {}
+        self._matching: dict[_Filter, set[str]] = {}
         self._by_name: dict[str, set[str]] | None = None
         self._directories_by_name: dict[str, set[str]] | None = None
 
@@ -65,6 +74,14 @@ class Files:
         """The files at any depth below a directory, in order. Any file that comes or goes there outdates this."""
         self._note((_Look.LISTING, directory))
         return self.tree.within(directory)
+
+    def matching(self, directory: str, test: Test, pattern: str) -> Set[str]:
+        """The files below a directory that pass `test(pattern, path)`. Only such a file can outdate this."""
+        key = _Filter(directory, test, pattern)
+        self._note(key)
+        if key not in self._matching:
+            self._matching[key] = {path for path in self.tree.within(directory) if test(pattern, path)}
+        return self._matching[key]
 
     def directly_in(self, directory: str) -> list[str]:
         """The files of a directory itself, in order."""
@@ -141,11 +158,12 @@ class Files:
         has_other_links = not (self.links.isdisjoint(changed) and self._known_links.isdisjoint(changed))
         if has_other_links:
             self._known_links = frozenset(self.links)
-        has_index = self._by_name is not None or self._directories_by_name is not None
+        has_index = self._matching or self._by_name is not None or self._directories_by_name is not None
         if not self._dependents and not self._directories and not has_index:
             return set()
         outdated: list[Hashable] = [(_Look.CONTENT, path) for path in changed]
         outdated += self._outdated_by(added_or_removed)
+        outdated += self._refiltered(added_or_removed)
         outdated += [_Look.LINKS] if has_other_links else []
         paths = set()
         while outdated:
@@ -183,6 +201,14 @@ class Files:
                 if (place in known) != self._is_directory(place):
                     known ^= {place}
                     yield _Look.DIRECTORY_NAME, name
+
+    def _refiltered(self, added_or_removed: Set[str]) -> Iterator[_Filter]:
+        for key, paths in self._matching.items() if added_or_removed else ():
+            below = (path for path in added_or_removed if is_within(path, key.directory))
+            if passing := {path for path in below if key.test(key.pattern, path)}:
+                paths.difference_update(passing)
+                paths.update(path for path in passing if path in self.tree.files)
+                yield key
 
     def _is_directory(self, path: str) -> bool:
         return path not in self.tree.files and bool(self.tree.within(path))

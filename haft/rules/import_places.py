@@ -9,7 +9,7 @@ from haft.drift.glob import is_pattern
 from haft.facts.files import Files
 from haft.facts.resolve.languages import family_of, resolver_of
 from haft.facts.resolve.resolver import Unresolved, Words
-from haft.git.paths import is_within, self_and_parents
+from haft.git.paths import is_within, parent, self_and_parents
 from haft.rules.places import covers
 from haft.syntax.languages import language_of
 
@@ -21,7 +21,13 @@ def unit_of(place: str, path: str) -> str | None:
         return (outer or ".") if is_within(path, outer) else None
     if not is_within(path, parse(outer).root):
         return None
-    return next((each for each in reversed(list(self_and_parents(path))) if each and covers(outer, each)), None)
+    return _matching_directory(outer, parent(path)) or (path if covers(outer, path) else None)
+
+
+@lru_cache(maxsize=1 << 14)
+def _matching_directory(glob: str, directory: str) -> str | None:
+    """The highest that a glob matches, of a directory and those above it."""
+    return next((each for each in reversed(list(self_and_parents(directory))) if each and covers(glob, each)), None)
 
 
 def units_of(places: Iterable[str], path: str) -> set[str]:
@@ -42,7 +48,7 @@ def has_file(files: Files, place: str) -> bool:
     binding = parse(place)
     if files.has(binding.name) or files.has_directory(binding.name):
         return True
-    return is_pattern(place) and any(unit_of(place, path) for path in files.within(binding.root))
+    return is_pattern(place) and bool(files.matching(binding.root, unit_of, place))
 
 
 def existing(files: Files, places: Iterable[str]) -> list[str]:
@@ -58,7 +64,7 @@ def existing(files: Files, places: Iterable[str]) -> list[str]:
 def families_in(files: Files, place: str) -> frozenset[str]:
     """Those of the source files in a place. A place with none has only what a bundler imports, such as styles."""
     binding = parse(place)
-    paths = files.within(binding.name) or [path for path in files.within(binding.root) if unit_of(place, path)]
+    paths = files.within(binding.name) or files.matching(binding.root, unit_of, place)
     return frozenset(filter(None, map(family_of, set(map(language_of, paths))))) or frozenset({"javascript"})
 
 

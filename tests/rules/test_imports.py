@@ -80,13 +80,17 @@ def test_aliases_styles_and_bare_file_names_are_targets_too(ruling):
         "src/look/a.css": "",
         "src/web/state.js": 'import "../db/pool"; // !a !b !c !d !e !f\nimport "../look/a.css?inline"; // !css\n',
         "src/web/other.ts": 'import "@data/pool"; // !a !b !c !d !e !f\nimport "./state"; // !state\n',
+        "src/twin/a.ts": "",
+        "src/twin/a.js": "",
+        "src/twin/b.ts": 'import "./a.js";',
+        "src/twin/c.js": 'import "./a.js"; // !twin',
         "site/package.json": "{}",
         "site/jsconfig.json": "{}",
         "site/src/lib/db.js": "",
         "site/src/page.js": 'import "$lib/db"; // !usual\n',
     }
     targets = {"a": "@/db/", "b": "@/db", "c": "@/db/*", "d": "@data", "e": "pool.ts", "f": "src/db/pool"}
-    assert_marks(ruling, files, **targets, css="*.css", state="state.js", usual="site/src/lib/")
+    assert_marks(ruling, files, **targets, css="*.css", state="state.js", usual="site/src/lib/", twin="src/twin/a.js")
 
 
 def test_a_rule_about_files_within_its_target_keeps_them_apart(ruling):
@@ -153,6 +157,8 @@ def test_python_finds_its_roots_and_takes_no_module_for_a_library(ruling):
         "one/app/main.py": "from app import models  # !one\n",
         "one/jobs/celery.py": "",
         "one/jobs/run.py": "import celery\n",
+        "src/services/api/mail/send.py": "from mail import queue  # !mail\n",
+        "src/services/api/mail/queue.py": "",
         "two/requirements.txt": "",
         "two/app/models.py": "",
         "two/app/main.py": "from app import models\n",
@@ -160,7 +166,7 @@ def test_python_finds_its_roots_and_takes_no_module_for_a_library(ruling):
     nobody = ["backend/billing/yaml/", "one/jobs/celery.py", "src/shop/web/json.py", "src/shop/web/requests.py"]
     places = {"db": "src/shop/db/", "web": "src/shop/web/", "billing": "backend/billing/", "backend": "backend/"}
     names = {"requests": "requests", "named": "shop.web", "one": "one/app/models.py"}
-    assert_marks(ruling, files, **places, **names, nobody={"forbid_import": nobody})
+    assert_marks(ruling, files, **places, **names, mail="**/queue.py", nobody={"forbid_import": nobody})
 
 
 SCRIPTS = {"db/a.ts": "", "web/a.ts": 'import "./b";\nimport "node:fs";\nimport "data/a";\n', "web/b.ts": ""}

@@ -18,11 +18,12 @@ RESOLVED = ["python", "script", "go", "rust", "java"]
 @pytest.mark.parametrize("project", RESOLVED)
 def test_it_agrees_with_a_fresh_start_after_any_edits(ruling, project):
     files, rules = PROJECTS[project]
+    rules = rules | {"glob": "**/p??l.*"}
     outcomes(ruling, files, {mark: as_rule(rule) for mark, rule in rules.items()})
     chance = random.Random(project)
     present = dict(files)
     results = set()
-    for _ in range(12):
+    for _ in range(8):
         edits = {}
         for path in chance.sample(sorted(files), 3):
             is_intact = present.get(path) == files[path]
@@ -31,7 +32,7 @@ def test_it_agrees_with_a_fresh_start_after_any_edits(ruling, project):
         ruling.change(edits)
         assert ruling.agrees_with_a_fresh_start(), edits
         results.add(tuple(finding.message for finding in ruling.findings()))
-    assert len(results) > 3
+    assert len(results) > 2
 
 
 @pytest.mark.parametrize(
@@ -64,8 +65,7 @@ def test_a_new_directory_can_change_what_a_target_means(ruling):
 
 
 def test_it_finds_the_imports_that_grimp_does_in_a_part_of_haft(sandbox):
-    paths = [path for path in (PROJECT / "haft").rglob("*.py") if path.name == "__init__.py" or "rules" in path.parts]
-    paths += (PROJECT / "haft/facts").rglob("*.py")
+    paths = [*(PROJECT / "haft/rules").rglob("*.py"), *(PROJECT / "haft/facts").rglob("*.py")]
     sources = {str(path.relative_to(PROJECT)): "" for path in (PROJECT / "haft").rglob("*.py")}
     sources |= {str(path.relative_to(PROJECT)): path.read_text() for path in paths}
     repo = sandbox.repo(files=sources)

@@ -11,6 +11,7 @@ from haft.facts.resolve.resolver import Reference, Resolver, Unresolved, Words, 
 from haft.facts.resolve.settings import table
 from haft.facts.resolve.tsconfig import Config
 from haft.git.paths import is_within, join, parent
+from haft.syntax.languages import language_of
 
 _BUILT_IN = frozenset(
     [
@@ -82,7 +83,8 @@ class JavaScript(Resolver):
         specifier = written.rpartition("!")[2].partition("?")[0]
         config = tsconfig.governing(files, path)
         if specifier.partition("/")[0] in {".", ".."}:
-            return [Reference((written,), _relative(files, parent(path), specifier, config))]
+            paths = _relative(files, parent(path), specifier, config)
+            return [Reference((written,), _as_run(files, path, paths))]
         nearest = files.memo(packages.around, parent(path))
         return [files.memo(_bare, nearest[0].directory if nearest else "", config.path, specifier)]
 
@@ -201,6 +203,14 @@ def _relative(files: Files, directory: str, specifier: str, config: Config) -> t
             return found
     # A file that is generated, and so is not in git, still lies where the import says.
     return (place,)
+
+
+def _as_run(files: Files, importer: str, paths: tuple[str, ...]) -> tuple[str, ...]:
+    """Where a.ts and a.js lie side by side, TypeScript takes the first and JavaScript the second."""
+    if not paths or not paths[0].endswith((".ts", ".tsx")) or language_of(importer) != "javascript":
+        return paths
+    twin = paths[0].rpartition(".")[0] + ".js"
+    return (twin,) if files.has(twin) else paths
 
 
 def _bare(files: Files, directory: str, config_path: str, specifier: str) -> Reference:

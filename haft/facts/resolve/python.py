@@ -45,7 +45,7 @@ class Python(Resolver):
 
     def references(self, files: Files, path: str, imported: Import, imports: Imports) -> Iterator[Reference]:
         for name in imported.names or ("",):
-            reference = files.memo(_reference, parent(path), imported.module, name)
+            reference = _reference(files, parent(path), imported.module, name)
             # No file means to import itself: `import redis` in redis.py is the library.
             if reference.paths == (path,) and "." not in imported.module and not path.endswith("__init__.py"):
                 reference = Reference(reference.names, is_wildcard=reference.is_wildcard)
@@ -96,7 +96,7 @@ def _reference(files: Files, directory: str, module: str, name: str) -> Referenc
         base = next((place for level, place in enumerate(self_and_parents(directory), 1) if level == levels), None)
         if base is None:
             return Reference((module,))
-        match = _descend(files, base, parts + taken)
+        match = _find(files, base, parts, taken)
         modules = [".".join(filter(None, (package, *parts))) for package in files.memo(_package_names, base)]
     else:
         match = _absolute(files, directory, parts, taken)
@@ -109,10 +109,28 @@ def _reference(files: Files, directory: str, module: str, name: str) -> Referenc
 
 
 def _absolute(files: Files, directory: str, parts: tuple[str, ...], taken: tuple[str, ...]) -> _Match:
-    """The best match among all the directories that may be roots."""
+    """Most names have no root or one. What they lead to is remembered once, and not for each directory."""
+    if not parts or not files.memo(_roots_with, parts[0]):
+        return _Match(0, "")
+    if (root := files.memo(_only_root, directory, parts[0])) is not None:
+        return _find(files, root, parts, taken)
+    return files.memo(_best_match, directory, parts, taken)
+
+
+def _only_root(files: Files, directory: str, top: str) -> str | None:
+    """The root of a regular package that has no rival."""
+    root, *others = files.memo(_roots_with, top)
+    init = _init_of(files, join(root, top))
+    if others or not init or files.memo(_root, root) is not _Root.YES:
+        return None
+    return root if _is_plausible(files, directory, root, (top,), _Match(1, init)) else None
+
+
+def _best_match(files: Files, directory: str, parts: tuple[str, ...], taken: tuple[str, ...]) -> _Match:
+    """Among all the directories that may be roots."""
     ranked = []
-    for root in files.memo(_roots_with, parts[0]) if parts else ():
-        match = _descend(files, root, parts + taken)
+    for root in files.memo(_roots_with, parts[0]):
+        match = _find(files, root, parts, taken)
         if _is_plausible(files, directory, root, parts, match):
             is_firm = files.memo(_root, root) is _Root.YES
             is_sibling = root == directory and not match.path.endswith("/")
@@ -138,13 +156,20 @@ def _is_plausible(files: Files, directory: str, root: str, parts: tuple[str, ...
     if not is_package and not is_module and match.depth == 1:
         # Any library comes before a directory with no `__init__.py`.
         is_library = _is_library(files, directory, parts[0])
-        return is_near and not is_library and any(path.endswith(_ENDINGS) for path in files.within(top))
+        return is_near and not is_library and files.memo(_has_modules, top)
     if files.memo(_root, root) is _Root.YES:
         return is_near or match.depth > 1 or (is_package and not _is_far_library(files, directory, root, parts[0]))
     if match.depth < len(parts) and not (is_package and match.depth > 1):
         return False
+    # What lies deep in src/ is most likely a part of a package, so one name that fits is not enough.
+    if "src" in root.split("/")[:-2] and last_part(root) not in _SOURCE_DIRECTORIES:
+        return is_near and match.depth > 1
     is_high = files.memo(_root, parent(root)) is _Root.YES and last_part(parent(root)) not in _SOURCE_DIRECTORIES
     return is_near or match.depth > 1 or (is_package and is_high)
+
+
+def _has_modules(files: Files, directory: str) -> bool:
+    return any(path.endswith(_ENDINGS) for path in files.within(directory))
 
 
 def _is_far_library(files: Files, directory: str, root: str, top: str) -> bool:
@@ -183,9 +208,7 @@ def _root(files: Files, directory: str) -> _Root:
         return _Root.NO
     if last_part(directory) in _SOURCE_DIRECTORIES and _is_project(files, parent(directory)):
         return _Root.YES
-    # What lies deep in src/shop/ is a part of that package.
-    is_deep = above is _Root.MAYBE and last_part(parent(parent(directory))) == "src"
-    return _Root.NO if is_deep else _Root.MAYBE
+    return _Root.MAYBE
 
 
 def _is_project(files: Files, directory: str) -> bool:
@@ -208,9 +231,16 @@ def _package_names(files: Files, directory: str) -> list[str]:
         is_firm = files.memo(_root, root) is _Root.YES
         if is_firm or (name and _may_hold(files, root, top)):
             holds_package = bool(name) and _init_of(files, join(root, top)) is not None
-            is_top_of_package = holds_package and last_part(parent(root)) != "src"
+            is_top_of_package = holds_package and "src" not in root.split("/")[:-1]
             ranked.append((is_firm or is_top_of_package, len(root), name))
     return [name for *_, name in sorted(ranked, reverse=True)]
+
+
+def _find(files: Files, directory: str, parts: tuple[str, ...], taken: tuple[str, ...]) -> _Match:
+    """What is taken from a package may be a module of it."""
+    match = files.memo(_descend, directory, parts)
+    is_package = match.depth == len(parts) and match.path.endswith(("/", "__init__.py", "__init__.pyi"))
+    return files.memo(_descend, directory, parts + taken) if taken and is_package else match
 
 
 def _descend(files: Files, directory: str, parts: tuple[str, ...]) -> _Match:

@@ -41,6 +41,8 @@ class Config(NamedTuple):
 def governing(files: Files, path: str) -> Config:
     """The nearest that includes the file. If none does, the nearest that has a say in where imports lead."""
     candidates = files.memo(_candidates, parent(path))
+    if len(candidates) == 1:
+        return candidates[0]
     for config in candidates:
         if _matches(config.included, path) and not _matches(config.excluded, path):
             return config
