@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from haft.actions import deciding
 from haft.actions.plan import Plan
 from haft.drift.bindings import parse
+from haft.drift.glob import is_pattern
 from haft.engine.workspace import Workspace
 from haft.errors import HaftError
 from haft.findings.kinds import Kind
@@ -57,6 +58,8 @@ def _as_stored(
         return value if is_a_name else deciding.binding_from(workspace, directory, value)
     if not key and subject is Subject.VALUE:
         # Its symbol has to be there, unless the code is still to be written.
+        if is_pattern(parse(value).root) and parse(value).root not in workspace.tree.files:
+            raise BadRule("require_value takes one file for each target, and no glob")
         if case.implemented and parse(value).symbol:
             return deciding.binding_from(workspace, directory, value)
         return repository_path(root, directory, value)

@@ -10,11 +10,12 @@ from haft.checks.rules import RulesCheck
 from haft.engine.workspace import Workspace
 from haft.findings.finding import Finding
 from haft.git.paths import is_within
-from haft.records.model import Decision, Rule
+from haft.records.model import Decision, Rule, RuleKind
 from haft.trust.case import Case
 from haft.trust.lifecycle import with_waiver
 from haft.trust.report import Report
-lazy from haft.drift.bindings import parse
+lazy from haft.drift.bindings import covered_files, parse
+lazy from haft.drift.glob import is_pattern
 lazy from haft.rules.trial import Trial
 
 
@@ -70,6 +71,17 @@ def tried(workspace: Workspace, drafts: Sequence[tuple[Case, Rule]]) -> list[Out
 def set_aside(workspace: Workspace, rule: Rule) -> int:
     """How many files a rule would cover but that they are vendored or generated, examples or test fixtures."""
     return workspace.check(RulesCheck).try_out([rule])[rule.terms].selection.count_set_aside()
+
+
+def missed_below(workspace: Workspace, rule: Rule) -> dict[str, int]:
+    """For each place like `*.js`, which means only the top directory, how many files `**/*.js` would add."""
+    places = rule.scope
+    if rule.kind is RuleKind.FORBID_PATH and not rule.scope:
+        places = tuple(target for target in rule.targets if not is_pattern(target))
+    tree = workspace.tree
+    names = [place for place in places if "/" not in place and (is_pattern(place) or not rule.scope)]
+    counts = {name: sum("/" in path for path in covered_files(f"**/{name}", tree.within)) for name in names}
+    return {name: count for name, count in counts.items() if count}
 
 
 def applying(workspace: Workspace, report: Report, path: str) -> list[Outcome]:

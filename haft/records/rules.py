@@ -32,6 +32,7 @@ _KEYS = _KINDS.union(_FOR_EVERY_KIND, *_FURTHER_KEYS.values())
 _MOST_RULES = 1000
 _NUMBER = re.compile(r"[-+]?(?:\d++(?:_\d++)*+(?:\.\d*+)?|\.\d++)(?:[eE][-+]?\d{1,4})?", re.ASCII)
 _VERSION = re.compile(r"v?\d++(?:\.\d++)*+(?:[-+._]?[A-Za-z][\w.+-]*+)?", re.ASCII)
+_RELEASE = re.compile(r"v?\d{1,9}(?:\.\d{1,9})*", re.ASCII)
 _SYMBOL = re.compile(r"\.\w+#[^/]+$")
 _STARTS_LIKE_A_RULE = re.compile(r"(?i)(?:forbid|require)[-_][a-z]+\b|layers:")
 _NO_NAME = re.compile(r"[\s()'\"`\u2018\u2019\u201c\u201d]")
@@ -125,6 +126,16 @@ def as_fields(rule: Rule) -> dict[str, str | list[str]]:
 def number(text: str) -> Decimal | None:
     """The number that a bound or an expected value stands for, if it is one."""
     return Decimal(text) if _NUMBER.fullmatch(text) else None
+
+
+def release(text: str) -> list[int] | None:
+    """The numbers of a version such as 5.3.4, with no zeros at their end, if the text is one."""
+    if not _RELEASE.fullmatch(text):
+        return None
+    numbers = [int(part) for part in text.removeprefix("v").split(".")]
+    while numbers and not numbers[-1]:
+        numbers.pop()
+    return numbers
 
 
 def _read_item(item: Node, decision_id: str) -> Rule | None:
@@ -236,7 +247,7 @@ def _places(fields: Mapping[str, Node], key: str) -> tuple[str, ...]:
 def _refuse_nonsense(rule: Rule) -> None:
     kind = rule.kind
     if kind.needs_scope and not rule.scope:
-        raise BadRule(f"{kind} needs `in`, with the files that it is about")
+        raise BadRule(f"{kind} needs `in` (or --in), with the files that it is about")
     if kind.subject in _NAMED:
         _refuse_bad_names(rule)
     if kind is RuleKind.LAYERS and len(rule.targets) < 2:
@@ -273,12 +284,19 @@ def _refuse_bad_value(rule: Rule) -> None:
         raise BadRule("require_value needs `min`, `max` or `equals`")
     if rule.equals and (rule.minimum or rule.maximum):
         raise BadRule("require_value takes either `equals`, or `min` and `max`")
-    lowest, highest = number(rule.minimum), number(rule.maximum)
-    for key, text, bound in (("min", rule.minimum, lowest), ("max", rule.maximum, highest)):
-        if text and bound is None:
-            raise BadRule(f'{key} should be a number, not "{text[:40]}"')
-    if lowest is not None and highest is not None and lowest > highest:
+    for key, text in {"min": rule.minimum, "max": rule.maximum}.items():
+        if text and number(text) is None and release(text) is None:
+            raise BadRule(f'{key} should be a number or a version, not "{text[:40]}"')
+    if _is_above(rule.minimum, rule.maximum):
         raise BadRule(f"min is above max: {rule.minimum} against {rule.maximum}")
+
+
+def _is_above(one: str, other: str) -> bool:
+    first, second = number(one), number(other)
+    if first is not None and second is not None:
+        return first > second
+    first_release, second_release = release(one), release(other)
+    return first_release is not None and second_release is not None and first_release > second_release
 
 
 def _derived_id(rule: Rule, decision_id: str) -> str:

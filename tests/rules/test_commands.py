@@ -105,3 +105,16 @@ def test_supersede_names_the_rules_that_end(repo):
     repo.write_all({DECISION: decision({"require_path": "LICENSE"}), ".haft/decisions/next.md": record("next")})
     assert "A file matches LICENSE" in repo.haft("supersede", "ruled", "--by", "next", "--reason", "New").stdout
     assert repo.findings("broken") == []
+
+
+@pytest.mark.parametrize("words", ["forbid-text TODO --in *.py", "forbid-path retry.py"])
+def test_it_says_when_a_name_means_only_the_top_directory(ruled, words):
+    ruled.write("top.py", "")
+    assert "means only the top directory" in ruled.haft("rule", "add", "ruled", *words.split(), "--dry-run").stdout
+
+
+def test_a_bound_may_be_a_version(ruled):
+    ruled.write("package.json", '{"overrides": {"parser": "5.10.0"}}')
+    words = "rule", "add", "ruled", "require-value", "package.json#overrides.parser", "--dry-run", "--min"
+    assert [ruled.json(*words, lowest)["state"] for lowest in ("5.9.4", "5.10.1")] == ["holds", "broken"]
+    assert "min is above max" in ruled.refuses(*words, "5.10.1", "--max", "5.9")

@@ -98,7 +98,7 @@ def test_a_second_run_gives_the_answers_from_the_cache(repo):
         ({"forbid_path": "*.orig"}, ["src/a.orig:1"]),
         ({"forbid_path": "a.orig"}, []),
         ({"forbid_path": "*.orig", "in": "*"}, []),
-        ({"require_path": "a.*"}, []),
+        ({"require_path": "a.*"}, [AT_THE_RULE]),
         ({"forbid_path": "vendor/"}, ["vendor/b.orig:1"]),
         ({"forbid_path": "**/vendor/**"}, ["vendor/b.orig:1"]),
         ({"forbid_path": "*.orig", "in": "src/"}, ["src/a.orig:1"]),

@@ -138,6 +138,9 @@ def _what_it_finds(session: Session, workspace: Workspace, outcome: Outcome, set
     if set_aside:
         files = count(set_aside, "file")
         yield f"  That leaves out {files} (vendored, generated, examples or test fixtures). To cover them, give --in."
+    for name, number in rules.missed_below(workspace, outcome.rule).items():
+        deeper = terminal.quoted(f"**/{name}")
+        yield f"  {inert(name)} means only the top directory. {deeper} would take in {count(number, 'more file')}."
     if not workspace.cases[outcome.decision.id].implemented:
         yield "  The decision is not implemented yet, so what the rule finds is only a notice."
     shown = outcome.findings[: terminal.rows - _ROWS_AROUND]

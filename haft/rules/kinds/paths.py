@@ -52,9 +52,9 @@ class PathJudge(Judge[None]):
         return bool(self.rule.scope) or is_named or not is_set_aside(path)
 
     def _place_of(self, target: str) -> str:
-        """`*.pem` means such a file at any depth, as in .gitignore. A plain name does so only below an `in`."""
+        """To forbid `*.pem` is to forbid it at any depth, as in .gitignore. Below an `in`, any name is read so."""
         is_a_name = "/" not in target.rstrip("/")
-        if is_a_name and (self.rule.scope or _is_wildcard(target)):
+        if is_a_name and (self.rule.scope or (_is_wildcard(target) and not self.rule.kind.requires)):
             return f"**/{target}"
         return target
 

@@ -10,7 +10,7 @@ from haft.facts.literals import values
 from haft.facts.literals.model import NOT_A_LITERAL, Kind, Literal, NotALiteral
 from haft.facts.literals.values import Values, ValuesOf
 from haft.facts.reader import Unreadable
-from haft.records.rules import number
+from haft.records.rules import number, release
 from haft.rules.judge import Judge
 from haft.rules.places import covers
 from haft.rules.scope import Scope
@@ -23,7 +23,6 @@ _NAME_OF_A_VERSION = re.compile(
     r"""(?:(?<![A-Za-z])(?i:versions?|python)|Versions?)"?(?:\[\d+\])*$|(?i:versions|dependencies)\.[^.]+$"""
 )
 """Under such a name, 3.10 comes after 3.9 unless the format makes it a number."""
-_VERSION = re.compile(r"v?\d{1,9}(?:\.\d{1,9})*", re.ASCII)
 _PLACEHOLDER = re.compile(r"\$[{(]|\{\{|<%")
 _BOOLEANS = {"true": "true", "yes": "true", "on": "true", "false": "false", "no": "false", "off": "false"}
 
@@ -129,8 +128,8 @@ def _equals(literal: Literal, wanted: str, *, is_version: bool) -> bool:
 def _compare(literal: Literal, bound: str, *, is_version: bool) -> int | None:
     """-1, 0 or 1, as a value is below a bound, at it or above it. None if one of them is no number."""
     text = literal.text.strip()
-    if (is_version or text.count(".") > 1) and _VERSION.fullmatch(text) and _VERSION.fullmatch(bound):
-        ours, theirs = _release(text), _release(bound)
+    ours, theirs = release(text), release(bound)
+    if ours is not None and theirs is not None and (is_version or number(text) is None or number(bound) is None):
         return (ours > theirs) - (ours < theirs)
     found, limit = _as_number(literal), number(bound)
     return None if found is None or limit is None else (found > limit) - (found < limit)
@@ -140,13 +139,6 @@ def _as_number(literal: Literal) -> Decimal | None:
     if literal.kind is Kind.NUMBER and literal.text.lower().lstrip("-") in {"inf", "infinity"}:
         return Decimal(literal.text)
     return number(literal.text.strip())
-
-
-def _release(version: str) -> list[int]:
-    numbers = [int(part) for part in version.removeprefix("v").split(".")]
-    while numbers and not numbers[-1]:
-        numbers.pop()
-    return numbers
 
 
 def _shown(literal: Literal) -> str:
