@@ -204,3 +204,15 @@ def test_an_import_through_a_symbolic_link_leads_to_the_real_file(ruling):
     (ruling.repo.path / "web/data").symlink_to("../db")
     ruling.workspace.refresh(NOW, ["web/data"])
     assert ruling.broken() == marked(files, "db")
+
+
+def test_a_finding_says_what_is_imported(ruling):
+    files = {
+        "package.json": '{"dependencies": {"web": "npm:axios@1"}}',
+        "ui/index.ts": "",
+        "ui/db/a.ts": 'import "..";\nimport "web";\nimport "node:fs";\n',
+        "shop/a.py": "from os import path, sep\nfrom .b import c\n",
+    }
+    outcomes(ruling, files, {"all": {"forbid_import": ["ui/index.ts", "axios", "fs", "os.path", "shop.b"]}})
+    shown = ["axios as web", "node:fs", "os.path", "shop.b", "ui/index.ts"]
+    assert sorted(finding.message for finding in ruling.findings()) == [f"imports {name}" for name in shown]

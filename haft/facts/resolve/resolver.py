@@ -30,6 +30,12 @@ class Reference(Struct, frozen=True, gc=False):
     through: Reference | None = None
     """For a qualified name in the code, the import that brought in its first part."""
 
+    @property
+    def label(self) -> str:
+        """What to call it. Dots alone, as in `from ".."`, would tell a reader nothing."""
+        name = self.names[0]
+        return self.paths[0] if self.paths and not name.strip("./") else name
+
 
 class Unresolved(Exception):
     """Its text says which file stands in the way, and why."""

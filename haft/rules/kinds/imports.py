@@ -34,7 +34,7 @@ class _Importer:
             if is_named(name, target.name, separator):
                 return self._resolver.shown(reference.names[0], name)
         if target.places and any(units_of(target.places, path) for path in reference.paths):
-            return reference.names[0]
+            return reference.label
         module, _, member = target.name.rpartition(separator)
         if reference.is_wildcard and module in reference.names and self._uses(member):
             return target.name

@@ -60,7 +60,7 @@ class LayersJudge(ImportingJudge):
             told = set(map(self._layer_of, reference.through.paths)) if reference.through else set()
             for layer in set(map(self._layer_of, reference.paths)) - told:
                 if layer is not None and layer < own:
-                    what = f"imports {reference.names[0]}, of the higher layer {self.rule.targets[layer]}"
+                    what = f"imports {reference.label}, of the higher layer {self.rule.targets[layer]}"
                     found.setdefault(layer, {}).setdefault(line, what)
         for layer in sorted(found):
             yield from broken(self.rule.targets[layer], path, found[layer].items())
