@@ -38,6 +38,8 @@ CASES = [
     ("typescript", "import defer * as a from 'a'\nlet b: import('b').B[]", "a b"),
     ("typescript", "const a = await f<typeof import('a')>()", "a"),
     ("javascript", "import\n* as a from 'a'\n/* b */ import 'b'\nimport(\n// c\n'c')", "a b c"),
+    ("javascript", "import 'a'\nx = `\nimport 'b'\n`", "a"),
+    ("javascript", "import 'a'\n/*\nimport 'b'\n*/", "a"),
     ("tsx", "import a from 'a'\nconst b = <p>import 'b' & {require('c')}</p>", "a c"),
     ("go", 'package p\nimport "a"\nimport (\n\t_ "b/c" // "d"\n\t. `e`\n)\nvar s = "import"', "a b/c e"),
     ("rust", "use a::{self, b as x, /* no */ c::{*, d}};\npub use ::e::r#f;", "a a::b a::c::* a::c::d ::e::f"),

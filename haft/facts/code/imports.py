@@ -1,19 +1,14 @@
 """The question of what a source file imports. Importing this loads no parser."""
 
-import re
-from collections.abc import Iterator
 from importlib import import_module
 from typing import Any, ClassVar
 
 from haft.facts.code.model import Imports
-from haft.facts.code.text import encoded, family, is_on_comment_line, source_text
+from haft.facts.code.text import encoded, family, source_text
 from haft.facts.question import Content, Question
 lazy from haft.facts.code.source import Source
+lazy from haft.facts.code.specifiers import specifiers
 lazy from haft.facts.code.statements.reading import Reading
-
-_UP_TO_SPECIFIER = (
-    rb"""(?:\.\w+|\?\.|<[^()\n]{0,200}>)?(?:[\s(]|//.*|/\*(?s:.{0,2000}?)\*/)*+["'`](?=(.{0,1000}?)["'`\n])"""
-)
 
 
 class ImportsOf(Question[Imports], frozen=True):
@@ -43,16 +38,8 @@ class ImportsOf(Question[Imports], frozen=True):
         words = [word for word in map(encoded, self.words) if word in text]
         if words and family(self.language) == "javascript":
             # A package's name is all over its own files, and seldom in their imports.
-            return any(word in specifier for specifier in _specifiers(text) for word in words)
+            return any(specifiers(text, words))
         return bool(words)
-
-
-def _specifiers(text: bytes) -> Iterator[bytes]:
-    """The strings that may be those of JavaScript's imports, as far as it can be told with no parser."""
-    for keyword in (b"from", b"import", b"require"):
-        for found in re.finditer(keyword + _UP_TO_SPECIFIER, text):
-            if not is_on_comment_line(text, found.start()):
-                yield found[1]
 
 
 def _read(content: Content, language: str) -> Reading:

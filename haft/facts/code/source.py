@@ -13,6 +13,7 @@ from haft.facts.code.pieces import Pieces
 from haft.facts.code.text import decoded, is_on_comment_line, offsets, source_text
 from haft.facts.code.trees import Tree, Unread
 from haft.facts.question import Content
+from haft.syntax.parsing import parse_as
 
 _LINES_COUNTED = 8
 
@@ -24,6 +25,17 @@ class Source:
         self.language = language
         self.text = content.shared(source_text, language)
         self._lines_asked = 0
+
+    def through_line_of(self, at: int) -> Source:
+        """The source up to the end of a line, if that parses alone. Otherwise all of it."""
+        end = self.text.find(b"\n", at) + 1
+        if not 0 < end < min(len(self.text), trees.LARGEST):
+            return self
+        head = Source(Content(self.text[:end]), self.language)
+        if (root := parse_as(trees.parser_of(self.language), head.text, head.text)) is None:
+            return self
+        head._whole = Tree(root)
+        return head
 
     def node_at(self, start: int, end: int) -> Node | None:
         """The smallest node that has these bytes. None if they cannot be understood."""

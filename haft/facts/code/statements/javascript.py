@@ -7,6 +7,7 @@ from tree_sitter import Node
 
 from haft.facts.code.model import Import
 from haft.facts.code.source import Source, operands
+from haft.facts.code.specifiers import specifiers
 from haft.facts.code.statements.reading import Reading, doubts_at, in_order
 from haft.facts.code.text import offsets
 
@@ -17,6 +18,8 @@ _ESCAPE = r"\\(?:x([0-9a-fA-F]{2})|u([0-9a-fA-F]{4})|u\{([0-9a-fA-F]{1,5})\}|\n|
 
 
 def read(source: Source) -> Reading:
+    # The imports of most files are at the top, and the rest need not be parsed.
+    source = source.through_line_of(max((found.end() for found in specifiers(source.text)), default=0))
     return Reading(
         in_order([*_imports(source), *_imported_types(source)]), doubts_at(source, _KEYWORDS, _IN_UNREAD_CODE)
     )
