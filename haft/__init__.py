@@ -1,6 +1,8 @@
 """haft keeps engineering decisions honest."""
 
-import os
+lazy import os
+
+from haft.system import bare
 
 __version__ = "0.1.0"
 
@@ -11,7 +13,7 @@ def build() -> str:
     A daemon or a cache serves only the build that made it, since two installs
     from a git URL can share a version and differ in their code.
     """
-    return f"{__version__}+{os.stat(__file__).st_mtime_ns}"
+    return f"{__version__}+{bare.stat(__file__).st_mtime_ns}"
 
 
 def shipped(folder: str, name: str) -> str:

@@ -1,17 +1,16 @@
 """The entry point: hand the command line to the daemon, or else run it here.
 
 An answer from the daemon has to cost little more than Python's own start-up, so nothing on
-that path imports more than `os` and `_socket`.
+that path imports more of Python than `_socket`: not even `os`.
 """
 
-import os
 import sys
 lazy import gc
 lazy import site
 lazy from typing import TextIO
 
 from haft import wire
-from haft.system import places
+from haft.system import bare, places
 lazy from haft import writes
 lazy from haft.cli.direct import run_directly
 lazy from haft.cli.failure import failure
@@ -26,19 +25,19 @@ def main() -> None:
     except KeyboardInterrupt:
         status = 130
     # All is written and flushed, and tearing down the interpreter would only add to the wait.
-    os._exit(status)
+    bare._exit(status)
 
 
 def _answer() -> wire.Reply:
     try:
-        directory = os.getcwd()
+        directory = bare.getcwd()
     except FileNotFoundError:
         return wire.Reply(2, err=b"haft: the current directory no longer exists. Change to one that does.\n")
-    columns, rows = os.get_terminal_size(1) if os.isatty(1) else (0, 0)
+    columns, rows = bare.get_terminal_size(1) if bare.isatty(1) else (0, 0)
     # That command's input goes along as an argument, since the daemon cannot read it.
-    given = [os.fsdecode(sys.stdin.buffer.read())] if sys.argv[1:] == ["agent-hook"] else []
+    given = [bare.fsdecode(sys.stdin.buffer.read())] if sys.argv[1:] == ["agent-hook"] else []
     request = wire.Request(
-        [*sys.argv[1:], *(["--", *given] if given else [])], directory, dict(os.environ), columns, rows
+        [*sys.argv[1:], *(["--", *given] if given else [])], directory, bare.environment(), columns, rows
     )
     if places.is_daemon_off(request.env):
         return _run_here(request, start_daemon=False)

@@ -4,12 +4,11 @@ A message is a list of byte strings. It and each string are preceded by their le
 empty message is four zero bytes: the daemon sends that as a heartbeat while it works.
 """
 
-import os
 import time
 lazy import _socket
 
 from haft import build
-from haft.system import places
+from haft.system import bare, places
 lazy from haft.writes import Write
 
 # A request is its verb and the client's build, then the verb's own fields. That much never changes,
@@ -60,7 +59,7 @@ class Request:
             if name.startswith(("GIT_", "XDG_")) or name in {"HOME", "PATH", "EMAIL", "NO_COLOR", "TERM", "SUDO_UID"}
         ]
         fields = [self.directory, "\0".join(env), str(self.columns), str(self.rows), self.locked, *self.arguments]
-        return [os.fsencode(field) for field in fields]
+        return [bare.fsencode(field) for field in fields]
 
     @classmethod
     def decode(cls, fields: list[bytes]) -> Request:
@@ -68,8 +67,8 @@ class Request:
             raise Malformed("the request is incomplete")
         if any(b"\0" in field for field in fields[4:]):
             raise Malformed("an argument has a NUL in it")
-        directory, locked, *arguments = _path(fields[0]), *map(os.fsdecode, fields[4:])
-        pairs = (pair.partition("=") for pair in os.fsdecode(fields[1]).split("\0") if pair)
+        directory, locked, *arguments = _path(fields[0]), *map(bare.fsdecode, fields[4:])
+        pairs = (pair.partition("=") for pair in bare.fsdecode(fields[1]).split("\0") if pair)
         columns, rows = (_number(field, _LARGEST_TERMINAL) for field in fields[2:4])
         request = cls(arguments, directory, {name: value for name, _, value in pairs}, columns, rows)
         request.locked = locked
@@ -93,9 +92,9 @@ class Reply:
         fields = [b"%d" % self.status, self.out, self.err]
         for write in self.writes:
             kind = b"new" if write.old is None else b"remove" if write.new is None else b"edit"
-            fields += [kind, os.fsencode(write.path), write.new or b"", write.old or b""]
+            fields += [kind, bare.fsencode(write.path), write.new or b"", write.old or b""]
         for memo in self.memos:
-            fields += [b"memo", os.fsencode(memo.path), memo.new or b"", b""]
+            fields += [b"memo", bare.fsencode(memo.path), memo.new or b"", b""]
         return fields
 
     @classmethod
@@ -130,7 +129,7 @@ def _number(field: bytes, most: int) -> int:
 def _path(field: bytes) -> str:
     if not field.startswith(b"/") or b"\0" in field:
         raise Malformed("a field is not a path")
-    return os.fsdecode(field)
+    return bare.fsdecode(field)
 
 
 def pack(fields: list[bytes]) -> bytes:

@@ -3,10 +3,12 @@
 The client imports this module on every run, so it loads nothing that Python has not loaded already.
 """
 
-import os
 import sys
+lazy import os
 lazy from collections.abc import Mapping
 lazy from zlib import crc32
+
+from haft.system import bare
 
 HAS_DAEMON = sys.platform != "win32"
 SOCKET_NAME = "daemon.sock"
@@ -32,8 +34,11 @@ def is_daemon_off(env: dict[str, str]) -> bool:
 
 def daemon_directory(env: dict[str, str]) -> str:
     """Where this user's daemon keeps its socket, lock and log."""
-    directory = os.path.abspath(os.path.join(env.get("XDG_RUNTIME_DIR") or state_directory(env), "haft"))
-    if len(os.fsencode(f"{directory}/{SOCKET_NAME}")) <= _LONGEST_SOCKET_PATH:
+    base = env.get("XDG_RUNTIME_DIR") or state_directory(env)
+    directory = f"{base}/haft"
+    if not directory.startswith("/") or "//" in directory or "/./" in directory or "/../" in directory:
+        directory = os.path.abspath(os.path.join(base, "haft"))
+    if len(bare.fsencode(f"{directory}/{SOCKET_NAME}")) <= _LONGEST_SOCKET_PATH:
         return directory
 
     return f"/tmp/haft-{os.getuid()}-{crc32(os.fsencode(directory)):08x}"
@@ -41,5 +46,5 @@ def daemon_directory(env: dict[str, str]) -> str:
 
 def is_private(directory: str) -> bool:
     """Whether this is a real directory that only this user can enter."""
-    status = os.lstat(directory)
-    return status.st_uid == os.getuid() and status.st_mode & 0o170077 == 0o040000
+    status = bare.lstat(directory)
+    return status.st_uid == bare.getuid() and status.st_mode & 0o170077 == 0o040000

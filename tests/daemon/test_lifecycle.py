@@ -74,5 +74,5 @@ def test_the_client_imports_next_to_nothing(drifted, daemon):
         return {line.rpartition("|")[2].strip() for line in lines}
 
     extra = imported("haft", "check") - imported(sys.executable, "-c", "pass")
-    own = {"haft", "haft.client", "haft.system", "haft.system.places", "haft.wire"}
+    own = {"haft", "haft.client", "haft.system", "haft.system.bare", "haft.system.places", "haft.wire"}
     assert extra <= {*own, "_socket", "time"}
