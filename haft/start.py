@@ -1,4 +1,4 @@
-"""The script that `haft` runs in a virtual environment, with `python -S`.
+"""The script that `haft` and the hooks run in a virtual environment, with `python -S`.
 
 Setting up `site` takes longer than importing the client does, and an answer from the daemon needs no other package.
 """

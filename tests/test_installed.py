@@ -42,3 +42,7 @@ def test_the_loop_runs_from_an_installation(sandbox, repo, source, folder):
     repo.write("src/cache.py", "2")
     assert "MODIFIED      src/cache.py" in repo.commit()
     assert sandbox.daemon_status()["requests"] == served + 1
+
+    imports = repo.run(".git/hooks/post-commit", env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
+    assert "| haft.client\n" in imports
+    assert "| site\n" not in imports

@@ -21,7 +21,7 @@ def home(env: Mapping[str, str]) -> str:
 
 
 def state_directory(env: Mapping[str, str]) -> str:
-    return env.get("XDG_STATE_HOME") or os.path.join(home(env), ".local/state")
+    return env.get("XDG_STATE_HOME") or home(env).rstrip("/") + "/.local/state"
 
 
 def config_directory(env: Mapping[str, str]) -> str:
@@ -36,6 +36,7 @@ def daemon_directory(env: dict[str, str]) -> str:
     """Where this user's daemon keeps its socket, lock and log."""
     base = env.get("XDG_RUNTIME_DIR") or state_directory(env)
     directory = f"{base}/haft"
+    # Nearly every such path is absolute and plain already, and then `os` need not be imported.
     if not directory.startswith("/") or "//" in directory or "/./" in directory or "/../" in directory:
         directory = os.path.abspath(os.path.join(base, "haft"))
     if len(bare.fsencode(f"{directory}/{SOCKET_NAME}")) <= _LONGEST_SOCKET_PATH:
