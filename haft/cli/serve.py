@@ -2,15 +2,11 @@
 
 import gc
 import os
-import pkgutil
 import time
-from importlib import import_module
 
-import haft
 from haft import processes
 from haft.cli import main
-from haft.cli.commands import MODULES
-from haft.daemon import control
+from haft.daemon import control, imports
 from haft.daemon.answering import Answerer
 from haft.daemon.checkouts import Checkouts
 from haft.daemon.schedule import Scheduled
@@ -18,8 +14,6 @@ from haft.daemon.server import Server
 from haft.daemon.service import Manager, start_logging
 from haft.daemon.shared import SharedSocket
 from haft.errors import HaftError
-from haft.syntax.outline import preload
-from haft.system import watches
 from haft.system.memory import share_one_heap
 
 
@@ -43,7 +37,7 @@ def serve(
         control.sign(lock, os.getpid())
     start_logging(env)
     share_one_heap()
-    _import_everything()
+    imports.start()
     # Records hold no cycles, and a full collection would stall a reply while it visits them all.
     gc.freeze()
     gc.set_threshold(50_000, 20, 100)
@@ -63,13 +57,3 @@ def serve(
         processes.stop_all()
         if shared:
             shared.close()
-
-
-def _import_everything() -> None:
-    """An upgrade replaces the files under a running daemon, which must not come to run a mix of two versions."""
-    unused = ("haft.__main__", "haft.agents", "haft.board", *(() if watches.HAS_INOTIFY else ("haft.daemon.inotify",)))
-    for module in pkgutil.walk_packages(haft.__path__, "haft."):
-        if not module.name.startswith(unused):
-            import_module(module.name)
-    main.load(*MODULES.values())
-    preload()

@@ -14,6 +14,7 @@ from haft import build, wire
 from haft.daemon import control
 from haft.daemon.checkout import Checkout
 from haft.daemon.checkouts import Checkouts
+from haft.daemon.imports import Upgraded
 from haft.engine.host import Host, lock_file
 from haft.engine.workspace import Workspace
 from haft.errors import CallerNeeded, HaftError, LockNeeded
@@ -63,7 +64,7 @@ class Answerer:
             reply = undisturbed(lambda positions: self._try(request, positions), time)
         except LockNeeded as needed:
             return [wire.LOCK, os.fsencode(needed.path)]
-        except CallerNeeded, HaftError:
+        except CallerNeeded, HaftError, Upgraded:
             return [wire.DIRECT]
         except Exception:
             log.exception("a command failed, and is left to the client")

@@ -10,6 +10,7 @@ from contextlib import suppress
 from haft import cache
 from haft.daemon import mounts
 from haft.daemon.events import Events
+from haft.daemon.imports import Foresight
 from haft.daemon.surroundings import Surroundings
 from haft.daemon.watcher import Watcher, open_watcher
 from haft.engine.position import position
@@ -178,3 +179,7 @@ def warm_up(workspace: Workspace) -> None:
     workspace.view(Uncommitted).paths()
     workspace.view(Coverage).totals(workspace.report)
     workspace.view(Incoming).at(workspace.report.at)
+    workspace.view(Foresight).load()
+    objects = workspace.repo.objects
+    objects.close_packs()
+    objects.head()  # That has closed the references too, which every answer reads.

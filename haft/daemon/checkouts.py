@@ -12,6 +12,7 @@ from apscheduler.jobstores.base import JobLookupError
 from apscheduler.schedulers.background import BackgroundScheduler
 
 from haft.daemon.checkout import Checkout, warm_up
+from haft.daemon.imports import Upgraded
 from haft.daemon.triggers import every
 from haft.drift import copies
 from haft.errors import CallerNeeded, HaftError
@@ -158,7 +159,7 @@ class Checkouts:
                 workspace.save()
         except CallerNeeded:
             pass
-        except (HaftError, OSError) as error:
+        except (HaftError, OSError, Upgraded) as error:
             log.info("unloaded %s: %s", checkout.root, error)
         else:
             self._set_alarm(checkout)

@@ -113,6 +113,12 @@ def keys_among(texts: Collection[str]) -> list[Binding]:
     return [binding for text in texts if "#" in text and (binding := _parse_special(text)).is_key]
 
 
+def has_symbol(texts: Collection[str]) -> bool:
+    """Whether any of them names a symbol of a source file."""
+    meanings = (_parse_special(text) for text in texts if "#" in text)
+    return any(meaning.symbol and not meaning.is_key for meaning in meanings)
+
+
 def begun(text: str) -> tuple[str, str] | None:
     """The file and the start of the symbol or key, in a binding that is being typed. None before its `#`."""
     file, mark, symbol = _at_key(text) or text.rpartition("#")

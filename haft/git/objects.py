@@ -14,7 +14,7 @@ from haft.git.paths import join
 
 # The git program has already applied `safe.directory`, with the caller's configuration.
 pygit2.option(Option.SET_OWNER_VALIDATION, False)
-# The daemon would otherwise keep every pack that it has read mapped.
+# By default libgit2 keeps up to 256 MB of the objects that it has read.
 pygit2.option(Option.SET_CACHE_MAX_SIZE, 16 << 20)
 
 # One pass over a raw tree is several times faster than a pygit2 object for each entry.
@@ -188,6 +188,10 @@ class Objects:
                 names = [name for name, entry in after.items() if before.get(name) != entry]
                 for name in (*names, *before.keys() - after.keys()):
                     pending.append((join(path, os.fsdecode(name)), _split(before, name), _split(after, name)))
+
+    def close_packs(self) -> None:
+        """libgit2 keeps every page of a pack that it has read in memory. The next read opens the pack again."""
+        self._repo.free()
 
     def forget_trees(self) -> None:
         self._trees, self._tree_entries = {}, 0

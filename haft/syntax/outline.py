@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from haft.syntax import grammar
 from haft.syntax.grammar import Grammar, Tree
-from haft.syntax.languages import LANGUAGES, LARGEST, version
+from haft.syntax.languages import LARGEST, version
 from haft.syntax.model import Outline
 from haft.syntax.repair.statements import Unparsable
 from haft.syntax.sections import outline_in_sections
@@ -64,9 +64,3 @@ def _is_readable(loaded: Grammar, content: bytes) -> bool:
     if len(content) > LARGEST or b"\0" in content or b"\r" in content:
         return False
     return not (loaded.table.unreadable and loaded.table.unreadable(content))
-
-
-def preload() -> None:
-    """Imports every grammar, so that no later call waits for one."""
-    for language in LANGUAGES:
-        list(grammar.candidates(language))

@@ -54,7 +54,7 @@ def test_one_that_was_started_on_purpose_is_done_without(sandbox, drifted, insta
 
 
 def test_a_daemon_needs_none_of_its_files_once_it_answers(sandbox, drifted, installed):
-    """If it imported one later, it would run a mix of two versions."""
+    """Not for the everyday commands, nor for the scans, which go on after an upgrade."""
     pid = sandbox.use_daemon()
     build = json.loads(exchange(sandbox, wire.STATUS, b"")[1])["build"].encode()
     os.rename(installed, installed.with_name("gone"))
@@ -63,6 +63,28 @@ def test_a_daemon_needs_none_of_its_files_once_it_answers(sandbox, drifted, inst
         verdict = exchange(sandbox, wire.RUN, build, *request)[0]
         assert verdict == wire.DONE, log(sandbox)
     assert sandbox.daemon_status()["pid"] == pid
+
+
+def test_a_daemon_loads_more_only_from_the_files_that_it_started_with(sandbox, drifted, installed):
+    drifted.write_all({"main.go": "package main\n\nfunc main() {}\n"})
+    drifted.decide("Entry", "main.go#main")
+    drifted.commit()
+    sandbox.use_daemon()
+    build = json.loads(exchange(sandbox, wire.STATUS, b"")[1])["build"].encode()
+
+    def verdict(line):
+        request = wire.Request(line.split(), str(drifted.path), sandbox.env).encode()
+        return exchange(sandbox, wire.RUN, build, *request)[0]
+
+    assert verdict("rule list") == verdict("check") == wire.DONE
+    for module in ("cli/commands/adopt.py", "syntax/tables/go.py", "syntax/uses/dialects/go.py"):
+        (installed / module).write_text(f"open({str(installed / 'mixed')!r}, 'x')")
+    assert verdict("adopt") == wire.DIRECT
+    # What this edit needs was loaded with the work tree.
+    drifted.write("main.go", "package main\n\nfunc main() { panic(1) }\n")
+    assert verdict("check") == wire.DONE
+    assert not (installed / "mixed").exists()
+    assert "Traceback" not in log(sandbox)
 
 
 @pytest.mark.parametrize(("version", "verdict"), [(b"99.0.0+1", wire.REPLACED), (b"0.0.1+1", wire.DIRECT)])

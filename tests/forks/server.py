@@ -52,7 +52,7 @@ def preload():
                 with suppress(Exception):
                     getattr(module, attribute)
     prepare_decoders(import_module("msgspec"))
-    prepare_daemon(sys.modules["haft.cli.serve"])
+    prepare_commands()
     prepare_abstract_classes()
     sys.meta_path.remove(_LeftOut)
     sys.modules["haft.processes"].spawn_detached = spawn_detached
@@ -71,10 +71,12 @@ def prepare_decoders(msgspec):
             msgspec.msgpack.Decoder(kind)
 
 
-def prepare_daemon(serve):
-    """A daemon begins by loading every module and grammar. That is done here once, for the commands as well."""
-    serve._import_everything()
-    serve._import_everything = lambda: None
+def prepare_commands():
+    """Register every command and load every grammar. That leaves a forked daemon nothing to load, and so to guard."""
+    import_module("haft.cli.main").load(*import_module("haft.cli.commands").MODULES.values())
+    for language in import_module("haft.syntax.languages").LANGUAGES:
+        list(import_module("haft.syntax.grammar").candidates(language))
+    import_module("haft.daemon.imports").start = lambda: None
 
 
 def prepare_abstract_classes():

@@ -12,7 +12,7 @@ import pytest
 
 from haft.syntax import rules
 from haft.syntax.languages import LARGEST, language_of, version, was_the_same
-from haft.syntax.outline import outline, outline_or_error, preload
+from haft.syntax.outline import outline, outline_or_error
 from haft.syntax.tables import javascript
 from tests.benchmarks.cosmetic_judges import python_meaning
 from tests.benchmarks.cosmetic_mutants import Mutator
@@ -116,7 +116,6 @@ def test_damaged_input_never_raises(language):
 
 
 def test_threads_agree():
-    preload()
     languages = list(SOURCES) * 10
     with ThreadPoolExecutor(4) as pool:
         found = list(pool.map(outline, languages, map(source_of, languages)))
