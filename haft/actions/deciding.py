@@ -1,7 +1,7 @@
 """The actions that write or edit a decision."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from operator import attrgetter
 lazy from difflib import get_close_matches
 
@@ -190,15 +190,27 @@ def unbind(plan: Plan, decision: Decision, bindings: Sequence[str], reason: str)
     verify(decision, isinstance(edited, Decision) and set(edited.written_bindings) == set(remaining))
 
 
-def rebind(plan: Plan, decision: Decision, new: Sequence[str], old: Sequence[str], reason: str) -> None:
-    """Bind and unbind in one edit. What the old bindings covered keeps its entries, and so its drift."""
+def rebind(
+    plan: Plan,
+    decision: Decision,
+    new: Sequence[str],
+    old: Sequence[str],
+    reason: str,
+    also: Callable[[bytes], bytes] = bytes,
+) -> Decision:
+    """Bind and unbind in one edit. What the old bindings covered keeps its entries, and so its drift.
+
+    A plan can edit a file only once, so any further change to it comes as `also`.
+    """
     Baselining(plan).bind(decision, new)
     old = list(dict.fromkeys(map(decision.as_written, old)))
     if old:
         plan.add_refresh(RefreshAction.UNBIND, [decision.id], f"Unbound {', '.join(old)}", reason)
-    edited = plan.edit(decision, lambda content: splice.remove_bindings(splice.add_bindings(content, new), old))
+    edited = plan.edit(decision, lambda content: also(splice.remove_bindings(splice.add_bindings(content, new), old)))
     intended = {*decision.written_bindings, *new} - set(old)
     verify(decision, isinstance(edited, Decision) and set(edited.written_bindings) == intended)
+    assert isinstance(edited, Decision)
+    return edited
 
 
 def bound_as(workspace: Workspace, directory: str, decision: Decision, given: str) -> str:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -92,9 +93,19 @@ def twin_of(decision: Decision, rule: Rule) -> Rule | None:
 
 
 def add(plan: Plan, decision: Decision, new: Sequence[Rule]) -> None:
-    items = [_item(rule) for rule in new]
-    edited = plan.edit(decision, lambda content: splice.add_to_list(content, rules.KEY, items))
+    edited = plan.edit(decision, partial(_with_rules, new))
     _verify(decision, edited, [*decision.rules, *new])
+
+
+def add_and_rebind(
+    plan: Plan, decision: Decision, new: Sequence[Rule], bound: Sequence[str], unbound: Sequence[str], reason: str
+) -> None:
+    edited = deciding.rebind(plan, decision, bound, unbound, reason, partial(_with_rules, new))
+    _verify(decision, edited, [*decision.rules, *new])
+
+
+def _with_rules(new: Sequence[Rule], content: bytes) -> bytes:
+    return splice.add_to_list(content, rules.KEY, [_item(rule) for rule in new]) if new else content
 
 
 def _item(rule: Rule) -> Item:

@@ -2,17 +2,21 @@
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from haft.adopt.replay import Replay
+from haft.adopt.roles import is_test
 from haft.drift.shapes import Shape
 from haft.engine.workspace import Workspace
 from haft.git.paths import parent, self_and_parents
 from haft.records import layout
 from haft.records.model import Decision
 
-_ID = re.compile(r"\w+-[\w-]*\w")
-_NUMBERED = re.compile(r"\b([a-z]+)[-_ #/]*0*(\d{1,4})\b")
+_ID = re.compile(r"\w+-[\w-]*\w", re.ASCII)
+_NUMBERED = re.compile(r"\b([a-z]+)[-_ #/]*0*(\d{1,4})\b(?!-[a-z])", re.ASCII)
+"""A number with words after it is the name of a file, which has to be the decision's own."""
+_COMMENT = re.compile(rb"\s*(?:#|//|/?\*|--|<!--|;|\"{3})")
+_INLINE_TESTS = re.compile(rb"(?m)^#\[cfg\(test\)\]\s*mod \w+ \{")
 _SERIES = re.compile(r"(?:([a-z]+)[-_])?0*(\d+)(?:[-_. ]|$)")
 _DATED = re.compile(r"(?:[a-z]+-)?(?:19|20)\d\d-?[01]\d-?[0-3]\d")
 
@@ -20,6 +24,7 @@ _DATED = re.compile(r"(?:[a-z]+-)?(?:19|20)\d\d-?[01]\d-?[0-3]\d")
 class Citations:
     def __init__(self, workspace: Workspace, replay: Replay) -> None:
         self._workspace, self._replay = workspace, replay
+        self._lines = lru_cache(maxsize=1)(self._read_lines)
 
     def commits(self, decision: Decision) -> list[int]:
         """Their positions in the replay."""
@@ -35,6 +40,11 @@ class Citations:
                 if all(_nearness(path, decision.path) > _nearness(path, other) for other in others):
                     found.setdefault(path, set()).add(line)
         return found
+
+    def is_its_subject(self, decision: Decision, path: str) -> bool:
+        """Whether a file cites no other decision."""
+        own = set(_keys_of(decision))
+        return all(key in own for key, places in self._in_files.items() if any(each == path for each, _ in places))
 
     @cached_property
     def _bearers(self) -> dict[str, list[str]]:
@@ -58,9 +68,24 @@ class Citations:
         found: dict[str, list[tuple[str, int]]] = {}
         pattern = f"({'|'.join(sorted(series))})([-_ #]*[0-9]|/)[-_a-z0-9]*"
         for path, line, match in self._workspace.repo.grep(pattern) if series else ():
-            for key in _keys_in(match) if self._replay.is_code(path) else ():
-                found.setdefault(key, []).append((path, line))
+            keys = _keys_in(match) & self._bearers.keys()
+            if keys and self._replay.is_code(path) and not is_test(path) and not self._is_data(path, line, match):
+                for key in keys:
+                    found.setdefault(key, []).append((path, line))
         return found
+
+    def _is_data(self, path: str, line: int, match: str) -> bool:
+        """Whether a match is in a string, or among the tests at the end of a Rust file."""
+        lines = self._lines(path)
+        if line > len(lines):
+            return True
+        before = lines[line - 1].partition(match.encode(errors="replace"))[0]
+        return before.count(b'"') % 2 == 1 and not _COMMENT.match(before)
+
+    def _read_lines(self, path: str) -> list[bytes]:
+        version = self._workspace.tree.version(path)
+        text = self._workspace.contents.text(path, version) if version else None
+        return _INLINE_TESTS.split(text or b"", maxsplit=1)[0].split(b"\n")
 
 
 def symbol_at(line: int, shape: Shape, text: bytes) -> str:
@@ -96,4 +121,6 @@ def _nearness(one: str, other: str) -> int:
 
 
 def _keys_in(text: str) -> set[str]:
-    return {*_ID.findall(text := text.lower()), *map(" ".join, _NUMBERED.findall(text))}
+    text = text.lower()
+    ids = _ID.findall(text)
+    return {*ids, *(each.removeprefix("adr-") for each in ids), *map(" ".join, _NUMBERED.findall(text))}

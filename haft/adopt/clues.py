@@ -1,20 +1,20 @@
 """The files and symbols that a decision seems to be about, each with its weight and the reason."""
 
-import posixpath
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
+from enum import Enum, auto
 from functools import cached_property
 from typing import NamedTuple
 
 from haft.adopt.citations import Citations, symbol_at
+from haft.adopt.named_places import Places
 from haft.adopt.replay import Replay
 from haft.adopt.roles import is_aside, is_inline_test, is_test
-from haft.adopt.words import words
+from haft.adopt.words import is_compound, words
 from haft.drift.bindings import is_storable
 from haft.engine.workspace import Workspace
 from haft.git.log import Step
-from haft.git.paths import parent, self_and_parents
 from haft.queries import record_text
 from haft.records import gohaft_text
 from haft.records.model import Decision
@@ -26,21 +26,16 @@ ENOUGH = 2.0
 MOST_EACH = 4
 CITES = "it cites the decision"
 
-_PATH = re.compile(r"(?<![\w:/.@-])(?:\.{0,2}/)*+\.?[\w@-][\w.@/-]*+")
-_WEB_LINK = re.compile(r"https?://\S+?/(?:blob|tree)/[^/\s]+/")
 _LISTING = re.compile(r"(?i)affected.files")
 _IDENTIFIER = re.compile(
-    r"(?<![\w/-])(?:[a-z]+[A-Z]\w+|[A-Z][a-z\d]+[A-Z]\w+|[A-Za-z]+_\w+)(?![\w/-])|(?<=[`.])[A-Za-z]\w{3,}(?=[`(])"
-)
-_NOT_CHOSEN = re.compile(
-    r"(?ims)^\*\*(?:rejected alternatives|counterargument)\b.*?(?=^\*\*|^#|\Z)"
-    r"|^(#+) (?:(?:considered|rejected|other) (?:options|alternatives|variants)|alternatives|pros and cons"
-    r"|strongest counter-argument)\b.*?(?=^(?!\1#)#+ |\Z)"
+    r"(?<![\w/-])(?:[a-z]+[A-Z]\w+|[A-Z][a-z\d]+[A-Z]\w+|[A-Za-z]+_\w+)(?![\w/-])|(?<=[`.])[A-Za-z]\w{3,}(?=[`(])",
+    re.ASCII,
 )
 _DEFINED = re.compile(
     rb"(?m)^[ \t]{0,4}(?:[\w*&<>\[\]:,]+ |\([^()\n]*\) ){0,5}"
     rb"[*&]?(\w+)(?=\s?[(=:<{]| struct| interface| extends| implements|$)"
 )
+_SMALL_COMMIT = 4
 _LARGEST_COMMIT = 30
 _BY_COMMIT_SIZE = {2: 2.0, 4: 1.6, 12: 1.2, _LARGEST_COMMIT: 0.8}
 """The weight of each file in a commit of up to so many."""
@@ -48,9 +43,22 @@ _MOST_MENTIONS = 8
 _WIDEST_FOLDER = 40
 
 
+class Sign(Enum):
+    """The kinds of clue that a first binding can rest on."""
+
+    NAMED = auto()
+    """The text names the path, or a symbol that is defined there alone."""
+    CITES = auto()
+    CREATED = auto()
+    """It was created by a commit that added the decision or mentions it."""
+    PLAIN = auto()
+    """It is the only file that cites the decision, or the only one that such a commit created."""
+
+
 class Clue(NamedTuple):
     weight: float
     reason: str
+    sign: Sign | None = None
 
 
 class Candidate(NamedTuple):
@@ -71,12 +79,23 @@ def foremost(found: Mapping[str, list[Clue]], margin: float) -> list[str]:
 
 
 def reason_of(clues: Iterable[Clue]) -> str:
-    return "; ".join(dict.fromkeys(clue.reason for clue in sorted(clues, reverse=True)[:2] if clue.reason))
+    return "; ".join(
+        dict.fromkeys(clue.reason for clue in sorted(clues, key=lambda clue: -clue.weight)[:2] if clue.reason)
+    )
+
+
+def text_of(workspace: Workspace, decision: Decision) -> str:
+    """Without what was appended later, and the line that lists its bindings, which would name every one of them."""
+    lines = gohaft_text.as_decided(record_text.body(workspace, decision)).splitlines()
+    if decision.bindings:
+        lines = [line for line in lines if not (_LISTING.search(line) and decision.bindings[0] in line)]
+    return "\n".join(lines)
 
 
 class Clues:
     def __init__(self, workspace: Workspace, replay: Replay) -> None:
         self._workspace, self._replay, self._files = workspace, replay, workspace.tree.files
+        self._places = Places(self._files)
         self._citations = Citations(workspace, replay)
         self._definitions: dict[str, list[str]] = {}
 
@@ -96,6 +115,10 @@ class Clues:
         for path, clues in found.items():
             clues.extend(self.of_name(path, title))
         return found
+
+    def named_in(self, decision: Decision, text: str) -> set[str]:
+        """The paths that a text names, and those that define a symbol which it names."""
+        return {path for path, clue in (*self._named(decision, text), *self._defining(text)) if clue.sign}
 
     def of_name(self, path: str, title: set[str]) -> Iterator[Clue]:
         if shared := title & words(path):
@@ -126,17 +149,6 @@ class Clues:
         shape, text = contents.shape(path, version), contents.text(path, version) or b""
         return {symbol_at(line, shape, text) for line in lines} - {""}
 
-    def text_of(self, decision: Decision, *, as_decided: bool = False) -> str:
-        """Without the options that lost, and the line that lists its bindings, which would name every one of them.
-
-        `as_decided` also leaves out the measurements and waivers that were appended later.
-        """
-        body = _NOT_CHOSEN.sub("", record_text.body(self._workspace, decision))
-        lines = (gohaft_text.as_decided(body) if as_decided else body).splitlines()
-        if decision.bindings:
-            lines = [line for line in lines if not (_LISTING.search(line) and decision.bindings[0] in line)]
-        return _WEB_LINK.sub(" ", "\n".join([decision.title, *lines]))
-
     def is_telling(self, step: Step) -> bool:
         """A commit that brings many decisions says little about any one of them."""
         return self._company(step) <= 3
@@ -145,23 +157,21 @@ class Clues:
         return max(sum(path in self._decision_paths and not old for path, (old, _) in step.changes.items()), 1)
 
     def _named(self, decision: Decision, text: str) -> Iterator[tuple[str, Clue]]:
-        times: Counter[str] = Counter()
-        for word in (each.rstrip(".") for each in _PATH.findall(text) if "/" in each or "." in each.strip(".")):
-            beside = posixpath.normpath(posixpath.join(parent(decision.path), word))
-            plain = word.lstrip("/").removeprefix("./").rstrip("/")
-            places = [each for each in (plain, beside) if each in self._files or each in self._folders]
-            ends = [each for each in self._by_name.get(plain.rpartition("/")[2], ()) if each.endswith(f"/{plain}")]
-            times.update(places[:1] or (ends if len(ends) == 1 else ()))
+        times = Counter(each.path for each in self._places.named_in(text, decision.path))
         for path, number in times.items():
             weight = min(1.1 + 0.45 * number, 2.6) + _rarity(len(times))
             if path in self._files:
-                yield path, Clue(weight, "the text names it")
-            elif self._folders[path] <= _WIDEST_FOLDER:
-                yield f"{path}/", Clue(weight - 0.3, "the text names it")
+                yield path, Clue(weight, "the text names it", Sign.NAMED)
+            elif self._places.folders[path] <= _WIDEST_FOLDER:
+                yield f"{path}/", Clue(weight - 0.3, "the text names it", Sign.NAMED)
 
     def _citing(self, decision: Decision) -> Iterator[tuple[str, Clue]]:
         citing = [path for path in self._citations.lines(decision) if path in self._files]
-        return ((path, Clue(1.3 + _rarity(len(citing)), CITES)) for path in citing)
+        for path in citing:
+            yield path, Clue(1.3 + _rarity(len(citing)), CITES, Sign.CITES)
+        code = [path for path in citing if is_storable(path) and not is_aside(path)]
+        if len(code) == 1 and self._citations.is_its_subject(decision, code[0]):
+            yield code[0], Clue(0, "", Sign.PLAIN)
 
     def _committed(self, decision: Decision) -> Iterator[tuple[str, Clue]]:
         steps, origin = self._replay.steps, self._replay.origin(decision)
@@ -174,9 +184,13 @@ class Clues:
                 weight /= self._company(steps[at]) ** 0.5
                 deed = "added" if at == origin else "mentions"
                 reason = f"it changed in {steps[at].commit.id[:7]}, which {deed} the decision"
+                created = [path for path in code if not steps[at].changes[path][0] and not is_aside(path)]
+                if len(created) == 1 and len(code) <= _SMALL_COMMIT and self._company(steps[at]) == 1:
+                    yield created[0], Clue(0, "", Sign.PLAIN)
                 for path in code:
-                    yield path, Clue(weight / 3 if path in seen else weight, reason)
-                    if at == origin and not steps[at].changes[path][0] and not is_aside(path):
+                    sign = Sign.CREATED if path in created else None
+                    yield path, Clue(weight / 3 if path in seen else weight, reason, sign)
+                    if at == origin and sign:
                         yield path, Clue(weight / 2, "")  # It was created along with the decision.
                 seen.update(code)
 
@@ -187,7 +201,9 @@ class Clues:
             if len(files := self._definitions.get(name, [])) == 1:
                 by_file.setdefault(files[0], []).append(name)
         for path, named in by_file.items():
-            yield path, Clue(min(0.8 + 0.5 * len(named), 2.2) + _rarity(len(by_file)), f"the text names its {named[0]}")
+            weight = min(0.8 + 0.5 * len(named), 2.2) + _rarity(len(by_file))
+            sign = Sign.NAMED if any(map(is_compound, named)) else None
+            yield path, Clue(weight, f"the text names its {named[0]}", sign)
 
     def _titled(self, decision: Decision) -> Iterator[tuple[str, Clue]]:
         """The folders that are called as the decision is."""
@@ -214,20 +230,9 @@ class Clues:
         return {decision.path for decision in self._workspace.catalog.decisions.values()}
 
     @cached_property
-    def _folders(self) -> Counter[str]:
-        return Counter(above for path in self._files for above in self_and_parents(parent(path)) if above)
-
-    @cached_property
     def _folder_words(self) -> dict[str, set[str]]:
-        narrow = (path for path, files in self._folders.items() if files <= 2 * _WIDEST_FOLDER)
+        narrow = (path for path, files in self._places.folders.items() if files <= 2 * _WIDEST_FOLDER)
         return {path: self.telling_words(path.rpartition("/")[2]) for path in narrow}
-
-    @cached_property
-    def _by_name(self) -> dict[str, list[str]]:
-        found: dict[str, list[str]] = {}
-        for path in (*self._files, *self._folders):
-            found.setdefault(path.rpartition("/")[2], []).append(path)
-        return found
 
     @cached_property
     def _common_words(self) -> set[str]:

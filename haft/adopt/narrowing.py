@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from haft.adopt.clues import CITES, ENOUGH, MOST_EACH, Candidate, Clue, Clues, foremost, reason_of, weight_of
+from haft.adopt.drafts import Reading
 from haft.adopt.replay import Replay
 from haft.adopt.roles import is_aside, is_inline_test, is_manual, is_test, manifests
 from haft.adopt.words import words
@@ -17,7 +18,6 @@ from haft.engine.workspace import Workspace
 from haft.git.content import stored
 from haft.git.paths import parent
 from haft.records.layout import is_adr
-from haft.records.model import Decision
 
 type _Found = dict[str, list[Clue]]
 
@@ -27,9 +27,10 @@ _MOST_FILES_READ = 100
 class Narrowing:
     """Of one decision."""
 
-    def __init__(self, workspace: Workspace, replay: Replay, clues: Clues, decision: Decision) -> None:
+    def __init__(self, workspace: Workspace, replay: Replay, clues: Clues, reading: Reading) -> None:
+        decision = reading.decision
         self._workspace, self._clues, self._decision = workspace, clues, decision
-        self._text = clues.text_of(decision, as_decided=True)
+        self._text = reading.text
         self._title = clues.telling_words(decision.title)
         self._paths = clues.paths(decision, self._text)
         origin = replay.origin(decision)

@@ -1,19 +1,25 @@
 """From clues to proposals: each is tried on the history, and narrowed or dropped if it would be a nuisance."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Mapping, Sequence, Set
+from typing import NamedTuple
 
 from msgspec import Struct
 
 from haft.actions.plan import Progress
-from haft.adopt.clues import MOST_EACH, Candidate, Clues, foremost, reason_of
+from haft.adopt.clues import Clues, text_of
+from haft.adopt.drafts import Reading
+from haft.adopt.first_bindings import first_bindings
 from haft.adopt.narrowing import Narrowing
+from haft.adopt.passages import passages
 from haft.adopt.replay import Replay, is_noisy
-from haft.drift.bindings import Form, parse, spell
+from haft.adopt.rule_proposals import ProposedRule, propose_rules
+from haft.drift.bindings import Form, parse
 from haft.engine.workspace import Workspace
 from haft.git.log import Commit
-from haft.git.paths import is_within
+from haft.records.layout import is_adr
 from haft.records.model import Decision
+from haft.records.topics import is_about_process
 
 _COMMITS_NAMED = 5
 _LEAST_ALERTS = 2
@@ -76,19 +82,61 @@ class _Noise:
         return is_quieter
 
 
-def propose(workspace: Workspace, chosen: Sequence[Decision], progress: Progress) -> Adoption:
-    replay = Replay(workspace)
+class Proposals(NamedTuple):
+    bindings: Adoption
+    rules: list[ProposedRule]
+    """Those that held once and are broken now come first."""
+    about_process: list[str]
+    """The decisions that no code can break."""
+
+
+def propose(workspace: Workspace, chosen: Sequence[Decision], progress: Callable[[str], Progress]) -> Proposals:
+    """`progress` is given the name of each stage."""
+    live = [case.decision for _, case in sorted(workspace.cases.items()) if not case.retired]
+    about_process = {each.id for each in live if _is_about_process(each)}
+    for _ in progress("Reading the history")(range(1)):
+        replay = Replay(workspace)
+    readings = {
+        each.id: Reading(each, passages(each.title, text_of(workspace, each)), replay.since(each))
+        for each in live
+        if each.id not in about_process
+    }
+    names = {each.id for each in chosen}
+    rules = propose_rules(workspace, replay, list(readings.values()), names, progress("Trying rules"))
+    ruled = {each.outcome.decision.id for each in rules} | {each.id for each in live if each.rules}
+    about_code = [each for each in chosen if each.id not in about_process]
+    found = _propose_bindings(workspace, replay, about_code, readings, ruled, progress("Trying bindings"))
+    found.unmatched[:] = [name for name in found.unmatched if name not in ruled]
+    return Proposals(found, rules, sorted(names & about_process))
+
+
+def _is_about_process(decision: Decision) -> bool:
+    """Only an ADR's title has been looked at so far."""
+    is_bare = not decision.bindings and not decision.rules
+    return decision.has_no_code or (is_bare and not is_adr(decision.path) and is_about_process(decision.title))
+
+
+def _propose_bindings(
+    workspace: Workspace,
+    replay: Replay,
+    chosen: Sequence[Decision],
+    readings: Mapping[str, Reading],
+    ruled: Set[str],
+    progress: Progress,
+) -> Adoption:
     clues, found = Clues(workspace, replay), Adoption([], [], [])
     noise = _Noise(replay, [case.decision for case in workspace.cases.values() if not case.retired])
     due = [each for each in chosen if not each.bindings or noise.loud_bindings(each)]
-    clues.learn_definitions([clues.text_of(each) for each in due])
+    clues.learn_definitions([readings[each.id].text for each in due])
     # The loudest go first, so that no more are narrowed than it takes.
     due.sort(key=lambda each: -len(noise.alerts[each.id]))
     for decision in map(due.__getitem__, progress(range(len(due)))):
         if not decision.bindings:
-            candidates = list(_first_bindings(workspace, clues, replay, decision))
+            candidates = list(
+                first_bindings(workspace, clues, replay, readings[decision.id], has_rule=decision.id in ruled)
+            )
         elif loud := noise.loud_bindings(decision):
-            candidates = Narrowing(workspace, replay, clues, decision).of(loud)
+            candidates = Narrowing(workspace, replay, clues, readings[decision.id]).of(loud)
         else:
             continue
         kept: list[Proposal] = []
@@ -105,20 +153,3 @@ def propose(workspace: Workspace, chosen: Sequence[Decision], progress: Progress
     found.proposals.sort(key=lambda each: each.decision)
     found.unmatched.sort()
     return found
-
-
-def _first_bindings(workspace: Workspace, clues: Clues, replay: Replay, decision: Decision) -> Iterator[Candidate]:
-    text = clues.text_of(decision)
-    weighed = clues.paths(decision, text)
-    chosen: list[str] = []
-    for path in foremost(weighed, 2.5):
-        if len(chosen) == MOST_EACH:
-            return
-        if any(is_within(parse(path).name, each) or is_within(each, parse(path).name) for each in chosen):
-            continue
-        chosen.append(parse(path).name)
-        is_wide = path.rpartition("/")[2] not in text or replay.trial(decision, [path]).is_noisy
-        if symbols := clues.symbols(path, text)[:MOST_EACH] if is_wide and path in workspace.tree.files else []:
-            yield from (Candidate(spell(path, symbol), "the text names it", []) for symbol in symbols)
-        else:
-            yield Candidate(path, reason_of(weighed[path]), [])

@@ -73,13 +73,22 @@ class Replay:
             path = same[0] if same else ""
         return found
 
-    def trial(self, decision: Decision, bindings: Iterable[str]) -> Trial:
-        origin, alerts = self.origin(decision), set[int]()
-        since = origin or 0
+    @property
+    def paths(self) -> Iterable[str]:
+        """Of every file that there has been."""
+        return self._edits
+
+    def since(self, decision: Decision) -> int:
+        """How many commits are newer than a decision."""
+        since = self.origin(decision) or 0
         # An ADR is often written down, or brought in, long after the day that it gives.
         if decision.created_at and layout.is_adr(decision.path):
             while since + 1 < len(self.steps) and self.steps[since].time > decision.created_at + dates.DAY:
                 since += 1
+        return since
+
+    def trial(self, decision: Decision, bindings: Iterable[str]) -> Trial:
+        origin, since, alerts = self.origin(decision), self.since(decision), set[int]()
         for meaning in (parse(binding).among(self._within) for binding in bindings):
             for path in meaning.select(self._within):
                 alerts.update(

@@ -5,11 +5,18 @@ from collections.abc import Collection, Iterator
 
 from haft.records.adr_folders import FOREIGN_POINTERS
 
-_TEST = re.compile(r"(?:^|/)(?:tests?|spec|__tests__|testdata|fixtures)/|(?:^|/)test_|[._-](?:test|spec)\.")
+_TEST = re.compile(
+    r"(?:^|/)(?:[Tt]ests?|spec|__tests__|testdata|fixtures|(?:__)?snapshots(?:__)?|[\w.]+Tests?)/"
+    r"|(?:^|/)(?:test_|tests?\.)|[._-](?:tests?|spec)\.|[a-z]Tests?\.\w+$"
+)
 _PAPER = re.compile(
     r"(?i)\.(?:md|rst|txt|adoc|png|jpe?g|svg|gif|pdf|lock|sum)$|-lock\."
     rf"|(?:^|/)(?:license|\.gitignore|{'|'.join(map(re.escape, FOREIGN_POINTERS))})$"
     r"|^docs?/"
+)
+_INCIDENTAL = re.compile(
+    r"(?i)(?:^|/)(?:\w*migrations?|migrate|changelogs?)/|(?:^|/)(?:readme|__init__\.py|\.\w+(?:rules|ignore)|\.env[\w.]*)$"
+    r"|^\.(?:claude|cursor|codex|agents?)/"
 )
 _MANUAL = re.compile(r"(?i)(?:^|/)(?:readme|changelog|docs?/)")
 _MANIFESTS = {"Go": ("go.mod", ".go"), "Rust": ("Cargo.toml", ".rs"), "Python": ("pyproject.toml", ".py")}
@@ -19,6 +26,11 @@ _BUILDING = re.compile(r"(?i)\b(?:toolchain|binary|build|compiler|runtime|langua
 def is_aside(path: str) -> bool:
     """Tests, docs and lock files go along with a decision, and are seldom what it is about."""
     return bool(_TEST.search(path) or _PAPER.search(path))
+
+
+def is_incidental(path: str) -> bool:
+    """A migration is never edited again, and notes for tools only repeat a decision."""
+    return bool(_INCIDENTAL.search(path))
 
 
 def is_test(path: str) -> bool:

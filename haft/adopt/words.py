@@ -12,3 +12,8 @@ _EMPTY = frozenset(
 
 def words(text: str) -> set[str]:
     return {_PLURAL.sub("", word) for word in map(str.lower, _WORD.findall(text)) if word not in _EMPTY}
+
+
+def is_compound(name: str) -> bool:
+    """A name of one word, such as `version`, may well be meant as that word."""
+    return bool(re.search(r"[a-z\d][A-Z]|[^\W_]_[^\W_]", name))

@@ -20,6 +20,7 @@ Criteria = Annotated[tuple[str, ...], Field(description='Each ends in ":min" or 
 Bias = Annotated[str | None, Field(description='"clear: why" or "found: why". Left out, it is not reviewed')]
 
 _FINDINGS_IN_STATUS = 5
+_RULE_KINDS = "forbid- or require- with import, call, text, pattern, dependency or path; require-value; layers"
 
 
 class Variant(BaseModel):
@@ -144,6 +145,34 @@ class Writing:
         written = self._run("bind", id, *files)["written"] if files else []
         data = self._run("baseline", id)
         return {**data, "written": written + data["written"]}
+
+    def haft_rule(
+        self,
+        action: Literal["unwatched", "try", "add"],
+        id: str | None = None,
+        kind: Annotated[str | None, Field(description=_RULE_KINDS)] = None,
+        targets: Annotated[tuple[str, ...], Field(description="A value is file#Symbol or file#key")] = (),
+        within: tuple[str, ...] = (),
+        outside: tuple[str, ...] = (),
+        allow: tuple[str, ...] = (),
+        min: str | None = None,
+        max: str | None = None,
+        equals: tuple[str, ...] = (),
+        hint: str | None = None,
+        offset: Offset = 0,
+    ) -> Data:
+        """List the unwatched decisions, try a rule for one, or add a rule that the user agrees to."""
+        if action == "unwatched":
+            listed = self._run("list", state="unwatched")["decisions"]
+            return page(
+                {"decisions": [{key: each[key] for key in ("id", "title")} for each in listed]}, "decisions", offset
+            )
+        if not (id and kind and targets):
+            raise HaftError(f"{action} needs `id`, `kind` and `targets`", "Give a decision's id, and the rule")
+        terms = {"in": within, "except": outside, "allow": allow, "min": min, "max": max, "equals": equals}
+        data = self._run("rule add", id, kind, *targets, hint=hint, dry_run=action == "try", **terms)
+        # To ask for the next page of `add` is harmless, since a rule is never added twice.
+        return page(data, "findings", offset)
 
     def haft_measure(
         self, id: Id, verdict: Literal["accepted", "partial", "failed"], note: str, claim: str | None = None

@@ -61,7 +61,7 @@ def sheet(workspace: Workspace, report: Report, tab: str, query: str) -> Sheet:
 
 def _attention(workspace: Workspace, report: Report, found: list[Finding]) -> Iterator[Row]:
     yield from _findings(workspace, found)
-    if unwatched := report.unwatched:
+    if unwatched := report.unwatched - report.watch.about_process:
         commands = "haft baseline" if report.watch.waits_only_for_code else "haft adopt, haft bind"
         cells = "unwatched", f"{count(unwatched, 'decision is', 'decisions are')} not watched", commands
         yield Row("unwatched", "yellow", cells, [["status"]])

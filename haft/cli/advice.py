@@ -85,11 +85,11 @@ def watch_steps(watch: Watch) -> list[tuple[str, str]]:
     """How to have the decisions watched that are not."""
     if not watch.live:
         return [FIRST_STEP]
+    if watch.is_complete:
+        return []
     if not watch.watched:
         return binding_steps(watch)
-    if watch.watched < watch.live:
-        return [("Not watched:", "haft list --state unwatched")]
-    return []
+    return [("Not watched:", "haft list --state unwatched")]
 
 
 def binding_steps(watch: Watch) -> list[tuple[str, str]]:

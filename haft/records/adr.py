@@ -14,6 +14,7 @@ from haft.records.markdown import digest, entry_text, header_span, line_at, pros
 from haft.records.model import AdrLog, Decision, Parsed, ParseFault, RecordError, Status
 from haft.records.rules import read_rules
 from haft.records.toml_header import split_toml
+from haft.records.topics import is_about_process
 from haft.wording import and_more
 lazy from haft.records import adr_entries
 lazy from haft.records.markup import as_markdown
@@ -105,6 +106,7 @@ def _read_whole(path: str, page: Page, body: str) -> Parsed:
         decision,
         id=name,
         title=(title if header.text("title") else unescaped(title)) or name,
+        is_about_process=is_about_process(title, name),
         bindings=_bindings(header),
         created_at=_date(page, found, *re.findall(r"(?<!\d)(?:19|20)\d\d-?\d\d-?\d\d", name)),
         digest=digest(body) if "verdict" in body.lower() else "",
@@ -123,6 +125,7 @@ def _read_entry(path: str, lines: list[str], entry: adr_entries.Entry) -> tuple[
         decision,
         id=entry.id,
         title=unescaped(entry.title),
+        is_about_process=is_about_process(entry.title),
         created_at=_date(entry.page, found, entry.heading),
         digest=digest(entry_text(lines, entry.page.first_line, entry.last_line)) if has_verdict else "",
         aliases=(adr_folders.alias(path, entry.number),) if entry.number else (),

@@ -250,6 +250,8 @@ class Decision(Value, frozen=True, tag_field="record"):
     replaces: tuple[str, ...] = ()
     """The aliases of the ADRs that an ADR's own text says it supersedes."""
     is_partly_retired: bool = False
+    is_about_process: bool = False
+    """An ADR's title says that it is about how people work, so nobody is asked to have it watched."""
     redirects: tuple[Redirect, ...] = ()
     """The catalog fills these in, and puts their links and targets among `bindings`."""
     written: tuple[str, ...] = ()
@@ -264,6 +266,10 @@ class Decision(Value, frozen=True, tag_field="record"):
         if binding in self.written_bindings:
             return binding
         return next((each.written for each in self.redirects if binding in (*each.links, *each.targets)), binding)
+
+    @property
+    def has_no_code(self) -> bool:
+        return self.is_about_process and not self.bindings and not self.rules
 
     @property
     def adr_ids(self) -> tuple[str, str]:

@@ -87,7 +87,7 @@ def watched_with_hint(watch: Watch) -> str:
 def _hint(watch: Watch) -> str:
     if watch.watched is None:
         return ". Run `haft repos scan`"
-    if watch.watched:
+    if watch.watched or (watch.live and watch.is_complete):
         return ""
     if not watch.live:
         return ". Run `haft decide` and `haft bind`"

@@ -22,6 +22,13 @@ class Watch(NamedTuple):
     live: int
     unbuilt: int = 0
     """How many have bindings or rules, and wait only to be implemented."""
+    about_process: int = 0
+    """How many are about how people work, and so have no code to watch."""
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether every decision about code is watched."""
+        return (self.watched or 0) + self.about_process >= self.live
 
     @property
     def waits_only_for_code(self) -> bool:
@@ -39,6 +46,7 @@ class Report:
         """Of the live decisions."""
         self.watched: set[str] = set()
         self._unbuilt: set[str] = set()
+        self._about_process: set[str] = set()
         self.dependencies = Dependencies(cases, unreadable)
         self._upstream: dict[str, Link] = {}
         self._cycles: dict[str, Finding] = {}
@@ -57,7 +65,7 @@ class Report:
 
     @property
     def watch(self) -> Watch:
-        return Watch(len(self.watched), self.live, len(self._unbuilt))
+        return Watch(len(self.watched), self.live, len(self._unbuilt), len(self._about_process))
 
     @property
     def until(self) -> int:
@@ -158,6 +166,8 @@ class Report:
             self.watched.add(name)
         elif (case.decision.bindings or case.decision.rules) and not case.implemented and not case.retired:
             self._unbuilt.add(name)
+        elif case.decision.has_no_code and not case.retired:
+            self._about_process.add(name)
         if assessment.findings:
             self._with_findings.add(name)
         if not old or old.own is not own:
@@ -172,6 +182,7 @@ class Report:
                 self.by_trust[old.trust],
                 self.watched,
                 self._unbuilt,
+                self._about_process,
                 self._with_findings,
             ):
                 names.discard(name)

@@ -205,3 +205,18 @@ def test_a_rule_for_a_kind_of_file_stays_and_a_busy_symbol_is_not_left_out(repo)
     edit(repo, "lib/a.py", "N = 1\n")
     found = {each[:2] for each in proposed(repo)}
     assert found == {(name, f"lib/{each}") for each in ("quotes.py#get_quote", "quotes.py#put_quote", "b.rs")}
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("tests/list.expected", "docs/adr/0008-cache.md\n"),
+        ("lib/listing.py", "# It prints doc/adr/0008-eighth-decision.md\n"),
+        ("lib/listing.py", 'EXAMPLE = "Supersedes ADR-8"\n'),
+        ("lib/listing.rs", "fn a() {}\n#[cfg(test)]\nmod tests {\n    // ADR-8\n}\n"),
+    ],
+)
+def test_expected_output_is_no_citation(repo, path, text):
+    edit(repo, path, text)
+    edit(repo, "docs/adr/0008-cache.md", "# A rule\n")
+    assert proposed(repo) == []

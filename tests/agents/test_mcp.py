@@ -71,6 +71,14 @@ def test_the_whole_loop_uses_every_tool_and_prompt(repo, agent):
     call("settle", action="supersede", id=first, by=second, reason="It failed")
     assert (repo.decision(first)["state"], call("status")["problems"]) == ("superseded", [])
 
+    bare = call("decide", title="No limits", reason="So", implemented=True)["id"]
+    rule = {"id": bare, "kind": "forbid-text", "targets": ["LIMIT"], "within": ["src/cache.py"]}
+    assert bare in agent.prompt("h-adopt")
+    assert [each["id"] for each in call("rule", action="unwatched")["decisions"]] == [bare]
+    assert [each["path"] for each in call("rule", action="try", **rule)["findings"]] == ["src/cache.py"]
+    assert repo.json("rule", "list")["rules"] == []
+    assert call("rule", action="add", **rule)["id"] == repo.json("rule", "list")["rules"][0]["id"]
+
     assert call("note", title="Round half to even")["id"] == call("recall", text="how do we round?")["results"][0]["id"]
     guess = call("hypothesis", action="new", subject="It scales")["id"]
     assert call("audit", id=guess)["status"] == "FAILURE"

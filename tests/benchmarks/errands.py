@@ -46,6 +46,7 @@ TOOLS = {
     "haft_note": {"title": "Small"},
     "haft_baseline": {"id": "{other}", "files": ["{path}"]},
     "haft_accept": {"targets": ["{path}"], "reason": "Fine"},
+    "haft_rule": {"action": "try", "id": "{id}", "kind": "forbid-dependency", "targets": ["left-pad"]},
     "haft_measure": {"id": "{id}", "verdict": "accepted", "note": "It works"},
     "haft_settle": {"action": "deprecate", "id": "{id}", "reason": "Gone"},
     "haft_hypothesis": {"action": "verify", "subject": "{new}", "verdict": "pass"},

@@ -1,31 +1,49 @@
 """`haft adopt`."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import os
+import sys
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 import click
-from msgspec import UNSET, UnsetType
-from msgspec.structs import asdict, replace
+from msgspec import UNSET, Struct, UnsetType
+from msgspec.structs import asdict
 
-from haft.actions import deciding
-from haft.actions.plan import Plan
-from haft.adopt.proposals import Adoption, Proposal, propose
-from haft.cli import findings_text, recording
+from haft.actions import deciding, ruling
+from haft.actions.plan import Plan, Progress
+from haft.adopt.proposals import Adoption, Proposal, Proposals, propose
+from haft.adopt.rule_proposals import ProposedRule
+from haft.cli import adopt_text, adopt_walk, findings_text, recording
+from haft.cli.adopt_text import Offer
 from haft.cli.command import Text, command
 from haft.cli.results.unwatched import UnwatchedJson, unwatched_json
 from haft.cli.session import Answer, Session
-from haft.cli.terminal import Terminal, clip
 from haft.engine.workspace import Workspace
+from haft.errors import HaftError
 from haft.records.model import Decision
+from haft.records.rules import as_fields
 from haft.report import summary
 from haft.wording import count
 
 _NARROWED = "`haft adopt` narrowed it, as the bindings alerted on most commits"
 
 
+class ProposedRuleJson(Struct, frozen=True):
+    """`rule` has the keys of a rule in a header. `broken_in` is the commit that broke it, if it held before that."""
+
+    decision: str
+    rule: dict[str, str | list[str]]
+    holds: bool
+    broken_in: str | None
+    reason: str
+    quote: str
+
+
 class AdoptionJson(Adoption, frozen=True):
     """The held decisions stay as they are, because narrowing them would hide drift and no reason was given."""
 
+    rules: list[ProposedRuleJson]
+    about_process: list[str]
     applied: bool
     held: list[str]
     released_drift: int
@@ -35,44 +53,105 @@ class AdoptionJson(Adoption, frozen=True):
 
 @command("adopt", "haft adopt\nhaft adopt 0012 0017 --apply")
 @click.argument("parts", nargs=-1, metavar="[ID]...")
-@click.option("--apply", "applies", is_flag=True, help="Bind them, with today's code as their baseline.")
+@click.option("--apply", "applies", is_flag=True, help="Take them all, with today's code as the bindings' baseline.")
 @click.option(
     "--reason", type=Text(), help="Why drifted files may be unbound. Without it, their decisions stay as they are."
 )
-@click.option("--all", "show_all", is_flag=True, help="List everything, not only what fits one screen.")
+@click.option("--all", "show_all", is_flag=True, help="List everything, and ask nothing.")
 def adopt(
     session: Session, parts: tuple[str, ...], applies: bool, reason: str | None, show_all: bool
 ) -> Answer[AdoptionJson]:
-    """Propose bindings for decisions that have none, and narrower ones where they alert on most commits.
+    """Propose rules and bindings for decisions, and narrower bindings where they alert on most commits.
 
-    Each is replayed over the history, to show what has changed since the decision.
+    Each is tried on the history, to show what has broken or changed since the decision. In a terminal it asks about
+    one after the other.
     """
     session.need_caller()  # It reads the whole history.
     plan = recording.start(session, writing=applies)
     workspace, terminal = plan.workspace, session.terminal
     chosen = _chosen(workspace, parts)
-    found = propose(workspace, chosen, recording.progress(session, "Trying bindings"))
-    by_decision = {name: list(own) for name, own in groupby(found.proposals, lambda each: each.decision)}
-    released = {name: number for name, own in by_decision.items() if (number := _released(workspace, own))}
+    found = propose(workspace, chosen, lambda label: _progress(session, label))
+    groups = [list(own) for _, own in groupby(found.bindings.proposals, lambda each: each.decision)]
+    released = {own[0].decision: number for own in groups if (number := _released(workspace, own))}
     held = [] if reason else sorted(released)
-    names = [name for name in by_decision if name not in held]
-    made = _bind(session, plan, [by_decision[name] for name in names], reason or _NARROWED) if applies else 0
-    released_drift = sum(released.values())
-    result = AdoptionJson(**asdict(found), applied=applies, held=held, released_drift=released_drift)
     if not workspace.cases:
-        return Answer(lambda: result, lambda: findings_text.no_decisions(terminal))
-    about = [decision.id for decision in chosen] if applies else []
-    result = replace(result, written=plan.paths, unwatched=unwatched_json(plan, about))
-    lines = list(_lines(terminal, found, by_decision, workspace.catalog.decisions, show_all or not terminal.is_present))
+        return Answer(lambda: _as_json(found, applies, held, released), lambda: findings_text.no_decisions(terminal))
+    offers = adopt_text.offers(workspace, found)
+    open_offers = [each for each in offers if each.rule or each.decision.id not in held]
+    asks = terminal.is_present and os.isatty(0) and not (applies or show_all or session.wants_json)
+    if asks and open_offers:
+        taken = adopt_walk.walk(terminal, adopt_text.headline(terminal, offers), open_offers)
+        # The lock is not held while a person thinks.
+        plan = recording.start(session, writing=bool(taken))
+        lines = []
+    else:
+        taken = open_offers if applies else []
+        lines = list(adopt_text.listing(terminal, offers, is_whole=show_all or not terminal.is_present))
+    _take(session, plan, taken, reason or _NARROWED)
+    lines += adopt_text.remainder(found)
     if released:
-        lines += _released_lines(released_drift, held, applies)
-    if applies and by_decision:
-        lines += ["", f"Made {count(made, 'binding')}"]
-        return recording.finish(session, plan, result, lines, about=about)
-    if not by_decision:
+        lines += _released_lines(sum(released.values()), held, applies)
+    about = [each.id for each in chosen if each.id not in found.about_process] if applies else []
+    result = _as_json(found, applies, held, released, written=plan.paths, unwatched=unwatched_json(plan, about))
+    if taken:
+        lines += ["", f"Made {adopt_text.amount(taken)}"]
+    elif not offers:
         lines += ["", summary.watched(workspace.report.watch)]
-    step = ("Take them:", "haft adopt [ID]... --apply") if by_decision else ("By hand:", "haft bind ID PATH")
-    return recording.finish(session, plan, result, lines, step, about=about)
+    # The decisions that are left have been counted above, so they are not named one by one.
+    return recording.finish(session, plan, result, lines, *_steps(found, offers, taken))
+
+
+def _steps(found: Proposals, offers: Sequence[Offer], taken: Sequence[Offer]) -> Iterator[tuple[str, str]]:
+    if any(each.rule and not each.rule.holds for each in taken):
+        yield "See what is broken:", "haft check"
+    if offers and not taken:
+        yield "Take them:", "haft adopt [ID]... --apply"
+    if found.bindings.unmatched:
+        yield "By hand:", "haft bind ID PATH"
+        yield "Or with the prompt h-adopt:", "haft init --agent claude"
+
+
+def _progress(session: Session, label: str) -> Progress:
+    """A stage of one step has no bar, so it is only named while it runs."""
+
+    def shown(steps: range) -> Iterator[int]:
+        if len(steps) != 1 or not session.terminal.is_present or not sys.stderr.isatty():
+            yield from recording.progress(session, label)(steps)
+            return
+        click.echo(f"{label}...", nl=False, err=True)
+        try:
+            yield from steps
+        finally:
+            click.echo("\r" + " " * (len(label) + 3) + "\r", nl=False, err=True)
+
+    return shown
+
+
+def _as_json(
+    found: Proposals,
+    applied: bool,
+    held: list[str],
+    released: dict[str, int],
+    written: list[str] | UnsetType = UNSET,
+    unwatched: list[UnwatchedJson] | UnsetType = UNSET,
+) -> AdoptionJson:
+    return AdoptionJson(
+        **asdict(found.bindings),
+        rules=list(map(_rule_json, found.rules)),
+        about_process=found.about_process,
+        applied=applied,
+        held=held,
+        released_drift=sum(released.values()),
+        written=written,
+        unwatched=unwatched,
+    )
+
+
+def _rule_json(proposed: ProposedRule) -> ProposedRuleJson:
+    outcome = proposed.outcome
+    broken_in = proposed.broken_in.id if proposed.broken_in else None
+    fields = as_fields(outcome.rule)
+    return ProposedRuleJson(outcome.decision.id, fields, proposed.holds, broken_in, proposed.reason, proposed.quote)
 
 
 def _chosen(workspace: Workspace, parts: Sequence[str]) -> list[Decision]:
@@ -82,16 +161,23 @@ def _chosen(workspace: Workspace, parts: Sequence[str]) -> list[Decision]:
     return list({decision.id: decision for decision in named}.values())
 
 
-def _bind(session: Session, plan: Plan, groups: Sequence[Sequence[Proposal]], reason: str) -> int:
-    """Each group has the proposals for one decision. Returns the number of new bindings."""
-    made = 0
-    for at in recording.progress(session, "Binding")(range(len(groups))):
-        proposals = groups[at]
-        decision = plan.workspace.catalog.decisions[proposals[0].decision]
-        new = [each.binding for each in proposals if each.binding not in decision.bindings]
-        deciding.rebind(plan, decision, new, proposals[0].replaces, reason)
-        made += len(new)
-    return made
+def _take(session: Session, plan: Plan, offers: Sequence[Offer], reason: str) -> None:
+    by_decision: dict[str, list[Offer]] = {}
+    for offer in offers:
+        by_decision.setdefault(offer.decision.id, []).append(offer)
+    groups = list(by_decision.values())
+    for at in recording.progress(session, "Writing")(range(len(groups))):
+        own = groups[at]
+        decision = own[0].decision
+        if plan.workspace.catalog.decisions.get(decision.id) != decision:
+            raise HaftError(f"{decision.id} has changed meanwhile, so nothing was written", "Run `haft adopt` again")
+        rules = [each.rule.outcome.rule for each in own if each.rule]
+        bindings = [proposal for each in own for proposal in each.bindings]
+        if bindings:
+            new = [each.binding for each in bindings if each.binding not in decision.bindings]
+            ruling.add_and_rebind(plan, decision, rules, new, bindings[0].replaces, reason)
+        else:
+            ruling.add(plan, decision, rules)
 
 
 def _released_lines(findings: int, held: Sequence[str], is_applied: bool) -> list[str]:
@@ -112,39 +198,3 @@ def _released(workspace: Workspace, own: Sequence[Proposal]) -> int:
         return 0
     bindings = {*comparison.decision.bindings, *(each.binding for each in own)}.difference(own[0].replaces)
     return len(comparison.drift_outside(bindings)) if comparison.is_known else 1
-
-
-def _lines(
-    terminal: Terminal,
-    found: Adoption,
-    by_decision: Mapping[str, Sequence[Proposal]],
-    decisions: Mapping[str, Decision],
-    is_whole: bool,
-) -> Iterator[str]:
-    moved = sum(any(each.alerts for each in own) for own in by_decision.values())
-    headline = f"{count(len(found.proposals), 'binding')} for {count(len(by_decision), 'decision')}"
-    headline += f". The code has changed under {moved} of them."
-    yield terminal.paint(headline if by_decision else "There is nothing to propose.", "bold")
-    rows = 0
-    for shown, name in enumerate(sorted(by_decision, key=lambda name: -max(each.alerts for each in by_decision[name]))):
-        block = ["", findings_text.name(decisions[name], terminal.columns - 1)]
-        if replaced := by_decision[name][0].replaces:
-            block.append(f"  in place of {clip(', '.join(map(terminal.path, replaced)), terminal.columns - 15)}")
-        for each in by_decision[name]:
-            label = f"{count(each.alerts, 'alert')} in {each.commits}" if each.alerts else "unchanged"
-            painted = terminal.paint(f"{label:<18}", "yellow" if each.alerts else "green")
-            block.append(f"  {painted} {terminal.path(each.binding)}")
-            last = "".join(f"; last {commit.id[:7]} {commit.subject}" for commit in each.changed_by[:1])
-            block.append(" " * 21 + clip(each.reason + last, terminal.columns - 22))
-        if not is_whole and shown and (rows + len(block)) > terminal.rows - 7:
-            yield "  " + terminal.more(len(by_decision) - shown, "haft adopt --all")
-            break
-        rows += len(block)
-        yield from block
-    rest = []
-    if found.dropped:
-        rest.append(f"{count(len(found.dropped), 'binding')} dropped for alerting on most commits")
-    if found.unmatched:
-        rest.append(f"{count(len(found.unmatched), 'decision')} with nothing to go on")
-    if rest:
-        yield from ["", ", and ".join(rest)]

@@ -59,7 +59,7 @@ def doctor(session: Session) -> Answer[DoctorJson]:
 
 
 def _watched(watch: Watch) -> Diagnosis:
-    is_idle = watch.live and not watch.watched
+    is_idle = not watch.watched and not watch.is_complete
     fix = "haft baseline ID  # once it is built" if watch.waits_only_for_code else "haft adopt  # or: haft bind ID PATH"
     return Diagnosis("decisions", summary.watched(watch), fix if is_idle else None)
 

@@ -70,7 +70,7 @@ def list_decisions(
             ranked = sorted(chosen, key=lambda each: _ORDER[each.state])
             yield from _table(terminal, ranked, "list", show_all, arrivals)
             steps = [("Next:", f"haft show {advice.handle(ranked[0].case.decision.id)}")]
-            if report.live and (state == "unwatched" or not report.watched):
+            if not report.watch.is_complete and (state == "unwatched" or not report.watched):
                 steps += advice.binding_steps(report.watch)
             yield from terminal.steps(*steps)
 

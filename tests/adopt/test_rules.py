@@ -1,0 +1,164 @@
+"""The rules that `adopt` proposes."""
+
+import json
+import os
+import pty
+import subprocess
+import termios
+
+from haft.adopt.proposals import propose
+from haft.rules.sentences import sentence
+from tests.rules.ruling import Ruling
+from tests.sandbox import eventually
+
+
+def adr(title, decision="", status="Accepted", options=()):
+    considered = "".join(f"* {option}\n" for option in options)
+    return f"# {title}\n\nStatus: {status}\n\n## Considered Options\n\n{considered}\n## Decision\n\n{decision}\n"
+
+
+def package(*names):
+    return json.dumps({"name": "shop", "dependencies": dict.fromkeys(names, "^3.1.0")}, indent=2)
+
+
+def commit(repo, files, message="Change"):
+    repo.write_all(files)
+    repo.commit(message)
+
+
+def add_adrs(repo, *texts, first=1):
+    commit(repo, {f"docs/adr/{number:04}-a.md": text for number, text in enumerate(texts, first)})
+
+
+def proposed(repo):
+    """Each as the ADR's number, the rule, and the subject of the commit that broke it."""
+    workspace = Ruling(repo).workspace
+    live = [case.decision for case in workspace.cases.values() if not case.retired]
+    return [
+        (int(each.outcome.decision.id[:4]), sentence(each.outcome.rule), each.broken_in and each.broken_in.subject)
+        for each in propose(workspace, live, lambda _: iter).rules
+    ]
+
+
+def test_a_library_gets_a_rule_only_from_the_decision_that_chose_it(repo):
+    commit(repo, {"package.json": package("moment", "vue", "zod", "pg", "table", "lodash", "axios", "joi")})
+    add_adrs(
+        repo,
+        adr("Use Vue 3", "It is small."),
+        adr("Dates", "We replace Moment.js with Luxon."),
+        adr("Validation", "We will use `zod`.", options=["zod", "Joi", "Yup"]),
+        adr("Use PostgreSQL 3", "It has transactions."),
+        adr("Lock rows", "Orders are guarded with a PostgreSQL lock, in one table. We could use lodash."),
+        adr("Table layout", "We use a table."),
+        adr("Use Axios", status="Superseded by [1](0001-a.md)"),
+    )
+    commit(repo, {"package.json": package("luxon", "vue", "zod", "pg", "table", "lodash", "axios", "joi")})
+    assert proposed(repo) == [
+        (1, "A manifest declares vue, version 3 or later", None),
+        (2, "A manifest declares luxon", None),
+        (2, "No manifest declares moment", None),
+        (3, "A manifest declares zod", None),
+        (4, "A manifest declares pg", None),
+    ]
+
+
+def test_what_held_once_comes_first_with_the_commit_that_broke_it(repo):
+    commit(repo, {"package.json": package("jquery")})
+    commit(repo, {"package.json": package("zod", "ky", "pino", "mobx")})
+    add_adrs(
+        repo,
+        adr("Use zod", "It is small."),
+        adr("Use pino", "It is quick."),
+        adr("HTTP", "We will use ky.", options=["ky", "axios"]),
+        adr("Use jQuery", "It had left before this was written."),
+        adr("Use MobX", "Nobody has agreed yet.", status="Proposed"),
+    )
+    repo.git("switch", "-qc", "side")
+    commit(repo, {"package.json": package("zod", "ky")}, "Log by hand")
+    commit(repo, {"README.md": "More"})
+    repo.git("switch", "-q", "-")
+    repo.git("merge", "-q", "--no-ff", "-m", "Merge", "side")
+    commit(repo, {"package.json": package("zod", "ky", "axios")}, "Add uploads")
+    assert proposed(repo) == [
+        (2, "A manifest declares pino", "Log by hand"),
+        (3, "No manifest declares axios", "Add uploads"),
+        (1, "A manifest declares zod", None),
+        (3, "A manifest declares ky", None),
+    ]
+
+
+def test_a_components_log_speaks_of_its_own_manifests_and_not_of_its_own_modules(repo):
+    build = (
+        "dependencies {\n  implementation 'org.flywaydb:flyway-core:9.0'\n  implementation 'com.shop:billing:1'\n}\n"
+    )
+    files = {"back/build.gradle": build, "back/src/main/java/com/shop/A.java": "", "front/package.json": package("vue")}
+    commit(repo, files | {"back/docs/adr/0001-a.md": adr("Use Flyway", "We use Billing and Vue.")})
+    assert proposed(repo) == [(1, "A manifest in back/ declares org.flywaydb:flyway-core", None)]
+
+
+def test_values_paths_and_imports(repo):
+    code = "MAX_TRIES = 5\nTTL_SECONDS = {}\nPAGE_SIZE = 7\n"
+    files = {"src/limits.py": code.format(300), "api/spec.yaml": "a: b\n", "old/run.sh": "", "web/views.py": ""}
+    commit(repo, files | {"core/orders.py": "import json\n", "ops/deploy.sh": "echo\n"})
+    add_adrs(
+        repo,
+        adr("Limits", "`MAX_TRIES` is at most 8. Set `TTL_SECONDS` to 300. `PAGE_SIZE` came up in 12 reviews."),
+        adr("Layout", "`api/spec.yaml` is the source of truth. We remove `old/run.sh`. See also `web/views.py`."),
+        adr("Layers", "`core/` must not import `web/`. Use JSON instead of `pickle`."),
+        adr("Deploying", "The steps live in `ops/deploy.sh`."),
+    )
+    repo.git("rm", "-q", "old/run.sh", "ops/deploy.sh")
+    commit(repo, {"src/limits.py": code.format(900)}, "Tidy")
+    assert proposed(repo) == [
+        (1, "src/limits.py#TTL_SECONDS is 300", "Tidy"),
+        (4, "A file matches ops/deploy.sh", "Tidy"),
+        (1, "src/limits.py#MAX_TRIES is at most 8", None),
+        (2, "A file matches api/spec.yaml", None),
+        (2, "No file matches old/run.sh", None),
+        (3, "No file in core/ imports web/", None),
+        (3, "No file imports pickle", None),
+    ]
+
+
+def a_log_with_a_broken_decision(repo):
+    commit(repo, {"package.json": package("zod", "pino"), "src/zod_schemas.js": "export const a = 1\n"})
+    texts = adr("Record architecture decisions", "See src/cache.py"), adr("Use zod", "See `src/zod_schemas.js`.")
+    add_adrs(repo, *texts, adr("Use pino"))
+    commit(repo, {"package.json": package("zod")})
+
+
+def test_apply_takes_rules_and_bindings_with_no_init_and_process_is_left_alone(repo):
+    a_log_with_a_broken_decision(repo)
+    assert f"It chose pino, which left the manifest in {repo.head()[:7]}," in repo.haft("adopt").stdout.split("\n")[3]
+    found = repo.json("adopt", "--apply")
+    assert [(each["decision"], each["rule"], each["holds"], each["broken_in"]) for each in found["rules"]] == [
+        ("0003-a", {"require_dependency": "pino"}, False, repo.head()),
+        ("0002-a", {"require_dependency": "zod"}, True, None),
+    ]
+    assert (found["about_process"], found["unmatched"], found["unwatched"]) == (["0001-a"], [], [])
+    assert repo.decision("0002-a")["bindings"] == ["src/zod_schemas.js"]
+    assert [each["decision"] for each in repo.findings("broken")] == ["0003-a"]
+    again = repo.json("adopt")
+    assert (again["rules"], again["proposals"]) == ([], [])
+    repo.write("package.json", package("zod", "pino"))
+    assert "unwatched" not in repo.haft("check").stdout
+
+
+def test_in_a_terminal_each_proposal_takes_one_key(repo):
+    a_log_with_a_broken_decision(repo)
+    screen, device = pty.openpty()
+    termios.tcsetwinsize(device, (24, 100))
+    streams = {"stdin": device, "stdout": device, "stderr": device}
+    with subprocess.Popen(["haft", "adopt"], cwd=repo.path, env=repo.sandbox.env, **streams) as process:
+        os.close(device)
+        shown = b""
+        for asked, key in enumerate((b"n", b"y", b"q"), 1):
+            # A key that comes before the terminal is raw would be thrown away.
+            while shown.count(b"[q]uit") < asked:
+                shown += os.read(screen, 65536)
+            eventually(lambda: not termios.tcgetattr(screen)[3] & termios.ICANON)
+            os.write(screen, key)
+        assert process.wait(30) == 0
+    os.close(screen)
+    assert [each["decision"] for each in repo.json("rule", "list")["rules"]] == ["0002-a"]
+    assert repo.decision("0002-a")["bindings"] == []
