@@ -163,3 +163,10 @@ def test_decide_names_live_decisions_with_a_like_title_or_the_same_binding(repo)
     text = repo.haft("decide", "Keep quotes in Postgres", "--file", "src/").stdout
     assert "  Its title is like that of Use PostgreSQL for the quotes (" in text
     assert "  It shares src/ with Cache quotes in Redis (" in text
+
+
+def test_a_like_title_is_found_among_many_with_the_same_words(repo):
+    titles = [f"Cache policy for tenant t{number}" for number in range(310)] + ["Cache policy"]
+    repo.write_all({f".haft/decisions/d-{at}.md": f"# {title}\n" for at, title in enumerate(titles)})
+    assert repo.json("decide", "Policy of caching")["alike"][0]["title"] == "Cache policy"
+    assert repo.json("decide", "Tenant t77 cache policy")["alike"][0]["title"] == titles[77]
