@@ -9,6 +9,7 @@ from haft.drift.bindings import keys_among, parse
 from haft.findings.finding import Finding, invalid
 from haft.records import layout
 from haft.records.model import NEWEST_FORMAT, Decision
+from haft.trust.case import Case
 
 _RENAME = "replace {} with the new id in every file under .haft/"
 
@@ -27,7 +28,7 @@ class RecordsCheck(Check):
     def update(self, changes: Changes) -> Iterable[str]:
         if changes.records:
             self._judge_ids(changes.decisions)
-            self._of_format_2 = set(filter(self._needs_format_2, chain(self._of_format_2, changes.decisions)))
+            self._note_format(changes.decisions)
             self._found = [*self._of_files(), *self._of_format(), *self._of_renames(), *chain(*self._by_id.values())]
         return ()
 
@@ -40,10 +41,17 @@ class RecordsCheck(Check):
     def _judge_ids(self, changed: Set[str]) -> None:
         catalog = self._catalog
         # A fault can be cured by a change to a record with another id, so the known ones are judged again.
-        suspects = {*changed, *self._by_id}
+        suspects = {*self._unusual(changed), *self._by_id}
         self._by_id = {name: faults for name in suspects if (faults := self._of_id(name))}
-        undecided = (name for name in chain(self._orphans, changed) if name not in catalog.decisions)
-        self._orphans = set(filter(catalog.ledger.is_recorded, undecided))
+        undecided = self._orphans.union(changed).difference(catalog.decisions)
+        self._orphans = catalog.ledger.recorded_among(undecided)
+
+    def _unusual(self, names: Set[str]) -> Iterable[str]:
+        """Nearly every id belongs to one record and has no annex, and then only a succession can be wrong with it."""
+        if self._catalog.succession.is_in_use():
+            return names
+        records, annexes = self._catalog.records, self._catalog.annexes
+        return [name for name in names if len(records.get(name, ())) != 1 or name in annexes]
 
     def _of_files(self) -> Iterator[Finding]:
         for path in self._catalog.troubled_paths:
@@ -52,11 +60,11 @@ class RecordsCheck(Check):
         for path, fault in self._catalog.unread:
             yield invalid(path, fault.line, fault.cause, fatal=False)
 
-    def _needs_format_2(self, name: str) -> bool:
-        case = self._catalog.cases.get(name)
-        if case is None or case.retired:
-            return False
-        return bool(case.decision.rules or keys_among(case.decision.bindings))
+    def _note_format(self, changed: Set[str]) -> None:
+        cases = self._catalog.cases
+        # Going through all the cases in their order is much faster than looking each one up.
+        suspects = cases if len(changed) >= len(cases) else cases.keys() & self._of_format_2.union(changed)
+        self._of_format_2 = {name for name in suspects if _needs_format_2(cases[name])}
 
     def _of_format(self) -> Iterator[Finding]:
         if self._of_format_2 and self._catalog.config.format < NEWEST_FORMAT:
@@ -94,8 +102,6 @@ class RecordsCheck(Check):
     def _of_id(self, name: str) -> list[Finding]:
         catalog = self._catalog
         records = catalog.records.get(name, [])
-        if len(records) == 1 and name not in catalog.annexes and not catalog.succession.is_in_use():
-            return []  # As nearly every id.
         owner = name if name in catalog.decisions else None
         if len(records) > 1:
             first, *twins = records
@@ -130,3 +136,7 @@ class RecordsCheck(Check):
                 if refresh.line
             ]
         return found
+
+
+def _needs_format_2(case: Case) -> bool:
+    return not case.retired and bool(case.decision.rules or keys_among(case.decision.bindings))

@@ -42,6 +42,9 @@ class Ledger:
     def is_recorded(self, decision: str) -> bool:
         return bool(self._baselined.get(decision))
 
+    def recorded_among(self, decisions: set[str]) -> set[str]:
+        return set(filter(self.is_recorded, self._baselined.keys() & decisions))
+
     def files(self, decision: str) -> list[tuple[Baseline, tuple[Entry, ...]]]:
         """The files that concern a decision, each with that decision's entries."""
         files = self._files.get(decision, {})

@@ -1,6 +1,6 @@
 """One checkout, kept current: its files, then its records, then the checks, then the report."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection
 from typing import Protocol, cast
 
 from msgspec.structs import replace
@@ -157,16 +157,18 @@ class Workspace:
     def _is_read(self, place: str) -> bool:
         return self.adrs.reaches(place) or any(check.reads(place) for check in self._checks.values())
 
-    def _rebuild_cases(self, names: Iterable[str]) -> list[str]:
+    def _rebuild_cases(self, names: set[str]) -> list[str]:
         """Returns those of the ids that are or were a decision's."""
-        rebuilt = []
-        for name in sorted(names):
-            if case := self.catalog.cases.get(name):
-                self.cases[name] = self._with_findings(case)
-            elif not self.cases.pop(name, None) and name not in self.catalog.unreadable:
-                continue
-            rebuilt.append(name)
-        return rebuilt
+        cases = self.catalog.cases
+        others = names.difference(cases)
+        gone = [*(self.cases.keys() & others), *(self.catalog.unreadable.keys() & others)]
+        for name in gone:
+            self.cases.pop(name, None)
+        # At the first refresh every case is new, and they are nearly in order already.
+        present = sorted(cases if len(names) - len(others) == len(cases) else names - others)
+        for name in present:
+            self.cases[name] = self._with_findings(cases[name])
+        return present + gone
 
     def _with_findings(self, case: Case) -> Case:
         name = case.decision.id

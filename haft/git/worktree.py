@@ -2,7 +2,7 @@
 
 import os
 import stat
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Set
 from contextlib import suppress
 from enum import Enum, auto
 from functools import partial
@@ -45,7 +45,8 @@ class WorkTree:
         """The BLAKE3 hashes of blobs, as far as they were needed."""
         self.line_ends = LineEndFacts(repo)
         self._edited: set[str] = set()
-        self._added_or_removed: set[str] = set()
+        self._added_or_removed: dict[str, object] = {}
+        """Only the keys count. They keep git's order, in which many paths are far quicker to go through and to sort."""
         self._possible_links: set[str] = set()
         self._read: dict[str, Version] = {}
         self._unclassified: set[str] = set()
@@ -63,10 +64,10 @@ class WorkTree:
         survey, self._started = self._started or self.survey(), None
         self.absorb(survey)
 
-    def take_changes(self) -> tuple[set[str], set[str]]:
+    def take_changes(self) -> tuple[Set[str], Set[str]]:
         """The files that were edited since the last call, and those that were added or removed."""
-        changes = self._edited, self._added_or_removed
-        self._edited, self._added_or_removed = set(), set()
+        changes = self._edited, self._added_or_removed.keys()
+        self._edited, self._added_or_removed = set(), {}
         return changes
 
     def take_links(self) -> set[str]:
@@ -147,7 +148,7 @@ class WorkTree:
         if path in self.files:
             self._edited.add(path)
         else:
-            self._added_or_removed.add(path)
+            self._added_or_removed[path] = None
             if self._sorted:
                 self._sorted.add(path)
         self.files[path] = blob
@@ -158,7 +159,7 @@ class WorkTree:
 
     def remove(self, path: str) -> None:
         del self.files[path]
-        self._added_or_removed.add(path)
+        self._added_or_removed[path] = None
         self.submodules.pop(path, None)
         self._read.pop(path, None)
         self._unclassified.discard(path)
