@@ -57,8 +57,12 @@ class Citations:
     @cached_property
     def _in_messages(self) -> dict[str, list[int]]:
         found: dict[str, list[int]] = {}
-        for at, step in enumerate(self._replay.steps):
-            for key in _keys_in(step.message):
+        messages = [step.message.lower() for step in self._replay.steps]
+        everything = "\n".join(messages)
+        # Few messages have an id, or the word that stands before a number.
+        signs = [sign for sign in {key.partition(" ")[0] for key in self._bearers} if sign in everything]
+        for at, message in enumerate(messages):
+            for key in _keys_in(message) if any(sign in message for sign in signs) else ():
                 found.setdefault(key, []).append(at)
         return found
 

@@ -1,9 +1,10 @@
 """The packages that a repository's manifests declare, and those that they declared once."""
 
 import re
-from collections.abc import Iterator, Set
+from collections.abc import Iterable, Iterator, Set
 from contextlib import suppress
 from functools import cache, cached_property
+from itertools import batched
 from typing import NamedTuple
 
 from haft.adopt.package_names import Fit, keys_of
@@ -15,7 +16,6 @@ from haft.facts.manifests.model import Declared, Dependency
 from haft.facts.question import Content
 from haft.facts.reader import Unreadable
 from haft.git import log
-from haft.git.content import MissingObject
 from haft.git.log import Commit
 from haft.git.paths import is_within
 from haft.records.set_aside import is_set_aside
@@ -25,6 +25,7 @@ _OWN_MODULE = re.compile(rb"(?:project|include)\([^()]*\)")
 _OWN_NAME = re.compile(r"([^/]+)\.\w+proj$|([^/-]+-[^/]+)/Cargo\.toml$")
 """A .NET project is named by its file, and a crate of a workspace by its folder, as a rule."""
 _SOURCE_PACKAGE = re.compile(r"src/main/(?:java|kotlin|scala)/((?:[^/]+/){1,4})")
+_EDITS_AT_ONCE = 400
 _LARGEST_MANIFEST = 1 << 20
 
 
@@ -51,7 +52,7 @@ class Inventory:
         self._project_names: set[str] = set()
         self._arrivals: dict[str, int] = {}
         self.manifests = sorted(path for path in workspace.tree.files if _sort_of(path))
-        present = set(self._present())
+        present = set(self._present()) if any(map(self._has_a_wanted_word, self.manifests)) else set()
         is_own = cache(self._is_own)
         for package in sorted(present) + list(self._departed(present)):
             if not is_own(package.name):
@@ -77,7 +78,8 @@ class Inventory:
         parents = repo.objects.parents(commit.id)
         word, path = package.name.rpartition(":")[2], package.manifest
         for edit in log.edits(repo, f"{parents[0]}..{commit.id}", [path])[path] if len(parents) > 1 else ():
-            if word in _words_that_differ(self._blob(edit.old), self._blob(edit.new))[1]:
+            blobs = self._blobs([edit.old, edit.new])
+            if word in _words_that_differ(blobs.get(edit.old, b""), blobs.get(edit.new, b""))[1]:
                 return edit.commit
         return commit
 
@@ -96,6 +98,12 @@ class Inventory:
         found = (_SOURCE_PACKAGE.search(path) for path in self._workspace.tree.files)
         return {each[1] for each in found if each}
 
+    def _has_a_wanted_word(self, path: str) -> bool:
+        """Where no manifest has one, no parser has to be loaded."""
+        version = self._workspace.tree.version(path)
+        content = self._workspace.contents.text(path, version) if version else None
+        return any(self._is_wanted(word.decode()) for word in _WORD.findall(content or b""))
+
     def _present(self) -> Iterator[Package]:
         files = self._workspace.check(RulesCheck).trials().files
         for path in self.manifests:
@@ -112,28 +120,32 @@ class Inventory:
     def _departed(self, present: Set[Package]) -> Iterator[Package]:
         """The newest first. It also notes the arrivals."""
         known = {(each.name.rpartition(":")[2], each.manifest.partition("/")[0]) for each in present}
-        for at, step in enumerate(self._replay.steps):
-            for path, (old, new) in step.changes.items():
-                if not (sort := _sort_of(path)):
-                    continue
-                before, after = self._blob(old), self._blob(new)
-                came, went = _words_that_differ(before, after)
-                self._arrivals.update(dict.fromkeys(came, at))
-                top = path.partition("/")[0]
-                went = {word for word in went if (word, top) not in known and self._is_wanted(word)}
-                known.update((word, top) for word in went)
-                for name in _declared(sort, before) if went else ():
-                    if name.rpartition(":")[2] in went:
-                        yield Package(name, path, at)
+        for at, path, before, after in self._edits():
+            came, went = _words_that_differ(before, after)
+            self._arrivals.update(dict.fromkeys(came, at))
+            top = path.partition("/")[0]
+            went = {word for word in went if (word, top) not in known and self._is_wanted(word)}
+            known.update((word, top) for word in went)
+            for name in _declared(_sort_of(path), before) if went else ():
+                if name.rpartition(":")[2] in went:
+                    yield Package(name, path, at)
+
+    def _edits(self) -> Iterator[tuple[int, str, bytes, bytes]]:
+        """Each edit of a manifest, the newest first: its position, the path, and the old and the new content."""
+        paths = filter(_sort_of, self._replay.paths)
+        edits = sorted((at, path) for path in paths for at in self._replay.edits_of(path))
+        for batch in batched(edits, _EDITS_AT_ONCE, strict=False):
+            changes = [self._replay.steps[at].changes[path] for at, path in batch]
+            blobs = self._blobs(blob for change in changes for blob in change)
+            for (at, path), (old, new) in zip(batch, changes, strict=True):
+                yield at, path, blobs.get(old, b""), blobs.get(new, b"")
 
     def _is_wanted(self, word: str) -> bool:
         return not self._wanted.isdisjoint(keys_of(word))
 
-    def _blob(self, blob: str) -> bytes:
-        with suppress(MissingObject):
-            content = self._workspace.repo.objects.blob(blob) if blob else b""
-            return content if len(content) <= _LARGEST_MANIFEST else b""
-        return b""
+    def _blobs(self, ids: Iterable[str]) -> dict[str, bytes]:
+        found = self._workspace.repo.git.blobs(set(ids) - {""})
+        return {blob: content for blob, content in found.items() if len(content) <= _LARGEST_MANIFEST}
 
 
 def _sort_of(path: str) -> str:

@@ -13,13 +13,13 @@ from haft.adopt.drafts import Draft, Reading
 from haft.adopt.inventory import Inventory, Match, Package
 from haft.adopt.mentions import Mention, ends_a_phrase, keys_in, mentions
 from haft.adopt.package_names import Fit
-from haft.adopt.package_words import FRAMEWORKS, ORDINARY, SERVERS
+from haft.adopt.package_words import FRAMEWORKS, OFTEN_CHOSEN, ORDINARY, SERVERS
 from haft.adopt.passages import Part, Passage, as_words, decided
 from haft.adopt.replay import Replay
-from haft.adopt.stance import Stance, stance
 from haft.engine.workspace import Workspace
 from haft.records import dates
 from haft.records.model import Rule, RuleKind
+lazy from haft.adopt.stance import Stance, stance
 
 _ABOVE_THE_LOG = re.compile(r"(?i)(.*?)(?:^|/)\.?(?:docs?|documentation|adrs?|architecture[\w-]*|decisions?[\w-]*)/")
 _FOR_TESTS = re.compile(r"(?i)test|mock|fake|embedded|healthcheck|instrumentation|flyway|@types/")
@@ -27,6 +27,8 @@ _AFTER_A_LABEL = re.compile(r"(?:^|^[^:]{2,30}:|\|)(?:[^|:,+/]{2,24}[,+/]){0,4}[
 _SHORTLY_BEFORE = dates.DAY
 _SOON_AFTER = 45 * dates.DAY
 _FOREMOST = frozenset({Part.TITLE, Part.LEAD})
+_OF_THE_PLATFORM = ("Microsoft.Extensions.", "System.", "jakarta.", "javax.", "org.slf4j:")
+"""Other libraries build on these, so a project has them whatever it chose."""
 _EVERYDAY = 6
 """A name that so many decisions have is a part of the team's language."""
 _MOST_TARGETS = 4
@@ -88,7 +90,7 @@ class LibraryRules:
     def __init__(self, workspace: Workspace, replay: Replay, readings: Sequence[Reading]) -> None:
         self._replay = replay
         self._readings = readings
-        wanted = {key for reading in readings for passage in _telling(reading) for key in keys_in(passage.text)}
+        wanted = {key for reading in readings for passage in _telling(reading) for key in _keys_in(passage)}
         self._inventory = Inventory(workspace, replay, wanted)
 
     def drafts(self) -> Iterator[Draft]:
@@ -191,7 +193,12 @@ class LibraryRules:
             came_later = arrival is not None and arrival < library.reading.since
             came_back = any(each.package.left_at is not None for each in library.matches)
             is_the_point = any(each.passage.part in _FOREMOST for each in refusals)
-            if not ((is_the_point and came_back) or (came_later and (is_the_point or has_a_rival))):
+            is_a_rival = has_a_rival and all(
+                each.fit is Fit.WHOLE for each in library.present if each.package in packages
+            )
+            if any(each.name.startswith(_OF_THE_PLATFORM) for each in packages):
+                return
+            if not ((is_the_point and came_back) or (came_later and (is_the_point or is_a_rival))):
                 return
         names = sorted({each.name for each in packages}, key=lambda name: (len(name), name))[:_MOST_TARGETS]
         rule = library.rule(RuleKind.FORBID_DEPENDENCY, *names)
@@ -218,6 +225,13 @@ class LibraryRules:
                         )
 
 
+def _keys_in(passage: Passage) -> set[str]:
+    keys = keys_in(passage.text)
+    if passage.part in _FOREMOST or passage.part is Part.LOST:
+        return keys
+    return {key for key in keys if key not in OFTEN_CHOSEN or f"`{key}`" in passage.text}
+
+
 def _telling(reading: Reading) -> list[Passage]:
     lost = [each for each in reading.passages if each.part is Part.LOST]
     return [each for each in decided(reading.passages) + lost if not each.is_code]
@@ -233,10 +247,10 @@ def _is_meant(library: _Library) -> bool:
             continue
         is_an_object = said.stance not in {Stance.NONE, Stance.DOUBTFUL} and ends_a_phrase(passage.text, mention)
         if " " in said.name and ORDINARY.issuperset(said.name.lower().split()):
-            if is_whole and not is_plain and (is_an_object or passage.part is Part.TITLE):
+            if is_whole and not is_plain and passage.part is Part.TITLE:
                 return True
         elif mention.is_ordinary:
-            is_named_so = passage.part in _FOREMOST and is_an_object and _is_a_library_first(said)
+            is_named_so = mention.key in OFTEN_CHOSEN and _is_named_as_a_library(said, is_an_object=is_an_object)
             if is_whole and (mention.is_marked or is_named_so):
                 return True
         elif mention.looks_like_a_name or (is_whole and (is_an_object or passage.part in {Part.TITLE, Part.LOST})):
@@ -244,9 +258,10 @@ def _is_meant(library: _Library) -> bool:
     return False
 
 
-def _is_a_library_first(said: _Said) -> bool:
-    """A few ordinary words are the names of libraries that decisions often choose."""
-    return said.mention.key in {"black", "bootstrap", "express", "next", "requests", "tracing", "arrow"}
+def _is_named_as_a_library(said: _Said, *, is_an_object: bool) -> bool:
+    if said.passage.part is Part.LOST:
+        return _is_the_option(said)
+    return f"`{said.name}`" in said.passage.text or (is_an_object and said.passage.part in _FOREMOST)
 
 
 def _claim(library: _Library) -> tuple[_Claim, _Said]:
@@ -285,7 +300,8 @@ def _claim_of(said: _Said) -> _Claim:
     if part is Part.TITLE:
         return _Claim.TITLED if stands_alone or said.stance is Stance.FOR or is_first else _Claim.IN_PASSING
     if part is Part.LEAD:
-        if is_listed or said.stance is Stance.FOR or (said.stance is Stance.MEANS and stands_alone):
+        is_the_subject = text[: said.mention.start] in {"", "**"} and not said.name.islower()
+        if is_listed or is_the_subject or said.stance is Stance.FOR or (said.stance is Stance.MEANS and stands_alone):
             return _Claim.LIKELY
         return _Claim.IN_PASSING if said.stance is Stance.MEANS or said.mention.version else _Claim.NONE
     if said.stance is Stance.FOR and stands_alone and _is_a_choice(said):
@@ -304,7 +320,7 @@ def _is_a_choice(said: _Said) -> bool:
     chooses = re.search(
         r"(?i)\b(?:we(?: \w+){0,3} use|adopt|cho[os]+e|chosen|select|introduce)|^\W*(?:use|add)\b", before
     )
-    is_chosen_after = not re.search(r"[A-Za-z] $", before) or before.endswith("**")
+    is_chosen_after = not re.search(r"[A-Za-z] [`\[]*$", before)
     return bool(chooses) or is_chosen_after
 
 

@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Callable, Iterator
+from functools import cache
 from typing import NamedTuple
 
-from haft.adopt.package_names import key_of
-from haft.adopt.package_words import ORDINARY
+from haft.adopt.package_names import key_of, letters
+from haft.adopt.package_words import ALIASES, OFTEN_CHOSEN, ORDINARY
 
 _WORD = re.compile(r"@?[A-Za-z][A-Za-z0-9]*+(?:[-_./:@][A-Za-z0-9]++)*+")
 _MOST_WORDS = 4
+_JOINS_NO_NAME = frozenset({"a", "an", "the", "and", "of", "to", "is", "we", "will", "use", "in", "be", "that"})
 _ENDING = re.compile(r"(?i)(?:\.?js|[-.](?:py|rs|rb|go|net)|-(?:based|managed|backed|powered|driven))$")
 _VERSION = re.compile(r"[`*]* v?(\d{1,2}(?:\.\d+){0,2})(?:\.x|\+)?(?![A-Za-z0-9%-]|\.\d)")
 _CALLED_A_LIBRARY = re.compile(
@@ -32,28 +34,31 @@ class Mention(NamedTuple):
 
     @property
     def is_ordinary(self) -> bool:
-        return self.key in ORDINARY
+        return self.key in ORDINARY or self.key.removesuffix("s") in ORDINARY
 
 
 def keys_in(sentence: str) -> set[str]:
     """Whatever in a sentence could be a library's name."""
-    words = list(_WORD.finditer(sentence))
-    return {key for at in range(len(words)) for key, _ in _runs(sentence, words, at)} - ORDINARY
+    keys = {key for _, runs in _runs(sentence) for key, _ in runs}
+    is_of_libraries = bool(_CALLED_A_LIBRARY.search(sentence))
+    return {
+        key
+        for key in keys
+        if key not in ORDINARY or key in OFTEN_CHOSEN or (is_of_libraries and f"`{key}`" in sentence)
+    }
 
 
 def mentions(sentence: str, is_known: Callable[[str], bool]) -> Iterator[Mention]:
     """The longest known name wins, so React Router is not React."""
-    words = list(_WORD.finditer(sentence))
     taken = 0
-    for at, word in enumerate(words):
+    for word, runs in _runs(sentence):
         if word.start() < taken:
             continue
-        known = [(key, end) for key, end in _runs(sentence, words, at) if is_known(key)]
-        if known:
+        if known := [(key, end) for key, end in runs if is_known(key)]:
             key, taken = max(known, key=lambda each: each[1])
             yield _mention(sentence, key, word.start(), taken)
         elif word[0].count("/") == 1:
-            # Two names may be written as one word, as in pgx/sqlc.
+            # Two names may be written as one word, as in Serilog/Seq.
             for part in re.finditer(r"[^/]+", word[0]):
                 if part[0][0].isupper() and is_known(key := key_of(part[0])):
                     yield _mention(sentence, key, word.start() + part.start(), word.start() + part.end())
@@ -64,18 +69,26 @@ def ends_a_phrase(sentence: str, mention: Mention) -> bool:
     return bool(_ENDS_A_PHRASE.match(sentence, mention.end))
 
 
-def _runs(sentence: str, words: list[re.Match[str]], at: int) -> Iterator[tuple[str, int]]:
-    """The key and the end of each run of words that starts with one of them."""
-    start = words[at].start()
-    previous = None
-    for word in words[at : at + _MOST_WORDS]:
-        if previous and sentence[previous.end() : word.start()] != " ":
-            return
-        previous = word
-        text = sentence[start : word.end()]
-        yield key_of(text), word.end()
-        if (bare := _ENDING.sub("", text)) != text and len(bare) > 1:
-            yield key_of(bare), word.end()
+@cache
+def _runs(sentence: str) -> list[tuple[re.Match[str], list[tuple[str, int]]]]:
+    """Each word, with the key and the end of each run of words that starts with it."""
+    found = []
+    following: list[tuple[str, int]] = []
+    next_start = -1
+    for word in reversed(list(_WORD.finditer(sentence))):
+        whole, *bare = _spellings(word[0])
+        is_joined = next_start == word.end() + 1 and sentence[word.end()] == " " and whole not in _JOINS_NO_NAME
+        longer = [(whole + key, end) for key, end in following[: _MOST_WORDS - 1]] if is_joined else []
+        following = [(key, word.end()) for key in (whole, *bare)] + longer
+        next_start = word.start()
+        found.append((word, [(ALIASES.get(key, key), end) for key, end in following]))
+    return found[::-1]
+
+
+@cache
+def _spellings(word: str) -> tuple[str, ...]:
+    bare = _ENDING.sub("", word)
+    return (letters(word), letters(bare)) if bare != word and len(bare) > 1 else (letters(word),)
 
 
 def _mention(sentence: str, key: str, start: int, end: int) -> Mention:

@@ -30,8 +30,12 @@ _WRAPPERS = frozenset({"testcontainers", "aspire"})
 _NUMBERED = re.compile(r"(?<=[a-z]{3})\d{1,2}$")
 
 
+def letters(name: str) -> str:
+    return _SEPARATORS.sub("", name.lower())
+
+
 def key_of(name: str) -> str:
-    key = _SEPARATORS.sub("", name.lower())
+    key = letters(name)
     return ALIASES.get(key, key)
 
 
@@ -57,7 +61,8 @@ def keys_of(package: str) -> dict[str, Fit]:
     add(own, Fit.FAMILY if is_scoped else Fit.WHOLE)
     add(short, Fit.FAMILY if is_scoped else Fit.SHORT)
     add(_trimmed(owner + own), Fit.SHORT)
-    add(owner + own[-1:], Fit.FAMILY)
+    if owner:
+        add(owner + own[-1:], Fit.FAMILY)
     for words in (own, short, _trimmed(owner)):
         # `@tanstack/react-query` is no part of React.
         for length in range(1, len(words) + 1) if not is_scoped or words == _trimmed(owner) else ():

@@ -95,3 +95,6 @@ ORDINARY = _words(
     "python rsa ruby rust s3 sha2 spi sql ssh ssl tls toml url uuid websocket windows ws xml yaml zip",
 )
 """Some package has each of these for its name, or starts with it. In prose it is most likely just the word."""
+
+OFTEN_CHOSEN = _words("arrow black bootstrap express next requests tracing")
+"""Ordinary words that are also the names of libraries which decisions are often about."""

@@ -8,10 +8,10 @@ from haft.adopt.drafts import Draft, Reading
 from haft.adopt.named_places import Named, Places
 from haft.adopt.passages import Part, Passage, decided
 from haft.adopt.replay import Replay
-from haft.adopt.stance import Stance, stance
 from haft.drift.bindings import is_storable
 from haft.drift.glob import is_pattern
 from haft.records.model import Rule, RuleKind
+lazy from haft.adopt.stance import Stance, stance
 
 _OPENING = r"[\s`*_\"\[]*"
 _PUTS = re.compile(

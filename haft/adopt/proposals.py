@@ -10,16 +10,16 @@ from haft.actions.plan import Progress
 from haft.adopt.clues import Clues, text_of
 from haft.adopt.drafts import Reading
 from haft.adopt.first_bindings import first_bindings
-from haft.adopt.narrowing import Narrowing
 from haft.adopt.passages import passages
 from haft.adopt.replay import Replay, is_noisy
 from haft.adopt.rule_proposals import ProposedRule, propose_rules
 from haft.drift.bindings import Form, parse
 from haft.engine.workspace import Workspace
-from haft.git.log import Commit
+from haft.git.log import Commit, Step
 from haft.records.layout import is_adr
 from haft.records.model import Decision
 from haft.records.topics import is_about_process
+lazy from haft.adopt.narrowing import Narrowing
 
 _COMMITS_NAMED = 5
 _LEAST_ALERTS = 2
@@ -90,17 +90,19 @@ class Proposals(NamedTuple):
     """The decisions that no code can break."""
 
 
-def propose(workspace: Workspace, chosen: Sequence[Decision], progress: Callable[[str], Progress]) -> Proposals:
+def propose(
+    workspace: Workspace,
+    chosen: Sequence[Decision],
+    main_line: Callable[[], list[Step]],
+    progress: Callable[[str], Progress],
+) -> Proposals:
     """`progress` is given the name of each stage."""
     live = [case.decision for _, case in sorted(workspace.cases.items()) if not case.retired]
     about_process = {each.id for each in live if _is_about_process(each)}
+    texts = {each.id: passages(each.title, text_of(workspace, each)) for each in live if each.id not in about_process}
     for _ in progress("Reading the history")(range(1)):
-        replay = Replay(workspace)
-    readings = {
-        each.id: Reading(each, passages(each.title, text_of(workspace, each)), replay.since(each))
-        for each in live
-        if each.id not in about_process
-    }
+        replay = Replay(workspace, main_line)
+    readings = {each.id: Reading(each, texts[each.id], replay.since(each)) for each in live if each.id in texts}
     names = {each.id for each in chosen}
     rules = propose_rules(workspace, replay, list(readings.values()), names, progress("Trying rules"))
     ruled = {each.outcome.decision.id for each in rules} | {each.id for each in live if each.rules}

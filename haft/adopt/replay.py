@@ -1,7 +1,7 @@
 """The main line of a repository's history, and what a binding would have had to say about it."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cache
 from itertools import takewhile
 from typing import NamedTuple
@@ -9,7 +9,6 @@ from typing import NamedTuple
 from haft.drift.bindings import parse
 from haft.engine.workspace import Workspace
 from haft.errors import HaftError
-from haft.git import log
 from haft.git.content import stored
 from haft.git.log import Step
 from haft.git.paths import SortedPaths
@@ -38,16 +37,17 @@ def is_noisy(alerts: int, commits: int) -> bool:
 
 
 class Replay:
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, main_line: Callable[[], list[Step]]) -> None:
         self._workspace = workspace
-        if workspace.repo.objects.shallow:
+        if workspace.repo.is_shallow:
             raise HaftError("this clone is shallow, so its history cannot be replayed", "Run `git fetch --unshallow`")
-        head = workspace.tree.head()
-        if head and workspace.repo.lacks_history(head):
+        if workspace.repo.is_partial and (head := workspace.tree.head()) and workspace.repo.lacks_history(head):
             cause = "this partial clone lacks old files, so its history cannot be replayed"
             raise HaftError(cause, "Run `git fetch --refetch --no-filter`, or use a full clone")
-        self.steps = log.main_line(workspace.repo, head) if head else []
+        self.steps = main_line()
         """The newest first. A merge has all that its branch did."""
+        self.is_code = cache(self._is_code)
+        self._origins: dict[str, int | None] = {}
         self._edits: dict[str, list[int]] = {}
         self._code_commits = [0]
         for at, step in enumerate(self.steps):
@@ -57,7 +57,7 @@ class Replay:
         self._paths = SortedPaths(list(self._edits))
         self._material = cache(self._find_material)
 
-    def is_code(self, path: str) -> bool:
+    def _is_code(self, path: str) -> bool:
         return not layout.is_reserved(path) and not self._workspace.adrs.holds(path)
 
     def edits_of(self, path: str) -> list[int]:
@@ -65,7 +65,12 @@ class Replay:
 
     def origin(self, decision: Decision) -> int | None:
         """The position of the commit that added a decision's file, following it if its content or name was kept."""
-        path, found = decision.path, None
+        if decision.path not in self._origins:
+            self._origins[decision.path] = self._origin(decision.path)
+        return self._origins[decision.path]
+
+    def _origin(self, path: str) -> int | None:
+        found = None
         while edits := [at for at in self.edits_of(path) if found is None or at > found]:
             changes = self.steps[found := edits[-1]].changes
             gone = {old: before for old, (before, after) in changes.items() if not after}

@@ -15,7 +15,8 @@ _PAPER = re.compile(
     r"|^docs?/"
 )
 _INCIDENTAL = re.compile(
-    r"(?i)(?:^|/)(?:\w*migrations?|migrate|changelogs?)/|(?:^|/)(?:readme|__init__\.py|\.\w+(?:rules|ignore)|\.env[\w.]*)$"
+    r"(?i)(?:^|/)(?:\w*migrations?|migrate|changelogs?|alembic/versions|build/lib)/"
+    r"|(?:^|/)(?:readme|__init__\.py|\.\w+(?:rules|ignore)|\.env[\w.]*)$"
     r"|^\.(?:claude|cursor|codex|agents?)/"
 )
 _MANUAL = re.compile(r"(?i)(?:^|/)(?:readme|changelog|docs?/)")

@@ -14,11 +14,11 @@ from haft.adopt.replay import Replay
 from haft.adopt.value_rules import ValueRules
 from haft.engine.workspace import Workspace
 from haft.git.log import Commit
-from haft.queries import rules
 from haft.queries.rules import Outcome, RuleState
 from haft.records.model import RefreshAction, Rule
 from haft.records.rules import BadRule, as_fields, read_rule
 from haft.trust.case import Case
+lazy from haft.queries import rules
 lazy from haft.queries.rule_history import breaking_commit
 
 

@@ -10,16 +10,16 @@ from haft.adopt.drafts import Draft, Reading
 from haft.adopt.passages import Passage, decided
 from haft.adopt.replay import Replay
 from haft.adopt.roles import is_aside
-from haft.adopt.stance import Stance, stance
 from haft.drift.bindings import is_storable, spell
 from haft.engine.workspace import Workspace
-from haft.facts.literals import values
 from haft.facts.literals.model import Literal
 from haft.facts.question import Content
 from haft.git.content import stored
 from haft.records.model import Rule, RuleKind
 from haft.records.rules import number
 from haft.records.set_aside import is_set_aside
+lazy from haft.adopt.stance import Stance, stance
+lazy from haft.facts.literals import values
 
 _NAME = re.compile(
     r"(?<![\w./-])(?:[A-Za-z][A-Za-z\d]*+(?:[_.][A-Za-z][A-Za-z\d-]*+)++|[A-Za-z][a-z\d]++(?:[A-Z][a-z\d]++)++)(?![\w/(])"

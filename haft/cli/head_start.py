@@ -11,9 +11,9 @@ from haft.records import layout
 from haft.wire import Request
 lazy from haft.git.position import Position
 
-_READERS = frozenset({"check", "scan", "status", "why", "list", "show", "score", "recall"})
+_READERS = frozenset({"check", "scan", "status", "why", "list", "show", "score", "recall", "adopt"})
 """The commands that get one. A command that writes has to take the lock before anything is read."""
-_ELSEWHERE = ("-C", "--ref", "-h", "--help")
+_ELSEWHERE = ("-C", "--ref", "-h", "--help", "--apply")
 
 
 class HeadStart:

@@ -1,7 +1,10 @@
 """The commits that changed some files."""
 
+import os
 from collections.abc import Callable, Collection, Generator, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, contextmanager
+from functools import partial
+lazy from tempfile import NamedTemporaryFile
 
 from msgspec import Struct
 
@@ -12,6 +15,7 @@ lazy from haft.git.content import NO_BLOB, TreeEntry
 
 _MOST_PATHSPECS = 200
 _AS_ONE_EDIT = "--diff-merges=first-parent"
+_MAIN_LINE = ("--ignore-missing", "--first-parent", _AS_ONE_EDIT, "-z", "--format=%H%x00%ct%x00%aN%x00%B")
 _RAW = (
     "--raw",
     "--root",
@@ -61,10 +65,33 @@ class Recent(Struct, frozen=True):
     """The commit at which the search ended, or "" if it went to the start of the history."""
 
 
-def main_line(repo: Repository, head: str) -> list[Step]:
-    """The first parents of a commit, the newest first."""
-    options = ("--first-parent", _AS_ONE_EDIT, "-z", "--format=%H%x00%ct%x00%aN%x00%B")
-    words, steps = iter(repo.git.run("log", *_RAW, *options, head, "--").split("\0")), list[Step]()
+def main_line(repo: Repository) -> list[Step]:
+    """The first parents of HEAD, the newest first. There are none before the first commit."""
+    return _steps(repo.git.run("log", *_RAW, *_MAIN_LINE, "HEAD", "--"))
+
+
+@contextmanager
+def reading_main_line(repo: Repository) -> Iterator[Callable[[], list[Step]]]:
+    """Has git start on it at once. Git writes to a file, since it would soon have to wait for a pipe."""
+    if repo.is_partial:
+        # Git would fetch what it lacks.
+        yield partial(main_line, repo)
+        return
+    with NamedTemporaryFile(prefix="haft-") as file:
+        running = repo.git.start("log", *_RAW, *_MAIN_LINE, f"--output={file.name}", "HEAD", "--")
+
+        def finish() -> list[Step]:
+            running.output()
+            return _steps(os.fsdecode(file.read()))
+
+        try:
+            yield finish
+        finally:
+            running.stop()
+
+
+def _steps(text: str) -> list[Step]:
+    words, steps = iter(text.split("\0")), list[Step]()
     for word in words:
         if (line := word.lstrip("\n")).startswith(":"):
             steps[-1].changes[next(words)] = _blobs(line)

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Generator, Iterable, Mapping
+from collections.abc import Collection, Generator, Iterable, Mapping
 lazy from copy import copy
 
 from haft import processes
@@ -54,6 +54,20 @@ class Git:
             raise HaftError("the git program is not on PATH", "Install git 2.31 or later") from None
         return Running(process, arguments[0])
 
+    def blobs(self, ids: Collection[str]) -> dict[str, bytes]:
+        """Those that there are. For a few, this is quicker than to import pygit2."""
+        found = {}
+        out = self.start("cat-file", "--batch").raw_output("\n".join(ids).encode())
+        at = 0
+        while at < len(out):
+            start = out.index(b"\n", at) + 1
+            name, *fields = out[at:start].decode().split()
+            at = start
+            if len(fields) == 2:
+                at += int(fields[1]) + 1
+                found[name] = out[start : at - 1]
+        return found
+
     def run(self, *arguments: str) -> str:
         return self.start(*arguments).output()
 
@@ -66,13 +80,20 @@ class Running:
     def output(self, feed: Iterable[str] = (), *, allow: int = 0) -> str:
         """Wait for the command, after feeding it NUL-terminated words. `allow` is a further good exit status."""
         given = "".join(f"{word}\0" for word in feed)
-        done = self._process.wait(os.fsencode(given))
+        return os.fsdecode(self.raw_output(os.fsencode(given), allow=allow))
+
+    def raw_output(self, given: bytes, *, allow: int = 0) -> bytes:
+        done = self._process.wait(given)
         if done.status in (0, allow):
-            return os.fsdecode(done.out)
+            return done.out
         lines = os.fsdecode(done.raw_err).splitlines() or [f"exit status {done.status}"]
         fatal = [line for line in lines if line.startswith("fatal: ")]
         cause = (fatal or lines)[0].removeprefix("fatal: ")
         raise HaftError(f"git {self._name} failed: {without_credentials(cause)}", "See what `git status` says here")
+
+    def stop(self) -> None:
+        """End the command, if it has not ended."""
+        self._process.kill()
 
     def stream(self) -> Generator[str]:
         """As `words`, but while the command runs. Closing the generator ends the command."""

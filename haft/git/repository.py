@@ -117,6 +117,10 @@ class Repository:
     def is_partial(self) -> bool:
         return any(key.endswith((".promisor", ".partialclone")) for key in self.config)
 
+    @property
+    def is_shallow(self) -> bool:
+        return os.path.exists(os.path.join(self.common_dir, "shallow"))
+
     def lacks_history(self, head: str) -> bool:
         """Whether a partial clone is without any object of a commit or its first parents."""
         listing = ("rev-list", "--objects", "--quiet", "--missing=print", "--first-parent", head)

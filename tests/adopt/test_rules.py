@@ -5,8 +5,10 @@ import os
 import pty
 import subprocess
 import termios
+from functools import partial
 
 from haft.adopt.proposals import propose
+from haft.git.log import main_line
 from haft.rules.sentences import sentence
 from tests.rules.ruling import Ruling
 from tests.sandbox import eventually
@@ -36,7 +38,7 @@ def proposed(repo):
     live = [case.decision for case in workspace.cases.values() if not case.retired]
     return [
         (int(each.outcome.decision.id[:4]), sentence(each.outcome.rule), each.broken_in and each.broken_in.subject)
-        for each in propose(workspace, live, lambda _: iter).rules
+        for each in propose(workspace, live, partial(main_line, workspace.repo), lambda _: iter).rules
     ]
 
 
@@ -87,6 +89,18 @@ def test_what_held_once_comes_first_with_the_commit_that_broke_it(repo):
     ]
 
 
+def test_an_ordinary_word_is_a_library_only_where_it_is_used_as_a_name(repo):
+    commit(repo, {"requirements.txt": "requests\nblack\n"})
+    texts = "We will use httpx instead of requests.", "Slow requests are logged, in black.", "We will use requests."
+    add_adrs(repo, *(adr("A title", text) for text in texts))
+    commit(repo, {"requirements.txt": "httpx\nblack\n"}, "Move")
+    assert proposed(repo) == [
+        (3, "A manifest declares requests", "Move"),
+        (1, "A manifest declares httpx", None),
+        (1, "No manifest declares requests", None),
+    ]
+
+
 def test_a_components_log_speaks_of_its_own_manifests_and_not_of_its_own_modules(repo):
     build = (
         "dependencies {\n  implementation 'org.flywaydb:flyway-core:9.0'\n  implementation 'com.shop:billing:1'\n}\n"
@@ -118,6 +132,13 @@ def test_values_paths_and_imports(repo):
         (3, "No file in core/ imports web/", None),
         (3, "No file imports pickle", None),
     ]
+
+
+def test_a_repository_with_no_commit_gets_its_rules(repo):
+    repo.git("switch", "-q", "--orphan", "fresh")
+    repo.write_all({"package.json": package("zod"), "docs/adr/0001-a.md": adr("Use zod")})
+    repo.git("add", ".")
+    assert proposed(repo) == [(1, "A manifest declares zod", None)]
 
 
 def a_log_with_a_broken_decision(repo):

@@ -11,11 +11,13 @@ import statistics
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 from haft.adopt.replay import Replay
 from haft.drift.bindings import covered_files
 from haft.engine.workspace import Workspace
+from haft.git.log import main_line
 from haft.git.repository import Repository
 from tests.benchmarks.install import build_wheel, install
 from tests.sandbox import Repo, Sandbox
@@ -56,7 +58,8 @@ def hidden(repo):
 
 def narrowed(repo):
     def alerting(bindings):
-        replay = Replay(workspace := opened(repo))
+        workspace = opened(repo)
+        replay = Replay(workspace, partial(main_line, workspace.repo))
         live = [case.decision for case in workspace.cases.values() if not case.retired]
         trials = [replay.trial(each, bindings(each)) for each in live]
         commits = {step.commit.id for trial in trials for step in trial.alerts}

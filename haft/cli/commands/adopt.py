@@ -3,27 +3,30 @@
 import os
 import sys
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import groupby
 
 import click
 from msgspec import UNSET, Struct, UnsetType
 from msgspec.structs import asdict
 
-from haft.actions import deciding, ruling
 from haft.actions.plan import Plan, Progress
 from haft.adopt.proposals import Adoption, Proposal, Proposals, propose
 from haft.adopt.rule_proposals import ProposedRule
-from haft.cli import adopt_text, adopt_walk, findings_text, recording
+from haft.cli import adopt_text, findings_text, recording
 from haft.cli.adopt_text import Offer
 from haft.cli.command import Text, command
 from haft.cli.results.unwatched import UnwatchedJson, unwatched_json
 from haft.cli.session import Answer, Session
 from haft.engine.workspace import Workspace
 from haft.errors import HaftError
+from haft.git import log
 from haft.records.model import Decision
 from haft.records.rules import as_fields
 from haft.report import summary
 from haft.wording import count
+lazy from haft.actions import deciding, ruling
+lazy from haft.cli import adopt_walk
 
 _NARROWED = "`haft adopt` narrowed it, as the bindings alerted on most commits"
 
@@ -66,11 +69,11 @@ def adopt(
     Each is tried on the history, to show what has broken or changed since the decision. In a terminal it asks about
     one after the other.
     """
-    session.need_caller()  # It reads the whole history.
-    plan = recording.start(session, writing=applies)
-    workspace, terminal = plan.workspace, session.terminal
-    chosen = _chosen(workspace, parts)
-    found = propose(workspace, chosen, lambda label: _progress(session, label))
+    with log.reading_main_line(session.repository()) as main_line:
+        plan = recording.start(session, writing=applies)
+        workspace, terminal = plan.workspace, session.terminal
+        chosen = _chosen(workspace, parts)
+        found = propose(workspace, chosen, main_line, partial(_progress, session))
     groups = [list(own) for _, own in groupby(found.bindings.proposals, lambda each: each.decision)]
     released = {own[0].decision: number for own in groups if (number := _released(workspace, own))}
     held = [] if reason else sorted(released)
