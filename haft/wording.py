@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+lazy from unicodedata import category, east_asian_width
 
 # Controls, line and paragraph separators, changes of direction, and the bytes of a name that is not UTF-8.
 _UNSAFE = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -15,6 +16,18 @@ def inert(text: str) -> str:
 
 def one_line(text: str) -> str:
     return " ".join(text.split())
+
+
+def columns(text: str) -> int:
+    """How many columns a text takes. A Chinese character takes two, and a combining accent none."""
+    if text.isascii():
+        return len(text)
+    visible = (each for each in text if category(each) not in {"Mn", "Me", "Cf"})
+    return sum(1 + (east_asian_width(each) in {"W", "F"}) for each in visible)
+
+
+def padded(text: str, width: int) -> str:
+    return text + " " * (width - columns(text))
 
 
 def as_markdown(text: str) -> str:

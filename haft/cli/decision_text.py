@@ -13,7 +13,7 @@ from haft.report import summary
 from haft.trust.case import Case, State
 from haft.trust.lifecycle import Assessment
 from haft.trust.score import Trust, decimal
-from haft.wording import and_more, count, inert
+from haft.wording import and_more, columns, count, inert, padded
 lazy from haft.queries.coverage import Totals
 
 _COLOURS = {State.STALE: "red", State.ACTIVE: "green", State.PENDING: "yellow"}
@@ -86,8 +86,8 @@ def table(terminal: Terminal, assessments: Sequence[Assessment], arrivals: Mappi
     """One line for each decision. Titles are cut only on a terminal."""
     ids = [inert(short_id(each.case.decision.id)) for each in assessments]
     statuses = [inert(each.case.decision.status_text) or "-" for each in assessments]
-    id_width = min(max(map(len, ids)), terminal.columns // 2 if terminal.is_present else _WIDEST_ID)
-    status_width = max(map(len, statuses))
+    id_width = min(max(map(columns, ids)), terminal.columns // 2 if terminal.is_present else _WIDEST_ID)
+    status_width = max(map(columns, statuses))
     state_width = max(len(each.state) if _state_is_news(each) else 0 for each in assessments)
     watch_cells = {
         "watched": "watched  ",
@@ -96,7 +96,7 @@ def table(terminal: Terminal, assessments: Sequence[Assessment], arrivals: Mappi
     }
     for handle, status, assessment in zip(ids, statuses, assessments, strict=True):
         case = assessment.case
-        start = f"{handle:<{id_width}}  {status:<{status_width}}  "
+        start = f"{padded(handle, id_width)}  {padded(status, status_width)}  "
         state_cell = ""
         if state_width:
             word = state(terminal, assessment, state_width) if _state_is_news(assessment) else " " * state_width
@@ -104,7 +104,7 @@ def table(terminal: Terminal, assessments: Sequence[Assessment], arrivals: Mappi
         value = "   -" if case.retired or assessment.own.link.is_blind else decimal(assessment.r_eff)
         arrival = arrivals.get(case.decision.id)
         remark = f"  ({origin(arrival)})" if arrival else ""
-        room = terminal.columns - len(start) - state_width - len(remark) - 20 if terminal.is_present else 1 << 20
+        room = terminal.columns - columns(start) - state_width - len(remark) - 20 if terminal.is_present else 1 << 20
         title = clip(case.decision.title, room) + (remark and terminal.paint(remark, "cyan"))
         yield f"{start}{watch_cells[_watch_word(case)]}  {state_cell}{value}  {title}"
 

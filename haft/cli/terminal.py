@@ -8,7 +8,7 @@ import click
 
 from haft.drift.bindings import parse, spell
 from haft.wire import Request
-from haft.wording import cut_line, inert
+from haft.wording import columns, cut_line, inert
 
 _PIPE_COLUMNS = 100
 _PIPE_ROWS = 40
@@ -21,7 +21,13 @@ def inert_lines(text: str) -> list[str]:
 def clip(text: str, width: int) -> str:
     """A title or the like, on one line of at most this width."""
     line = inert(" ".join(text.split()))
-    return line if len(line) <= width else line[: max(width, 12) - 3].rstrip() + "..."
+    if columns(line) <= width:
+        return line
+    room = max(width, 12) - 3
+    line = line[:room]
+    while columns(line) > room:
+        line = line[:-1]
+    return line.rstrip() + "..."
 
 
 def _quoted(word: str) -> str:

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
-from unicodedata import east_asian_width
 
 from haft.actions.adr import escaping
 from haft.actions.adr.pages import Field, Heading, Markup, Page, is_table_rule
@@ -13,7 +12,7 @@ from haft.records.adr_fields import OTHER_DATE, OTHER_STATUS
 from haft.records.compose import scalar
 from haft.records.header import quote, tidy_key
 from haft.records.model import Status
-from haft.wording import one_line
+from haft.wording import columns, one_line
 
 _LABEL = r"\[?(?:[A-Za-z]{1,10}[-_ #:]{0,2}){0,2}?"
 _AFTER_LABEL = r"[a-z]?\]?(?:[.:)\uff1a]? +[-\u2013\u2014|] +|[.:)\uff1a] *| +)"
@@ -165,7 +164,7 @@ class Top:
         """For a log whose ADRs have only their files' names, which cannot hold every title."""
         title = escaping.title(self._facts.title, markup)
         if markup is Markup.RST:
-            return ["=" * _width(title), title, "=" * _width(title)]
+            return ["=" * columns(title), title, "=" * columns(title)]
         return [f"= {title}" if markup is Markup.ASCIIDOC else f"# {title}"]
 
     def _labelled(self, old: str, title: str) -> str:
@@ -182,12 +181,8 @@ class Top:
 def heading_like(page: Page, example: Heading, name: str) -> list[str]:
     line = page.lines[example.line]
     if example.end - example.start > 1:
-        rule = page.lines[example.line + 1][0] * max(_width(name), 3)
+        rule = page.lines[example.line + 1][0] * max(columns(name), 3)
         return [rule] * (example.line - example.start) + [name, rule]
     if marks := re.match(r"[#=]+[ \t]+", line):
         return [marks[0] + name]
     return [line.replace(example.name, name).rstrip()]
-
-
-def _width(text: str) -> int:
-    return sum(1 + (east_asian_width(each) in "WF") for each in text)
