@@ -191,6 +191,13 @@ def first_authors(repo: Repository, head: str, places: Collection[str]) -> dict[
     return found
 
 
+def first_author_of_text(repo: Repository, head: str, path: str, text: str) -> str:
+    """The address on the oldest commit that put some text into a file, or ""."""
+    options = ("--no-textconv", "--no-ext-diff", "--no-follow", "--no-show-signature", "--no-patch", "--root")
+    authors = repo.git.run("log", *options, f"-S{text}", "--format=%ae", head, *pathspecs([path]))
+    return authors.strip().rpartition("\n")[2]
+
+
 def _blobs(line: str) -> tuple[str, str]:
     _, _, old, new, _ = line.split()
     return "" if old == NO_BLOB else old, "" if new == NO_BLOB else new
