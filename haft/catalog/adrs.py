@@ -36,6 +36,8 @@ class Adrs:
         self._link_targets: tuple[str, ...] = ()
         self._named: dict[str, Parsed] = {}
         """The ADRs in the named places."""
+        self._beside: dict[str, Parsed] = {}
+        """The templates and the like in those places. Something may have been recorded of one."""
         self._sites: dict[str, Site] = {}
         """The other files that may be ADRs."""
         self._found: FoundLogs | None = None
@@ -54,6 +56,8 @@ class Adrs:
         return is_in_found_log or self._logs.covers(path)
 
     def is_established(self, path: str) -> bool:
+        if path in self._beside:
+            return True
         return self._logs is not None and path in self._named and self._logs.is_established(path)
 
     def reaches(self, place: str) -> bool:
@@ -77,7 +81,7 @@ class Adrs:
     @property
     def opened(self) -> Set[str]:
         """The files whose content was needed: the ADRs, and those that might have been."""
-        return self.paths | self._found.opened if self._found else self.paths
+        return self.paths.union(self._beside, self._found.opened if self._found else ())
 
     @property
     def _found_roots(self) -> Set[str]:
@@ -98,9 +102,9 @@ class Adrs:
         is_relocated = not self._logs or bool(pointers) or not self._logs.locating_paths.isdisjoint(changed)
         if not self._logs or is_relocated:
             if self._logs:
-                touched = {*self._named, *self._sites}
+                touched = {*self._named, *self._beside, *self._sites}
                 pages = _pages(self._tree.files)
-            self._named, self._sites = {}, {}
+            self._named, self._beside, self._sites = {}, {}, {}
             self._logs = NamedLogs(self._tree, configured, self._own_pointers())
         facts = (path.removesuffix(KEP_FACTS) for path in pages if path.endswith(KEP_FACTS))
         touched |= self._update_files(self._logs, [*pages, *(f"{folder}/README.md" for folder in facts)])
@@ -122,20 +126,23 @@ class Adrs:
         touched = set()
         sites = {path: site for path in _hinting(pages) - named if (site := site_of(path))}
         for path in named.union(sites):
-            was_known = self._named.pop(path, None) or self._sites.pop(path, None)
+            was_known = self._named.pop(path, None) or self._beside.pop(path, None) or self._sites.pop(path, None)
             if path in self._tree.files and path not in self._links:
                 if path in named:
-                    self._add_named(path)
+                    self._add_named(logs, path)
                 elif not layout.is_reserved(path) and not logs.leaves_out(path):
                     self._sites[path] = sites[path]
-            if was_known or path in self._named or path in self._sites:
+            if was_known or path in self._named or path in self._beside or path in self._sites:
                 touched.add(path)
         return touched
 
-    def _add_named(self, path: str) -> None:
+    def _add_named(self, logs: NamedLogs, path: str) -> None:
         if adr_folders.may_be_record(path):
             if parsed := self._read(path):
                 self._named[path] = parsed
+        elif adr_folders.is_about_the_log(path):
+            if logs.is_established(path) and (parsed := self._read(path)):
+                self._beside[path] = parsed
         elif layout.is_document(path):
             if layout.is_front_page(path):
                 self._sites[path] = Site(Sign.ONE_FILE, path)
@@ -161,7 +168,7 @@ class Adrs:
         return {path: self._parsed(path) for path in touched.union(differing)}
 
     def _parsed(self, path: str) -> Parsed | None:
-        return (self._found and self._found.adrs.get(path)) or self._named.get(path)
+        return (self._found and self._found.adrs.get(path)) or self._named.get(path) or self._beside.get(path)
 
     def _all_notices(self, logs: NamedLogs) -> list[Notice]:
         found = self._found.notices if self._found else []

@@ -101,6 +101,8 @@ class Filing:
                 if as_one and self._is_established(path) and self._catalog.is_referred_to(self._named(as_one).id):
                     return Parsed(self._named(as_one))
                 return replace(parsed, content=AdrLog(tuple(map(self._named, decisions))))
+        if parsed.passed_over and self._is_established(path):
+            return self._if_referred_to(parsed.passed_over) or parsed
         if not (name := parsed.unreadable_decision):
             return parsed
         if not self._may_bear(path, name):
@@ -110,12 +112,27 @@ class Filing:
             return Parsed(None, tuple(replace(fault, fatal=False) for fault in parsed.faults), name)
         return replace(parsed, unreadable_decision=name)
 
+    def _if_referred_to(self, page: Decision) -> Parsed | None:
+        """What was recorded of a page while it counted as an ADR keeps it one."""
+        name = next(filter(self._catalog.is_referred_to, page.adr_ids), None)
+        return Parsed(replace(page, id=name)) if name and not self._bearers.get(page.id) else None
+
     def _is_relied_on(self, path: str, name: str) -> bool:
         files = (annex.adr_file for annexes in self._annexes.values() for annex in annexes)
         return self._catalog.is_referred_to(name) or path in files
 
     def _named(self, adr: Decision) -> Decision:
-        return adr if self._may_bear(adr.path, adr.id) else replace(adr, id=adr.adr_ids[1])
+        if self._may_bear(adr.path, adr.id):
+            return adr
+        return replace(adr, id=adr.adr_ids[1] + self._ending_if_twin(adr.path, adr.id))
+
+    def _ending_if_twin(self, path: str, name: str) -> str:
+        """Not even the folder tells `x.rst` from `x.md` beside it. All but the first of such files get their ending."""
+        place = layout.adr_id(path, with_folder=True)
+        twins = [each for each in self._bearers[name] if layout.adr_id(each, with_folder=True) == place]
+        twins = [each for each in twins if not self._may_bear(each, name)]
+        first = min(twins, key=lambda each: (not self._is_established(each), not each.endswith(".md"), each))
+        return "" if path == first else f"-{path.rpartition('.')[2].lower()}"
 
     def _may_bear(self, path: str, name: str) -> bool:
         """Whether an ADR's own name is its id. Otherwise its folder goes before that."""

@@ -1,11 +1,12 @@
 """Decides which of the files that nobody has named as ADRs are read as such, and which get a notice."""
 
+import re
 from collections.abc import Callable, Collection, Mapping
 
 from haft.catalog.named_logs import Notice
 from haft.git.paths import parent
 from haft.records import adr_folders, layout
-from haft.records.adr_sites import Sign, Site
+from haft.records.adr_sites import Sign, Site, is_called_adr
 from haft.records.model import AdrLog, Parsed, ParseFault
 from haft.wording import count
 
@@ -81,14 +82,23 @@ class FoundLogs:
     def _take_numbered(self, site: Site, pages: list[str]) -> None:
         """A few of the files speak for all, since there may be thousands that are no ADRs."""
         sample = [self._read(path) for path in _sample(pages)]
+        called_adr = list(filter(is_called_adr, pages))
         if 2 * sum(each.has_decision_section for each in sample) > len(sample):
             adrs = {path: self._read(path) for path in pages}
             self._accept_unless_copied(site, adrs, pages)
             return
+        if called_adr and called_adr != pages:
+            self._take_numbered(site, called_adr)
+            return
         # Beside a log of ADRs, numbered designs are something else.
-        could_be_the_log = "adr" in layout.adr_id(pages[0]).lower() or not (self._named or self.adrs)
-        if could_be_the_log and any(each.status_text for parsed in sample for each in parsed.decisions):
+        has_status = any(each.status_text for parsed in sample for each in parsed.decisions)
+        is_unread_adr = bool(called_adr) and any(map(_has_content, sample)) and not self._has_numbers_of(pages)
+        if is_unread_adr or (has_status and (called_adr or not (self._named or self.adrs))):
             self._note(pages, site.log or pages[0], "as they have no section on a decision")
+
+    def _has_numbers_of(self, pages: list[str]) -> bool:
+        """A diagram or a note is named after an ADR that is read."""
+        return _numbers(pages) <= _numbers((*self._named, *self.adrs))
 
     def _take_folder(self, site: Site, pages: list[str]) -> None:
         files = {path: self._read(path) for path in pages}
@@ -98,6 +108,9 @@ class FoundLogs:
         files = {path: parsed for path, parsed in files.items() if _has_content(parsed)}
         numbered = {path for path in files if adr_folders.number_of(layout.adr_id(path))}
         evident = {path for path, parsed in files.items() if _is_like_adr(parsed, site.sign)}
+        if not evident and site.sign is Sign.DECISIONS_FOLDER:
+            # The chapters of a course on `if` and `else` are numbered too, but with one digit or two.
+            numbered = {path for path in numbered if is_called_adr(path) or re.search(r"\d{3}", layout.adr_id(path))}
         if not evident and not numbered:
             if site.sign is Sign.ADR_FOLDER:
                 self._note(list(files), site.log, "as none has a number, a status or a section on its decision")
@@ -165,6 +178,10 @@ def _precedence(site: Site) -> tuple[int, bool, int, str]:
         site.log.count("/"),
         f"{site.log} {site.sign} {site.doubt}",
     )
+
+
+def _numbers(paths: Collection[str]) -> set[str]:
+    return {adr_folders.number_of(layout.adr_id(path)) for path in paths}
 
 
 def _sample(paths: list[str]) -> list[str]:

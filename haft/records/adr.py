@@ -5,21 +5,21 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
-from haft.records import adr_folders, adr_status, adr_succession, adr_words, binding_keys, dates, layout
-from haft.records.adr_fields import DATE, OTHER_DATE, Page, any_of
+from haft.records import adr_folders, adr_status, adr_words, binding_keys, dates, layout
+from haft.records.adr_fields import DATE, OTHER_DATE, OTHER_STATUS, STATUS, Page, any_of
 from haft.records.adr_status import Reading
 from haft.records.binding_keys import tidy_binding
 from haft.records.header import NO_HEADER, Header, quote, split, tidy_key
 from haft.records.markdown import digest, entry_text, header_span, line_at, prose, reversal_conditions, unescaped
-from haft.records.model import AdrLog, Decision, Parsed, ParseFault, RecordError, Status
+from haft.records.model import AdrLog, Decision, Parsed, ParseFault, RecordError, RuleKind, Status
 from haft.records.rules import read_rules
 from haft.records.toml_header import split_toml
 from haft.records.topics import is_about_process
 from haft.wording import and_more
-lazy from haft.records import adr_entries
+lazy from haft.records import adr_entries, adr_signs, adr_succession
 lazy from haft.records.markup import as_markdown
 
-_LICENCE = re.compile(r"(?:\s*+<!--.*?-->)++(?=\s*+(?:---|\+\+\+)[ \t]*\n)", re.DOTALL)
+_LICENCE = r"(?s)(?:\s*+<!--.*?-->)++(?=\s*+(?:---|\+\+\+)[ \t]*\n)"
 _TITLE = re.compile(r"^ {0,3}#[ \t]+(\S.*)|^(\S.*)\n==+[ \t]*$", re.MULTILINE)
 _NUMBER = re.compile(
     r"^(?:\[?adr[- _]?\d+\]?[.:]?|\d+[.:]|\d{4}(?= [-\u2013\u2014]))\s+(?:[-\u2013\u2014]\s+)?", re.IGNORECASE
@@ -28,14 +28,23 @@ _DECISION_SECTION = (
     rf"(?im)^(?:#+ [^\w\n]{{0,6}}(?:[\d.]+ )?|(?:[-*] )?\*\*|(?=.+\n[-=]{{3}}))(?:the )?"
     rf"{any_of(adr_words.DECISION_LABELS)}(?: outcome| made| taken| and \w+)?[ \t]*+(?:[*_:(/]|$)"
 )
-_LINK_ITEM = re.compile(r"(?m)^[ \t]*(?:[-*+]|\d+\.) \[[^]]*\]\([^)]*\)[ \t]*$")
+_LINK_ITEM = r"(?m)^[ \t]*(?:[-*+]|\d+\.) \[[^]\n]*+\]\([^)\n]*+\)[ \t]*$"
 _UNQUOTED = r"""(?m)^(\w[\w -]{0,40}):[ \t]++(?=[@`*%]|.*\]\(|[^"'\[{\n].*:(?: |$))(?!["'])(.+)$(?!\n[ \t])"""
+_RULE = rf"(?m)(?:^[- \t]*+|[{{,] ?)(?:{'|'.join(kind for kind in RuleKind if '_' in kind)})[ \t]*+[:=]"
+_SAYS_IT_IS_RETIRED = (
+    r"(?im)(?:^|[.:*] )[>*_ ]*+(this (?:adr|decision|record|document) (?:is|was|has been) (?:now |since )?[*_]*+"
+    r"(?:no longer (?:valid|in|appl|curr|relev)"
+    r"|(?:deprecated|obsolete|reverted|rejected|withdrawn|retired)\b(?! in part)))"
+)
+_OF_SUCCESSION = tuple({each.partition(" ")[0][:7] for each in (*adr_words.SUPERSEDED_BY, *adr_words.SUPERSEDES)})
 _NOT_FOUND = Reading(None, "", "")
+_OPENING = 1000
+_LONGEST_DATE = 60
 _PENDING = "so this counts as pending"
 
 
 def read_adr(path: str, text: str) -> Parsed:
-    if licence := _LICENCE.match(text):
+    if "<!--" in text[:200] and (licence := re.match(_LICENCE, text)):
         text = "\n" * licence[0].count("\n") + text[licence.end() :]
     if not path.endswith(".md") and text.strip():
         text = as_markdown(path, text)
@@ -44,6 +53,8 @@ def read_adr(path: str, text: str) -> Parsed:
     header, start = split_toml(text) or _split_yaml(text)
     body = text[start:]
     page = Page(header or NO_HEADER, prose(body, keep_unclosed=True), line_at(text, start))
+    if adr_folders.is_about_the_log(path):
+        return _passed_over(_read_whole(path, page, body))
     whole = _read_whole(path, page, body) if adr_folders.may_be_record(path) else Parsed()
     is_one = adr_folders.number_of(layout.adr_id(path)) or adr_folders.has_own_folder(path)
     entries = [] if is_one and not adr_folders.is_named_as_log(path) else adr_entries.find(path, page)
@@ -54,9 +65,34 @@ def read_adr(path: str, text: str) -> Parsed:
     decisions = tuple(decision for decision, _ in each_entry)
     faults = _once_each([fault for _, own in each_entry for fault in own])
     as_one = whole.content if isinstance(whole.content, Decision) else None
-    if as_one and (as_one.bindings or "rules" in page.header.fields):
-        return whole  # Its header speaks for the file as one decision.
+    if as_one and (as_one.bindings or as_one.rules):
+        return _as_its_header_has_it(page, as_one, whole.faults)
+    if line := _line_of_a_rule(page.header.source) or _line_of_a_rule(page.text, page.first_line):
+        cause = "a rule is not read here; give it to one of the log's decisions with `haft rule add`"
+        faults.append(ParseFault(line, cause, fatal=True))
     return Parsed(AdrLog(decisions, as_one), tuple(faults))
+
+
+def _passed_over(parsed: Parsed) -> Parsed:
+    return Parsed(passed_over=parsed.content) if isinstance(parsed.content, Decision) else parsed
+
+
+def _as_its_header_has_it(page: Page, whole: Decision, faults: tuple[ParseFault, ...]) -> Parsed:
+    """A header with rules or bindings speaks for a log as one decision. No entry's status is that of the whole."""
+    header_only = Page(page.header, "", page.first_line)
+    stated = adr_status.read_all(header_only.stated(STATUS))
+    if not stated:
+        whole = replace(whole, status=Status.IMPLEMENTED, status_text="", superseded_by=(), replaces=())
+    cause = "its header has rules or bindings, so this is one decision and its entries are not read"
+    cure = "to have them read, give those to the entries with `haft rule add` and `haft bind`"
+    errors = (fault for fault in faults if fault.fatal or stated)
+    return Parsed(AdrLog((whole,)), (*errors, ParseFault(1, f"{cause}; {cure}")))
+
+
+def _line_of_a_rule(text: str, first_line: int = 1) -> int | None:
+    if ("forbid_" in text or "require_" in text) and (found := re.search(_RULE, text)):
+        return first_line + text.count("\n", 0, found.start())
+    return None
 
 
 def _once_each(faults: list[ParseFault]) -> list[ParseFault]:
@@ -88,19 +124,16 @@ def _quoted(field: re.Match[str]) -> str:
 
 
 def _read_whole(path: str, page: Page, body: str) -> Parsed:
-    found = adr_status.readings(page)
-    if found and adr_status.is_template(found[0].statement):
-        return Parsed()
+    found = _statuses(page)
     has_decision = _has_decision_section(page) or layout.is_quint_4_decision(path)
-    if not found and not has_decision and adr_folders.has_own_folder(path) and not _is_its_folders_adr(path, page):
-        return Parsed()  # The index of a group of ADRs, or notes beside one.
     name = layout.adr_id(path)
     log = adr_folders.log_of(path)
     heading = _heading(page.text)
-    decision, faults = _read_page(path, page, found, adr_succession.Writer(path, log, heading))
+    decision, faults = _read_page(path, page, body, found, log, heading)
     header = page.header
-    # A rule's id follows from this name, and has to outlast a renumbering.
-    rules, bad_rules = read_rules(header, adr_folders.without_number(name) or name)
+    rules, bad_rules = read_rules(header, adr_folders.lasting_name(name))
+    if not rules and not bad_rules and (line := _line_of_a_rule(header.source)):
+        bad_rules = [ParseFault(line, "this rule is not read; put it in a list `rules` at the top level", fatal=True)]
     title = _NUMBER.sub("", " ".join((header.text("title") or heading).split()))
     decision = replace(
         decision,
@@ -114,13 +147,26 @@ def _read_whole(path: str, page: Page, body: str) -> Parsed:
         aliases=adr_folders.aliases(log, name),
     )
     faults += binding_keys.unread(header, binding_keys.IN_ADR)
+    is_template = bool(found) and adr_status.is_template(found[0].statement)
+    if is_template or (not found and not has_decision and _is_beside_adrs(path, page)):
+        return Parsed(passed_over=decision)
     return Parsed(decision, (*faults, *bad_rules), has_decision_section=has_decision)
+
+
+def _statuses(page: Page) -> list[Reading]:
+    """Of all that stands under the label, or else of a status that stands by itself near the top."""
+    if found := adr_status.read_all(page.stated(STATUS)):
+        return found
+    found = adr_status.read_all(page.stated(OTHER_STATUS))
+    if any(each.status for each in found) or (found and not adr_signs.is_english(page.text)):
+        return found
+    return adr_signs.unlabelled(page)
 
 
 def _read_entry(path: str, lines: list[str], entry: adr_entries.Entry) -> tuple[Decision, list[ParseFault]]:
     has_verdict = "verdict" in entry.page.text.lower()
-    found = adr_status.readings(entry.page)
-    decision, faults = _read_page(path, entry.page, found, adr_succession.Writer(path, path, entry.heading))
+    found = _statuses(entry.page)
+    decision, faults = _read_page(path, entry.page, entry.page.text, found, path, entry.heading)
     decision = replace(
         decision,
         id=entry.id,
@@ -137,21 +183,21 @@ def _read_entry(path: str, lines: list[str], entry: adr_entries.Entry) -> tuple[
 
 
 def _read_page(
-    path: str, page: Page, found: list[Reading], writer: adr_succession.Writer
+    path: str, page: Page, as_written: str, found: list[Reading], log: str, heading: str
 ) -> tuple[Decision, list[ParseFault]]:
     """What a file and an entry of a log state alike. The caller fills in the id and the title."""
     reading = adr_status.deciding(found) if found else _NOT_FOUND
     successors: list[str] = []
-    if reading.status in adr_status.RETIRED:
-        superseded = (each for each in found if each.status is Status.SUPERSEDED)
-        successors += [name for each in superseded for name in writer.named_in_status(each.statement)]
-    if not reading.is_partly_retired:
-        successors += writer.successors(page)
-    if successors and reading.status is not Status.SUPERSEDED:
+    predecessors: list[str] = []
+    if reading.status in adr_status.RETIRED or page.mentions(_OF_SUCCESSION):
+        writer = adr_succession.Writer(path, log, heading)
+        successors, predecessors = _successors(writer, page, found, reading), writer.predecessors(page)
+    # A link with no number may lead to any page, so against a stated status it counts only if that proves to be an ADR.
+    if reading.status is not Status.SUPERSEDED and any(not found or _is_numbered(name) for name in successors):
         reading = Reading(Status.SUPERSEDED, "superseded", "")
     elif not found and (folder := adr_folders.status_folder(path)):
         reading = adr_status.read(folder)
-    faults = [] if reading.status else _not_understood(page, reading)
+    faults = _doubts(page, reading) if reading.status else _not_understood(path, page, as_written, reading)
     status = reading.status or (Status.ACTIVE if faults else Status.IMPLEMENTED)
     decision = Decision(
         id="",
@@ -161,7 +207,7 @@ def _read_page(
         bindings=(),
         superseded_by=tuple(dict.fromkeys(successors)),
         # What a mere proposal would supersede still holds.
-        replaces=() if status is Status.ACTIVE else tuple(dict.fromkeys(writer.predecessors(page))),
+        replaces=() if status is Status.ACTIVE else tuple(dict.fromkeys(predecessors)),
         is_partly_retired=reading.is_partly_retired,
         reversal_conditions=reversal_conditions(page.text),
         status_text=reading.wording,
@@ -169,7 +215,39 @@ def _read_page(
     return decision, faults
 
 
-def _not_understood(page: Page, reading: Reading) -> list[ParseFault]:
+def _successors(writer: adr_succession.Writer, page: Page, found: list[Reading], reading: Reading) -> list[str]:
+    successors: list[str] = []
+    if reading.status in adr_status.RETIRED:
+        superseded = (each for each in found if each.status is Status.SUPERSEDED)
+        successors += [name for each in superseded for name in writer.named_in_status(each.statement)]
+    if not reading.is_partly_retired:
+        successors += writer.successors(page)
+    return successors
+
+
+def _is_numbered(alias: str) -> bool:
+    return bool(adr_folders.number_of(alias.rpartition("/#")[2]))
+
+
+def _doubts(page: Page, reading: Reading) -> list[ParseFault]:
+    """For an ADR whose status was understood. It stays live where other words may or may not retire it."""
+    if reading.status is not Status.IMPLEMENTED or reading.is_partly_retired:
+        return []
+    if doubt := reading.doubt or _says_it_is_retired(page):
+        cause = f'"{doubt[:60]}" may retire it, but it counts as {reading.wording}; if it is retired, change its status'
+        return [ParseFault(page.line_of(doubt), cause)]
+    return []
+
+
+def _says_it_is_retired(page: Page) -> str:
+    has_words = page.mentions(("deprecated", "obsolete", "reverted", "rejected", "withdrawn", "retired", "no longer"))
+    # Further down, "this decision" may be one that the text has just described.
+    start = page.text[:_OPENING].partition("\n## Context")[0].lower()
+    found = re.search(_SAYS_IT_IS_RETIRED, start) if has_words and "this " in start else None
+    return found[1] if found else ""
+
+
+def _not_understood(path: str, page: Page, as_written: str, reading: Reading) -> list[ParseFault]:
     """Nothing, for an ADR that plainly has no status. Such a one counts as accepted."""
     if reading.statement:
         cause = f'"{reading.statement[:40]}" is no status that haft knows, {_PENDING}'
@@ -177,9 +255,10 @@ def _not_understood(page: Page, reading: Reading) -> list[ParseFault]:
     if not page.text.strip() and not page.header.fields:
         return [ParseFault(1, f"it has no text, {_PENDING}")]
     cure = 'add a line such as "Status: accepted" below its title'
-    if line := adr_status.unread_line(page):
+    line = adr_signs.unread_line(page, as_written) or _says_it_is_retired(page)
+    if line or adr_signs.is_in_file_name(layout.adr_id(path)):
         return [ParseFault(page.line_of(line), f"its status was not understood, {_PENDING}; {cure}")]
-    if adr_status.is_in_unknown_language(page.text):
+    if adr_signs.is_in_unknown_language(page.text):
         return [ParseFault(page.first_line, f"its status was not understood in this language, {_PENDING}; {cure}")]
     return []
 
@@ -190,10 +269,17 @@ def _has_decision_section(page: Page) -> bool:
     return page.may_have(adr_words.DECISION_LABELS) and bool(re.search(_DECISION_SECTION, page.text))
 
 
+def _is_beside_adrs(path: str, page: Page) -> bool:
+    """For a page with no status and no decision: whether it is the index of a group of ADRs, or notes beside one."""
+    if layout.stem(path) in adr_folders.HOUSEKEEPING:
+        return True
+    return adr_folders.has_own_folder(path) and not _is_its_folders_adr(path, page)
+
+
 def _is_its_folders_adr(path: str, page: Page) -> bool:
-    """For a page with no status and no decision. A short number, as in `01-storage/`, is rather that of a group."""
+    """A short number, as in `01-storage/`, is rather that of a group."""
     has_long_number = bool(re.search(r"\d{3}", layout.adr_id(path)))
-    besides_links = _LINK_ITEM.sub("", page.text)
+    besides_links = re.sub(_LINK_ITEM, "", page.text)
     return layout.is_front_page(path) and has_long_number and (besides_links == page.text or len(besides_links) > 300)
 
 
@@ -212,6 +298,8 @@ def _date(page: Page, statuses: list[Reading], *elsewhere: str) -> int | None:
     for text in (*stated[:1], *elsewhere, *(each.statement for each in statuses[:1])):
         if (time := dates.within(text[:200])) is not None:
             return time
-        with suppress(ValueError):
-            return dates.parse(text.strip("*_| "))
+        # Trying every spelling is slow, and any of them has a year.
+        if len(text) < _LONGEST_DATE and re.search(r"(?:19|20)\d\d", text):
+            with suppress(ValueError):
+                return dates.parse(text.strip("*_| "))
     return None

@@ -3,17 +3,16 @@
 import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import islice
 
 from haft.records import adr_words
 from haft.records.header import Header, tidy_key
 from haft.records.markdown import line_at
 
 _SECOND_HEADING = re.compile(r"^##[ \t]|^[^\s#*|-].*\n--+[ \t]*$", re.MULTILINE)
-_TABLE = re.compile(r"(?m)^\|(.+)\n(?:\|[-:| ]+\n|\n?)\|(.+)")
-_HTML_CELL = re.compile(r"</t[dh]>\s*+<t[dh]\b[^<>]*+>\s*+", re.IGNORECASE)
-_HTML_TAG = re.compile(
-    r"</?(?:t[dhr]|table|tbody|thead|b|strong|em|span|p|li|div|font|kbd|mark)\b[^<>]*+>", re.IGNORECASE
-)
+_TABLE = r"(?m)^\|(.+)\n(?:\|[-:| ]+\n|\n?)\|(.+)"
+_HTML_CELL = r"(?i)</t[dh]>\s*+<t[dh]\b[^<>]*+>\s*+"
+_HTML_TAG = r"(?i)</?(?:t[dhr]|table|tbody|thead|b|strong|em|span|p|li|div|font|kbd|mark)\b[^<>]*+>"
 _STATEMENT = re.compile(
     r"\n\s*\n|\n(?=[ \t]*[-*+] |\||\d{4}[-/.]\d|(?:Super[sc]ede[ds]|Replace[ds]) |[A-Z][a-z]+ *$)", re.MULTILINE
 )
@@ -21,7 +20,10 @@ _FACT_SHEET = re.compile(
     r"(?im)^#+ [\W\d]*+(?:meta ?data|meta|info(?:rmation)?|details|header|summary|overview|general|adr\b.*)\W*$"
     r"(?:\n(?!#).*)*"
 )
+_OPTIONS = r"(?i)\b(?:options?|alternatives?|candidates?|pros and cons)\b"
+_UNTICKED = ("[ ]", "[]", "☐", "⬜", "( )")
 _MOST_STATEMENTS = 12
+_DEEPEST_HEADING = 6
 
 
 def any_of(words: Iterable[str]) -> str:
@@ -82,9 +84,14 @@ class Page:
         """Whether the first word of any is in the text. Most pages are then spared a pattern, and its compiling."""
         return any(phrase.partition(" ")[0] in self._lowered for phrase in phrases)
 
+    def mentions(self, words: Iterable[str]) -> bool:
+        """Whether any of some lower-case words is in the text or in the header."""
+        header = self.header.source.lower()
+        return any(word in self._lowered or word in header for word in words)
+
     def line_of(self, statement: str) -> int:
         """The line of the file on which a statement starts."""
-        start = r"\s+".join(map(re.escape, statement[:40].split()))
+        start = "(?i)" + r"\s+".join(map(re.escape, statement[:40].split()))
         if found := re.search(start, self.header.source):
             return line_at(self.header.source, found.start())
         found = re.search(start, self.text)
@@ -117,14 +124,21 @@ class Page:
             return values
         if field := label.line.search(self.top):
             return [field[1].strip()]
-        if section := label.section.search(self.text):
+        if section := self._own(label.section):
             return _statements(section[1])
-        field = label.heading.search(self.text)
+        field = self._own(label.heading)
         return [field[1].strip()] if field else []
+
+    def _own(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
+        """The first match, apart from those below an option that was weighed. Each may have a status of its own."""
+        for found in islice(pattern.finditer(self.text), _MOST_STATEMENTS):
+            if found[0].startswith("## ") or not _is_below_an_option(self.text[: found.start()], found[0]):
+                return found
+        return None
 
     def _in_columns(self, label: Label) -> list[str]:
         """From a table that has the label above its value, and not beside it."""
-        table = _TABLE.search(self.top)
+        table = re.search(_TABLE, self.top) if "|" in self.top else None
         if not table:
             return []
         names, cells = table[1].split("|"), table[2].split("|")
@@ -140,11 +154,22 @@ class Page:
         return [cells[at].strip()]
 
 
+def _is_below_an_option(above: str, line: str) -> bool:
+    level = len(line) - len(line.lstrip("#")) or _DEEPEST_HEADING + 1
+    # The first heading is the title.
+    for marks, heading in reversed(re.findall(r"(?m)^(#{1,6}) (.*)", above)[1:]):
+        if len(marks) < level:
+            if re.search(_OPTIONS, heading):
+                return True
+            level = len(marks)
+    return False
+
+
 def _without_html(text: str) -> str:
-    return _HTML_TAG.sub("", _HTML_CELL.sub(" | ", text)) if "</" in text else text
+    return re.sub(_HTML_TAG, "", re.sub(_HTML_CELL, " | ", text)) if "</" in text else text
 
 
 def _statements(section: str) -> list[str]:
     parts = (" ".join(each.split()) for each in _STATEMENT.split(_without_html(section)))
-    chosen = (each for each in parts if each.strip("-|:=* ") and each[1:5] != " [ ]")
-    return [re.sub(r"^[-*+] \[[xX]\]", "", each) for each in chosen][:_MOST_STATEMENTS]
+    chosen = (each for each in parts if each.strip("-|:=* ") and not each.lstrip("-*+ ").startswith(_UNTICKED))
+    return [each[5:] if each[1:5].lower() == " [x]" else each for each in islice(chosen, _MOST_STATEMENTS)]

@@ -18,11 +18,15 @@ POINTERS = (*FOREIGN_POINTERS, layout.CONFIG)
 """The files that can name further folders."""
 
 _ADR_FOLDER = re.compile(r"""^[- \t]*+adrFolder:[ \t]*+["']?([^"'#\n]+)""", re.MULTILINE)
+_INDEX = r"[0_x-]*+(?:adr[-_.]?)?[0x_-]*+(?:readme|index|toc|summary|contents)"
 _NO_RECORD = (
-    r"[0_x-]*+(?:adr[-_.]?)?[0x_-]*+(?:readme|index|toc|summary|contents)(?:[._][a-z]{2}(?:[-_][a-z]{2})?)?"
+    rf"{_INDEX}(?:[._][a-z]{{2}}(?:[-_][a-z]{{2}})?)?"
     r"|(?:[\d_xn.-]|y+m+d+|adr|madr|short|long|decision|record)*template(?:[-_.](?:bare|minimal|adr|v?\d+|[a-z]{2}))*"
-    r"|.*\.(?:template|tmpl|tpl)|contributing|changelog|license|agents|claude|_sidebar"
+    r"|(?!0*[1-9]).*\.(?:template|tmpl|tpl)|_sidebar"
 )
+_WORDS_OF_NO_RECORD = ("readme", "index", "toc", "summary", "contents", "template", "tmpl", "tpl", "_sidebar")
+HOUSEKEEPING = frozenset({"contributing", "changelog", "license", "agents", "claude"})
+"""In capitals such a file is no ADR. In small letters it may be one on that subject."""
 _NUMBERED = r"(?i)(?:(?:[a-z]+-)?(?:adr|arch)[-_ ]?|[a-z]{1,5}[-_](?=\d{3}))?0*(\d+)(?:[-_. ]|$)"
 _DATED = r"\D{0,6}(?:19|20)\d\d[-_]?[01]\d[-_]?[0-3]\d"
 _NAMED_AS_LOG = (
@@ -112,12 +116,23 @@ def is_searched(folder: str) -> bool:
 
 def may_be_record(path: str) -> bool:
     """For a path in one of the folders."""
-    name = path.rpartition("/")[2].lower()
-    if not layout.is_document(name) or name[0] == "." or "/templates/" in path:
+    if not _is_page(path):
         return False
-    if layout.is_front_page(path) and has_own_folder(path):
-        return not re.fullmatch(_NO_RECORD, layout.adr_id(path).lower())
-    return not re.fullmatch(_NO_RECORD, layout.stem(name))
+    name = layout.adr_id(path) if layout.is_front_page(path) and has_own_folder(path) else layout.stem(path)
+    lowered = name.lower()
+    if lowered in HOUSEKEEPING:
+        return name == lowered
+    return not any(word in lowered for word in _WORDS_OF_NO_RECORD) or not re.fullmatch(_NO_RECORD, lowered)
+
+
+def is_about_the_log(path: str) -> bool:
+    """Whether a page is a template or the like by its name. A plain index is not, since it may be the log itself."""
+    return _is_page(path) and not layout.is_front_page(path) and not may_be_record(path)
+
+
+def _is_page(path: str) -> bool:
+    name = path.rpartition("/")[2]
+    return layout.is_document(name) and name[0] != "." and "/templates/" not in path
 
 
 def has_own_folder(path: str) -> bool:
@@ -139,12 +154,17 @@ def without_number(name: str) -> str:
     return re.sub(r"^\D*\d+(?:[-_]\d+)*[a-z]?(?:[-_. ]+|$)", "", name)
 
 
+def lasting_name(name: str) -> str:
+    """What the id of an ADR's rule follows from, so that it outlasts a renumbering."""
+    return without_number(name) or name
+
+
 def is_named_as_log(path: str) -> bool:
     """As `DECISIONS.md` and `09_architecture_decisions.adoc` are. `0001-record-architecture-decisions.md` is not."""
     stem = layout.stem(path).lower()
     if "decision" not in stem and "adr" not in stem:
         return False
-    return bool(re.fullmatch(_NAMED_AS_LOG, stem)) and not re.match(r"\d{3}|\d+\W(?:record|use)", stem)
+    return bool(re.fullmatch(_NAMED_AS_LOG, stem)) and not re.match(r"\d{3}|\d+\W(?:record|use)|open\W", stem)
 
 
 def status_folder(path: str) -> str:

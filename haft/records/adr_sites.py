@@ -5,7 +5,7 @@ from enum import Enum, auto
 from functools import lru_cache
 from typing import NamedTuple
 
-from haft.records import adr_folders, layout
+from haft.records import adr_folders, layout, set_aside
 
 _ORDER = r"(?:\d+[-_. ]*)?[._]?"
 _ADR_FOLDER = (
@@ -20,10 +20,11 @@ _PROPOSALS_FOLDER = (
 _ADR_FILE = r"(?:[a-z]+[-_])?adr[-_ ]?\d|\d+[-_]adr[-_]"
 _MAY_LIST_ADRS = r"decision|(?<![a-z])adrs?(?![a-z])|^(?:architecture|design)$"
 _NOT_OURS = (
-    r"_*(?:test|(?:.*[-_.])?tests|testing|e2e|test[-_]?(?:data|resources|repos?|projects?|cases?)|(?:.*[-_])?fixtures?|snapshots?"
-    r"|golden|mocks?|vendor|vendored|node_modules|third[-_]?party|site-packages|\.?venv|\.?generated|gen|_site|_build"
-    r"|\.docusaurus|\.next|versioned_docs|i18n|templates?|skeleton|skills?|\.fpf|.*\{\{.*)_*"
+    rf"{set_aside.ANYWHERE}|_*(?:test|(?:.*[-_.])?tests|testing|e2e|test[-_]?(?:resources|repos?|projects?|cases?)"
+    r"|(?:.*[-_])?fixtures?|snapshots?|golden|mocks?|corpus|vendor|venv|\.generated|gen|_site|_build|\.docusaurus|\.next"
+    r"|versioned_docs|i18n|templates?|skeleton|skills?|\.fpf|.*\{\{.*)_*"
 )
+"""More than a rule sets aside: a test is the team's own code, but a log among tests is not the team's log."""
 _PERHAPS_NOT_OURS = r"_?(?:examples?|samples?|demos?|build|dist|out|target|public|external|extern|deps)"
 _WORK_NOTES = r"_?(?:tasks?|specs?|plans?|changes|issues|tickets|stories|epics|sprints?|reviews?|archived?)"
 _DEEPEST = 40
@@ -69,13 +70,18 @@ def site_of(path: str) -> Site | None:
     if folder.site:
         return folder.site
     own = layout.adr_id(path).lower()
-    if "adr" in own and re.match(_ADR_FILE, own):
+    if is_called_adr(path):
         return _site(Sign.NUMBER, directory, path.count("/") - layout.is_front_page(path))
     if folder.proposals and _may_be_proposal(path, own, folder.proposals):
         return _site(Sign.NUMBER, directory, folder.proposals)
     if re.search(_MAY_LIST_ADRS, layout.stem(name).lower()):
         return _site(Sign.ONE_FILE, directory, path.count("/"))._replace(log=path)
     return None
+
+
+def is_called_adr(path: str) -> bool:
+    name = layout.adr_id(path).lower()
+    return "adr" in name and bool(re.match(_ADR_FILE, name))
 
 
 def _may_be_proposal(path: str, own: str, depth: int) -> bool:

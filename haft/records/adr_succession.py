@@ -11,14 +11,14 @@ from haft.records import adr_folders, adr_status, adr_words, layout
 from haft.records.adr_fields import Page, any_of
 from haft.records.header import tidy_key
 
-_LINK = re.compile(r"(?<![^\s()\[\]<`\"])[^\s()\[\]<`\"]+?\.(?:md|markdown|mdx|rst|adoc|asciidoc|html)\b")
-_WHOLE_LINK = re.compile(r"\[([^][]*)\]\([^()]*\)")
+_LINK = r"(?<![^\s()\[\]<`\"])[^\s()\[\]<`\"]+?\.(?:md|markdown|mdx|rst|adoc|asciidoc|html)\b"
+_WHOLE_LINK = r"\[([^][]*)\]\([^()]*\)"
 _REFERENCE = r"(?:([a-z]{1,8})[-_ #.:]{0,3}(?:no\.? ?|adr[-_ ]?)?)?0*(\d{1,9})\b(?![-/.]\d)"
-_FIRST = re.compile(rf"\W*+(?:the )?{_REFERENCE}", re.IGNORECASE)
-_NEXT = re.compile(rf"[]*_`]*(?: ?\([^()]{{0,200}}\))?(?:,|,? and| &| \+) \W{{0,3}}{_REFERENCE}", re.IGNORECASE)
-_BY = re.compile(r"\b(?:by|par|durch|por|da|door)\b", re.IGNORECASE)
-_NAME = re.compile(r"\W*+(\d{3,}[-_][\w-]*[^\W\d][\w-]*)")
-_ON_LINKS = re.compile(
+_FIRST = rf"(?i)\W*+(?:the )?{_REFERENCE}"
+_NEXT = rf"(?i)[]*_`]*(?: ?\([^()]{{0,200}}\))?(?:,|,? and| &| \+) \W{{0,3}}{_REFERENCE}"
+_BY = r"(?i)\b(?:by|par|durch|por|da|door)\b"
+_NAME = r"\W*+(\d{3,}[-_][\w-]*[^\W\d][\w-]*)"
+_ON_LINKS = (
     r"(?i)\n#+ [^\w\n]*+[\d. ]*+(?:status|links?|relat\w+"
     r"|references|more information|see also|super[sc]e\w+)\b.*(?:\n(?!#).*)*"
 )
@@ -32,11 +32,15 @@ _VALUE = rf"\b[*_:| \t]*+(?:(?=([^\n]{{1,500}}))|(?=\n\n?((?:{_ITEM}){{1,8}}|[^\
 _ABOUT_ITSELF = r"(?i)(?:\n\n[>*_ ]*+|\. )this (?:adr|decision|record|document) (?:is |was |has been )?(?:now |fully )?"
 _SENTENCE = r"\s((?:\[[^][]{0,200}\]|(?!\.\s|\n\n)[\s\S]){1,500}+)"
 _ONLY_NAMES = r"(?i)(?:\([^()]*+\)|[\W\d_]|the|and|adrs?|entirely|completely|in full)*+"
-_ANOTHER = re.compile(r"^(?!#).*(?:\]\(|\b[A-Z]{2,5}[- ]?\d)")
-_A_PART = re.compile(
-    r"§|\b(?:sections?|parts?|portions?|partial(?:ly)?|partly|clauses?|only)\b|'s\b|(?:\d|\bit) on [a-z]+(?! \d)\b",
-    re.IGNORECASE,
+_ANOTHER = r"^(?!#).*(?:\]\(|\b[A-Z]{2,5}[- ]?\d)"
+_A_PART = (
+    r"(?i)§|\b(?:sections?|parts?|portions?|partial(?:ly)?|partly|clauses?|only)\b"
+    r"|['\u2019]s\b|(?:\d|\bit) on [a-z]+(?! \d)\b"
+    r"|(?:\d|\bit)\W{1,3}(?:(?:items?|points?|decisions?|rules?) ?#?\d|D\d\b)"
+    r"|\((?:proposed|draft|pending)\)|\b(?:when|once|until)\b(?! (?:\w+ ){0,3}(?:accepted|approved))"
 )
+_PLACEHOLDER = r"(?i)(?:^|/)(?:adr-)?(?:xxx+|nnn+|yyyy\w*|template)\b"
+_ABOUT_THE_ADR = r"(?i)\b(?:status|date|note|update|warning|accepted|approved|deprecated|obsolete|rejected)\b|[|·]"
 _MOST_STATEMENTS = 50
 _ANY_SERIES = ("adr", "arch", "decision", "no")
 
@@ -50,7 +54,7 @@ class Writer(NamedTuple):
 
     def named_in_status(self, statement: str) -> list[str]:
         """The successors in a status such as "Superseded by 4"."""
-        by = _BY.search(statement)
+        by = re.search(_BY, statement)
         after = statement[by.end() :] if by else re.sub(r"^\W*+\w+", "", statement)
         return self._linked(statement) or self._numbered(after)
 
@@ -67,7 +71,7 @@ class Writer(NamedTuple):
     def _whole(self, value: str) -> list[str]:
         """The ADRs that a value starts by naming, unless it speaks of only a part of them."""
         value = value[:500].lstrip("-*_`\"'< \t")
-        if _is_about_a_part(value):
+        if value == "0" or _is_about_a_part(value):
             return []
         if re.match(r"\d+ (?!and )[a-z]", value):
             return []  # As in "Replaces 3 services with one".
@@ -77,21 +81,21 @@ class Writer(NamedTuple):
 
     def _linked(self, text: str) -> list[str]:
         found = []
-        for link in map(unquote, _LINK.findall(text)):
+        for link in map(unquote, re.findall(_LINK, text)):
             target = posixpath.normpath(posixpath.join(posixpath.dirname(self.path), link))
-            if target != self.path:
+            if target != self.path and not re.search(_PLACEHOLDER, link):
                 found.append(adr_folders.alias(adr_folders.log_of(target), layout.adr_id(target)))
         return found
 
     def _numbered(self, text: str) -> list[str]:
-        if (name := _NAME.match(text)) and self.log != self.path:
+        if (name := re.match(_NAME, text)) and self.log != self.path:
             return [adr_folders.alias(self.log, name[1])]
-        text = _WHOLE_LINK.sub(r"\1", text)
+        text = re.sub(_WHOLE_LINK, r"\1", text)
         numbers = []
-        found = _FIRST.match(text)
+        found = re.match(_FIRST, text)
         while found and self._is_of_own_series(found[1]):
             numbers.append(found[2])
-            found = _NEXT.match(text, found.end())
+            found = re.compile(_NEXT).match(text, found.end())
         return [adr_folders.alias(self.log, number) for number in numbers]
 
     def _is_of_own_series(self, prefix: str | None) -> bool:
@@ -105,22 +109,35 @@ def _values(labels: Sequence[str], page: Page) -> Iterator[str]:
     if not page.may_have(labels):
         return
     pattern = re.compile(_CLAUSE + any_of(labels) + _VALUE)
-    for text in (page.top, *_ON_LINKS.findall(page.text)):
+    for text in (page.top, *re.findall(_ON_LINKS, page.text)):
         for found in islice(pattern.finditer(text), _MOST_STATEMENTS):
-            # After the name of another ADR, the words are about that one.
-            start = found.start()
-            before = text[max(start - 500, 0) : start + 1].rpartition("\n")[2]
-            if not _ANOTHER.search(before):
+            if _is_said_of_the_adr(text, found.start(), is_retiring=labels is adr_words.SUPERSEDED_BY):
                 yield from (_with_targets(value, page) for value in (found[1] or found[2]).split("\n"))
     # A sentence about the ADR itself counts wherever it stands, and may name others after some words.
     for found in islice(re.finditer(_ABOUT_ITSELF + any_of(labels) + _SENTENCE, page.text), _MOST_STATEMENTS):
         sentence = _with_targets(" ".join(found[1].split()), page)
         naming = re.split(r"\b(?:see|which|because)\b", sentence, maxsplit=1)[0]
         # "This ADR replaces the timeout of ADR 3" leaves the rest of that one in force.
-        names_only = re.fullmatch(_ONLY_NAMES, _WHOLE_LINK.sub("1", naming))
+        names_only = re.fullmatch(_ONLY_NAMES, re.sub(_WHOLE_LINK, "1", naming))
         if not _is_about_a_part(sentence) and (names_only or labels is adr_words.SUPERSEDED_BY):
             yield sentence
-            yield from (link[0] for link in _WHOLE_LINK.finditer(naming) if _is_numbered(link[0]))
+            yield from (link[0] for link in re.finditer(_WHOLE_LINK, naming) if _is_numbered(link[0]))
+
+
+def _is_said_of_the_adr(text: str, start: int, *, is_retiring: bool) -> bool:
+    """After the name of another ADR, the words are about that one. So they are in an item below such a name."""
+    end = start if text[start].isalpha() else start + 1
+    *above, before = text[max(start - 500, 0) : end].split("\n")
+    if re.search(_ANOTHER, before):
+        return False
+    if before.startswith((" ", "\t")):
+        item = next((line for line in reversed(above) if line[:1].strip()), "")
+        if re.match(r"[-*+] [*_]*+(?:\[|[A-Z]{2,5}[- ]?\d)", item):
+            return False
+    # In "The old client, replaced by ...", the sentence has a subject of its own.
+    sentence = re.split(r"\.[*_]*(?: |$)", before)[-1]
+    has_subject = any(map(str.isalpha, sentence)) and not before.startswith("#")
+    return not (is_retiring and has_subject) or bool(re.search(_ABOUT_THE_ADR, sentence))
 
 
 def _with_targets(text: str, page: Page) -> str:
@@ -134,9 +151,11 @@ def _with_targets(text: str, page: Page) -> str:
 
 
 def _is_numbered(link: str) -> bool:
-    return any(adr_folders.number_of(layout.adr_id(target)) for target in _LINK.findall(link))
+    return any(adr_folders.number_of(layout.adr_id(target)) for target in re.findall(_LINK, link))
 
 
 def _is_about_a_part(value: str) -> bool:
-    sentence = re.split(r"(?<=[a-z)\]*])[.;](?: |$)", _WHOLE_LINK.sub("it", value), maxsplit=1)[0]
-    return bool(_A_PART.search(sentence)) or adr_status.read(f"superseded by {value}").is_partly_retired
+    if re.match(r"\[[^][]*+\]\([^()#]*+#(?!adr|\d|[a-z]{1,4}-?\d|status)", value, re.IGNORECASE):
+        return True  # A link to a section.
+    sentence = re.split(r"(?<=[a-z)\]*])[.;](?: |$)", re.sub(_WHOLE_LINK, "it", value), maxsplit=1)[0]
+    return bool(re.search(_A_PART, sentence)) or adr_status.read(f"superseded by {value}").is_partly_retired

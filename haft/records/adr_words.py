@@ -31,7 +31,7 @@ COMMON_ENGLISH = frozenset(
 
 _ACCEPTED = _words(
     "accepted|approved|implemented|adopted|decided|active|amended|done|valid|final|finalized|finalised|agreed",
-    "completed|complete|current|ratified|confirmed|enacted|effective|shipped|delivered|released|applied|locked",
+    "completed|complete|current|ratified|confirmed|enacted|effective|shipped|delivered|released|applied|locked|built",
     "in force|in effect|in use|in production|partially implemented|partly implemented|partially accepted",
     "accepté|acceptée|approuvé|approuvée|adopté|adoptée|validé|validée|décidé|implémenté|terminé|actif|en vigueur",
     "akzeptiert|angenommen|beschlossen|entschieden|genehmigt|umgesetzt|gültig|aktiv",
@@ -43,10 +43,13 @@ _ACCEPTED = _words(
     "通过|已通过|完成|已完成|接受|已接受|采纳|已采纳|已批准|已实施|已实现|已决定|通過|已通過|採納|已採納",
     "承認|採用|受理|採択|決定|確定|승인|채택|수락|확정|결정됨|적용|완료",
 )
-_PENDING = _words(
+_PENDING_IN_ENGLISH = _words(
     "proposed|proposal|proposing|draft|pending|open|wip|in|under|deferred|on|provisional|implementable|implementing",
     "discussing|discussion|review|rfc|planned|postponed|undecided|new|submitted|experimental|tentative",
     "work in progress|not yet decided|not decided|to be decided|tbd",
+)
+_PENDING = _words(
+    *_PENDING_IN_ENGLISH,
     "proposé|proposée|proposition|brouillon|en cours|en discussion|en attente",
     "vorgeschlagen|vorschlag|entwurf|offen|propuesto|propuesta|borrador|pendiente|en revisión",
     "proposto|proposta|rascunho|pendente|em discussão|bozza|voorgesteld|föreslagen|foreslått|foreslået|utkast",
@@ -54,9 +57,13 @@ _PENDING = _words(
     "предложено|предложен|черновик|на рассмотрении|запропоновано",
     "提议|提議|提案|草案|草稿|讨论|待定|検討中|下書き|ドラフト|保留|承認待ち|제안|초안|검토|보류|승인 대기",
 )
-_DEPRECATED = _words(
+_DEPRECATED_IN_ENGLISH = _words(
     "rejected|reverted|deprecated|withdrawn|abandoned|obsolete|obsoleted|retired|declined|cancelled|canceled|archived",
     "revoked|rescinded|reversed|dropped|discarded|outdated|inactive|not accepted|not adopted|no longer valid",
+    "no longer applies|no longer applicable|no longer in effect|decided against",
+)
+_DEPRECATED = _words(
+    *_DEPRECATED_IN_ENGLISH,
     "rejeté|rejetée|refusé|refusée|déprécié|dépréciée|obsolète|abandonné|abandonnée|annulé|annulée",
     "abgelehnt|verworfen|veraltet|zurückgezogen|rechazado|rechazada|obsoleto|obsoleta|deprecado|deprecada|descartado",
     "rejeitado|rejeitada|depreciado|depreciada|descontinuado|rifiutato|rifiutata|deprecato|deprecata",
@@ -78,6 +85,8 @@ STATUSES = {
     **dict.fromkeys(_DEPRECATED, Status.DEPRECATED),
     **dict.fromkeys(_SUPERSEDED, Status.SUPERSEDED),
 }
+ENGLISH_STATUSES = (*_PENDING_IN_ENGLISH, *_DEPRECATED_IN_ENGLISH)
+"""Those of an ADR that is not in force, and has no successor."""
 PLAIN_STATUSES = _words(
     "accepted|approved|proposed|draft|rejected|deprecated|superseded|superceded|withdrawn|obsolete|retired|reverted"
 )

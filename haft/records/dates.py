@@ -45,7 +45,9 @@ def _spelled(text: str) -> datetime:
 
 def within(text: str) -> int | None:
     """The first date in some prose, unless that can be read in two ways."""
-    if found := re.search(_IN_TEXT, text):
+    if not re.search(r"\d{4}", text):
+        return None
+    if found := re.match(r"\d{4}-\d\d-\d\d(?!\d)", text) or re.search(_IN_TEXT, text):
         with suppress(ValueError):
             return parse(re.sub("[年月日년월일]", " ", found[0]))
     return None
@@ -53,7 +55,7 @@ def within(text: str) -> int | None:
 
 def without_leading(text: str) -> str:
     """Some prose without the date that it starts with, if it does."""
-    found = re.search(_IN_TEXT, text[:40])
+    found = re.search(r"\d{4}", text[:40]) and re.search(_IN_TEXT, text[:40])
     return text[found.end() :] if found and not any(map(str.isalnum, text[: found.start()])) else text
 
 

@@ -479,6 +479,8 @@ class Parsed(Value, frozen=True):
     """The id that it seems to have, if it seems to be a decision."""
     has_decision_section: bool = False
     """For an ADR. Where its path leaves a doubt, this tells it from other pages."""
+    passed_over: Decision | None = None
+    """A page beside ADRs, such as a template, read as if it were one. haft 0.1.0 took some of those for ADRs."""
 
     @property
     def decisions(self) -> tuple[Decision, ...]:

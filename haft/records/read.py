@@ -167,7 +167,7 @@ def _read_markdown(path: str, text: str, dialect: Dialect, folder_kind: str) -> 
     elif kind == ANNEX:
         added = decision.read_decision(header, body, record_id, path, title, Status.ACTIVE, dialect)
         adr = header.text("adr") or layout.stem(path)
-        added = _with_rules(added, header, adr, faults)
+        added = _with_rules(added, header, adr_folders.lasting_name(adr), faults)
         unbound = tuple(map(binding_keys.tidy_binding, header.texts("unbound")))
         record = Annex(
             f"annex of {adr}", path, title, adr, added, unbound, header.texts(REMOVED), header.text("adr_file")

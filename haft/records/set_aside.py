@@ -6,14 +6,15 @@ A name such as `vendor` or `example` can also be a part of the product, as in `c
 import re
 from functools import lru_cache
 
-_ANYWHERE = (
+ANYWHERE = (
     "node_modules|bower_components|site-packages|\\.venv|\\.yarn|_vendor|_?vendored|_?third[-_]?party|3rd[-_]?party"
     "|__generated__|_?generated|generated-sources|__fixtures__|testdata|test[-_]data|test[-_]?fixtures"
 )
+"""The names of folders that are not a team's own, at whatever depth."""
 _NEAR_THE_TOP = "vendor|examples?|samples?|fixtures?|dist|venv"
 _ABOVE_THOSE = "docs?|tests?|specs?|__tests__|e2e|static|assets|public"
 _DIRECTORY = (
-    rf"(?i)(?:^|/)(?:{_ANYWHERE})/"
+    rf"(?i)(?:^|/)(?:{ANYWHERE})/"
     rf"|^(?:(?:packages|crates|libs|apps|services|modules)/[^/]+/)?(?:(?:{_NEAR_THE_TOP})|src/vendor)/"
     rf"|(?:^|/)(?:{_ABOVE_THOSE})/(?:(?!java/|kotlin/)[^/]+/)*?(?:{_NEAR_THE_TOP})/"
 )

@@ -6,13 +6,14 @@ from itertools import groupby
 
 import yaml
 
-from haft.records import binding_keys, rules
+from haft.records import adr_folders, binding_keys, rules
 from haft.records.binding_keys import tidy_binding
 from haft.records.compose import BINDINGS, Item, block, entries, is_laid_out, scalar
 from haft.records.editor import Edit, Editor, Span, last_value
 from haft.records.gohaft import footprint, with_structured_data
 from haft.records.listed_files import Listed, listed_files
 from haft.records.markdown import section_span
+from haft.records.model import ANNEX
 
 
 def set_value(content: bytes, key: str, value: str) -> bytes:
@@ -100,6 +101,8 @@ def remove_rule(content: bytes, rule_id: str, decision_id: str) -> bytes:
         return editor.replace(*_own_span(editor, node), "[]")
     if not isinstance(node, yaml.SequenceNode) or not isinstance(values, list):
         return content
+    if editor.header.text("kind") == ANNEX:
+        decision_id = adr_folders.lasting_name(editor.header.text("adr") or decision_id)
     goes = (rules.id_of(value, decision_id) == rule_id for value in values)
     items = list(zip((_own_span(editor, item) for item in node.value), goes, strict=True))
     if node.flow_style:

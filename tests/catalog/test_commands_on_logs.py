@@ -1,6 +1,7 @@
 """What commands do with a one-file log, a renumbered ADR, and an ADR with several annexes."""
 
 import json
+import re
 
 import pytest
 
@@ -92,3 +93,25 @@ def test_list_shows_each_adrs_own_status(repo):
     statuses = ["accepted", "proposed", "rejected"]
     repo.write_all({f"docs/adr/000{number}-a.md": adr(status) for number, status in enumerate(statuses, 1)})
     assert [line.split()[1] for line in repo.haft("list").stdout.splitlines()[:3]] == statuses
+
+
+def test_list_lines_up_wide_characters(repo):
+    repo.write_all({"docs/adr/1-缓存.md": adr("通过"), "docs/adr/2-abcd.md": adr("done")})
+    first, second = repo.haft("list").stdout.splitlines()[:2]
+    assert first.replace("缓存", "abcd").replace("通过", "done")[1:] == second[1:]
+
+
+def test_a_rule_that_was_written_into_an_annex_by_hand_is_removed_after_a_renumbering(repo):
+    annex = "---\nkind: AdrAnnex\nadr: 0002-cache\nrules:\n  - forbid_path: src/cache.py\n---\n# Cache\n"
+    repo.write_all({"docs/adr/0005-cache.md": adr(), ".haft/adrs/a.md": annex})
+    rule = re.search(r"rule-\w+", repo.haft("rule", "list", status=None).stdout)[0]
+    repo.haft("rule", "remove", rule, "--reason", "It is needed")
+    assert repo.errors() == []
+
+
+def test_an_entry_of_a_log_is_owned_by_whoever_added_it(repo):
+    for author, text in (("one", LOG.partition("### ADR-002")[0]), ("two", LOG.replace("Cache", "Cache quotes"))):
+        repo.write("DECISIONS.md", text)
+        repo.git("add", "-A")
+        repo.git("commit", "-qm", "Decide", f"--author={author} <{author}@example.com>")
+    assert [repo.decision(name)["owner"] for name in ("ADR-001", "ADR-002")] == ["one@example.com", "two@example.com"]

@@ -89,10 +89,11 @@ def test_logs_are_found_with_no_configuration(files):
 
 def test_fixtures_copies_and_other_pages_are_passed_over(files):
     folders = ("tests/fixtures/doc/adr", "vendor/x/docs/adr", "site/src/generated/decisions", "crates/adrs/tests")
-    folders += ("core/integration-tests/project/docs/adr",)
+    folders += ("core/integration-tests/project/docs/adr", "eval/corpus/a/adrs", "3rdparty/x/adr")
     files.put({"site/decisions/0001-a.md": '--8<-- "docs/adrs/0001-b.md"\n', ".claude/commands/adr.md": "Write one."})
     files.put({f"{folder}/0001-a.md": adr() for folder in folders})
     plain = ("src/decisions/usage.md", "DESIGN.md", "docs/design/001-colours.md", "docs/adrs/how-we-work.md")
+    plain += ("course/03-decisions/01-if.md", "docs/open-decisions.md", "diagrams/ADR-0001/README.md")
     files.put(dict.fromkeys(plain, "# Page\n\nOf the manual.\n") | {"docs/adrs/0001-b.md": adr()})
     files.put({"docs/adrs/README.md": "# Index\n\n## ADR-1: Cache\n\n## ADR-1: Again\n"})
     assert (files.ids, files.noticed) == (["0001-b"], [])
@@ -105,6 +106,7 @@ def test_fixtures_copies_and_other_pages_are_passed_over(files):
         ({"docs/tasks/cart/adr.md": ONE_FILE}, "docs/tasks/**/adr.md"),
         ({"teps/0001-a.md": "---\nstatus: implemented\n---\n# A\n"}, "teps"),
         ({"enhancements/a.md": "---\nstatus: provisional\n---\n# A\n"}, "enhancements"),
+        ({"notes/adr-001-cache.md": "# Cache\n\nWe cache.\n"}, "notes"),
         ({"docs/adrs/cache.md": "# Cache\n\nWe cache.\n"}, "docs/adrs"),
     ],
 )
@@ -172,6 +174,31 @@ def test_the_ids_of_the_first_release_stay_when_more_is_found(files):
     assert files.put({".haft/adrs/log.md": annex("log")}).bound == ["0001-a", "log"]
 
 
+@pytest.mark.parametrize("name", ["adr.template", "CHANGELOG", "license", "README.fr", "api-001/notes"])
+def test_a_page_that_the_first_release_took_for_an_adr_stays_one_if_it_was_bound(files, name):
+    own = name.rpartition("/")[2]
+    assert files.put({f"docs/adr/{name}.md": "# Page\n\nOf the log.\n"}).ids == []
+    assert (files.put({".haft/adrs/a.md": annex(own)}).bound, files.afresh().bound) == ([own], [own])
+    assert files.put({".haft/adrs/a.md": None}).ids == []
+
+
+def test_an_adr_may_be_about_a_changelog_or_a_template(files):
+    files.put(dict.fromkeys(("docs/adr/changelog.md", "docs/adr/0007-mail.template.md"), adr()))
+    assert files.ids == ["0007-mail.template", "changelog"]
+
+
+def test_two_formats_of_one_name_have_two_ids(files):
+    files.put(dict.fromkeys(("web/adr/1-a.adoc", "web/adr/1-a.md"), adr()))
+    assert files.ids == ["web-adr-1-a", "web-adr-1-a-adoc"]
+
+
+def test_the_rules_in_the_header_of_a_one_file_log_hold_whatever_its_entries_say(files):
+    entries = "# Log\n\n### ADR-1: Cache\n\nStatus: rejected\n\n### ADR-2: Queue\n"
+    files.put({"DECISIONS.md": f"---\nrules:\n  - forbid_path: a\n---\n{entries}"})
+    case = files.catalog.cases["DECISIONS"]
+    assert (len(case.decision.rules), case.retired, files.noticed) == (1, None, [("DECISIONS.md", False)])
+
+
 def test_a_bound_adr_keeps_its_id_when_a_namesake_comes(files):
     files.put({"web/adr/1-a.md": adr(), ".haft/adrs/a.md": annex("1-a", file="web/adr/1-a.md")})
     files.put({"docs/adr/1-a.md": adr()})
@@ -212,6 +239,9 @@ def test_what_does_not_supersede(files):
         adr("Accepted\n\nPartially supersedes 1"),
         adr("Accepted\n\nSupersedes ADR-1 for the cache"),
         adr("Accepted\n\nSupersedes [ADR-1](0001-a.md) §3"),
+        adr("Accepted\n\nSupersedes [ADR-1](0001-a.md#timeout)"),
+        adr("Accepted\n\nSupersedes ADR-1, item 2"),
+        adr("Accepted\n\nSupersedes ADR-1 once the migration is done"),
         adr("Accepted\n\nReplaces 1 service with three"),
         adr("Accepted\n\nSupersedes RFC-1"),
         adr(below="\nThis decision replaces the timeout of [ADR 1](0001-a.md).\n"),
@@ -226,6 +256,17 @@ def test_what_does_not_supersede(files):
         {"docs/adr/0001-a.md": adr("Superseded in part by 2"), "docs/adr/0002-b.md": adr("Accepted. Supersedes 1")}
     )
     assert files.catalog.cases["0001-a"].retired is None
+
+
+def test_what_is_said_of_something_else_does_not_retire_an_adr(files):
+    files.put({"docs/adr/0002-b.md": adr()})
+    for text in [
+        "# A\n\nStatus: accepted\n\nThe old client (superseded by ADR-2) is gone.\n",
+        adr(below="\n## Links\n\n- Memcached, replaced by [Redis](../redis.md)\n"),
+        adr(below="\n## Related\n\n- [ADR-9](0009-x.md)\n  - Superseded by [ADR-2](0002-b.md)\n"),
+        "---\nstatus: accepted\nsuperseded-by: [/enhancements/our-past-effort.md, NNNN-title.md, 0]\n---\n",
+    ]:
+        assert files.put({"docs/adr/0001-a.md": text}).catalog.cases["0001-a"].retired is None, text
 
 
 def test_the_go_hafts_successor_is_named(files):

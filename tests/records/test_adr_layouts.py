@@ -77,6 +77,18 @@ def test_a_status_is_read_in_every_format_and_layout(ending, text, line_end):
         ("implementable", "active"),
         ("Remplacée partiellement par 3", "implemented"),
         ("Ersetzt durch ADR-3", "superseded"),
+        ("Angenommen\n\nErsetzt ADR-1", "implemented"),
+        ("Accepted\n\nSuperseded by: none", "implemented"),
+        ("Accepted\n\n**Superseded by:** N/A\n\nDeprecated: false", "implemented"),
+        ("Accepted\n\nSuperseded by:", "implemented"),
+        ("Accepted\n\nSuperseded by [ADR-XXXX](xxxx-title.md)", "implemented"),
+        ("Accepted\n\nSuperseded by: 7", "superseded"),
+        ("- ☐ Proposed\n- ☑ Accepted\n- [] Deprecated", "implemented"),
+        ("Superseded by ADR-7 (caching only)", "implemented"),
+        ("Accepted (Memcached was rejected)", "implemented"),
+        ("Accepted, but later deprecated", "deprecated"),
+        ("Accepted on 2024-01-01. Deprecated on 2025-01-01.", "deprecated"),
+        ("Accepted - **Superseded** by ADR-7", "superseded"),
     ],
 )
 def test_the_status_that_holds_now(words, status):
@@ -97,6 +109,16 @@ def test_the_status_that_holds_now(words, status):
         (NYGARD.format("accepted | rejected | superseded"), 5),
         (NYGARD.format("2026-01-05 accepted\n\n2026-02-05 mothballed"), 7),
         ("---\ntitle: Cache\nstatus: mothballed\n---\n", 3),
+        ("---\nmeta:\n  status: rejected\n---\n# Cache\n", 3),
+        ("---\ndraft: true\n---\n# Cache\n", 2),
+        ("---\ntags: [adr, rejected]\n---\n# Cache\n", 2),
+        ("# Cache - REJECTED\n", 1),
+        ("# Cache\n\n**Document status:** shelved\n", 3),
+        ("# Cache\n\n**Estado del ADR:** Rechazado\n\n## Decision\n", 3),
+        ("# Cache\n\n:::caution\nThis ADR is obsolete\n:::\n", 4),
+        ("# Cache\n\n<!-- status: rejected -->\n", 1),
+        ("# Cache\n\n## Options\n\n### Memcached\n\n#### Status\n\nRejected\n", 7),
+        *((NYGARD.format(words), 5) for words in ("Final review", "Approved: no", "Decided not to", "채택 안 됨")),
     ],
 )
 def test_a_status_that_is_missed_is_pointed_out_and_not_taken_for_accepted(text, line):
@@ -110,12 +132,36 @@ def test_a_status_that_is_missed_is_pointed_out_and_not_taken_for_accepted(text,
         "# Cache\n\n## State\n\nIt is kept in the cache.\n",
         "# Cache\n\n## Decision\n\nCache.\n\n- Memcached -> Rejected: too slow\n",
         "# Cache\n\nProposed by Ops\n\n**Rejected:**\n- Memcached\n\nWe let it\ndraft 2 of them.\n",
+        "# Remove (deprecated) endpoints\n",
+        "---\ntitle: Deprecated\n---\n",
+        "# Cache\n\nDeprecated by its makers, the old client has to go.\n",
         "# Cache\n\n## Contexte\n\nLent.\n\n## Décision\n\nUn cache.\n",
     ],
 )
 def test_an_adr_that_plainly_has_no_status_is_accepted(text):
     parsed = adr(text)
     assert (parsed.content.status, parsed.faults) == ("implemented", ())
+
+
+@pytest.mark.parametrize(
+    "words", ["- Rejected: Memcached", "Reverted in 2.1 and restored in 2.2", "> **Note:** this ADR is deprecated."]
+)
+def test_an_accepted_adr_stays_live_with_a_notice_where_other_words_may_retire_it(words):
+    parsed = adr(NYGARD.format(f"Accepted\n\n{words}"))
+    assert (parsed.content.status, [(each.line, each.fatal) for each in parsed.faults]) == ("implemented", [(7, False)])
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "line"),
+    [
+        ("DECISIONS.md", "---\nforbid_path: a\n---\n## ADR-1: A\n", 2),
+        ("DECISIONS.md", "## ADR-1: A\n\n---\nrules:\n  - forbid_path: a\n---\n", 5),
+        ("docs/adr/README.md", "---\nrules:\n  - forbid_path: a\n---\n## ADR-1: A\n## ADR-2: B\n", 3),
+        ("docs/adr/1-a.md", '+++\n[extra.haft]\nrules = [{forbid_path = "a"}]\n+++\n', 3),
+    ],
+)
+def test_a_rule_that_is_not_read_is_refused(path, text, line):
+    assert [each.line for each in read(path, text.encode()).faults if each.fatal] == [line]
 
 
 @pytest.mark.parametrize(
