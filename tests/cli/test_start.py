@@ -34,6 +34,13 @@ def test_a_direct_run_finds_the_libraries_that_site_adds(drifted, installed):
     assert (done.stdout, done.stderr) == (drifted.haft("check", status=1).stdout, "site\n")
 
 
+def test_the_option_that_pipx_adds_is_kept(sandbox, drifted, installed):
+    """With -E, Python ignores the PYTHONPATH that makes `site` noisy."""
+    (sandbox.directory / "venv/bin/haft-cli").write_text(f"#!{sandbox.directory}/venv/bin/python -E\n")
+    done = drifted.run(*installed, "check", status=1)
+    assert (done.stdout, done.stderr) == (drifted.haft("check", status=1).stdout, "")
+
+
 @pytest.mark.skipif(sys.platlibdir != "lib", reason="the short cut is not taken where there is a lib64")
 def test_an_answer_from_the_daemon_does_without_site(drifted, daemon, installed):
     done = drifted.run(*installed, "check", status=1)
