@@ -22,26 +22,20 @@ from haft.syntax import grammar
 from haft.syntax.languages import language_of
 from haft.system import watches
 
-_RULE_QUERIES = (
-    "rule_history",
-    "snapshot",
-    "violation_pairs",
-    "violations_brought",
-    "violations_explained",
-    "violations_since",
-)
-_FOR_RULES = (
-    *(f"haft.queries.{name}" for name in _RULE_QUERIES),
-    *("haft.facts", "haft.rules", "haft.records.patterns", "haft.team.broken_notice"),
-)
-_FOR_SYMBOLS = ("haft.syntax.uses",)
-_FOR_LANGUAGES = ("haft.syntax.tables",)
-_RARE_COMMANDS = ("adopt", "audit", "board", "demo", "doctor", "gate", "hypothesis", "merge_driver", "rule", "sync")
-_FOR_RARE_COMMANDS = (
-    *(f"haft.cli.commands.{name}" for name in _RARE_COMMANDS),
-    *("haft.adopt", "haft.merge", "haft.reasoning", "haft.team.carry", "haft.team.driver", "haft.team.sync"),
-)
-_NEVER = ("haft.__main__", "haft.agents", "haft.board", *(() if watches.HAS_INOTIFY else ("haft.daemon.inotify",)))
+# The modules and packages within haft that wait until they are needed.
+_FOR_RULES = """
+    facts rules records.patterns team.broken_notice queries.rule_history queries.snapshot queries.violation_pairs
+    queries.violations_brought queries.violations_explained queries.violations_since
+"""
+_FOR_SYMBOLS = "syntax.uses"
+_FOR_LANGUAGES = "syntax.tables"
+_FOR_RARE_COMMANDS = """
+    actions.adr adopt agents board merge reasoning daemon.health team.carry team.driver team.sync
+    cli.adopt_text cli.adopt_walk cli.commands.adopt cli.commands.audit cli.commands.board cli.commands.demo
+    cli.commands.doctor cli.commands.gate cli.commands.hypothesis cli.commands.merge_driver cli.commands.review
+    cli.commands.rule cli.commands.setup cli.commands.sync
+"""
+_NEVER = "__main__" if watches.HAS_INOTIFY else "__main__ daemon.inotify"
 
 type _Stamp = tuple[int, int] | None
 
@@ -65,14 +59,14 @@ def start() -> None:
             dotted = path.removeprefix(package).removesuffix(".py").replace(os.sep, ".")
             _files["haft" + dotted.removesuffix(".__init__")] = path, _stamp(path)
     sys.meta_path.insert(0, _Finder())
-    _load(_files.keys() - _within(*_FOR_RULES, *_FOR_SYMBOLS, *_FOR_LANGUAGES, *_FOR_RARE_COMMANDS, *_NEVER))
+    _load(_files.keys() - _within(_FOR_RULES, _FOR_SYMBOLS, _FOR_LANGUAGES, _FOR_RARE_COMMANDS, _NEVER))
     # One language brings in the code that all of them share.
     grammar.load("python")
 
 
-def _within(*names: str) -> set[str]:
-    """These modules, and all that are in them if they are packages."""
-    prefixes = tuple(f"{name}." for name in names)
+def _within(*lists: str) -> set[str]:
+    """The modules that these lists name, and all that are in the packages that they name."""
+    prefixes = tuple(f"haft.{name}." for names in lists for name in names.split())
     return {module for module in _files if f"{module}.".startswith(prefixes)}
 
 
@@ -98,9 +92,9 @@ class Foresight:
         decisions = self._workspace.catalog.decisions
         wanted: set[str] = set()
         if self._workspace.check(RulesCheck).cases:
-            wanted.update(_FOR_RULES)
+            wanted.add(_FOR_RULES)
         if any(has_symbol(decisions[name].bindings) for name in self._decisions if name in decisions):
-            wanted.update(_FOR_SYMBOLS)
+            wanted.add(_FOR_SYMBOLS)
         self._decisions.clear()
         # No answer needs these yet. One that does will be refused in its turn.
         with suppress(Upgraded):

@@ -1,6 +1,7 @@
 import json
 import os
 import shutil
+import sys
 import tempfile
 from pathlib import Path
 
@@ -63,6 +64,23 @@ def test_a_daemon_needs_none_of_its_files_once_it_answers(sandbox, drifted, inst
         verdict = exchange(sandbox, wire.RUN, build, *request)[0]
         assert verdict == wire.DONE, log(sandbox)
     assert sandbox.daemon_status()["pid"] == pid
+
+
+def test_a_daemon_starts_without_what_few_work_trees_need(sandbox):
+    """A new module that imports one of these has to join its list in haft/daemon/imports.py."""
+    program = "import sys; from haft.daemon import imports; imports.start(); print(*sys.modules)"
+    loaded = set(sandbox.top.run(sys.executable, "-c", program).stdout.split())
+    assert "haft.cli.commands.check" in loaded
+    large = {
+        "haft.adopt",
+        "haft.facts",
+        "haft.merge",
+        "haft.syntax.uses.source",
+        "markdown_it",
+        "re2",
+        "tree_sitter_go",
+    }
+    assert not loaded & large
 
 
 def test_a_daemon_loads_more_only_from_the_files_that_it_started_with(sandbox, drifted, installed):
