@@ -49,9 +49,10 @@ SERVERS = {
     "cassandra": _words("cassandra gocql"),
     "dynamodb": _words("dynamodb"),
     "memcached": _words("memcached pymemcache dalli"),
+    "swagger": _words("swagger swashbuckle springdoc nswag"),
     "prometheus": _words("prometheus"),
 }
-"""For a server, the words that its drivers have in their names."""
+"""For a server or a tool, the words that its drivers have in their names."""
 
 FRAMEWORKS = {
     "package.json": {"vue": "vue", "react": "react", "svelte": "svelte", "angular": "@angular/core"},

@@ -18,7 +18,7 @@ _TAKES = (
     r"us(?:e|es|ing|age of|e of)|adopt(?:s|ed|ing|ion of)?|choos(?:e|es|ing)|chosen?(?: option)?|choice of|picked|pick"
     r"|select(?:s|ed|ing|ion of)?|(?:go|going|went) (?:with|for)|opt(?:ed)? for|settled? on|decided on|prefer"
     r"|add(?:s|ed|ing)?|introduc(?:e|es|ed|ing)|leverag(?:e|es|ing)|utili[sz](?:e|es|ing)|employ|integrat(?:e|ing)"
-    r"|standardi[sz]e on|(?:based|built|build|rely|relies|depends?)(?: only)? on|powered by|start with|stay (?:with|on)"
+    r"|enable|standardi[sz]e on|(?:based|built|build|rely|relies|depends?)(?: only)? on|powered by|start with|stay (?:with|on)"
     r"|keep|upgrad(?:e|ing) to|in favou?r of|implement(?:ing)?"
     r"|verwenden|verwendung von|nutzen|setzen auf|einsatz von|utilis(?:er|ons|erons|ation d[eu])|adopter|adoptons"
     r"|choisi(?:r|ssons)?|choix d[eu]|usar(?:emos)?|usamos|uso d[eo]|utiliza(?:r|remos|mos)|adoptar|adotar|elegimos"

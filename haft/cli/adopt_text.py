@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from haft.adopt.proposals import Proposal, Proposals
 from haft.adopt.rule_proposals import ProposedRule
-from haft.cli import findings_text
+from haft.cli import advice, findings_text
 from haft.cli.terminal import Terminal, clip
 from haft.engine.workspace import Workspace
 from haft.records import layout
@@ -33,6 +33,8 @@ class Offer(NamedTuple):
     decision: Decision
     rule: ProposedRule | None = None
     bindings: Sequence[Proposal] = ()
+    contrary: Decision | None = None
+    """Another decision that forbids what a broken rule requires."""
 
     @property
     def is_broken(self) -> bool:
@@ -41,7 +43,9 @@ class Offer(NamedTuple):
 
 def offers(workspace: Workspace, found: Proposals) -> list[Offer]:
     """What is broken comes first. The rest is by decision: those with rules, and then the most changed."""
-    broken = [Offer(each.outcome.decision, each) for each in found.rules if not each.holds]
+    broken = [
+        Offer(each.outcome.decision, each, contrary=_contrary(each, found)) for each in found.rules if not each.holds
+    ]
     by_decision: dict[str, list[Offer]] = {}
     for rule in (each for each in found.rules if each.holds):
         by_decision.setdefault(rule.outcome.decision.id, []).append(Offer(rule.outcome.decision, rule))
@@ -51,6 +55,14 @@ def offers(workspace: Workspace, found: Proposals) -> list[Offer]:
         parts = [group] if group[0].replaces else [[each] for each in group]
         by_decision.setdefault(decision.id, []).extend(Offer(decision, bindings=part) for part in parts)
     return broken + [offer for own in by_decision.values() for offer in own]
+
+
+def _contrary(broken: ProposedRule, found: Proposals) -> Decision | None:
+    for other in found.rules:
+        rule = other.outcome.rule
+        if other.holds and rule.kind is RuleKind.FORBID_DEPENDENCY and broken.outcome.rule.targets[0] in rule.targets:
+            return other.outcome.decision
+    return None
 
 
 def amount(some: Sequence[Offer]) -> str:
@@ -91,6 +103,9 @@ def lines(terminal: Terminal, offer: Offer) -> Iterator[str]:
     width = terminal.columns - len(_INDENT) - 1
     if offer.rule:
         yield from _rule_lines(terminal, offer.rule, width)
+        if offer.contrary:
+            yield _row(terminal, "given up by", "yellow", findings_text.name(offer.contrary, width))
+            yield f'{_INDENT}haft supersede {advice.handle(offer.decision.id)} --by {advice.handle(offer.contrary.id)} --reason "..."'
     elif replaced := offer.bindings[0].replaces:
         yield f"  in place of {clip(', '.join(map(terminal.path, replaced)), terminal.columns - 15)}"
     for each in offer.bindings:

@@ -165,6 +165,12 @@ def test_apply_takes_rules_and_bindings_with_no_init_and_process_is_left_alone(r
     assert "unwatched" not in repo.haft("check").stdout
 
 
+def test_a_decision_that_a_later_one_undid_is_pointed_to_it(repo):
+    a_log_with_a_broken_decision(repo)
+    add_adrs(repo, adr("Remove pino"), first=4)
+    assert "haft supersede 0003-a --by 0004-a" in repo.haft("adopt").stdout
+
+
 def test_in_a_terminal_each_proposal_takes_one_key(repo):
     a_log_with_a_broken_decision(repo)
     screen, device = pty.openpty()
