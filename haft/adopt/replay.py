@@ -6,6 +6,7 @@ from functools import cache
 from itertools import takewhile
 from typing import NamedTuple
 
+from haft.adopt.roles import is_lock_file
 from haft.drift.bindings import parse
 from haft.engine.workspace import Workspace
 from haft.errors import HaftError
@@ -111,7 +112,7 @@ class Replay:
     def _find_material(self, path: str, symbol: str, at: int) -> bool:
         old, new = self.steps[at].changes[path]
         contents = self._workspace.contents
-        if not symbol and not language_of(path) and not format_of(path):
+        if not symbol and (is_lock_file(path) or not (language_of(path) or format_of(path))):
             return old != new
         return not contents.mean_the_same(path, symbol, stored(old), stored(new))
 

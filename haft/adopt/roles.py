@@ -29,6 +29,11 @@ def is_aside(path: str) -> bool:
     return bool(_TEST.search(path) or _PAPER.search(path))
 
 
+def is_lock_file(path: str) -> bool:
+    """It is large, and no edit of it is cosmetic."""
+    return "-lock." in path or path.endswith(".lock")
+
+
 def is_incidental(path: str) -> bool:
     """A migration is never edited again, and notes for tools only repeat a decision."""
     return bool(_INCIDENTAL.search(path))

@@ -105,7 +105,8 @@ def lines(terminal: Terminal, offer: Offer) -> Iterator[str]:
         yield from _rule_lines(terminal, offer.rule, width)
         if offer.contrary:
             yield _row(terminal, "given up by", "yellow", findings_text.name(offer.contrary, width))
-            yield f'{_INDENT}haft supersede {advice.handle(offer.decision.id)} --by {advice.handle(offer.contrary.id)} --reason "..."'
+            old, new = advice.handle(offer.decision.id), advice.handle(offer.contrary.id)
+            yield f'{_INDENT}haft supersede {old} --by {new} --reason "..."'
     elif replaced := offer.bindings[0].replaces:
         yield f"  in place of {clip(', '.join(map(terminal.path, replaced)), terminal.columns - 15)}"
     for each in offer.bindings:
