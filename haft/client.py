@@ -12,6 +12,7 @@ lazy from typing import TextIO
 from haft import wire
 from haft.system import bare, places
 lazy from haft import writes
+lazy from haft.cli import last_reply
 lazy from haft.cli.direct import run_directly
 lazy from haft.cli.failure import failure
 lazy from haft.cli.head_start import HeadStart
@@ -60,6 +61,8 @@ def _run_here(request: wire.Request, *, start_daemon: bool) -> wire.Reply:
     gc.disable()  # The process is short, and collecting would only revisit the records.
     # This comes first, since naming `run_directly` imports the rest of haft.
     head_start = HeadStart.if_useful(request)
+    if head_start and not start_daemon and (reply := last_reply.recall(request, head_start)):
+        return reply
     return run_directly(request, start_daemon=start_daemon, head_start=head_start)
 
 

@@ -3,6 +3,7 @@
 import time
 from contextlib import AbstractContextManager, nullcontext, suppress
 
+from haft.cli import last_reply
 from haft.cli.head_start import HeadStart
 from haft.cli.main import run
 from haft.engine.position import position
@@ -24,11 +25,13 @@ class _DirectHost:
         self._head_start = head_start
         self._visited: dict[str, Workspace] = {}
         self.opened: Workspace | None = None
+        self.has_used_caller = False
 
     @property
     def is_caller(self) -> bool:
         """A command asks this before it reads input, prompts or has git write. One that never does can be run again."""
         self._positions.may_repeat = False
+        self.has_used_caller = True
         return True
 
     def now(self) -> int:
@@ -66,20 +69,22 @@ _kept_alive: list[_DirectHost] = []
 
 def run_directly(request: Request, *, start_daemon: bool, head_start: HeadStart | None = None) -> Reply:
     try:
-        reply, workspace = undisturbed(lambda positions: _run(request, positions, head_start), time)
+        reply, host = undisturbed(lambda positions: _run(request, positions, head_start), time)
     except Exception as error:
         if request.env.get("HAFT_DEBUG"):
             raise
         return failure(error, request.arguments)
-    if workspace:
+    if workspace := host.opened:
         workspace.save()
         if start_daemon:
             with suppress(HaftError, OSError):
                 spawn(request.env, "--on-demand", "--load", workspace.repo.root)
+        elif head_start and not host.has_used_caller:
+            last_reply.store(request, head_start, workspace, reply)
     return reply
 
 
-def _run(request: Request, positions: Positions, head_start: HeadStart | None) -> tuple[Reply, Workspace | None]:
+def _run(request: Request, positions: Positions, head_start: HeadStart | None) -> tuple[Reply, _DirectHost]:
     host = _DirectHost(request, positions, head_start)
     _kept_alive[:] = [host]
-    return run(request, host), host.opened
+    return run(request, host), host

@@ -16,12 +16,22 @@ _READERS = frozenset({"check", "scan", "status", "why", "list", "show", "score",
 _ELSEWHERE = ("-C", "--ref", "-h", "--help", "--apply")
 
 
+class Opened:
+    """A repository, where git had it before the survey began, and that survey."""
+
+    def __init__(self, repo: Repository) -> None:
+        self.repo = repo
+        self.position: Position = position(repo)
+        self.survey = repo.early_survey = Survey(repo, [""], layout.ROOTS)
+
+
 class HeadStart:
     """It guesses which work tree the command will read. A wrong guess only wastes git's time."""
 
     def __init__(self, request: Request) -> None:
         self._request = request
-        self._opened: tuple[Repository, Position] | None = None
+        self._opened: Opened | None = None
+        self._is_taken = False
         self._thread = threading.Thread(target=self._open, daemon=True)
         self._thread.start()
 
@@ -32,16 +42,17 @@ class HeadStart:
             return None
         return cls(request)
 
+    def opened(self) -> Opened | None:
+        self._thread.join()
+        return self._opened
+
     def take(self, root: str) -> tuple[Repository, Position] | None:
         """The repository, and where git had it before the survey began. They are given only once."""
-        self._thread.join()
-        opened, self._opened = self._opened, None
-        return opened if opened and opened[0].root == root else None
+        opened = None if self._is_taken else self.opened()
+        self._is_taken = True
+        return (opened.repo, opened.position) if opened and opened.repo.root == root else None
 
     def _open(self) -> None:
         # The command meets the same error when it opens the repository, and reports it.
         with suppress(HaftError, OSError):
-            repo = Repository(find_root(self._request.directory), self._request.env)
-            before = position(repo)
-            repo.early_survey = Survey(repo, [""], layout.ROOTS)
-            self._opened = repo, before
+            self._opened = Opened(Repository(find_root(self._request.directory), self._request.env))

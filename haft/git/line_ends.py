@@ -16,6 +16,10 @@ class LineEndFacts:
         self._index: dict[str, str] | None = None
         self._asked: set[str] = set()
 
+    @property
+    def is_used(self) -> bool:
+        return bool(self._asked)
+
     def rule(self, path: str, files: Mapping[str, str]) -> LineEnds | None:
         """`files` are the tree's. Line ends tend to change in many at once, so others are looked up on the way."""
         self._asked.add(path)

@@ -110,6 +110,10 @@ class Repository:
         return Objects(self.git_dir, self.common_dir)
 
     @property
+    def has_opened_objects(self) -> bool:
+        return "objects" in vars(self)
+
+    @property
     def is_sparse(self) -> bool:
         return self.is_on("core.sparsecheckout")
 

@@ -20,6 +20,8 @@ class Survey:
         self._repo, self._scope, self._never_ignored = repo, scope, never_ignored
         self.links: set[str] = set()
         """The symbolic links in the index. `finish` fills this in."""
+        self._found: tuple[dict[str, str], dict[str, str]] | None = None
+        self._is_clean = False
         self._start()
 
     def _start(self) -> None:
@@ -32,14 +34,22 @@ class Survey:
 
     def finish(self) -> tuple[dict[str, str], dict[str, str]]:
         """The blob id of each file, and the commit that the index has for each submodule."""
+        if self._found:
+            return self._found
         for _ in range(_MOST_TRIES):
             found = self._collect()
             # Each process reads the index for itself. If it was replaced between them, a file can be in no list.
             if self._repo.index_stamp() == self._index:
+                self._found = found
                 return found
             self._start()
         self._collect()
         raise HaftError("git's index keeps changing", "Try again once the other git command has ended")
+
+    def is_clean(self) -> bool:
+        """Whether the index vouches for every file, and there is no other file and no submodule. This waits for git."""
+        self.finish()
+        return self._is_clean
 
     def _collect(self) -> tuple[dict[str, str], dict[str, str]]:
         try:
@@ -69,6 +79,7 @@ class Survey:
                 files.pop(path, None)
         # A name that ends in a slash is another repository.
         files.update((path, UNREAD) for path in untracked if not path.endswith("/"))
+        self._is_clean = not (suspects or untracked or submodules)
         return files, submodules
 
     def _is_left_out(self, entry: str) -> bool:

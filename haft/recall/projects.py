@@ -8,9 +8,10 @@ from contextlib import suppress
 from blake3 import blake3
 
 from haft import writes
-from haft.engine.workspace import Workspace
-from haft.records import adr_folders, layout
+from haft.records import layout
 from haft.system import places
+lazy from haft.engine.workspace import Workspace
+lazy from haft.records import adr_folders
 
 
 def home(env: Mapping[str, str]) -> str:
