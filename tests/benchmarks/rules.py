@@ -24,7 +24,7 @@ from tests.sandbox import Repo, Sandbox
 FROM_PYPI = ("import-linter==2.18", "ast-grep-cli==0.51.4", "django==6.1.4")
 FROM_NPM = ("dependency-cruiser@18.9.1", "typescript@7.1.2", "effect@4.2.3")
 DIRECT = {"HAFT_DAEMON": "off"}
-COLUMNS = ("No cache", "Warm, no daemon", "Daemon, after an edit")
+COLUMNS = ("No cache", "Warm, no daemon, nothing changed", "No daemon, after an edit", "Daemon, after an edit")
 
 # ast-grep follows no imports, so these are calls that Django always writes in full.
 TWENTY_CALLS = """
@@ -52,7 +52,8 @@ class Row(NamedTuple):
     rules: list[dict]
     edited: str
     """A file with a violation, so that an edit has it parsed again."""
-    targets: tuple[int, int, int]
+    targets: tuple[int, int, None, int]
+    """One for each column. A run with no daemon after an edit has none."""
 
 
 def call_rules(calls):
@@ -66,7 +67,7 @@ ROWS = {
         "django",
         [{"forbid_import": "django.db", "in": "django/utils/"}],
         "django/utils/choices.py",
-        (2, 3, 15),
+        (2, 3, None, 15),
     ),
     "call": Row(
         "One forbidden call, everywhere",
@@ -74,7 +75,7 @@ ROWS = {
         "django",
         call_rules(TWENTY_CALLS[:1]),
         "django/core/cache/backends/locmem.py",
-        (2, 5, 30),
+        (2, 5, None, 30),
     ),
     "calls": Row(
         "Twenty forbidden calls",
@@ -82,7 +83,7 @@ ROWS = {
         "django",
         call_rules(TWENTY_CALLS),
         "django/core/cache/backends/locmem.py",
-        (1, 5, 30),
+        (1, 5, None, 30),
     ),
     "effect": Row(
         "One forbidden import in `effect`",
@@ -90,7 +91,7 @@ ROWS = {
         "effect",
         [{"forbid_import": "src/sql/", "in": "src/"}],
         "src/cluster/SqlRunnerStorage.ts",
-        (10, 4, 100),
+        (10, 4, None, 100),
     ),
 }
 MANY = "many"
@@ -210,21 +211,25 @@ def compare(sandbox, tools, row, rounds):
         shutil.rmtree(repo.path / ".git/haft")
         return seconds(repo, check, DIRECT)
 
-    def after_an_edit(command):
+    def after_an_edit(env=None):
         edit(repo, row.edited)
-        return seconds(repo, command)
+        return seconds(repo, check, env)
 
     pairs = [medians(rounds, cold, lambda: seconds(repo, peer.cold))]
     seconds(repo, peer.warm)
     pairs.append(medians(rounds, lambda: seconds(repo, check, DIRECT), lambda: seconds(repo, peer.warm)))
-    warm_up(repo, lambda: after_an_edit(check))
+    # Those runs repeated the last reply. From here on the engine has to work.
+    pairs.append(medians(rounds, lambda: after_an_edit(DIRECT), lambda: seconds(repo, peer.warm)))
+    warm_up(repo, after_an_edit)
     # The peer comes after haft, which has just seen the same edit. The daemon is idle by then.
-    pairs.append(medians(rounds, lambda: after_an_edit(check), lambda: seconds(repo, peer.warm)))
-    cells = [
-        f"{theirs / ours:.1f} (target {target}; {ours * 1000:,.0f} and {theirs * 1000:,.0f} ms)"
-        for (ours, theirs), target in zip(pairs, row.targets, strict=True)
-    ]
+    pairs.append(medians(rounds, after_an_edit, lambda: seconds(repo, peer.warm)))
+    cells = [cell(*pair, target) for pair, target in zip(pairs, row.targets, strict=True)]
     print(f"| {row.title} | {row.peer} | {found.total()} | {' | '.join(cells)} |", flush=True)
+
+
+def cell(ours, theirs, target):
+    aim = f"target {target}" if target else "no target"
+    return f"{theirs / ours:.1f} ({aim}; {ours * 1000:,.0f} and {theirs * 1000:,.0f} ms)"
 
 
 def warm_up(repo, run):
@@ -283,7 +288,7 @@ def main():
         if not options.installed:
             prepare(tools)
         print(f"Times faster than the peer\n\n| Rules | Peer | Found by both | {' | '.join(COLUMNS)} |")
-        print("|---|---|--:|--:|--:|--:|")
+        print("|---|---|--:|" + "--:|" * len(COLUMNS))
         for name in options.rows or [*ROWS, MANY]:
             Path(scratch, name).mkdir()
             sandbox = Sandbox(Path(scratch, name), tools / "haft/bin")

@@ -80,12 +80,19 @@ class Bench:
     def without_daemon(self):
         self.sandbox.env["HAFT_DAEMON"] = "off"
         self.repo.haft("check")
+        cache = self.repo.path / ".git/haft"
+
+        def forget_reply():
+            (cache / "reply").unlink(missing_ok=True)
+
+        warm, repeated = "`check`, no daemon, warm cache, no stored reply", "`check`, no daemon, repeating its reply"
         if self.size <= 50:
-            self.compare("`check`, no daemon", ["check"], self.python, 12)
+            self.compare(warm, ["check"], self.python, 12, before=forget_reply)
+            self.compare(repeated, ["check"], self.python, 12)
             return
         target = 7 if self.size < 10_000 else 4
-        self.compare("`check`, no daemon, warm cache", ["check"], self.git_status, target, rounds=SLOW_ROUNDS)
-        cache = self.repo.path / ".git/haft"
+        self.compare(warm, ["check"], self.git_status, target, before=forget_reply, rounds=SLOW_ROUNDS)
+        self.compare(repeated, ["check"], self.git_status, target, rounds=SLOW_ROUNDS)
         self.compare(
             "`check`, no daemon, no cache",
             ["check"],
