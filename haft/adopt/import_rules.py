@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from haft.adopt.drafts import Draft, Reading
 from haft.adopt.named_places import Places
 from haft.adopt.passages import Part, Passage, decided
+from haft.adopt.stance import Stance, stance
 from haft.records.model import Rule, RuleKind
-lazy from haft.adopt.stance import Stance, stance
 
 _NEVER_IMPORTS = re.compile(
     r"(?i)(?:\b(?:must|shall|may|should|does|do|will|can) ?(?:not|never)|\bnever|n['\u2019]t) "

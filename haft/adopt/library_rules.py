@@ -16,10 +16,10 @@ from haft.adopt.package_names import Fit
 from haft.adopt.package_words import FRAMEWORKS, OFTEN_CHOSEN, ORDINARY, SERVERS
 from haft.adopt.passages import Part, Passage, as_words, decided
 from haft.adopt.replay import Replay
+from haft.adopt.stance import Stance, stance
 from haft.engine.workspace import Workspace
 from haft.records import dates
 from haft.records.model import Rule, RuleKind
-lazy from haft.adopt.stance import Stance, stance
 
 _ABOVE_THE_LOG = re.compile(r"(?i)(.*?)(?:^|/)\.?(?:docs?|documentation|adrs?|architecture[\w-]*|decisions?[\w-]*)/")
 _FOR_TESTS = re.compile(r"(?i)test|mock|fake|embedded|healthcheck|instrumentation|flyway|@types/")

@@ -8,10 +8,10 @@ from haft.adopt.drafts import Draft, Reading
 from haft.adopt.named_places import Named, Places
 from haft.adopt.passages import Part, Passage, decided
 from haft.adopt.replay import Replay
+from haft.adopt.stance import Stance, stance
 from haft.drift.bindings import is_storable
 from haft.drift.glob import is_pattern
 from haft.records.model import Rule, RuleKind
-lazy from haft.adopt.stance import Stance, stance
 
 _OPENING = r"[\s`*_\"\[]*"
 _PUTS = re.compile(
@@ -75,7 +75,7 @@ class PathRules:
 
 def _is_put_there(passage: Passage, named: Named) -> bool:
     text = passage.text
-    if stance(text, named.start, named.end) in {Stance.AGAINST, Stance.DOUBTFUL}:
-        return False
     is_foremost = passage.part in {Part.TITLE, Part.LEAD}
-    return bool(_STAYS.match(text, named.end) or (is_foremost and _PUTS.search(text, 0, named.start)))
+    if not (_STAYS.match(text, named.end) or (is_foremost and _PUTS.search(text, 0, named.start))):
+        return False
+    return stance(text, named.start, named.end) not in {Stance.AGAINST, Stance.DOUBTFUL}

@@ -10,6 +10,7 @@ from haft.adopt.drafts import Draft, Reading
 from haft.adopt.passages import Passage, decided
 from haft.adopt.replay import Replay
 from haft.adopt.roles import is_aside
+from haft.adopt.stance import Stance, stance
 from haft.drift.bindings import is_storable, spell
 from haft.engine.workspace import Workspace
 from haft.facts.literals.model import Literal
@@ -18,7 +19,6 @@ from haft.git.content import stored
 from haft.records.model import Rule, RuleKind
 from haft.records.rules import number
 from haft.records.set_aside import is_set_aside
-lazy from haft.adopt.stance import Stance, stance
 lazy from haft.facts.literals import values
 
 _NAME = re.compile(
