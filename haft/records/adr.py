@@ -5,19 +5,19 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
-from haft.records import adr_folders, adr_status, adr_words, binding_keys, dates, layout
-from haft.records.adr_fields import DATE, OTHER_DATE, OTHER_STATUS, STATUS, Page, any_of
+from haft.records import adr_folders, adr_page, adr_status, adr_words, binding_keys, dates, layout
+from haft.records.adr_fields import DATE, OTHER_DATE, STATUS, Page, any_of
 from haft.records.adr_status import Reading
 from haft.records.binding_keys import tidy_binding
 from haft.records.header import NO_HEADER, Header, quote, split, tidy_key
-from haft.records.markdown import digest, entry_text, header_span, line_at, prose, reversal_conditions, unescaped
+from haft.records.markdown import digest, entry_text, header_span, line_at, prose, unescaped
 from haft.records.model import AdrLog, Decision, Parsed, ParseFault, RecordError, RuleKind, Status
 from haft.records.rules import read_rules
-from haft.records.toml_header import split_toml
 from haft.records.topics import is_about_process
 from haft.wording import and_more
-lazy from haft.records import adr_entries, adr_signs, adr_succession
+lazy from haft.records import adr_entries
 lazy from haft.records.markup import as_markdown
+lazy from haft.records.toml_header import split_toml
 
 _LICENCE = r"(?s)(?:\s*+<!--.*?-->)++(?=\s*+(?:---|\+\+\+)[ \t]*\n)"
 _TITLE = re.compile(r"^ {0,3}#[ \t]+(\S.*)|^(\S.*)\n==+[ \t]*$", re.MULTILINE)
@@ -28,19 +28,11 @@ _DECISION_SECTION = (
     rf"(?im)^(?:#+ [^\w\n]{{0,6}}(?:[\d.]+ )?|(?:[-*] )?\*\*|(?=.+\n[-=]{{3}}))(?:the )?"
     rf"{any_of(adr_words.DECISION_LABELS)}(?: outcome| made| taken| and \w+)?[ \t]*+(?:[*_:(/]|$)"
 )
+_ADR_IN_HEADING = r"(?im)^(?:#|(?=.*+\n[-=]{3})).{0,40}adr"
 _LINK_ITEM = r"(?m)^[ \t]*(?:[-*+]|\d+\.) \[[^]\n]*+\]\([^)\n]*+\)[ \t]*$"
 _UNQUOTED = r"""(?m)^(\w[\w -]{0,40}):[ \t]++(?=[@`*%]|.*\]\(|[^"'\[{\n].*:(?: |$))(?!["'])(.+)$(?!\n[ \t])"""
 _RULE = rf"(?m)(?:^[- \t]*+|[{{,] ?)(?:{'|'.join(kind for kind in RuleKind if '_' in kind)})[ \t]*+[:=]"
-_SAYS_IT_IS_RETIRED = (
-    r"(?im)(?:^|[.:*] )[>*_ ]*+(this (?:adr|decision|record|document) (?:is|was|has been) (?:now |since )?[*_]*+"
-    r"(?:no longer (?:valid|in|appl|curr|relev)"
-    r"|(?:deprecated|obsolete|reverted|rejected|withdrawn|retired)\b(?! in part)))"
-)
-_OF_SUCCESSION = tuple({each.partition(" ")[0][:7] for each in (*adr_words.SUPERSEDED_BY, *adr_words.SUPERSEDES)})
-_NOT_FOUND = Reading(None, "", "")
-_OPENING = 1000
 _LONGEST_DATE = 60
-_PENDING = "so this counts as pending"
 
 
 def read_adr(path: str, text: str) -> Parsed:
@@ -50,14 +42,16 @@ def read_adr(path: str, text: str) -> Parsed:
         text = as_markdown(path, text)
         if not text.strip():
             return Parsed()  # It only includes another file.
-    header, start = split_toml(text) or _split_yaml(text)
+    header, start = ("+++" in text and split_toml(text)) or _split_yaml(text)
     body = text[start:]
     page = Page(header or NO_HEADER, prose(body, keep_unclosed=True), line_at(text, start))
-    if adr_folders.is_about_the_log(path):
+    may_be_record = adr_folders.may_be_record(path)
+    if not may_be_record and adr_folders.is_about_the_log(path):
         return _passed_over(_read_whole(path, page, body))
-    whole = _read_whole(path, page, body) if adr_folders.may_be_record(path) else Parsed()
+    whole = _read_whole(path, page, body) if may_be_record else Parsed()
     is_one = adr_folders.number_of(layout.adr_id(path)) or adr_folders.has_own_folder(path)
-    entries = [] if is_one and not adr_folders.is_named_as_log(path) else adr_entries.find(path, page)
+    may_be_log = adr_folders.is_named_as_log(path) or (not is_one and re.search(_ADR_IN_HEADING, page.text))
+    entries = adr_entries.find(path, page) if may_be_log else []
     if not entries:
         return whole
     lines = text.split("\n")
@@ -124,12 +118,12 @@ def _quoted(field: re.Match[str]) -> str:
 
 
 def _read_whole(path: str, page: Page, body: str) -> Parsed:
-    found = _statuses(page)
+    found = adr_page.statuses(page)
     has_decision = _has_decision_section(page) or layout.is_quint_4_decision(path)
     name = layout.adr_id(path)
     log = adr_folders.log_of(path)
     heading = _heading(page.text)
-    decision, faults = _read_page(path, page, body, found, log, heading)
+    decision, faults = adr_page.read_page(path, page, body, found, log, heading)
     header = page.header
     rules, bad_rules = read_rules(header, adr_folders.lasting_name(name))
     if not rules and not bad_rules and (line := _line_of_a_rule(header.source)):
@@ -153,20 +147,10 @@ def _read_whole(path: str, page: Page, body: str) -> Parsed:
     return Parsed(decision, (*faults, *bad_rules), has_decision_section=has_decision)
 
 
-def _statuses(page: Page) -> list[Reading]:
-    """Of all that stands under the label, or else of a status that stands by itself near the top."""
-    if found := adr_status.read_all(page.stated(STATUS)):
-        return found
-    found = adr_status.read_all(page.stated(OTHER_STATUS))
-    if any(each.status for each in found) or (found and not adr_signs.is_english(page.text)):
-        return found
-    return adr_signs.unlabelled(page)
-
-
 def _read_entry(path: str, lines: list[str], entry: adr_entries.Entry) -> tuple[Decision, list[ParseFault]]:
     has_verdict = "verdict" in entry.page.text.lower()
-    found = _statuses(entry.page)
-    decision, faults = _read_page(path, entry.page, entry.page.text, found, path, entry.heading)
+    found = adr_page.statuses(entry.page)
+    decision, faults = adr_page.read_page(path, entry.page, entry.page.text, found, path, entry.heading)
     decision = replace(
         decision,
         id=entry.id,
@@ -182,91 +166,10 @@ def _read_entry(path: str, lines: list[str], entry: adr_entries.Entry) -> tuple[
     return decision, faults
 
 
-def _read_page(
-    path: str, page: Page, as_written: str, found: list[Reading], log: str, heading: str
-) -> tuple[Decision, list[ParseFault]]:
-    """What a file and an entry of a log state alike. The caller fills in the id and the title."""
-    reading = adr_status.deciding(found) if found else _NOT_FOUND
-    successors: list[str] = []
-    predecessors: list[str] = []
-    if reading.status in adr_status.RETIRED or page.mentions(_OF_SUCCESSION):
-        writer = adr_succession.Writer(path, log, heading)
-        successors, predecessors = _successors(writer, page, found, reading), writer.predecessors(page)
-    # A link with no number may lead to any page, so against a stated status it counts only if that proves to be an ADR.
-    if reading.status is not Status.SUPERSEDED and any(not found or _is_numbered(name) for name in successors):
-        reading = Reading(Status.SUPERSEDED, "superseded", "")
-    elif not found and (folder := adr_folders.status_folder(path)):
-        reading = adr_status.read(folder)
-    faults = _doubts(page, reading) if reading.status else _not_understood(path, page, as_written, reading)
-    status = reading.status or (Status.ACTIVE if faults else Status.IMPLEMENTED)
-    decision = Decision(
-        id="",
-        path=path,
-        title="",
-        status=status,
-        bindings=(),
-        superseded_by=tuple(dict.fromkeys(successors)),
-        # What a mere proposal would supersede still holds.
-        replaces=() if status is Status.ACTIVE else tuple(dict.fromkeys(predecessors)),
-        is_partly_retired=reading.is_partly_retired,
-        reversal_conditions=reversal_conditions(page.text),
-        status_text=reading.wording,
-    )
-    return decision, faults
-
-
-def _successors(writer: adr_succession.Writer, page: Page, found: list[Reading], reading: Reading) -> list[str]:
-    successors: list[str] = []
-    if reading.status in adr_status.RETIRED:
-        superseded = (each for each in found if each.status is Status.SUPERSEDED)
-        successors += [name for each in superseded for name in writer.named_in_status(each.statement)]
-    if not reading.is_partly_retired:
-        successors += writer.successors(page)
-    return successors
-
-
-def _is_numbered(alias: str) -> bool:
-    return bool(adr_folders.number_of(alias.rpartition("/#")[2]))
-
-
-def _doubts(page: Page, reading: Reading) -> list[ParseFault]:
-    """For an ADR whose status was understood. It stays live where other words may or may not retire it."""
-    if reading.status is not Status.IMPLEMENTED or reading.is_partly_retired:
-        return []
-    if doubt := reading.doubt or _says_it_is_retired(page):
-        cause = f'"{doubt[:60]}" may retire it, but it counts as {reading.wording}; if it is retired, change its status'
-        return [ParseFault(page.line_of(doubt), cause)]
-    return []
-
-
-def _says_it_is_retired(page: Page) -> str:
-    has_words = page.mentions(("deprecated", "obsolete", "reverted", "rejected", "withdrawn", "retired", "no longer"))
-    # Further down, "this decision" may be one that the text has just described.
-    start = page.text[:_OPENING].partition("\n## Context")[0].lower()
-    found = re.search(_SAYS_IT_IS_RETIRED, start) if has_words and "this " in start else None
-    return found[1] if found else ""
-
-
-def _not_understood(path: str, page: Page, as_written: str, reading: Reading) -> list[ParseFault]:
-    """Nothing, for an ADR that plainly has no status. Such a one counts as accepted."""
-    if reading.statement:
-        cause = f'"{reading.statement[:40]}" is no status that haft knows, {_PENDING}'
-        return [ParseFault(page.line_of(reading.statement), cause)]
-    if not page.text.strip() and not page.header.fields:
-        return [ParseFault(1, f"it has no text, {_PENDING}")]
-    cure = 'add a line such as "Status: accepted" below its title'
-    line = adr_signs.unread_line(page, as_written) or _says_it_is_retired(page)
-    if line or adr_signs.is_in_file_name(layout.adr_id(path)):
-        return [ParseFault(page.line_of(line), f"its status was not understood, {_PENDING}; {cure}")]
-    if adr_signs.is_in_unknown_language(page.text):
-        return [ParseFault(page.first_line, f"its status was not understood in this language, {_PENDING}; {cure}")]
-    return []
-
-
 def _has_decision_section(page: Page) -> bool:
     if "\n## Decision\n" in page.text or "\n## Decision Outcome\n" in page.text:
         return True
-    return page.may_have(adr_words.DECISION_LABELS) and bool(re.search(_DECISION_SECTION, page.text))
+    return bool(page.having(adr_words.DECISION_LABELS) and re.search(_DECISION_SECTION, page.text))
 
 
 def _is_beside_adrs(path: str, page: Page) -> bool:
@@ -285,7 +188,8 @@ def _is_its_folders_adr(path: str, page: Page) -> bool:
 
 def _heading(text: str) -> str:
     found = _TITLE.search(text)
-    return re.sub(r" #+$", "", (found[1] or found[2]).strip()).strip() if found else ""
+    heading = (found[1] or found[2]).strip() if found else ""
+    return re.sub(r" #+$", "", heading).strip() if heading.endswith("#") else heading
 
 
 def _bindings(header: Header) -> tuple[str, ...]:

@@ -13,16 +13,17 @@ _SECOND_HEADING = re.compile(r"^##[ \t]|^[^\s#*|-].*\n--+[ \t]*$", re.MULTILINE)
 _TABLE = r"(?m)^\|(.+)\n(?:\|[-:| ]+\n|\n?)\|(.+)"
 _HTML_CELL = r"(?i)</t[dh]>\s*+<t[dh]\b[^<>]*+>\s*+"
 _HTML_TAG = r"(?i)</?(?:t[dhr]|table|tbody|thead|b|strong|em|span|p|li|div|font|kbd|mark)\b[^<>]*+>"
-_STATEMENT = re.compile(
-    r"\n\s*\n|\n(?=[ \t]*[-*+] |\||\d{4}[-/.]\d|(?:Super[sc]ede[ds]|Replace[ds]) |[A-Z][a-z]+ *$)", re.MULTILINE
-)
-_FACT_SHEET = re.compile(
+_STATEMENT = r"(?m)\n\s*\n|\n(?=[ \t]*[-*+] |\||\d{4}[-/.]\d|(?:Super[sc]ede[ds]|Replace[ds]) |[A-Z][a-z]+ *$)"
+_FACT_SHEET = (
     r"(?im)^#+ [\W\d]*+(?:meta ?data|meta|info(?:rmation)?|details|header|summary|overview|general|adr\b.*)\W*$"
     r"(?:\n(?!#).*)*"
 )
+_SECTION_TEXT = re.compile(r"(?m)(?:\n(?!#|.+\n[-=]{2,}$|\*\*[^*\n]+:\*\*[ \t]*$).*)*")
+_AFTER_LABEL = re.compile(r"(?m)\*\*|__|[*_ \t#]*+(?:$|[:\uff1a|(/)&<]|and )")
 _OPTIONS = r"(?i)\b(?:options?|alternatives?|candidates?|pros and cons)\b"
 _UNTICKED = ("[ ]", "[]", "☐", "⬜", "( )")
 _MOST_STATEMENTS = 12
+_MOST_HEADINGS = 50
 _DEEPEST_HEADING = 6
 
 
@@ -32,13 +33,22 @@ def any_of(words: Iterable[str]) -> str:
     return "(?:" + "|".join(longest_first).replace(" ", "[-_ ]") + ")"
 
 
+def spellings(phrases: Iterable[str]) -> tuple[str, ...]:
+    """All that `any_of` takes, as plain text. Looking for that first spares most pages a pattern, and its compiling."""
+    return tuple(dict.fromkeys(phrase.replace(" ", joint) for phrase in phrases for joint in " -_"))
+
+
 class Label:
     """One field's names, of which the earlier are preferred in a header. Patterns are compiled at their first use."""
 
     def __init__(self, names: Sequence[str]) -> None:
         self.names = names
         self.keys = tuple(map(tidy_key, names))
-        self._name = any_of(names)
+        self.spellings = spellings(names)
+
+    @cached_property
+    def _name(self) -> str:
+        return any_of(self.names)
 
     @cached_property
     def line(self) -> re.Pattern[str]:
@@ -53,7 +63,7 @@ class Label:
         marked = rf"#+[ \t]++[^\w\n]{{0,6}}(?:[\d.]+ )?[*_]*{name}[*_:：)# \t]*"  # noqa: RUF001
         bold = rf"(?:[-*] )?[*_]{{1,2}}{self._name}:?[*_]{{1,2}}:?[ \t]*"
         bare = rf"{self._name}:?\n[-=]+|{bold}|(?:[-*] )?{self._name}:[ \t]*"
-        return re.compile(rf"(?im)^(?:{marked}|{bare})$((?:\n(?!#|.+\n[-=]{{2,}}$|\*\*[^*\n]+:\*\*[ \t]*$).*)*)")
+        return re.compile(rf"(?im)^(?:{marked}|{bare})$")
 
     @cached_property
     def heading(self) -> re.Pattern[str]:
@@ -75,19 +85,12 @@ class Page:
         self.header = header
         self.text = text
         self.first_line = first_line
+        # That letter alone would become two, and positions have to stay as they are.
+        self._lowered = text.replace("\u0130", "i").lower() + "\n"
 
-    @cached_property
-    def _lowered(self) -> str:
-        return self.text.lower()
-
-    def may_have(self, phrases: Iterable[str]) -> bool:
-        """Whether the first word of any is in the text. Most pages are then spared a pattern, and its compiling."""
-        return any(phrase.partition(" ")[0] in self._lowered for phrase in phrases)
-
-    def mentions(self, words: Iterable[str]) -> bool:
-        """Whether any of some lower-case words is in the text or in the header."""
-        header = self.header.source.lower()
-        return any(word in self._lowered or word in header for word in words)
+    def having(self, words: Iterable[str]) -> list[str]:
+        """Those of some lower-case words that are in the text."""
+        return list(filter(self._lowered.__contains__, words))
 
     def line_of(self, statement: str) -> int:
         """The line of the file on which a statement starts."""
@@ -100,15 +103,20 @@ class Page:
     @cached_property
     def top(self) -> str:
         """What stands above the first section, and in a first section that only lists facts."""
+        return _without_html(self.text[: self._end_of_top])
+
+    @cached_property
+    def _end_of_top(self) -> int:
         first = _SECOND_HEADING.search(self.text)
         if not first:
-            return _without_html(self.text)
-        facts = _FACT_SHEET.match(self.text, first.start())
-        end = facts.end() if facts else first.start()
+            return len(self.text)
+        is_usual = self.text.startswith(("## Status\n", "## Context"), first.start())
+        if not is_usual and (facts := re.compile(_FACT_SHEET).match(self.text, first.start())):
+            return facts.end()
         # With no title above it, the first heading is the title.
-        if not facts and not self.text[:end].strip() and (second := _SECOND_HEADING.search(self.text, first.end())):
-            end = second.start()
-        return _without_html(self.text[:end])
+        if not self.text[: first.start()].strip() and (second := _SECOND_HEADING.search(self.text, first.end())):
+            return second.start()
+        return first.start()
 
     def in_header(self, keys: Iterable[str]) -> list[str]:
         for key in keys:
@@ -118,23 +126,58 @@ class Page:
 
     def stated(self, label: Label) -> list[str]:
         """Each statement under a label."""
-        if (values := self.in_header(label.keys)) or not self.may_have(label.names):
+        if values := self.in_header(label.keys):
             return values
-        if values := self._in_columns(label):
-            return values
-        if field := label.line.search(self.top):
-            return [field[1].strip()]
-        if section := self._own(label.section):
-            return _statements(section[1])
-        field = self._own(label.heading)
-        return [field[1].strip()] if field else []
+        lines = self.lines_with(label.spellings)
+        if lines and lines[0][0] < self._end_of_top:
+            if values := self._in_columns(label):
+                return values
+            if field := label.line.search(self.top):
+                return [field[1].strip()]
+        return self._in_section(label, lines) or self._in_heading(label, lines)
 
-    def _own(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
-        """The first match, apart from those below an option that was weighed. Each may have a status of its own."""
-        for found in islice(pattern.finditer(self.text), _MOST_STATEMENTS):
-            if found[0].startswith("## ") or not _is_below_an_option(self.text[: found.start()], found[0]):
-                return found
-        return None
+    def lines_with(self, names: Iterable[str]) -> list[tuple[int, str]]:
+        """The lines on which any of some lower-case names may be a label, each with its position."""
+        text = self._lowered
+        found: dict[int, str] = {}
+        for name in filter(text.__contains__, names):
+            position = 0
+            while (at := text.find(name, position)) >= 0:
+                position = at + len(name)
+                if _AFTER_LABEL.match(text, position):
+                    start = text.rfind("\n", 0, at) + 1
+                    position = text.find("\n", position)
+                    found[start] = text[start:position]
+        return sorted(found.items())
+
+    def _in_section(self, label: Label, lines: list[tuple[int, str]]) -> list[str]:
+        for start, line in islice((each for each in lines if _may_be_heading(each[1])), _MOST_HEADINGS):
+            if line.startswith("## ") and line[3:] in label.names:
+                return self._statements_from(start + len(line))
+            if (heading := label.section.match(self.text, start)) and not self._is_below_an_option(start, line):
+                return self._statements_from(heading.end())
+        return []
+
+    def _statements_from(self, start: int) -> list[str]:
+        section = _SECTION_TEXT.match(self.text, start)
+        return _statements(section[0]) if section else []
+
+    def _in_heading(self, label: Label, lines: list[tuple[int, str]]) -> list[str]:
+        for start, line in islice((each for each in lines if each[1].startswith("#")), _MOST_HEADINGS):
+            if (field := label.heading.match(self.text, start)) and not self._is_below_an_option(start, line):
+                return [field[1].strip()]
+        return []
+
+    def _is_below_an_option(self, start: int, line: str) -> bool:
+        """Each option that was weighed may have a status of its own."""
+        level = len(line) - len(line.lstrip("#")) or _DEEPEST_HEADING + 1
+        # The first heading is the title.
+        for marks, heading in reversed(re.findall(r"(?m)^(#{1,6}) (.*)", self.text[:start])[1:]):
+            if len(marks) < level:
+                if re.search(_OPTIONS, heading):
+                    return True
+                level = len(marks)
+        return False
 
     def _in_columns(self, label: Label) -> list[str]:
         """From a table that has the label above its value, and not beside it."""
@@ -154,15 +197,9 @@ class Page:
         return [cells[at].strip()]
 
 
-def _is_below_an_option(above: str, line: str) -> bool:
-    level = len(line) - len(line.lstrip("#")) or _DEEPEST_HEADING + 1
-    # The first heading is the title.
-    for marks, heading in reversed(re.findall(r"(?m)^(#{1,6}) (.*)", above)[1:]):
-        if len(marks) < level:
-            if re.search(_OPTIONS, heading):
-                return True
-            level = len(marks)
-    return False
+def _may_be_heading(line: str) -> bool:
+    """Or a label that stands by itself. What is indented, or in a sentence, is neither."""
+    return line.startswith("#") or (not line[0].isspace() and len(line.split(maxsplit=4)) <= 4)
 
 
 def _without_html(text: str) -> str:
@@ -170,6 +207,8 @@ def _without_html(text: str) -> str:
 
 
 def _statements(section: str) -> list[str]:
-    parts = (" ".join(each.split()) for each in _STATEMENT.split(_without_html(section)))
+    if (word := section.strip()).isalpha():
+        return [word]
+    parts = (" ".join(each.split()) for each in re.split(_STATEMENT, _without_html(section)))
     chosen = (each for each in parts if each.strip("-|:=* ") and not each.lstrip("-*+ ").startswith(_UNTICKED))
     return [each[5:] if each[1:5].lower() == " [x]" else each for each in islice(chosen, _MOST_STATEMENTS)]

@@ -33,6 +33,7 @@ _PARTLY = (
     r"|\bstill (?:stands?|appl(?:y|ies)|holds?|valid|in force)\b)"
 )
 _LATER_LINK = r"(?<=.)\[[^][]*\]\([^()]*\)"
+_ONE_LINK = r"[^][]*+\[[^][]*+\]\([^()]*+\)\.?"
 _WORDING = r"(?:(?:in|under|on|partly|partially|not) )?[^\W\d_]+"
 LETTERS = r"[^\W\d_]+"
 _LABEL_AGAIN = r"^\W*+(?:current )?status\W++(?=\w)"
@@ -138,6 +139,8 @@ def is_template(statement: str) -> bool:
 def read(statement: str) -> Reading:
     if status := adr_words.STATUSES.get(word := statement.strip("*_. ").lower()):
         return Reading(status, word, statement)
+    if _is_superseded_by_link(statement):
+        return Reading(Status.SUPERSEDED, "superseded", statement)
     line = _as_it_stands(statement)
     if _is_partly_retired(line):
         return Reading(Status.IMPLEMENTED, f"{re.findall(_REPLACED, line)[0]} in part", statement, True)
@@ -158,10 +161,15 @@ def read(statement: str) -> Reading:
     return Reading(status, wording[0][:40] if wording else "", statement)
 
 
+def _is_superseded_by_link(statement: str) -> bool:
+    """As adr-tools and MADR write it."""
+    return statement[:15].lower() == "superseded by [" and bool(re.fullmatch(_ONE_LINK, statement))
+
+
 def _steps(statement: str) -> list[str]:
     """A history on one line, as in "proposed → accepted", is cut into its steps."""
     statement = statement[:_LONGEST_STATUS]
-    if statement.strip("*_. ").isalpha():
+    if statement.strip("*_. ").isalpha() or _is_superseded_by_link(statement):
         return [statement]
     steps = re.split(_STEP, statement)
     if len(steps) > 1 and all(read(step).status for step in steps):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from haft.records import adr_folders, adr_status, adr_words, layout
-from haft.records.adr_fields import Page, any_of
+from haft.records.adr_fields import Page, any_of, spellings
 from haft.records.header import tidy_key
 
 _LINK = r"(?<![^\s()\[\]<`\"])[^\s()\[\]<`\"]+?\.(?:md|markdown|mdx|rst|adoc|asciidoc|html)\b"
@@ -30,6 +30,7 @@ _CLAUSE = (
 _ITEM = r"[ \t]*[-*] (?![*_]{0,2}[\w ]{1,30}[*_]{0,2}:).*\n?"
 _VALUE = rf"\b[*_:| \t]*+(?:(?=([^\n]{{1,500}}))|(?=\n\n?((?:{_ITEM}){{1,8}}|[^\s*-].*)))"
 _ABOUT_ITSELF = r"(?i)(?:\n\n[>*_ ]*+|\. )this (?:adr|decision|record|document) (?:is |was |has been )?(?:now |fully )?"
+_BEFORE_THE_VERB = ("adr", "decision", "record", "document", "is", "was", "been", "now", "fully")
 _SENTENCE = r"\s((?:\[[^][]{0,200}\]|(?!\.\s|\n\n)[\s\S]){1,500}+)"
 _ONLY_NAMES = r"(?i)(?:\([^()]*+\)|[\W\d_]|the|and|adrs?|entirely|completely|in full)*+"
 _ANOTHER = r"^(?!#).*(?:\]\(|\b[A-Z]{2,5}[- ]?\d)"
@@ -41,6 +42,7 @@ _A_PART = (
 )
 _PLACEHOLDER = r"(?i)(?:^|/)(?:adr-)?(?:xxx+|nnn+|yyyy\w*|template)\b"
 _ABOUT_THE_ADR = r"(?i)\b(?:status|date|note|update|warning|accepted|approved|deprecated|obsolete|rejected)\b|[|·]"
+_KEYS_OF_SUCCESSORS = (*map(tidy_key, adr_words.SUPERSEDED_BY), "supersededby", "replacedby")
 _MOST_STATEMENTS = 50
 _ANY_SERIES = ("adr", "arch", "decision", "no")
 
@@ -54,14 +56,14 @@ class Writer(NamedTuple):
 
     def named_in_status(self, statement: str) -> list[str]:
         """The successors in a status such as "Superseded by 4"."""
+        if linked := self._linked(statement):
+            return linked
         by = re.search(_BY, statement)
-        after = statement[by.end() :] if by else re.sub(r"^\W*+\w+", "", statement)
-        return self._linked(statement) or self._numbered(after)
+        return self._numbered(statement[by.end() :] if by else re.sub(r"^\W*+\w+", "", statement))
 
     def successors(self, page: Page) -> list[str]:
         """Those that are named apart from the status: under a key, on a line at the top, or among the links."""
-        keys = [*map(tidy_key, adr_words.SUPERSEDED_BY), "supersededby", "replacedby"]
-        values = [*page.in_header(keys), *_values(adr_words.SUPERSEDED_BY, page)]
+        values = [*page.in_header(_KEYS_OF_SUCCESSORS), *_values(adr_words.SUPERSEDED_BY, page)]
         return [name for value in values for name in self._whole(value)]
 
     def predecessors(self, page: Page) -> list[str]:
@@ -106,14 +108,22 @@ class Writer(NamedTuple):
 
 
 def _values(labels: Sequence[str], page: Page) -> Iterator[str]:
-    if not page.may_have(labels):
+    phrases = page.having(spellings(labels))
+    if not phrases:
         return
-    pattern = re.compile(_CLAUSE + any_of(labels) + _VALUE)
     for text in (page.top, *re.findall(_ON_LINKS, page.text)):
-        for found in islice(pattern.finditer(text), _MOST_STATEMENTS):
+        lowered = text.lower()
+        if not any(phrase in lowered for phrase in phrases):
+            continue
+        for found in islice(re.finditer(_CLAUSE + any_of(labels) + _VALUE, text), _MOST_STATEMENTS):
             if _is_said_of_the_adr(text, found.start(), is_retiring=labels is adr_words.SUPERSEDED_BY):
                 yield from (_with_targets(value, page) for value in (found[1] or found[2]).split("\n"))
-    # A sentence about the ADR itself counts wherever it stands, and may name others after some words.
+    if page.having(f"{word} {phrase}" for phrase in phrases for word in _BEFORE_THE_VERB):
+        yield from _in_sentences(labels, page)
+
+
+def _in_sentences(labels: Sequence[str], page: Page) -> Iterator[str]:
+    """A sentence about the ADR itself counts wherever it stands, and may name others after some words."""
     for found in islice(re.finditer(_ABOUT_ITSELF + any_of(labels) + _SENTENCE, page.text), _MOST_STATEMENTS):
         sentence = _with_targets(" ".join(found[1].split()), page)
         naming = re.split(r"\b(?:see|which|because)\b", sentence, maxsplit=1)[0]

@@ -45,18 +45,24 @@ def _spelled(text: str) -> datetime:
 
 def within(text: str) -> int | None:
     """The first date in some prose, unless that can be read in two ways."""
-    if not re.search(r"\d{4}", text):
-        return None
-    if found := re.match(r"\d{4}-\d\d-\d\d(?!\d)", text) or re.search(_IN_TEXT, text):
+    if found := _search(text):
         with suppress(ValueError):
-            return parse(re.sub("[年月日년월일]", " ", found[0]))
+            return parse(found[0] if found[0].isascii() else re.sub("[年月日년월일]", " ", found[0]))
     return None
 
 
 def without_leading(text: str) -> str:
     """Some prose without the date that it starts with, if it does."""
-    found = re.search(r"\d{4}", text[:40]) and re.search(_IN_TEXT, text[:40])
+    found = _search(text[:40])
     return text[found.end() :] if found and not any(map(str.isalnum, text[: found.start()])) else text
+
+
+def _search(text: str) -> re.Match[str] | None:
+    """The usual spelling, and a text with no year, are spared the pattern for all spellings."""
+    first_number = re.search(r"\d{4}-\d\d-\d\d(?!\d)|\d", text)
+    if not first_number or len(first_number[0]) > 1:
+        return first_number
+    return re.search(_IN_TEXT, text) if re.search(r"(?<!\d)\d{4}(?!\d)", text) else None
 
 
 def day(time: int) -> str:

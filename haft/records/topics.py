@@ -23,4 +23,4 @@ _PROCESS = (
 def is_about_process(title: str, name: str = "") -> bool:
     """`name` is that of its file, which stands in for a title that says nothing."""
     words = re.sub(r"[-_\d]+", " ", name).strip()
-    return any(re.search(_PROCESS, text[:200].lower()) for text in (title, words))
+    return any(re.search(_PROCESS, text[:200]) for text in {title.lower(), words.lower()})
