@@ -123,6 +123,7 @@ class Adrs:
     def _update_files(self, logs: NamedLogs, pages: list[str]) -> set[str]:
         """Returns those of the pages that are or were ADRs, or that might be."""
         named = set(logs.among(pages))
+        self._record_cache.read_ahead([path for path in pages if path in named and layout.is_document(path)])
         touched = set()
         sites = {path: site for path in _hinting(pages) - named if (site := site_of(path))}
         for path in named.union(sites):

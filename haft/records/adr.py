@@ -11,7 +11,7 @@ from haft.records.adr_status import Reading
 from haft.records.binding_keys import tidy_binding
 from haft.records.header import NO_HEADER, Header, quote, split, tidy_key
 from haft.records.markdown import digest, entry_text, header_span, line_at, prose, unescaped
-from haft.records.model import AdrLog, Decision, Parsed, ParseFault, RecordError, RuleKind, Status
+from haft.records.model import AdrLog, Decision, Parsed, ParseFault, RecordError, Rule, RuleKind, Status
 from haft.records.rules import read_rules
 from haft.records.topics import is_about_process
 from haft.wording import and_more
@@ -125,16 +125,14 @@ def _read_whole(path: str, page: Page, body: str) -> Parsed:
     heading = _heading(page.text)
     decision, faults = adr_page.read_page(path, page, body, found, log, heading)
     header = page.header
-    rules, bad_rules = read_rules(header, adr_folders.lasting_name(name))
-    if not rules and not bad_rules and (line := _line_of_a_rule(header.source)):
-        bad_rules = [ParseFault(line, "this rule is not read; put it in a list `rules` at the top level", fatal=True)]
+    rules, bad_rules = _rules(header, name) if header.fields else ((), [])
     title = _NUMBER.sub("", " ".join((header.text("title") or heading).split()))
     decision = replace(
         decision,
         id=name,
         title=(title if header.text("title") else unescaped(title)) or name,
         is_about_process=is_about_process(title, name),
-        bindings=_bindings(header),
+        bindings=_bindings(header) if header.fields else (),
         created_at=_date(page, found, *re.findall(r"(?<!\d)(?:19|20)\d\d-?\d\d-?\d\d", name)),
         digest=digest(body) if "verdict" in body.lower() else "",
         rules=rules,
@@ -190,6 +188,13 @@ def _heading(text: str) -> str:
     found = _TITLE.search(text)
     heading = (found[1] or found[2]).strip() if found else ""
     return re.sub(r" #+$", "", heading).strip() if heading.endswith("#") else heading
+
+
+def _rules(header: Header, name: str) -> tuple[tuple[Rule, ...], list[ParseFault]]:
+    rules, faults = read_rules(header, adr_folders.lasting_name(name))
+    if not rules and not faults and (line := _line_of_a_rule(header.source)):
+        faults = [ParseFault(line, "this rule is not read; put it in a list `rules` at the top level", fatal=True)]
+    return rules, faults
 
 
 def _bindings(header: Header) -> tuple[str, ...]:

@@ -119,7 +119,7 @@ class Page:
         return first.start()
 
     def in_header(self, keys: Iterable[str]) -> list[str]:
-        for key in keys:
+        for key in keys if self.header.fields else ():
             if value := self.header.fields.get(key):
                 return [each for each in (value if isinstance(value, list) else [value]) if isinstance(each, str)]
         return []
@@ -128,19 +128,35 @@ class Page:
         """Each statement under a label."""
         if values := self.in_header(label.keys):
             return values
-        lines = self.lines_with(label.spellings)
-        if lines and lines[0][0] < self._end_of_top:
+        names = label.spellings
+        if len(names) > 1:
+            names = tuple(filter(self.outline.__contains__, names))
+        lines = self._lines_with(names)
+        if not lines:
+            return []
+        start, line = lines[0]
+        if line.startswith("## ") and line[3:] in label.names:
+            return self._statements_from(start + len(line))
+        if start < self._end_of_top:
             if values := self._in_columns(label):
                 return values
             if field := label.line.search(self.top):
                 return [field[1].strip()]
         return self._in_section(label, lines) or self._in_heading(label, lines)
 
-    def lines_with(self, names: Iterable[str]) -> list[tuple[int, str]]:
+    @cached_property
+    def outline(self) -> str:
+        """The top, the headings and the short lines, in lower case. It is much faster to search than the whole text."""
+        end = self._end_of_top
+        return self._lowered[:end] + "\n".join(
+            re.findall(r"\n(#.*|\S.{0,59}+(?=\n))", self._lowered[max(end - 1, 0) :])
+        )
+
+    def _lines_with(self, names: Iterable[str]) -> list[tuple[int, str]]:
         """The lines on which any of some lower-case names may be a label, each with its position."""
         text = self._lowered
         found: dict[int, str] = {}
-        for name in filter(text.__contains__, names):
+        for name in names:
             position = 0
             while (at := text.find(name, position)) >= 0:
                 position = at + len(name)
@@ -152,8 +168,6 @@ class Page:
 
     def _in_section(self, label: Label, lines: list[tuple[int, str]]) -> list[str]:
         for start, line in islice((each for each in lines if _may_be_heading(each[1])), _MOST_HEADINGS):
-            if line.startswith("## ") and line[3:] in label.names:
-                return self._statements_from(start + len(line))
             if (heading := label.section.match(self.text, start)) and not self._is_below_an_option(start, line):
                 return self._statements_from(heading.end())
         return []

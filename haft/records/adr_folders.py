@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
 lazy from difflib import get_close_matches
 
 from haft.records import layout
@@ -122,7 +123,7 @@ def may_be_record(path: str) -> bool:
     lowered = name.lower()
     if lowered in HOUSEKEEPING:
         return name == lowered
-    return not any(word in lowered for word in _WORDS_OF_NO_RECORD) or not re.fullmatch(_NO_RECORD, lowered)
+    return not any(map(lowered.__contains__, _WORDS_OF_NO_RECORD)) or not re.fullmatch(_NO_RECORD, lowered)
 
 
 def is_about_the_log(path: str) -> bool:
@@ -144,6 +145,7 @@ def has_own_folder(path: str) -> bool:
     return bool(number_of(own)) and not number_of(name)
 
 
+@lru_cache(maxsize=8)  # Reading one ADR asks this many times.
 def number_of(name: str) -> str:
     """The number that a file's or folder's name starts with, perhaps after a prefix such as `adr-`, or ""."""
     return found[1] if (found := re.match(_NUMBERED, name)) else ""

@@ -68,7 +68,8 @@ def read_page(
 def _speaks_of_succession(page: Page) -> bool:
     if any(key.startswith(_STEMS_OF_SUCCESSION) for key in page.header.fields):
         return True
-    return bool(page.having(_STEMS_OF_SUCCESSION) and page.having(_OF_SUCCESSION))
+    stems = tuple(page.having(_STEMS_OF_SUCCESSION))
+    return bool(stems and page.having(phrase for phrase in _OF_SUCCESSION if phrase.startswith(stems)))
 
 
 def _successors(writer: adr_succession.Writer, page: Page, found: list[Reading], reading: Reading) -> list[str]:

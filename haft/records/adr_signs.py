@@ -26,6 +26,7 @@ _IN_HEADER = (
     rf"|^{_PLAIN}[ \t]*+[:=][ \t]*+(?:true|yes)\b|^tags[ \t]*+[:=](?:.|\n(?=[ \t-])){{0,200}}?\b(?!accepted){_PLAIN}\b"
 )
 _VALUE_ALONE = r"(?m)^#+ [^\n]{1,30}(?=\n\s*+([^\n]{1,30})$)|^[^\n:\uff1a]{1,30}[:\uff1a]([^\n]{1,30})$"
+_NOT_IN_FORCE = adr_status.RETIRING_VERBS | {"draft", "proposed"}
 _NAMING_KEYS = ("title", "name", "tags", "description", "sidebar_label")
 _TOP_CHARACTERS = 1000
 _TOP_LINES = 12
@@ -53,8 +54,12 @@ def unread_line(page: Page, as_written: str) -> str:
     """
     top = as_written[:_TOP_CHARACTERS].strip().partition("\n## ")[0].split("\n")[:_TOP_LINES]
     start = "\n".join(top)
-    for pattern, text in ((_IN_HEADER, page.header.source), (_LIKE_STATUS, page.text), (_LIKE_VALUE, start)):
-        if ("status" in text.lower() or _has_plain_status(text)) and (found := re.search(pattern, text)):
+    searches = [(_IN_HEADER, page.header.source), (_LIKE_VALUE, start)]
+    searches = [(pattern, text) for pattern, text in searches if "status" in text.lower() or _has_plain_status(text)]
+    if page.having(["status"]) or _has_plain_status(page.outline):
+        searches.insert(0, (_LIKE_STATUS, page.text))
+    for pattern, text in searches:
+        if found := re.search(pattern, text):
             return found[0].strip().rpartition("\n")[2]
     return next(filter(_sets_a_status_apart, top), "") or _foreign_value(page.text)
 
@@ -75,13 +80,15 @@ def _sets_a_status_apart(line: str) -> bool:
     is_title = line.startswith("#")
     if is_title and line.rstrip().endswith("~~"):
         return True
+    if not any(map(line.lower().__contains__, _NOT_IN_FORCE)):
+        return False
     parts = [part for part in re.split(_STATUS_ENDS, line) if part.strip("# ")]
     if is_title:
         parts = [parts[0], parts[-1]] if len(parts) > 1 else []
     else:
         parts.append(line.partition(": ")[2])
     words = (dates.without_leading(part).strip("#*_!>. \t⚠️❌🚫⛔").lower() for part in parts)
-    return any(word.split(" in 20")[0] in adr_status.RETIRING_VERBS or word in {"draft", "proposed"} for word in words)
+    return any(word.partition(" in 20")[0] in _NOT_IN_FORCE for word in words)
 
 
 def _foreign_value(text: str) -> str:

@@ -43,6 +43,7 @@ def _spelled(text: str) -> datetime:
     return readings.pop()
 
 
+@lru_cache(maxsize=4096)
 def within(text: str) -> int | None:
     """The first date in some prose, unless that can be read in two ways."""
     if found := _search(text):

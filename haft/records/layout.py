@@ -2,6 +2,7 @@
 
 import os
 import re
+from functools import lru_cache
 lazy import unicodedata
 
 from haft.records.dates import day
@@ -85,6 +86,7 @@ def stem(path: str) -> str:
     return path.rpartition("/")[2].rpartition(".")[0]
 
 
+@lru_cache(maxsize=8)  # Reading one ADR asks this many times.
 def is_front_page(path: str) -> bool:
     return stem(path).lower() in {"readme", "index", "_index"}
 
@@ -92,7 +94,7 @@ def is_front_page(path: str) -> bool:
 def adr_id(path: str, *, with_folder: bool = False) -> str:
     place = path.rpartition("/" if is_front_page(path) else ".")[0]
     name = place.lstrip(".").replace("/", "-") if with_folder else place.rpartition("/")[2]
-    return os.fsencode(name).decode(errors="replace")
+    return name if name.isascii() else os.fsencode(name).decode(errors="replace")
 
 
 def new_annex_path(adr: str) -> str:
