@@ -63,6 +63,7 @@ RETIRING_VERBS = frozenset(
     | {"obsoleted", "retired", "declined", "cancelled", "canceled", "archived", "revoked", "reversed", "dropped"}
     | {"discarded", "outdated", "inactive"}
 )
+_ONLY_SUCCESSION = frozenset({"superseded", "replaced", "deprecated", "by", "on", "and", "it", "adr"})
 _LONGEST_STATUS = 1000
 _LONGEST_PHRASE = 3
 _FIRST_UNSPACED = "\u2e80"
@@ -238,4 +239,7 @@ def _is_partly_retired(line: str) -> bool:
         return False
     # A link has the successor's title, which may have any words.
     words = re.sub(_LATER_LINK, "it", line)
-    return bool(re.match(_PARTLY, words.replace("_", " ").replace("-", " ")))
+    words = words.replace("_", " ").replace("-", " ")
+    if set(re.findall(LETTERS, words)) <= _ONLY_SUCCESSION:
+        return False
+    return bool(re.match(_PARTLY, words))
