@@ -56,9 +56,13 @@ class Adrs:
         return is_in_found_log or self._logs.covers(path)
 
     def is_established(self, path: str) -> bool:
-        if path in self._beside:
-            return True
-        return self._logs is not None and path in self._named and self._logs.is_established(path)
+        """Whether haft 0.1.0 took a file for an ADR too."""
+        parsed = self._named.get(path) or self._beside.get(path)
+        if not parsed or not self._logs or not self._logs.is_established(path):
+            return False
+        # It passed over the page of a numbered folder, unless that had a status or a decision.
+        is_bare = isinstance(parsed.content, Decision) and not parsed.content.status_text
+        return not (is_bare and not parsed.has_decision_section and layout.is_front_page(path))
 
     def reaches(self, place: str) -> bool:
         """Whether there may be ADRs at or below a path."""

@@ -114,8 +114,12 @@ class Filing:
 
     def _if_referred_to(self, page: Decision) -> Parsed | None:
         """What was recorded of a page while it counted as an ADR keeps it one."""
-        name = next(filter(self._catalog.is_referred_to, page.adr_ids), None)
-        return Parsed(replace(page, id=name)) if name and not self._bearers.get(page.id) else None
+        namesakes = self._bearers.get(page.id, ())
+        taken = {layout.adr_id(path, with_folder=whole) for path in namesakes for whole in (False, True)}
+        for name in page.adr_ids:
+            if name not in taken and self._catalog.is_referred_to(name):
+                return Parsed(replace(page, id=name))
+        return None
 
     def _is_relied_on(self, path: str, name: str) -> bool:
         files = (annex.adr_file for annexes in self._annexes.values() for annex in annexes)

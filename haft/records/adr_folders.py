@@ -22,8 +22,8 @@ _ADR_FOLDER = re.compile(r"""^[- \t]*+adrFolder:[ \t]*+["']?([^"'#\n]+)""", re.M
 _INDEX = r"[0_x-]*+(?:adr[-_.]?)?[0x_-]*+(?:readme|index|toc|summary|contents)"
 _NO_RECORD = (
     rf"{_INDEX}(?:[._][a-z]{{2}}(?:[-_][a-z]{{2}})?)?"
-    r"|(?:[\d_xn.-]|y+m+d+|adr|madr|short|long|decision|record)*template(?:[-_.](?:bare|minimal|adr|v?\d+|[a-z]{2}))*"
-    r"|(?!0*[1-9]).*\.(?:template|tmpl|tpl)|_sidebar"
+    r"|(?:[\d_xn.-]|y+m+d+|adr|madr|short|long|decision|record)*template(?:[-_.](?:bare|minimal|adr|v?\d+))*"
+    r"|(?!0*[1-9])(?:.*\.(?:template|tmpl|tpl)|(?:[0x_-]|m?adr)*+template[-_.][a-z]{2})|_sidebar"
 )
 _WORDS_OF_NO_RECORD = ("readme", "index", "toc", "summary", "contents", "template", "tmpl", "tpl", "_sidebar")
 HOUSEKEEPING = frozenset({"contributing", "changelog", "license", "agents", "claude"})

@@ -184,7 +184,13 @@ def test_a_page_that_the_first_release_took_for_an_adr_stays_one_if_it_was_bound
 
 def test_an_adr_may_be_about_a_changelog_or_a_template(files):
     files.put(dict.fromkeys(("docs/adr/changelog.md", "docs/adr/0007-mail.template.md"), adr()))
-    assert files.ids == ["0007-mail.template", "changelog"]
+    files.put({"docs/adr/0009-template-go.md": adr()})
+    assert files.ids == ["0007-mail.template", "0009-template-go", "changelog"]
+
+
+def test_a_page_that_the_first_release_passed_over_takes_no_id_away(files):
+    files.put({"docs/adr/0001-a.md": adr(), "docs/adr/0001-a/README.md": "# Pictures\n\nOf the cache.\n"})
+    assert files.catalog.decisions["0001-a"].path == "docs/adr/0001-a.md"
 
 
 def test_two_formats_of_one_name_have_two_ids(files):
