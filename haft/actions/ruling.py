@@ -3,16 +3,21 @@
 import os
 from collections.abc import Mapping, Sequence
 from functools import partial
+lazy from difflib import get_close_matches
 
 from msgspec.structs import replace
 
 from haft.actions import deciding
 from haft.actions.plan import Plan
-from haft.drift.bindings import parse
+from haft.drift.bindings import parse, spell
 from haft.drift.glob import is_pattern
+from haft.drift.shapes import meant_by
 from haft.engine.workspace import Workspace
 from haft.errors import HaftError
+from haft.facts.question import Content
+from haft.facts.reader import LARGEST
 from haft.findings.kinds import Kind
+from haft.git.content import MissingObject
 from haft.queries.rules import Outcome
 from haft.queries.targets import repository_path
 from haft.records import layout, rules, splice
@@ -21,8 +26,10 @@ from haft.records.header import Node
 from haft.records.model import Decision, RefreshAction, Rule, RuleKind, Subject
 from haft.records.rules import BadRule
 from haft.rules.sentences import sentence
+from haft.syntax.languages import language_of
 from haft.trust.case import Case
 from haft.wording import listed
+lazy from haft.facts.literals import code
 
 _HELP = "See `haft rule add --help`"
 
@@ -62,11 +69,27 @@ def _as_stored(
         if is_pattern(parse(value).root) and parse(value).root not in workspace.tree.files:
             raise BadRule("require_value takes one file for each target, and no glob")
         if case.implemented and parse(value).symbol:
-            return deciding.binding_from(workspace, directory, value)
+            return _named_value(workspace, directory, value) or deciding.binding_from(workspace, directory, value)
         return repository_path(root, directory, value)
     if key in {"", "allow"} and subject is Subject.IMPORT and _is_relative_place(root, directory, value):
         return deciding.binding_from(workspace, directory, value)
     return value
+
+
+def _named_value(workspace: Workspace, directory: str, value: str) -> str:
+    """A target in code, with its whole name. Unlike a binding, it may be inside a value such as a dict."""
+    target = parse(repository_path(workspace.repo.root, directory, value)).among(workspace.tree.within)
+    language = language_of(target.root)
+    if not language or target.root not in workspace.tree.files or workspace.tree.is_link(target.root):
+        return ""
+    try:
+        names = code.names_in(language, Content(workspace.tree.read(target.root, LARGEST)))
+    except OSError, MissingObject:
+        return ""
+    meant = meant_by(target.symbol, names)
+    if not meant and (nearest := get_close_matches(target.symbol, names, 5)):
+        raise HaftError(f"{target.root} has no value called {target.symbol}", f"The nearest are {', '.join(nearest)}")
+    return spell(target.root, meant[0]) if len(meant) == 1 else ""
 
 
 def _is_relative_place(root: str, directory: str, value: str) -> bool:

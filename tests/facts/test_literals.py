@@ -71,7 +71,7 @@ function f(kept) { kept = 2; { let count; count = 7 } count = 3 }
 const TEXT = `${TTL}`;
 """,
         """TTL=300 HALF=3.5 BIG=3 BITS=-2147483648 NAME='abA' config.ttl=300,? config.last=2 config.HALF=3.5 ttl=?
-        plain.ttl=1,9 twice=600 High=4 Cache.size=16,? count=1,2,3 kept=1 late=4 TEXT=? config.deep.on=true""",
+        plain.ttl=1,9 twice=600 High=4 Cache.size=16,? count=1,2,3 kept=1 late=4 TEXT=? config.deep.on=true,?""",
     ),
     "a.js": (
         "module.exports = { ttl: 1e3 };\nexports.NAME = 'x';\nlet b = 1;\nexports.ttl = b = 2;\n",

@@ -1,5 +1,8 @@
 import pytest
 
+from haft.facts.literals.model import Kind
+from haft.facts.literals.values import sort_of, values_of
+from haft.facts.question import Content
 from tests.rules.ruling import DECISION
 
 HOLDS = None
@@ -64,3 +67,39 @@ def test_a_link_is_judged_by_the_file_that_it_leads_to(ruling):
     assert ruling.broken() == ["link.py:2"]
     ruling.change({"a.py": "A = 1\nB = 1\n"})
     assert ruling.broken() == []
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "found"),
+    [
+        ("a.js", "export const C = {a: {b: 1}}", ""),
+        ("a.ts", "const C = {a: {b: 9} as const} satisfies T", "broken"),
+        ("a.js", "const C = {a: {b: 1}}; C['a'].b = 9", "broken"),
+        ("a.js", "const C = {a: {b: 1}, ...other}", "rule_unchecked"),
+        ("a.js", "const C = {a: {b: 1, [key]: 9}}", "rule_unchecked"),
+        ("a.js", "let C = {a: {b: 1}}; C = load()", "rule_unchecked"),
+        ("a.js", "const C = {a: {b: 1}}; Object.assign(C, other)", "rule_unchecked"),
+        ("a.js", "const C = {a: {b: 1}}; delete C.a", "rule_unchecked"),
+        ("a.js", "const C = {a: {b: 1}}; C.a[key] = 9", "rule_unchecked"),
+        ("a.py", "C = None\nC = {**other, 'a': {'b': 1}}\nC['c'] = 9\nC['a'].get('b')", ""),
+        ("a.py", "N = 3\nC: dict = {'a': dict(b=N * 3)}", "broken"),
+        ("a.py", "C = Settings(a=Part(b=9))", "broken"),
+        ("a.py", "C = {'a': {'b': 1}}\ndef f():\n    C['a']['b'] = 9", "broken"),
+        ("a.py", "class K:\n    C = {'a': {'b': 1}}\n    def f(self):\n        self.C['a']['b'] = 9", "broken"),
+        ("a.py", "C = load(a=dict(b=1))", "rule_unchecked"),
+        ("a.py", "C = {'a': {'b': 1}, **other}", "rule_unchecked"),
+        ("a.py", "C = {'a': {'b': 1}}\nC = load()", "rule_unchecked"),
+        ("a.py", "if x:\n    C = load()\nelse:\n    C = {'a': {'b': 1}}", "rule_unchecked"),
+        ("a.py", "C = {'a': {'b': 1}}\nC |= other", "rule_unchecked"),
+        ("a.py", "C = {'a': {'b': 1}}\nC['a'].update(b=9)", "rule_unchecked"),
+        ("a.py", "C = {'a': {'b': 1}}\ndel C['a']['b']", "rule_unchecked"),
+        ("a.go", "package p\nvar C = &T{a: U{b: 1}}", ""),
+        ("a.go", 'package p\nvar C = map[string]U{"a": {b: 9}}', "broken"),
+        ("a.go", "package p\nvar C = T{a: U{b: 1}}\nfunc f() { C.a.b = 9 }", "broken"),
+        ("a.rs", "const C: T = T { a: U { b: 9, ..D } };", "broken"),
+    ],
+)
+def test_a_member_of_a_value_that_is_written_out(path, text, found):
+    literals = values_of(sort_of(path), Content(text.encode() + b"\n"), "C.a.b")
+    wrong = {"rule_unchecked" if each.kind is Kind.UNKNOWN else "broken" for each in literals if each.text != "1"}
+    assert wrong == {found} - {""}

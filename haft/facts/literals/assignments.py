@@ -7,6 +7,7 @@ from tree_sitter import Node
 
 from haft.facts.literals.dialects import Family
 from haft.facts.literals.expressions import dotted, without_types
+from haft.facts.literals.members import members
 from haft.syntax.grammar import Tree
 from haft.syntax.rules import code, name
 from haft.syntax.table import kinds
@@ -53,6 +54,8 @@ class Definitions:
         """The ids of the nodes that define something."""
         self.bodies: dict[int, str] = {}
         """By the id of the node that holds a symbol's members, the name of that symbol."""
+        self.containers: set[str] = set()
+        """The names that are given a value with members, such as an object."""
         self.unparsed: list[Node] = []
         self._search(tree.root, "", ("",))
 
@@ -65,6 +68,8 @@ class Definitions:
             kind = node.type
             if kind in {"pair", "shorthand_property_identifier"}:
                 keys.append(name(node.child_by_field_name("key") or node).strip("'\""))
+            if kind == "pair" and (key := node.child_by_field_name("key")) and key.type == "computed_property_name":
+                self._override(prefix, keys, node)
             if kind in table.definitions or kind in _ENUMERATORS:
                 self._define(node, prefix, scopes)
             elif kind == "const_declaration":
@@ -76,8 +81,7 @@ class Definitions:
             elif parent.type == "object" and kind == "shorthand_property_identifier":
                 self.by_name.setdefault(prefix + name(node), []).append(Assignment(node, node, scopes=scopes))
             elif parent.type == "object" and kind == "spread_element":
-                while keys:
-                    self.by_name.get(prefix + keys.pop(), []).append(Assignment(node, None))
+                self._override(prefix, keys, node)
             elif kind in {"as_expression", "satisfies_expression"} and parent.type == "export_statement":
                 self._enter(node, without_types(node), f"{prefix}default.", scopes)
 
@@ -92,8 +96,30 @@ class Definitions:
             if own:
                 found = self.by_name.setdefault(prefix + own, [])
                 found += [assignment._replace(scopes=scopes)] if assignment else []
+            if own and assignment and assignment.value and not assignment.sign:
+                self._define_members(prefix + own, assignment.value, scopes)
             if body := body or self._further_members(node, assignment):
+                if own and body.type == "object":
+                    self.containers.add(prefix + own)
                 self._enter(node, body, f"{prefix}{own}." if own else prefix, scopes)
+
+    def _define_members(self, owner: str, value: Node, scopes: tuple[str, ...]) -> None:
+        if (found := members(value, self._family)) is None:
+            return
+        self.containers.add(owner)
+        keys: list[str] = []
+        for node, key, inner in found:
+            if key is None or inner is None:
+                self._override(f"{owner}.", keys, node)
+                continue
+            keys.append(key)
+            self.by_name.setdefault(f"{owner}.{key}", []).append(Assignment(node, inner, scopes=scopes))
+            self._define_members(f"{owner}.{key}", inner, scopes)
+
+    def _override(self, prefix: str, keys: list[str], node: Node) -> None:
+        """A spread or a computed key may replace each member before it. This empties `keys`."""
+        while keys:
+            self.by_name.get(prefix + keys.pop(), []).append(Assignment(node, None))
 
     def _define_constants(self, group: Node) -> None:
         """In Go a constant with no value repeats the one before it, with the next `iota`."""

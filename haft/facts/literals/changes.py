@@ -9,6 +9,7 @@ from tree_sitter import Node
 from haft.facts.literals.assignments import ASSIGNING, Assignment, Definitions, assigned, is_inner_link
 from haft.facts.literals.dialects import Family
 from haft.facts.literals.expressions import dotted
+from haft.facts.literals.members import path_of
 from haft.syntax.grammar import Tree
 from haft.syntax.rules import code, name
 from haft.syntax.table import kinds
@@ -43,9 +44,16 @@ _PYTHON_BINDINGS = {
 }
 _LENDING = kinds("unary_expression argument")
 """Go's `&name`, and C#'s `ref name` and `out name`, let other code change it."""
-_CHANGING = ASSIGNING | _STEPPING | _LENDING | _PYTHON_BINDINGS.keys()
+_CALLS = kinds("call call_expression")
+_CHANGING = ASSIGNING | _CALLS | _STEPPING | _LENDING | _PYTHON_BINDINGS.keys()
 _NAMESPACES = kinds("internal_module mod_item")
-_SUBSCRIPTS = kinds("subscript subscript_expression")
+_SUBSCRIPTS = kinds("subscript subscript_expression index_expression")
+_ANY = "*"
+"""As the last name of a change, any member."""
+_CHANGE_THEIR_OWNER = frozenset({"update", "pop", "popitem", "clear", "__setitem__", "__delitem__"})
+_CHANGE_AN_ARGUMENT = frozenset(
+    {"Object.assign", "Object.defineProperty", "Object.defineProperties", "Reflect.set", "setattr", "delattr", "delete"}
+)
 _SELF = frozenset({"this", "self", "cls", "Self", "type(self)", "self.__class__", "this.constructor"})
 _MODULE = frozenset({"exports", "module.exports", "globals()"})
 _MEMBERS_NEED_AN_OWNER = frozenset({Family.JAVASCRIPT, Family.RUST, Family.GO})
@@ -66,6 +74,10 @@ class Changes:
                 found.append(assignment._replace(may_repeat=any(each.type in _FUNCTIONS for each in around)))
         return found
 
+    def of_any_member(self, owner: str) -> list[Assignment]:
+        """Such as `owner[key] = 1` and `owner.update(other)`."""
+        return self.of(f"{owner}.{_ANY}")
+
     def _is_meant(self, owner: str, last: str, written_owner: str, around: list[Node]) -> bool:
         bodies = self._definitions.bodies
         holders = [bodies[each.id] for each in around if each.id in bodies]
@@ -74,6 +86,8 @@ class Changes:
         if written_owner in _SELF and holders:
             return owner == holders[0]
         if written_owner and written_owner not in _SELF:
+            first, _, rest = written_owner.partition(".")
+            written_owner = rest if first in _SELF else written_owner
             return f".{owner}".endswith(f".{written_owner}") or (bool(owner) and written_owner.endswith(f".{owner}"))
         functions = [each for each in around if each.type in _FUNCTIONS]
         if self._family is Family.PYTHON and functions:
@@ -100,7 +114,7 @@ class Changes:
         return owner == "".join(visible[:1])
 
     def _is_global(self, last: str, function: Node) -> bool:
-        inside = (each for each in self._nodes.get("global_statement", ()) if _contains(function, each))
+        inside = (each for each in self._nodes.get("global_statement", ()) if contains(function, each))
         return any(last in map(name, code(each)) for each in inside)
 
     def _is_shadowed(self, last: str, around: list[Node]) -> bool:
@@ -138,7 +152,7 @@ class Changes:
         for target, assignment in self._targets():
             is_plain = target.type in {"identifier", "constant"} or self._family is not Family.PYTHON
             if assignment.node.id not in self._definitions.visited or not is_plain:
-                owner, last = _parted(target)
+                owner, last = (path_of(target), _ANY) if assignment.node.type in _CALLS else _parted(target)
                 found.setdefault(last, []).append((owner, assignment))
         return found
 
@@ -152,8 +166,16 @@ class Changes:
                 yield from assigned(node)
             elif kind in _STEPPING and signs[:1] in (["++"], ["--"]):
                 yield code(node)[0], Assignment(node, None, signs[0])
-            elif kind in _LENDING and signs[:1] in (["&"], ["ref"], ["out"]):
+            elif (kind in _LENDING and signs[:1] in (["&"], ["ref"], ["out"])) or (
+                kind in _LENDING and signs[:1] == ["delete"]
+            ):
                 yield code(node)[-1], Assignment(node, None)
+            elif kind in _CALLS and (changed := _changed_by(node)):
+                yield changed, Assignment(node, None)
+            elif kind == "delete_statement" and self._family is Family.PYTHON:
+                targets = code(node)[0]
+                each_target = code(targets) if targets.type in {"expression_list", "tuple"} else [targets]
+                yield from ((each, Assignment(node, None)) for each in each_target)
             elif kind in _PYTHON_BINDINGS and self._family is Family.PYTHON:
                 yield from ((each, Assignment(node, None)) for each in _names_in(node, _PYTHON_BINDINGS[kind]))
 
@@ -167,10 +189,23 @@ def _class_in_name(function: Node) -> str:
 def _parted(target: Node) -> tuple[str, str]:
     """The owner and the last name of `a.b`, `a::b` or `a["b"]`."""
     inner = code(target)
-    if target.type in _SUBSCRIPTS and len(inner) == 2 and inner[1].type == "string":
-        return dotted(inner[0]), name(inner[1]).strip("'\"")
-    owner, _, last = dotted(target).rpartition(".")
+    if target.type in _SUBSCRIPTS and len(inner) == 2:
+        if inner[1].type == "string" and "{" not in name(inner[1]):
+            return path_of(inner[0]), name(inner[1]).strip("'\"")
+        if path_of(target).endswith("]"):
+            return path_of(inner[0]), _ANY
+    owner, _, last = path_of(target).rpartition(".")
     return owner, last
+
+
+def _changed_by(call: Node) -> Node | None:
+    """The value whose members a call is known to change."""
+    function, arguments = call.child_by_field_name("function"), call.child_by_field_name("arguments")
+    if not function or not arguments:
+        return None
+    if function.type == "attribute" and name(function.child_by_field_name("attribute")) in _CHANGE_THEIR_OWNER:
+        return function.child_by_field_name("object")
+    return next(iter(code(arguments)), None) if name(function) in _CHANGE_AN_ARGUMENT else None
 
 
 def _names_in(node: Node, field: str) -> Iterator[Node]:
@@ -195,5 +230,5 @@ def ancestors(node: Node) -> list[Node]:
     return found
 
 
-def _contains(outer: Node, inner: Node) -> bool:
+def contains(outer: Node, inner: Node) -> bool:
     return outer.start_byte <= inner.start_byte < outer.end_byte

@@ -12,7 +12,7 @@ from haft.drift.shapes import meant_by
 from haft.facts.literals import arithmetic
 from haft.facts.literals.arithmetic import Constant
 from haft.facts.literals.assignments import Assignment, Definitions
-from haft.facts.literals.changes import Changes, ancestors
+from haft.facts.literals.changes import Changes, ancestors, contains
 from haft.facts.literals.dialects import FAMILIES, Family, type_named
 from haft.facts.literals.expressions import Evaluator, branches
 from haft.facts.literals.model import Kind, Literal, NotALiteral, unknown
@@ -51,6 +51,11 @@ def values_of(language: str, content: Content, symbol: str) -> tuple[Literal, ..
     if names:
         return source.literals(names[0])
     return source.doubts(symbol.rpartition(".")[2]) or (unknown(1, "is not defined in this file"),)
+
+
+def names_in(language: str, content: Content) -> list[str]:
+    source = content.shared(_source, language)
+    return list(source.names) if source else []
 
 
 def all_values(language: str, content: Content) -> dict[str, tuple[Literal, ...]]:
@@ -160,11 +165,21 @@ class _Source:
         return any(each.start < node.end_byte and node.start_byte < each.end for each in self._tree.unread)
 
     def _replacements(self, symbol: str) -> list[Assignment]:
-        """A member of an object in JavaScript is lost when something else takes the object's place."""
-        owner = symbol.rpartition(".")[0]
-        if self._family is not Family.JAVASCRIPT or owner not in self.names:
-            return []
-        return [Assignment(each.node, None) for each in self._changes.of(owner)]
+        """A member is lost when something else takes the place of a value that holds it, at any depth."""
+        definitions = self._definitions
+        own = [each.node for each in definitions.by_name[symbol]]
+        found = []
+        owner = symbol
+        while owner := owner.rpartition(".")[0]:
+            if owner not in definitions.containers:
+                continue
+            others = (each for each in definitions.by_name[owner] if not any(contains(each.node, node) for node in own))
+            found += [
+                *(each for each in others if not _is_placeholder(each, own)),
+                *self._changes.of(owner),
+                *self._changes.of_any_member(owner),
+            ]
+        return [Assignment(each.node, None) for each in found]
 
     def _given(self, symbol: str, assignment: Assignment, old: Constant | None) -> list[_Outcome]:
         """What one assignment makes of the value that the symbol had, if that is known."""
@@ -224,6 +239,12 @@ class _Source:
         values = [each.value for each in self._definitions.by_name[symbol] if each.value]
         bodies = [self._macro(value) for value in values if value.type == "preproc_arg"]
         return any(not body or body.type in {"binary_expression", "conditional_expression"} for body in bodies)
+
+
+def _is_placeholder(assignment: Assignment, definitions: list[Node]) -> bool:
+    """Whether a later definition is sure to replace what it gives, as after `CONFIG = None`."""
+    later = (node for node in definitions if node.start_byte > assignment.node.start_byte)
+    return any(not any(_CONDITION.match(each.type) for each in ancestors(node)) for node in later)
 
 
 def _attempt(line: int, work: Callable[[], Constant]) -> _Outcome:
