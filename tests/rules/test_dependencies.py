@@ -1,6 +1,6 @@
 import pytest
 
-from tests.rules.ruling import DECISION
+from tests.rules.ruling import DECISION, decision
 
 
 def pom(artifact, inside, parent=""):
@@ -156,3 +156,23 @@ def test_what_is_not_understood_is_unchecked_only_if_it_may_hold_the_target(ruli
     ruling.change({"other/requirements.txt": "redis"})
     ruling.set_rules({"require_dependency": "redis"})
     assert ruling.broken() == []
+
+
+@pytest.mark.parametrize(
+    ("name", "uses", "defines"),
+    [
+        ("package.json", '{"dependencies": {"lib": "1"}}', '{"name": "lib"}'),
+        ("composer.json", '{"require": {"a/lib": "1"}}', '{"name": "a/lib"}'),
+        ("Cargo.toml", 'dependencies.my_lib = "1"', 'package.name = "my-lib"'),
+        ("pyproject.toml", 'project.dependencies = ["My_Lib"]', 'project.name = "my-lib"'),
+        ("go.mod", "require a.org/lib v1.0.0", "module a.org/lib"),
+        ("pom.xml", pom("app", USES.format("")).replace("\n", ""), pom("lib", "", parent="base")),
+    ],
+)
+def test_any_dependency_leaves_out_the_repositorys_own_packages(ruling, name, uses, defines):
+    ruling.change({name: uses, f"vendor/lib/{name}": defines, DECISION: decision({"forbid_dependency": "*"})})
+    assert ruling.broken() == [f"{name}:1"]
+    ruling.change({f"lib/{name}": defines})
+    assert ruling.broken() == []
+    ruling.set_rules({"forbid_dependency": "*lib"})
+    assert ruling.broken() == [f"{name}:1"]

@@ -25,6 +25,7 @@ def read_cargo(content: Content) -> Manifest:
     return Manifest(
         dependencies=(*shared.values(), *own),
         shared={key: (entry,) for key, entry in shared.items()},
+        package=text_at(data.roots, "package", "name"),
         parent=text_at(data.roots, "package", "workspace"),
         is_root=bool(at(data.roots, "workspace")),
     )

@@ -9,4 +9,5 @@ from haft.syntax.formats.names import Format
 def read_composer(content: Content) -> Manifest:
     data = document(Format.JSON, content)
     entries = at(data.roots, "require", ANY) + at(data.roots, "require-dev", ANY)
-    return Manifest(tuple(Dependency(data.line(entry), name_of(entry), text_at(entry)) for entry in entries))
+    dependencies = tuple(Dependency(data.line(entry), name_of(entry), text_at(entry)) for entry in entries)
+    return Manifest(dependencies, package=text_at(data.roots, "name"))

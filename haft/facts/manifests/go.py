@@ -14,7 +14,7 @@ _INVALID = "is not a valid go.mod"
 
 
 def read_go_mod(content: Content) -> Manifest:
-    required = []
+    required, module = [], ""
     replacements: dict[tuple[str, ...], tuple[int, list[str]]] = {}
     for line, verb, arguments, comment in directives(plain_text(content)):
         if verb == "require":
@@ -22,10 +22,13 @@ def read_go_mod(content: Content) -> Manifest:
                 raise NotUnderstood(_INVALID, line)
             if not _INDIRECT.match(comment):
                 required.append(Dependency(line, arguments[0], arguments[1]))
+        elif verb == "module":
+            module = "".join(arguments[:1])
         elif verb == "replace" and "=>" in arguments:
             arrow = arguments.index("=>")
             replacements[tuple(arguments[:arrow])] = line, arguments[arrow + 1 :]
-    return Manifest(tuple(each for dependency in required for each in _replaced(dependency, replacements)))
+    dependencies = tuple(each for dependency in required for each in _replaced(dependency, replacements))
+    return Manifest(dependencies, package=module)
 
 
 def _replaced(

@@ -28,10 +28,12 @@ def read_pom(content: Content) -> Manifest:
     plugins = at(holders, "build", "plugins", "plugin")
     managed = at(holders, "dependencyManagement", "dependencies", "dependency")
     imports = [each for each in managed if text_at(each, "scope") == _IMPORT]
+    group = text_at(project, "groupId") or text_at(project, "parent", "groupId")
     return Manifest(
         dependencies=_dependencies(data, at(holders + plugins, "dependencies", "dependency")),
         shared={"": _dependencies(data, managed), _IMPORT: _dependencies(data, imports)},
         properties=_properties(project, holders),
+        package=f"{group}:{text_at(project, 'artifactId')}",
         name=text_at(project, "artifactId"),
         parent=text_at(project, "parent", "relativePath") or "..",
         parent_name=text_at(project, "parent", "artifactId"),

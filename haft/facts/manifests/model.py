@@ -65,6 +65,8 @@ class Manifest(Struct, frozen=True, omit_defaults=True):
     """What a dependency may refer to: a workspace's or a catalog's entries, or managed versions."""
     properties: dict[str, tuple[str, ...]] = {}
     """Each variable, with every value that it is given."""
+    package: str = ""
+    """The name by which others would depend on what it defines."""
     name: str = ""
     version: str = ""
     parent: str = ""

@@ -24,7 +24,7 @@ def read_package(content: Content) -> Manifest:
     return Manifest(
         dependencies=tuple(_dependency(data, entry) for table in _TABLES for entry in at(data.roots, table, ANY)),
         shared=_catalogs(data, data.roots + at(data.roots, "workspaces")),
-        name=text_at(data.roots, "name"),
+        package=text_at(data.roots, "name"),
         version=text_at(data.roots, "version"),
     )
 
@@ -88,7 +88,7 @@ def _versions_of_packages(files: Files) -> dict[str, str | None]:
     """Of the repository's own packages. It is None for a name that has several."""
     versions: dict[str, str | None] = {}
     for path in files.named("package.json"):
-        if package := manifest_at(files, path, "package"):
-            is_ambiguous = versions.get(package.name, package.version) != package.version
-            versions[package.name] = None if is_ambiguous else package.version or None
+        if manifest := manifest_at(files, path, "package"):
+            is_ambiguous = versions.get(manifest.package, manifest.version) != manifest.version
+            versions[manifest.package] = None if is_ambiguous else manifest.version or None
     return versions

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from haft.facts.manifests.data import ANY, at, document, name_of, text_at
 from haft.facts.manifests.model import Dependency, Doubt, Ecosystem, Include, Manifest
 from haft.facts.manifests.names import normal
@@ -57,7 +59,8 @@ def read_pyproject(content: Content) -> Manifest:
             if entry.name != "python" and not adds_only:
                 found += _entry(data, entry)
     files = [each for key in _FILES for value in at(data.roots, *key) for each in value.children or [value]]
-    return collected(found, [Include(data.line(each), each.text, "requirements") for each in files if each.text])
+    manifest = collected(found, [Include(data.line(each), each.text, "requirements") for each in files if each.text])
+    return replace(manifest, package=own_name or text_at(data.roots, "tool", "poetry", "name"))
 
 
 def read_hatch(content: Content) -> Manifest:

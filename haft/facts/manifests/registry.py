@@ -65,6 +65,11 @@ _NOT_REQUIREMENTS = re.compile(
 _DIRECTORIES_OF_CONSTRAINTS = ("constraints", "constraint")
 
 
+def names_for(ecosystem: Ecosystem) -> list[str]:
+    """The fixed names that its manifests have."""
+    return [name for name, sort in _BY_NAME.items() if SORTS[sort].ecosystem is ecosystem]
+
+
 def sort_of(path: str) -> str | None:
     """The sort of manifest that a file is, by its path. None for any other file."""
     directory, _, name = path.rpartition("/")

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from haft.facts.files import Files
 from haft.facts.manifests import direct, names, registry
 from haft.facts.manifests.model import Declared, Dependency, Doubt, Ecosystem, Manifest
+from haft.facts.manifests.own import own_packages
 from haft.rules.judge import Judge
 from haft.rules.places import covers
 from haft.rules.sentences import where
@@ -96,11 +97,13 @@ def _matching(
     assert sort
     ecosystem = registry.SORTS[sort].ecosystem
     by_file: dict[str, _Found] = {}
+    # A target such as `@shop/*` is likely meant for the repository's own packages, so only `*` leaves them out.
+    own = files.memo(own_packages, ecosystem) if target == "*" else set()
     for file, each in files.memo(direct.entries, path, sort):
         if isinstance(each, Doubt):
             is_about_it = names.may_hold(ecosystem, target, each)
         else:
-            is_about_it = names.matches(ecosystem, target, each.name)
+            is_about_it = names.matches(ecosystem, target, each.name) and names.normal(ecosystem, each.name) not in own
             is_about_it = is_about_it and not any(names.matches(ecosystem, name, each.name) for name in allowed)
         if not is_about_it or any(covers(place, file) for place in exceptions):
             continue
