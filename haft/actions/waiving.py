@@ -9,7 +9,9 @@ from haft.actions.refreshing import refuse_past
 from haft.checks.rules import RulesCheck
 from haft.records import dates
 from haft.records.compose import Item, block
-from haft.records.model import Decision, Record, RefreshAction
+from haft.records.model import Decision, Record, RefreshAction, Subject
+from haft.rules import pairs
+from haft.rules.violation import Violation
 from haft.rules.waivers import Key
 
 _BYTES_IN_A_FILE = 400_000
@@ -22,9 +24,9 @@ class Waiver(NamedTuple):
 
 def waive_broken(plan: Plan, decision: Decision, until: int, reason: str) -> Waiver:
     refuse_past(plan, until)
-    counts = _counts(plan, decision)
-    keys = sorted(counts)
-    entries = [_entry(plan, key, counts[key]) for batch in plan.batches(keys) for key in batch]
+    present = _present(plan, decision)
+    keys = sorted(present)
+    entries = [_entry(plan, key, present[key]) for batch in plan.batches(keys) for key in batch]
     title = f"Violations waived until {dates.expiry(until)}"
     records = [
         plan.add_refresh(
@@ -32,30 +34,34 @@ def waive_broken(plan: Plan, decision: Decision, until: int, reason: str) -> Wai
         )
         for part in _parts(entries)
     ]
-    return Waiver(records, sum(counts.values()))
+    return Waiver(records, sum(violation.count for violation in present.values()))
 
 
-def _counts(plan: Plan, decision: Decision) -> dict[Key, int]:
+def _present(plan: Plan, decision: Decision) -> dict[Key, Violation]:
     check = plan.workspace.check(RulesCheck)
-    counts: dict[Key, int] = {}
+    present: dict[Key, Violation] = {}
     for rule in decision.rules:
         for violation in check.trial(rule).violations():
             key = Key.of(rule.kind, violation)
-            counts[key] = max(counts.get(key, 0), violation.count)
-    return counts
+            if key not in present or present[key].count < violation.count:
+                present[key] = violation
+    return present
 
 
-def _entry(plan: Plan, key: Key, count: int) -> Item:
+def _entry(plan: Plan, key: Key, violation: Violation) -> Item:
     tree = plan.workspace.tree
     version = tree.version(key.path)
+    has_lines = version and not key.is_unchecked and key.kind.subject is not Subject.PATH
+    lines = pairs.line_texts(tree, violation, version) if has_lines else []
     return {
         "rule": key.kind,
         "target": key.target,
         # A name that is not UTF-8 cannot be stored, and such a file is known by its hash alone.
         "path": os.fsencode(key.path).decode(errors="replace"),
-        "count": count,
+        "count": violation.count,
         "unchecked": "true" if key.is_unchecked else "",
         "hash": tree.hash(version) if version else "",
+        "lines": " ".join(pairs.digests(lines)),
     }
 
 

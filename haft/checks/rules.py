@@ -12,7 +12,7 @@ lazy from haft.rules import findings
 lazy from haft.rules.trial import Trial
 lazy from haft.rules.trials import Trials
 lazy from haft.rules.violation import Violation
-lazy from haft.rules.waivers import Allowance, Key, allowances
+lazy from haft.rules.waivers import Key, allowances, with_waived_places_first
 
 
 class RulesCheck(Check):
@@ -83,20 +83,19 @@ class RulesCheck(Check):
         trials.run()
         return trials.by_terms
 
-    def allowances(self, case: Case, trials: Mapping[Rule, Trial] | None = None) -> dict[Key, list[Allowance]]:
-        by_terms = trials or self.trials().by_terms
-        rules = case.decision.rules
-        present = (Key.of(rule.kind, violation) for rule in rules for violation in by_terms[rule.terms].violations())
-        return allowances(case.refreshes, present, self.sources.tree)
-
     def findings_for(self, case: Case, trials: Mapping[Rule, Trial]) -> list[Finding]:
-        allowed = self.allowances(case, trials)
+        tree = self.sources.tree
+        rules = case.decision.rules
+        present = (Key.of(rule.kind, violation) for rule in rules for violation in trials[rule.terms].violations())
+        allowed = allowances(case.refreshes, present, tree)
 
         def divide(rule: Rule, violation: Violation) -> Iterable[findings.Share]:
-            return findings.shares(violation, allowed.get(Key.of(rule.kind, violation), ()))
+            if own := allowed.get(Key.of(rule.kind, violation), []):
+                violation = with_waived_places_first(tree, violation, tree.version(violation.path), own)
+            return findings.shares(violation, own)
 
         found = []
-        for rule in case.decision.rules:
+        for rule in rules:
             found += findings.of_rule(case, rule, trials[rule.terms].violations(), divide)
         return found
 

@@ -24,7 +24,7 @@ from haft.system import watches
 
 # The modules and packages within haft that wait until they are needed.
 _FOR_RULES = """
-    facts rules records.patterns team.broken_notice queries.rule_history queries.snapshot queries.violation_pairs
+    facts rules records.patterns team.broken_notice queries.rule_history queries.snapshot
     queries.violations_brought queries.violations_explained queries.violations_since
 """
 _FOR_SYMBOLS = "syntax.uses"

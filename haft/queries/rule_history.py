@@ -20,12 +20,15 @@ from haft.git.log import Commit
 from haft.git.paths import is_within, renamed_part
 from haft.git.repository import Repository
 from haft.queries.snapshot import Snapshot
-from haft.queries.violation_pairs import earlier_places, line_texts
 from haft.records.model import Rule, Subject
+from haft.rules.pairs import earlier_places, line_texts
 from haft.rules.trial import Trial
 from haft.rules.violation import NO_FILE, Violation
 
 _UNCOMMITTED = -1
+FEW_FILES = 30
+_MOST_VERSIONS = 500
+"""Once a search has judged so many old versions of files, it goes on with only the first few files."""
 
 
 class Origin(NamedTuple):
@@ -164,6 +167,7 @@ class _Search:
         self._snapshot = Snapshot(workspace, workspace.tree.head(), None if is_whole else self._is_skipped)
         self._judged: dict[Rule, dict[_Name, Violation]] = {}
         self._merges: list[tuple[log.Parentage, int, list[_Trail]]] = []
+        self._versions_judged = 0
 
     def run(self) -> _Found:
         """For those that HEAD has, the violation there and the origins of its places."""
@@ -215,9 +219,20 @@ class _Search:
                     continue
                 brought = self._step_back([trail for trail in trails if trail.rule in changed], step.commit.id, before)
                 self._settle(step, brought, age)
-                if not (trails := [trail for trail in trails if trail.open]):
+                self._versions_judged += len(self._followed & before.keys())
+                if not (trails := self._affordable([trail for trail in trails if trail.open], age + 1)):
                     return
                 rules = self._focus_on(trails)
+
+    def _affordable(self, trails: list[_Trail], age: int) -> list[_Trail]:
+        """Those to follow further. The others get no commit. The newest violations have theirs by then."""
+        if self._versions_judged <= _MOST_VERSIONS:
+            return trails
+        kept = set(sorted({trail.violation.path for trail in trails})[:FEW_FILES])
+        for trail in trails:
+            if trail.violation.path not in kept:
+                _name_origin(trail, None, age)
+        return [trail for trail in trails if trail.violation.path in kept]
 
     def _reach_start(self, step: log.Parentage, trails: Sequence[_Trail], age: int) -> None:
         """The edge of a shallow clone only seems to add every file. And what was never there has not been removed."""

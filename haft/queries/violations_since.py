@@ -3,20 +3,18 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from msgspec.structs import replace
-
 from haft.checks.rules import RulesCheck
 from haft.engine.workspace import Workspace
 from haft.findings.finding import Finding
 from haft.git.content import Version
 from haft.git.worktree import WorkTree
-from haft.queries.violation_pairs import earlier_places, line_texts
 from haft.records.model import Rule
 from haft.rules import findings
 from haft.rules.findings import Share
+from haft.rules.pairs import line_texts, with_new_places_last
 from haft.rules.trials import Trials
 from haft.rules.violation import Violation
-from haft.rules.waivers import Allowance, Key, allowances
+from haft.rules.waivers import Allowance, Key, allowances, with_waived_places_first
 from haft.trust.case import Case
 from haft.trust.lifecycle import with_waiver
 
@@ -117,9 +115,11 @@ class _Comparison:
         key = Key.of(rule.kind, violation)
         before = self._before.get(key)
         had = before.violation.count if before else 0
-        if before and had < violation.count:
-            violation = self._with_new_places_last(violation, before.violation)
-        allowed = [self._capped(each, had) for each in self._live(self._now.allowed.get(key, ()))]
+        live = self._live(self._now.allowed.get(key, ()))
+        violation = with_waived_places_first(self._now.tree, violation, self._now.versions[key.path], live)
+        if self._base and before and had < violation.count:
+            violation = with_new_places_last(violation, self._now.lines(violation), self._base.lines(before.violation))
+        allowed = [self._capped(each, had) for each in live]
         for share in findings.shares(violation, allowed):
             old = 0
             if before and not share.allowance and self._now.case.implemented:
@@ -133,9 +133,3 @@ class _Comparison:
     def _capped(self, allowance: Allowance, had: int) -> Allowance:
         is_old = allowance.waiver in self._old_waivers
         return allowance._replace(most=min(allowance.most, had)) if is_old else allowance
-
-    def _with_new_places_last(self, now: Violation, before: Violation) -> Violation:
-        assert self._base
-        earlier = earlier_places(self._now.lines(now), self._base.lines(before))
-        order = sorted(range(len(earlier)), key=lambda index: earlier[index] is None)
-        return replace(now, places=tuple(now.places[index] for index in order))

@@ -176,6 +176,8 @@ class Waived(Value, frozen=True):
     hash: str = ""
     """The file's, by which it is known again after a move."""
     is_unchecked: bool = False
+    lines: str = ""
+    """A digest of each waived line, with spaces between them."""
 
 
 class Evidence(Value, frozen=True, tag_field="record"):

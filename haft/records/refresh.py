@@ -8,7 +8,7 @@ from haft.records.markdown import gist
 from haft.records.model import RecordError, Refresh, RefreshAction, RuleKind, Waived
 from haft.records.scales import ceiling
 
-_VIOLATION_KEYS = frozenset({"rule", "target", "path", "count", "hash", "unchecked"})
+_VIOLATION_KEYS = frozenset({"rule", "target", "path", "count", "hash", "unchecked", "lines"})
 _NEEDS = {
     RefreshAction.WAIVE: "until",
     RefreshAction.WAIVE_BROKEN: "until",
@@ -60,7 +60,7 @@ def _violations(header: Header) -> tuple[Waived, ...]:
             raise RecordError(header.line("violations", target), cause)
         is_unchecked = fields.get("unchecked", "").lower() == "true"
         path, digest = fields.get("path", ""), fields.get("hash", "")
-        found.append(Waived(RuleKind(kind), target, path, int(count), digest, is_unchecked))
+        found.append(Waived(RuleKind(kind), target, path, int(count), digest, is_unchecked, fields.get("lines", "")))
     return tuple(found)
 
 

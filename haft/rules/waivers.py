@@ -1,10 +1,12 @@
 """Which violations a decision's waivers cover, and until when."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from haft.git.content import Version
 from haft.git.worktree import WorkTree
 from haft.records.model import Refresh, RuleKind, Waived
+from haft.rules import pairs
 from haft.rules.violation import Violation
 
 
@@ -27,6 +29,7 @@ class Allowance(NamedTuple):
     waiver: str
     """The id of its record."""
     moved_from: str = ""
+    lines: str = ""
 
 
 def allowances(refreshes: Iterable[Refresh], present: Iterable[Key], tree: WorkTree) -> dict[Key, list[Allowance]]:
@@ -49,7 +52,21 @@ def allowances(refreshes: Iterable[Refresh], present: Iterable[Key], tree: WorkT
 
 
 def _allowance(key: Key, refresh: Refresh, entry: Waived) -> Allowance:
-    return Allowance(refresh.until or 0, entry.count, refresh.id, entry.path if entry.path != key.path else "")
+    moved_from = entry.path if entry.path != key.path else ""
+    return Allowance(refresh.until or 0, entry.count, refresh.id, moved_from, entry.lines)
+
+
+def with_waived_places_first(
+    tree: WorkTree, violation: Violation, version: Version | None, allowed: Sequence[Allowance]
+) -> Violation:
+    """The counts say how many places the waivers excuse, and the digests which. `allowed` has the longest first."""
+    exceeded = [each for each in allowed if each.lines and each.most < violation.count]
+    present = pairs.digests(pairs.line_texts(tree, violation, version)) if exceeded else []
+    by_place = dict(zip(violation.places, present, strict=False))
+    for allowance in reversed(exceeded):
+        now = [by_place[place] for place in violation.places]
+        violation = pairs.with_new_places_last(violation, now, allowance.lines.split()[: allowance.most])
+    return violation
 
 
 def _follow_moves(

@@ -1,6 +1,7 @@
 import pytest
 from blake3 import blake3
 
+from haft.rules.pairs import digests
 from tests.rules.ruling import DECISION, decision, waiver
 
 NO_TODO = {"forbid_text": "TODO", "in": "src/"}
@@ -83,3 +84,11 @@ def test_since_reports_what_a_deleted_waiver_covered(repo):
     repo.commit()
     repo.git("rm", "-q", WAIVER)
     assert since(repo) == ["src/a.py:1", "src/a.py:2"]
+
+
+def test_the_digests_of_its_lines_say_which_violation_is_new_and_not_how_many(waived):
+    lines = " ".join(digests([b"TODOone", b"TODOtwo"]))
+    waived.change({WAIVER: waiver({**listed(2), "lines": lines}), "src/a.py": "TODO new\n  TODO two\nTODO one\n"})
+    assert errors(waived) == ["src/a.py:1"]
+    waived.change({"src/a.py": "TODO new\nTODO other\n"})
+    assert errors(waived) == []

@@ -4,6 +4,9 @@ from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
 
+from blake3 import blake3
+from msgspec.structs import replace
+
 from haft.facts.question import Content
 from haft.facts.reader import LARGEST
 from haft.git.content import MissingObject, Version
@@ -23,12 +26,24 @@ def line_texts(tree: WorkTree, violation: Violation, version: Version | None) ->
     return [texts.get(line, b"") for line, _ in violation.places]
 
 
-def earlier_places(now: Sequence[bytes], before: Sequence[bytes]) -> list[int | None]:
+def digests(lines: Sequence[bytes]) -> list[str]:
+    """They are short, since all that they decide is which of a file's lines a finding points at."""
+    return [blake3(line).hexdigest(2) for line in lines]
+
+
+def with_new_places_last[Line](violation: Violation, now: Sequence[Line], before: Sequence[Line]) -> Violation:
+    """`now` has an item for each of its places."""
+    earlier = earlier_places(now, before)
+    order = sorted(range(len(earlier)), key=lambda index: earlier[index] is None)
+    return replace(violation, places=tuple(violation.places[index] for index in order))
+
+
+def earlier_places[Line](now: Sequence[Line], before: Sequence[Line]) -> list[int | None]:
     """For each present place, the index that it had before, or None if it is new.
 
     The counts say how many are new, and the lines say which. Lines that were rewritten are paired in order.
     """
-    by_text: dict[bytes, deque[int]] = {}
+    by_text: dict[Line, deque[int]] = {}
     for index, text in enumerate(before):
         by_text.setdefault(text, deque()).append(index)
     same = [by_text[text].popleft() if by_text.get(text) else None for text in now]
