@@ -64,7 +64,10 @@ def lines(
 
     blocks = [list(_block(terminal, binding, *groups[binding])) for binding in sorted(groups)]
     if notice.broken:
-        blocks = [*_broken_blocks(terminal, notice.broken, decisions, room - min(sum(map(len, blocks)), 3)), *blocks]
+        blocks = [
+            *_broken_blocks(terminal, notice.broken, notice.decisions, room - min(sum(map(len, blocks)), 3)),
+            *blocks,
+        ]
         blocks[0] = blocks[0][: room - 1]
         return [top, "", *_fitted(terminal, blocks, room), *bottom, *moved, *due]
     return [*due, *moved, top, "", *_fitted(terminal, blocks, room), *bottom]
@@ -81,8 +84,11 @@ def _fitted(terminal: Terminal, blocks: Sequence[list[str]], room: int) -> list[
 
 def _heading(notice: Notice, words: _Words) -> str:
     deeds = []
-    if broken := {finding.decision for finding in notice.broken if finding.kind is Kind.BROKEN}:
+    violations = {finding for finding in notice.broken if finding.kind is Kind.BROKEN}
+    if broken := {finding.decision for finding in violations.difference(notice.in_older_code)}:
         deeds.append(f"{words.broke} {count(len(broken), 'decision')}")
+    if revealed := {finding.decision for finding in violations} - broken:
+        deeds.append(f"shows that older code breaks {count(len(revealed), 'decision')}")
     if unchecked := {finding.decision for finding in notice.broken if finding.kind is not Kind.BROKEN}:
         deeds.append(f"leaves {count(len(unchecked), 'decision')} unchecked")
     if drifted := {caused.decision.id for caused in notice.caused}:

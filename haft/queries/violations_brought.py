@@ -15,7 +15,7 @@ from haft.git.worktree import Mode
 from haft.queries.snapshot import Snapshot
 from haft.queries.violations_since import Judged, compare
 from haft.records import layout
-from haft.records.model import Baseline
+from haft.records.model import Baseline, Decision
 from haft.rules.waivers import Key
 from haft.trust.case import Case
 
@@ -27,6 +27,10 @@ class Brought(Struct, frozen=True):
     """The waived violations whose file has just moved."""
     fixed: list[tuple[str, Key]]
     """With their decisions, the violations that have become fewer."""
+    in_older_code: list[Finding] = []
+    """Those of the errors that the code had before. What is new is the rule, or the end of the waiver."""
+    decisions: dict[str, Decision] = {}
+    """Those of the errors, as the commit has them."""
 
 
 class _Latest:
@@ -52,25 +56,38 @@ class _Latest:
         return snapshot
 
 
-def brought(workspace: Workspace, bases: Sequence[str], commit: str) -> Brought:
-    """A merge has several bases, and answers only for what all of them lack. A first commit has the base ""."""
+def brought(workspace: Workspace, bases: Sequence[str], commit: str, *, has_other_rules: bool) -> Brought:
+    """A merge has several bases, and answers only for what all of them lack. A first commit has the base "".
+
+    `has_other_rules` is whether the work tree's rules and waivers may differ from the commit's.
+    """
     try:
+        if has_other_rules:
+            workspace = _opened(workspace, commit)
         first, *others = (_against(workspace, base, commit) for base in bases)
     except MissingObject, HaftError:  # A partial clone may lack trees.
         return Brought([], [], [])
     errors = in_all([first.errors, *(each.errors for each in others)])
     moved = in_all([first.moved, *(each.moved for each in others)])
-    return Brought(sorted(errors, key=Finding.order), moved, first.fixed)
+    decisions = {name: workspace.cases[name].decision for each in errors if (name := each.decision)}
+    return Brought(sorted(errors, key=Finding.order), moved, first.fixed, first.in_older_code, decisions)
+
+
+def _opened(workspace: Workspace, commit: str) -> Workspace:
+    if workspace.tree.mode is Mode.BACKGROUND:
+        raise CallerNeeded
+    return Workspace.of_commit(workspace.repo, commit, workspace.report.at)
 
 
 def _against(workspace: Workspace, base: str, commit: str) -> Brought:
-    """Both commits are held to the work tree's rules, unless their own records may give another answer."""
+    """Both commits are held to the workspace's rules, unless their own records may give another answer."""
     at = workspace.report.at
     has_records = _has_other_records(workspace, base, commit)
     pairs = _by_present_rules(workspace, base, commit, is_all=has_records)
     found = [compare(now, before, at) for now, before in pairs]
     # A violation that seems old is new if the rule is, or if its waiver has gone.
-    if has_records and any(finding.old for findings in found for finding in findings):
+    old_places = {finding.place() for findings in found for finding in findings if finding.old}
+    if has_records and old_places:
         pairs = _by_own_rules(workspace, base, commit)
         found = [compare(now, before, at) for now, before in pairs]
     result = Brought([], [], [])
@@ -79,6 +96,7 @@ def _against(workspace: Workspace, base: str, commit: str) -> Brought:
         if before:
             result.moved.extend(each for each in findings if _has_moved(each) and each.path not in before.versions)
             result.fixed.extend((now.case.decision.id, key) for key in _fewer(now, before))
+    result.in_older_code.extend(finding for finding in result.errors if finding.place() in old_places)
     return result
 
 
@@ -130,11 +148,7 @@ def _with_waivers_of(workspace: Workspace, commit: str, case: Case) -> Case:
 
 
 def _by_own_rules(workspace: Workspace, base: str, commit: str) -> list[tuple[Judged, Judged | None]]:
-    if workspace.tree.mode is Mode.BACKGROUND:
-        raise CallerNeeded
-    repo, at = workspace.repo, workspace.report.at
-    after = Workspace.of_commit(repo, commit, at)
-    before = Workspace.of_commit(repo, base, at) if base else None
-    # The notice takes its titles from the work tree's decisions.
+    after = _opened(workspace, commit)
+    before = _opened(workspace, base) if base else None
     judged = (Judged.in_workspace(after, name) for name in workspace.check(RulesCheck).cases)
     return [(now, Judged.in_workspace(before, now.case.decision.id) if before else None) for now in judged if now]

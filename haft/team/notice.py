@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import msgspec
 from blake3 import blake3
+from msgspec.structs import replace
 
 from haft import writes
 from haft.checks.rules import RulesCheck
@@ -19,11 +20,12 @@ from haft.git.program import SYNC_ACTION
 from haft.git.repository import Repository
 from haft.queries import explain
 from haft.queries.uncommitted import Uncommitted
+from haft.queries.uncommitted_rules import has_uncommitted_rules
 from haft.records.layout import is_reserved
 from haft.records.model import Decision
 from haft.team.news import News, news_between
 from haft.told import Topics
-lazy from haft.queries.violations_brought import brought
+lazy from haft.queries.violations_brought import Brought, brought
 lazy from haft.team import broken_notice
 
 _RECORDS, _TIMED, _NEWS, _ARRIVED = "uncommitted", "timed", "news", "arrived"
@@ -48,6 +50,10 @@ class Notice(msgspec.Struct, frozen=True):
     """The new violations of rules."""
     waived_moves: list[Finding] = []
     """The waived violations whose file the commit has moved."""
+    in_older_code: list[Finding] = []
+    """The violations that the code had before. What is new is the rule, or the end of the waiver."""
+    decisions: dict[str, Decision] = {}
+    """Those of `broken`, which the work tree may lack."""
 
 
 def after(workspace: Workspace, hook: str, arguments: Sequence[str], env: Mapping[str, str]) -> Notice:
@@ -74,9 +80,12 @@ def after(workspace: Workspace, hook: str, arguments: Sequence[str], env: Mappin
 
 def _after_commit(workspace: Workspace) -> Notice:
     repo = workspace.repo
-    if not workspace.cases or repo.is_rebasing() or not (head := repo.objects.head()):
+    if repo.is_rebasing() or not (head := repo.objects.head()):
         return Notice()
     parents = repo.objects.parents(head) or [""]
+    violations = _violations(workspace, parents, head)
+    if not workspace.cases and not violations:
+        return Notice()
     changed = _changed_by(workspace, parents, head)
     touched = _touched(workspace, changed)
     timed = _timed(workspace)
@@ -84,7 +93,6 @@ def _after_commit(workspace: Workspace) -> Notice:
     news = News()
     if is_merge or any(is_reserved(path) or path in workspace.adrs.paths for path in changed):
         news = news_between(workspace, parents[0], head)
-    violations = brought(workspace, parents, head) if workspace.check(RulesCheck).cases else None
     if not touched and not timed and not news and not violations:
         return Notice()
 
@@ -103,7 +111,8 @@ def _after_commit(workspace: Workspace) -> Notice:
     if not is_merge:
         news = News()
     due = told.take_new(_TIMED, timed, _key)
-    return Notice(caused, due, uncommitted, news, told.memo(), explain.with_moves(workspace, broken), moved)
+    notice = Notice(caused, due, uncommitted, news, told.memo(), waived_moves=moved)
+    return _with_broken(workspace, notice, broken, violations)
 
 
 def after_move(workspace: Workspace, old: str, *, own_address: str = "", is_same_line: bool = True) -> Notice:
@@ -112,7 +121,10 @@ def after_move(workspace: Workspace, old: str, *, own_address: str = "", is_same
     `is_same_line` is whether the new HEAD carries on the work of the old one.
     """
     objects = workspace.repo.objects
-    if not workspace.cases or not (head := objects.head()) or len(old) != len(head) or not objects.has(old):
+    if not (head := objects.head()) or len(old) != len(head) or not objects.has(old):
+        return Notice()
+    violations = _violations(workspace, [old], head)
+    if not workspace.cases and not violations:
         return Notice()
     told = _told(workspace.repo)
     touched = _touched(workspace, _changed_by(workspace, [old], head))
@@ -135,10 +147,24 @@ def after_move(workspace: Workspace, old: str, *, own_address: str = "", is_same
         retired = [each for each in news.retired if each.owner != own_address]
         news = News(added, retired)
     due = told.take_new(_TIMED, _timed(workspace), _key)
-    broken = []
-    if workspace.check(RulesCheck).cases:
-        broken = broken_notice.take_arrived(told, brought(workspace, [old], head), is_same_line=is_same_line)
-    return Notice(_with_moves(workspace, caused), due, [], news, told.memo(), explain.with_moves(workspace, broken))
+    broken = broken_notice.take_arrived(told, violations, is_same_line=is_same_line) if violations else []
+    notice = Notice(_with_moves(workspace, caused), due, [], news, told.memo())
+    return _with_broken(workspace, notice, broken, violations)
+
+
+def _violations(workspace: Workspace, bases: Sequence[str], head: str) -> Brought | None:
+    """None if HEAD has no rules."""
+    has_other_rules = has_uncommitted_rules(workspace, head)
+    if not has_other_rules and not workspace.check(RulesCheck).cases:
+        return None
+    return brought(workspace, bases, head, has_other_rules=has_other_rules)
+
+
+def _with_broken(workspace: Workspace, notice: Notice, broken: list[Finding], found: Brought | None) -> Notice:
+    if not found or not broken:
+        return notice
+    explained = explain.with_moves(workspace, broken)
+    return replace(notice, broken=explained, in_older_code=found.in_older_code, decisions=found.decisions)
 
 
 def _told(repo: Repository) -> Topics:

@@ -81,6 +81,21 @@ def test_a_new_rule_and_a_waiver_that_goes_bring_violations_too(hooked):
     assert hooked.commit({"src/a.py": BAD, WAIVER: waiver(LISTED)}) == []
     assert hooked.commit({WAIVER: None}) == ["src/a.py:2"]
     assert hooked.commit({DECISION: decision(RULE, {"forbid_text": "a = ", "in": "src/"})}) == ["src/a.py:1"]
+    assert hooked.lines[0] == "haft: this commit shows that older code breaks 1 decision"
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        {DECISION: None},
+        {DECISION: decision()},
+        {DECISION: decision(RULE, status="deprecated")},
+        {WAIVER: waiver(LISTED)},
+    ],
+)
+def test_records_that_are_not_committed_silence_nothing(hooked, edit):
+    assert hooked.commit({"src/a.py": BAD, ".haft/config.toml": "format = 2\n"}, then=edit) == ["src/a.py:2"]
+    assert hooked.lines[0::3] == ["haft: this commit broke 1 decision", "                About ruled (ruled)"]
 
 
 def test_a_waived_violation_that_moves_or_comes_back(hooked):
