@@ -261,6 +261,7 @@ class Catalog:
         if part in self.renames and self.renames[part] in ids:
             return self.renames[part]
         matches = _containing(part, ids)
+        matches = [name for name in matches if layout.short_id(name) == part] or matches
         if len(matches) == 1:
             return matches[0]
         if matches:

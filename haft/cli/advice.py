@@ -8,7 +8,7 @@ from haft.drift.subjects import found_in, spelled
 from haft.findings.details import Abandoned
 from haft.findings.finding import Finding
 from haft.findings.kinds import DRIFT, Kind, Severity
-from haft.records.layout import is_adr, short_id
+from haft.records.layout import short_id
 from haft.trust.report import Watch
 from haft.wording import inert
 
@@ -60,8 +60,8 @@ def violation_steps(terminal: Terminal, found: Sequence[Finding], *, is_shown: b
         return []
     decision = handle(first.decision or "")
     waive = "Fix it later:", waive_command(first.decision or "")
-    if first.violated and first.violated.moved_to and not is_adr(first.path):
-        return [("Correct the rule:", f"$EDITOR {terminal.words([first.path])}")]
+    if first.violated and first.violated.moved_to:
+        return [("Correct the rule:", f"$EDITOR {terminal.words([first.violated.written_at[0]])}")]
     if not is_shown:
         return [("Read why:" if first.kind is Kind.BROKEN else "See the rule:", f"haft show {decision}"), waive]
     if first.kind is Kind.BROKEN:

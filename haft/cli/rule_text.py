@@ -23,9 +23,7 @@ def lines(terminal: Terminal, outcome: Outcome) -> Iterator[str]:
 
 def _remarks(outcome: Outcome, *, is_error: bool) -> Iterator[str]:
     if outcome.state is RuleState.UNCHECKED:
-        first = outcome.findings[0]
-        has_file = first.violated and first.violated.has_file
-        yield f"{first.path}:{first.line} {first.message}" if has_file else first.message
+        yield outcome.findings[0].sentence
     elif outcome.state is RuleState.BROKEN:
         yield count(outcome.violations, "violation")
         if not is_error and all(each.violated and each.violated.waived_until for each in outcome.findings):

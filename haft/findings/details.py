@@ -60,6 +60,8 @@ class Violated(_Details, frozen=True):
     """The rule is unchecked because its scope, or a place that it names, has no file."""
     empty_place: str = ""
     """That place, if it is one."""
+    written_at: tuple[str, int] = ("", 0)
+    """For such a place, the file and the line of the rule."""
     waived_until: int | None = None
     """The last second of the waiver that lists it. That may have passed."""
     waived_as: str = ""

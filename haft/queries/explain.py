@@ -66,7 +66,7 @@ def with_commits(workspace: Workspace, found: Sequence[Finding], *, for_a_screen
     """`for_a_screen` spares the search for those violations of a rule that one screen has no room for."""
     comparisons = workspace.comparisons
     if any(finding.is_violation for finding in found):
-        found = violations_explained.with_commits(workspace, found, PLACES_ON_A_SCREEN if for_a_screen else len(found))
+        found = violations_explained.with_commits(workspace, found, PLACES_ON_A_SCREEN if for_a_screen else None)
 
     @cache
     def first_recorded(name: str) -> int:

@@ -1,6 +1,6 @@
 """How rules stand, and which of them apply to a file."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from enum import StrEnum
 
 from msgspec import Struct
@@ -58,8 +58,11 @@ def all_outcomes(workspace: Workspace, report: Report) -> list[Outcome]:
 
 def tried(workspace: Workspace, drafts: Sequence[tuple[Case, Rule]]) -> list[Outcome]:
     """What some rules would find, each as a rule of its decision."""
+    return _tried(workspace, drafts, workspace.check(RulesCheck).try_out([rule for _, rule in drafts]))
+
+
+def _tried(workspace: Workspace, drafts: Sequence[tuple[Case, Rule]], trials: Mapping[Rule, Trial]) -> list[Outcome]:
     check = workspace.check(RulesCheck)
-    trials = check.try_out([rule for _, rule in drafts])
     found = []
     for case, rule in drafts:
         with_rule = replace(case, decision=replace(case.decision, rules=(rule,)))
@@ -88,6 +91,21 @@ def applying(workspace: Workspace, report: Report, path: str) -> list[Outcome]:
     """The rules that cover a file, which need not exist, or a file in a directory."""
     check = workspace.check(RulesCheck)
     return [each for each in all_outcomes(workspace, report) if _applies(workspace, check.trial(each.rule), path)]
+
+
+def applying_once_here(workspace: Workspace, cases: Iterable[Case], path: str) -> list[Outcome]:
+    """As `applying`, for the further rules that versions from other branches have. What they find is a notice."""
+    drafts = []
+    for case in cases:
+        here = workspace.cases.get(case.decision.id)
+        known = {rule.terms for rule in here.decision.rules} if here else set()
+        drafts += [(case, rule) for rule in case.decision.rules if not case.retired and rule.terms not in known]
+    if not drafts:
+        return []
+    trials = workspace.check(RulesCheck).try_out(rule for _, rule in drafts)
+    drafts = [(case, rule) for case, rule in drafts if _applies(workspace, trials[rule.terms], path)]
+    found = _tried(workspace, drafts, trials)
+    return [replace(each, findings=tuple(map(Finding.as_notice, each.findings))) for each in found]
 
 
 def _applies(workspace: Workspace, trial: Trial, path: str) -> bool:

@@ -10,12 +10,13 @@ from haft.checks.rules import RulesCheck
 from haft.drift import bindings
 from haft.drift.moves import Moves
 from haft.engine.workspace import Workspace
-from haft.errors import HaftError
+from haft.errors import CallerNeeded, HaftError
 from haft.findings.finding import Finding
 from haft.findings.kinds import Kind
 from haft.git.content import MissingObject
 from haft.git.paths import join, renamed_part
-from haft.queries.rule_history import Violated, emptied_by, files_in, origins
+from haft.git.worktree import Mode
+from haft.queries.rule_history import FEW_FILES, Violated, emptied_by, files_in, origins
 from haft.records.model import Entry
 from haft.rules.violation import NO_FILE
 
@@ -34,7 +35,8 @@ def with_moves(workspace: Workspace, moves: Moves, found: Sequence[Finding], pla
         details = finding.violated
         if not details or not finding.is_violation or not (new := moved.get(details.empty_place)):
             return finding
-        message = f"{details.empty_place} has moved to {new}"
+        file, line = details.written_at
+        message = f"{details.empty_place} has moved to {new}; correct the rule at {file}:{line}"
         return replace(finding, message=message, details=replace(details, moved_to=new))
 
     return list(map(explained, found))
@@ -78,13 +80,17 @@ def _new_root(root: str, old_path: str, new_path: str) -> str:
     return join(new, root.removeprefix(old).lstrip("/")).rstrip("/")
 
 
-def with_commits(workspace: Workspace, found: Sequence[Finding], most: int) -> list[Finding]:
-    """The first so many errors of each rule get the commit since which each has been there."""
+def with_commits(workspace: Workspace, found: Sequence[Finding], most: int | None) -> list[Finding]:
+    """The first so many errors of each rule, or all, get the commit since which each has been there."""
     by_rule: dict[tuple[object, ...], list[Finding]] = {}
     for finding in found:
         if finding.is_violation and finding.violated:
             by_rule.setdefault((finding.decision, finding.violated.rule, finding.kind), []).append(finding)
     violations = _violations_behind(workspace, [finding for errors in by_rule.values() for finding in errors[:most]])
+    is_long = most is None and len({finding.path for finding in violations}) > FEW_FILES
+    # A scheduled scan has no caller, and keeps nobody waiting.
+    if is_long and workspace.tree.mode is Mode.BACKGROUND and not workspace.repo.is_unattended:
+        raise CallerNeeded
     by_violation = origins(workspace, violations.values())
     first_errors: dict[tuple[str | None, Violated], int] = {}
     for finding, violated in violations.items():

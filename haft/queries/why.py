@@ -1,12 +1,12 @@
 """Which decisions govern a path."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from haft.drift.bindings import Binding, parse
 from haft.engine.workspace import Workspace
 from haft.git.paths import is_within
-from haft.queries.rules import Outcome, applying
+from haft.queries.rules import Outcome, applying, applying_once_here
 from haft.records.model import Decision
 from haft.trust.case import Case
 from haft.trust.report import Report
@@ -43,11 +43,12 @@ def governing(workspace: Workspace, path: str, more: Iterable[Case] = ()) -> lis
     return list(found.values())
 
 
-def with_rules(workspace: Workspace, report: Report, path: str, more: Iterable[Case] = ()) -> list[Governing]:
+def with_rules(workspace: Workspace, report: Report, path: str, more: Collection[Case] = ()) -> list[Governing]:
     """As `governing`, and also the decisions that have a rule for the path. Those with rules come first."""
     found = {each.id: Governing(each, bindings, []) for each, bindings in governing(workspace, path, more)}
     asked = parse(path).among(workspace.tree.within)
-    for outcome in applying(workspace, report, asked.root if asked.symbol else path):
+    place = asked.root if asked.symbol else path
+    for outcome in (*applying(workspace, report, place), *applying_once_here(workspace, more, place)):
         found.setdefault(outcome.decision.id, Governing(outcome.decision, [], [])).rules.append(outcome)
     return sorted(found.values(), key=lambda each: not each.rules)
 

@@ -29,7 +29,7 @@ def number(value: Decimal) -> str:
 
 def store(plan: Plan, audit: Audit, at: int, hypothesis: File | None) -> str:
     """Returns the report's path. It goes first, so that no section names a report that is not there."""
-    name = f"audit-{audit.id if hypothesis else layout.slug(layout.short_id(audit.id))}-{dates.day(at)}"
+    name = f"audit-{audit.id if hypothesis else layout.slug(layout.random_end(audit.id) or audit.id)}-{dates.day(at)}"
     if not hypothesis:
         name += f"-{os.urandom(4).hex()}"
     path = f"{EVIDENCE if hypothesis else layout.AUDITS}/{name}.md"

@@ -121,7 +121,7 @@ class _Search:
         holders: dict[tuple[str, object], dict[str, _Found]] = {}
         for hit, index in hits:
             # An id that was made by hand, such as ADR-001, can be another decision's in another project.
-            is_unique = layout.short_id(hit.id) != hit.id
+            is_unique = layout.random_end(hit.id) not in {"", hit.id}
             likeness = None if is_unique else (hit.title, hit.score)
             if root := self._roots.get(hit.project):
                 holders.setdefault((hit.id, likeness), {}).setdefault(root, (hit, index))

@@ -85,6 +85,7 @@ def _finding(case: Case, rule: Rule, share: Share, number: int) -> Finding:
         has_file=violation.path != NO_FILE,
         sees_nothing=violation.sees_nothing,
         empty_place=violation.empty_place,
+        written_at=(rule.file or case.decision.path, rule.line) if violation.empty_place else ("", 0),
         waived_until=allowance.until if allowance else None,
         waived_as=allowance.moved_from if allowance else "",
     )

@@ -1,5 +1,6 @@
 """A rule as a sentence."""
 
+import re
 from collections.abc import Sequence
 
 from haft.records.model import Rule, Subject
@@ -12,6 +13,14 @@ _VERBS = {
     Subject.DEPENDENCY: "declares",
     Subject.PATH: "matches",
 }
+_BARE_VERBS = {
+    Subject.IMPORT: "import",
+    Subject.CALL: "call",
+    Subject.TEXT: "contain",
+    Subject.PATTERN: "match",
+    Subject.DEPENDENCY: "declare",
+}
+_ONE_FILE = re.compile(r"[^*?{\[]*\w\.[A-Za-z]\w*")
 
 
 def sentence(rule: Rule) -> str:
@@ -24,12 +33,18 @@ def sentence(rule: Rule) -> str:
         return f"No file{where(rule)} imports a higher layer: {' > '.join(rule.targets)}"
     noun = "manifest" if subject is Subject.DEPENDENCY else "file"
     targets = [shown(rule, target) for target in rule.targets]
+    is_one_file = len(rule.scope) == 1 and not rule.exceptions and bool(_ONE_FILE.fullmatch(rule.scope[0]))
+    is_one_file = is_one_file and subject in _BARE_VERBS
     if not rule.kind.requires:
         allowed = f", apart from {_joined(rule.allowed, 'and')}" if rule.allowed else ""
-        return f"No {noun}{where(rule)} {_VERBS[subject]} {_joined(targets, 'or')}{allowed}"
+        start = f"No {noun}{where(rule)} {_VERBS[subject]}"
+        if is_one_file:
+            start = f"{rule.scope[0]} does not {_BARE_VERBS[subject]}"
+        return f"{start} {_joined(targets, 'or')}{allowed}"
     how_many = "Every" if rule.kind.needs_scope else "A"
     version = f", version {rule.minimum} or later" if rule.minimum else ""
-    return f"{how_many} {noun}{where(rule)} {_VERBS[subject]} {_joined(targets, 'and')}{version}"
+    which = rule.scope[0] if is_one_file else f"{how_many} {noun}{where(rule)}"
+    return f"{which} {_VERBS[subject]} {_joined(targets, 'and')}{version}"
 
 
 def shown(rule: Rule, target: str) -> str:

@@ -118,3 +118,18 @@ def test_a_bound_may_be_a_version(ruled):
     words = "rule", "add", "ruled", "require-value", "package.json#overrides.parser", "--dry-run", "--min"
     assert [ruled.json(*words, lowest)["state"] for lowest in ("5.9.4", "5.10.1")] == ["holds", "broken"]
     assert "min is above max" in ruled.refuses(*words, "5.10.1", "--max", "5.9")
+
+
+def test_a_long_adr_gets_a_short_id_and_is_told_where_to_correct_a_rule(repo):
+    adr = "docs/adr/0009-frontend-state-is-held-in-one-store-and-never-copied.md"
+    repo.write(adr, "# 9. Frontend state is held in one store\n\nStatus: accepted\n")
+    repo.write("old.py", "STATE = {'cache': {'ttl': 5}}\n")
+    added = repo.haft("rule", "add", "0009-frontend-state-is", "require-value", "old.py#cache.ttl", "--max", "9")
+    assert "held in one store (0009-frontend-state-is)\n  old.py#STATE.cache.ttl is at most 9" in added.stdout
+    repo.commit()
+    repo.git("mv", "old.py", "new.py")
+    [annex] = (repo.path / ".haft/adrs").iterdir()
+    line = annex.read_text().split("\n").index("rules:") + 2
+    told = repo.haft("check", status=1).stdout
+    assert f"old.py has moved to new.py; correct the rule at .haft/adrs/{annex.name}:{line}" in told
+    assert f"$EDITOR .haft/adrs/{annex.name}" in told

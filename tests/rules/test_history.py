@@ -3,9 +3,10 @@
 import pytest
 
 from haft.engine.workspace import Workspace
+from haft.errors import CallerNeeded
 from haft.git.repository import Repository
 from haft.queries import explain
-from haft.queries.rule_history import breaking_commit
+from haft.queries.rule_history import FEW_FILES, breaking_commit
 from haft.records.rules import read_rule
 from tests.rules.ruling import DECISION, NOW, Ruling, decision, waiver
 
@@ -136,3 +137,18 @@ def test_a_rule_of_no_decision_is_broken_by_a_commit_only_if_it_held_before(ruli
         breaking_commit(workspace, read_rule({"require_text": "SPOT", "in": path}, "")) for path in ("a.py", "b.py")
     ]
     assert (found[0].subject, found[1]) == ("Drop", None)
+
+
+def test_a_long_search_is_bounded_and_left_to_the_caller(ruling, monkeypatch):
+    repo, paths = ruling.repo, [f"src/{number:02}.py" for number in range(FEW_FILES + 2)]
+    steps = {
+        "old": {DECISION: decision(NO_EVAL), **dict.fromkeys(paths, BAD)},
+        "edit": dict.fromkeys(paths, "\n" + BAD),
+    }
+    commit_each(repo, {**steps, "new": {"src/new.py": "eval(b)\n"}})
+    monkeypatch.setattr("haft.queries.rule_history._MOST_VERSIONS", FEW_FILES)
+    assert culprits(repo) == ["old"] * FEW_FILES + [None, None, "new"]
+    ruling.workspace.refresh(NOW)
+    assert explain.with_commits(ruling.workspace, ruling.findings(), for_a_screen=True)[0].commits
+    with pytest.raises(CallerNeeded):
+        explain.with_commits(ruling.workspace, ruling.findings())

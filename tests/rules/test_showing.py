@@ -8,10 +8,12 @@ from haft.board import rows
 from haft.cli import advice, findings_text
 from haft.cli.terminal import Terminal
 from haft.queries import explain
+from haft.queries.why import with_rules
 from haft.report import forge, summary
 from haft.report.page.content import content
 from haft.repos import digest
 from haft.repos.store import Heard, Result, Status
+from haft.rules.sentences import sentence
 from haft.team.sync.readiness import Readiness
 from haft.wire import Request
 from tests.rules.ruling import DECISION, Ruling, decision, waiver
@@ -166,3 +168,14 @@ def test_a_digest_tells_of_each_violation_once(sandbox):
     assert scan("src/b.py", "") is None
     assert scan("src/many.py", "eval(c)\n") is None
     assert scan("src/many.py", "") == ["Resolved:", "- BROKEN src/many.py"]
+
+
+def test_why_gives_the_rules_of_an_incoming_decision(ruling):
+    ruling.change({"src/a.py": "eval(a)\n", DECISION: decision({"forbid_text": "eval(", "in": "src/a.py"})})
+    incoming = ruling.workspace.catalog.cases["ruled"]
+    ruling.change({DECISION: None})
+    workspace = ruling.workspace
+    [(_, _, [outcome])] = with_rules(workspace, workspace.report, "src/a.py", [incoming])
+    assert sentence(outcome.rule) == 'src/a.py does not contain "eval("'
+    assert [finding.severity for finding in outcome.findings] == ["notice"]
+    assert with_rules(workspace, workspace.report, "README.md", [incoming]) == []

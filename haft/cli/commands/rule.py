@@ -9,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import asdict
 
 from haft.actions import deciding, ruling
-from haft.cli import advice, findings_text, recording, rule_text
+from haft.cli import advice, findings_text, recording, rule_text, violations_text
 from haft.cli.command import Text, command, group, view
 from haft.cli.results.rule import RuleJson, rule_json
 from haft.cli.results.unwatched import UnwatchedJson, unwatched_json
@@ -110,8 +110,7 @@ def add(
     lines = [f"{verb} {name}", *_what_it_finds(session, workspace, outcome, set_aside)]
     steps = []
     if plan.writes and any(finding.severity is Severity.ERROR for finding in outcome.findings):
-        handle = advice.handle(case.decision.id)
-        steps.append(("Fix it later:", f'haft waive {handle} --broken --until DATE --reason "..."'))
+        steps.append(("Fix it later:", advice.waive_command(case.decision.id)))
     result = AddedRuleJson(
         **asdict(rule_json(outcome)),
         path=outcome.rule.file or (plan.paths[-1] if plan.paths else case.decision.path),
@@ -147,10 +146,7 @@ def _what_it_finds(session: Session, workspace: Workspace, outcome: Outcome, set
     if shown:
         yield ""
     for finding in shown:
-        has_file = finding.violated and finding.violated.has_file
-        place = f"{terminal.path(finding.path)}:{finding.line}   " if has_file else ""
-        is_error = finding.severity is Severity.ERROR
-        yield findings_text.row(terminal, finding.kind.row.label, place + inert(finding.message), is_error=is_error)
+        yield violations_text.place_row(terminal, finding)
     if len(shown) < len(outcome.findings):
         yield "  " + cut_line(max(outcome.violations, len(outcome.findings)) - len(shown))
 
