@@ -15,6 +15,8 @@ _MOST_KEYS = 5
 
 
 def label(finding: Finding) -> str:
+    if finding.violated and not finding.is_violation:
+        return finding.kind.row.label.lower()
     return "cosmetic" if finding.drift.is_cosmetic else finding.kind.row.label
 
 

@@ -73,6 +73,8 @@ def of_rule(
 def _finding(case: Case, rule: Rule, share: Share, number: int) -> Finding:
     violation, allowance = share.violation, share.allowance
     line, what = violation.places[min(number, len(violation.places) - 1)]
+    if number >= len(violation.places):
+        what += ", here or further down"
     path = violation.path
     if path == NO_FILE:
         path, line = case.decision.path, (case.decision.line or 1) if rule.file else rule.line

@@ -33,6 +33,10 @@ def digests(lines: Sequence[bytes]) -> list[str]:
 
 def with_new_places_last[Line](violation: Violation, now: Sequence[Line], before: Sequence[Line]) -> Violation:
     """`now` has an item for each of its places."""
+    if violation.count > len(now):
+        # A line that seems to be gone may only have been pushed past the last place that is kept.
+        present = set(now)
+        before = [line for line in before if line in present]
     earlier = earlier_places(now, before)
     order = sorted(range(len(earlier)), key=lambda index: earlier[index] is None)
     return replace(violation, places=tuple(violation.places[index] for index in order))

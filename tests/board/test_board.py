@@ -91,3 +91,17 @@ def test_without_a_terminal_there_is_only_json(repo):
     repo.decide("Cache quotes", "src/cache.py")
     assert repo.json("board") == repo.json("status")
     assert "needs a terminal" in repo.refuses("board")
+
+
+def test_a_broken_rule_is_waived_and_never_accepted(repo):
+    rule = "rules:\n  - {forbid_text: LIMIT, in: src/}\n"
+    repo.write(".haft/decisions/ruled.md", record("ruled", "src/cache.py", extra=rule))
+    with board(repo) as screen:
+        screen.shows("BROKEN", 'contains "LIMIT"', "Because.")
+        screen.press("a")
+        screen.shows("Accepting never clears")
+        screen.press("w")
+        screen.shows("Until when?")
+        screen.press("2999-01-01", "Enter", "Busy", "Enter")
+        screen.shows("waived", without="BROKEN")
+    assert [each["severity"] for each in repo.json("check")["findings"] if each["kind"] == "broken"] == ["notice"]

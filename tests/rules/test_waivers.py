@@ -2,6 +2,7 @@ import pytest
 from blake3 import blake3
 
 from haft.rules.pairs import digests
+from haft.rules.violation import MOST_PLACES
 from tests.rules.ruling import DECISION, decision, waiver
 
 NO_TODO = {"forbid_text": "TODO", "in": "src/"}
@@ -92,3 +93,11 @@ def test_the_digests_of_its_lines_say_which_violation_is_new_and_not_how_many(wa
     assert errors(waived) == ["src/a.py:1"]
     waived.change({"src/a.py": "TODO new\nTODO other\n"})
     assert errors(waived) == []
+
+
+def test_a_new_violation_among_more_than_are_kept_for_a_file(waived):
+    old = [f"TODO{number}" for number in range(MOST_PLACES + 1)]
+    lines = " ".join(digests([line.encode() for line in old[:MOST_PLACES]]))
+    waived.change({WAIVER: waiver({**listed(len(old)), "lines": lines}), "src/a.py": "\n".join(["TODO new", *old])})
+    assert errors(waived) == ["src/a.py:1"]
+    assert waived.findings()[0].message.endswith("here or further down")
