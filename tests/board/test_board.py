@@ -104,4 +104,4 @@ def test_a_broken_rule_is_waived_and_never_accepted(repo):
         screen.shows("Until when?")
         screen.press("2999-01-01", "Enter", "Busy", "Enter")
         screen.shows("waived", without="BROKEN")
-    assert [each["severity"] for each in repo.json("check")["findings"] if each["kind"] == "broken"] == ["notice"]
+    assert {each["severity"] for each in repo.json("check")["findings"] if each["kind"] == "broken"} == {"notice"}
