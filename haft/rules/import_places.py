@@ -6,12 +6,12 @@ from functools import lru_cache
 
 from haft.drift.bindings import parse
 from haft.drift.glob import is_pattern
+from haft.facts.code.components import code_language_of
 from haft.facts.files import Files
 from haft.facts.resolve.languages import family_of, resolver_of
 from haft.facts.resolve.resolver import Unresolved, Words
 from haft.git.paths import is_within, parent, self_and_parents
 from haft.rules.places import covers
-from haft.syntax.languages import language_of
 
 
 def unit_of(place: str, path: str) -> str | None:
@@ -65,7 +65,7 @@ def families_in(files: Files, place: str) -> frozenset[str]:
     """Those of the source files in a place. A place with none has only what a bundler imports, such as styles."""
     binding = parse(place)
     paths = files.within(binding.name) or files.matching(binding.root, unit_of, place)
-    return frozenset(filter(None, map(family_of, set(map(language_of, paths))))) or frozenset({"javascript"})
+    return frozenset(filter(None, map(family_of, set(map(code_language_of, paths))))) or frozenset({"javascript"})
 
 
 def words_of_place(files: Files, family: str, place: str) -> Words:

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from haft.drift.bindings import parse
 from haft.drift.glob import is_pattern
+from haft.facts.code.components import code_language_of
 from haft.facts.files import Files
 from haft.facts.resolve.languages import resolver_of
 from haft.facts.resolve.resolver import Resolver, Words, last_part
@@ -16,7 +17,6 @@ from haft.git.paths import is_within
 from haft.records.binding_keys import tidy_binding
 from haft.records.set_aside import is_set_aside
 from haft.rules.import_places import any_of, existing, families_in, has_file, has_parts, unit_of, words_of_place
-from haft.syntax.languages import language_of
 
 _ALL_BELOW = re.compile(r"(?:(?:/|\.|::)\*+|/\.\.\.|/)$")
 """A module has its submodules anyway."""
@@ -80,7 +80,9 @@ def _meaning(files: Files, family: str, text: str) -> Target:
     name, place = _as_name(resolver, text), _as_place(text)
     has_slash = "/" in text
     is_marked = text.endswith("/") or text.startswith(("/", "./", "../"))
-    is_like_a_place = is_marked or is_pattern(text) or text.endswith("/...") or bool(has_slash and language_of(text))
+    is_like_a_place = (
+        is_marked or is_pattern(text) or text.endswith("/...") or bool(has_slash and code_language_of(text))
+    )
     is_there = has_file(files, place)
     if is_there and is_like_a_place:
         is_header = not resolver.ENDINGS and not is_marked and resolver.is_outside(files, name)

@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import Any, ClassVar, NamedTuple
 
 from haft.facts.code import names
+from haft.facts.code.components import code_in
 from haft.facts.code.model import Calls
 from haft.facts.code.text import encoded, has_word, source_text
 from haft.facts.question import Content, Question
@@ -41,11 +42,13 @@ class CallsOf(Question[Calls], frozen=True):
     targets: tuple[str, ...]
 
     def may_apply(self, content: Content) -> bool:
-        return any(content.shared(_may_call, self.language, target) for target in self.targets)
+        content, language = code_in(content, self.language)
+        return any(content.shared(_may_call, language, target) for target in self.targets)
 
     def answer(self, content: Content) -> Calls | None:
-        possible = [target for target in self.targets if content.shared(_may_call, self.language, target)]
-        return search(content, self.language, possible)
+        content, language = code_in(content, self.language)
+        possible = [target for target in self.targets if content.shared(_may_call, language, target)]
+        return search(content, language, possible)
 
 
 def _may_call(content: Content, language: str, target: str) -> bool:

@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import Any, ClassVar
 
+from haft.facts.code.components import code_in
 from haft.facts.code.model import Imports
 from haft.facts.code.text import encoded, family, source_text
 from haft.facts.question import Content, Question
@@ -22,10 +23,12 @@ class ImportsOf(Question[Imports], frozen=True):
     """A file is read only if an import in it may spell one of these texts. With none, every file is."""
 
     def may_apply(self, content: Content) -> bool:
-        return self._is_in(content.shared(source_text, self.language))
+        code, language = code_in(content, self.language)
+        return self._is_in(code.shared(source_text, language))
 
     def answer(self, content: Content) -> Imports | None:
-        reading = content.shared(_read, self.language)
+        content, language = code_in(content, self.language)
+        reading = content.shared(_read, language)
         doubtful = (line for line, code in reading.doubts if self._is_in(code))
         unread_line = min(doubtful, default=None)
         if not reading.found and unread_line is None and not reading.package:

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
+from haft.facts.code.components import code_language_of
 from haft.facts.code.model import Import, Imports
 from haft.facts.code.names import Spelling, split
 from haft.facts.files import Files
 from haft.facts.resolve.languages import family_of, resolver_of
-from haft.syntax.languages import language_of
 
 
 def absolute(files: Files, path: str, spelling: Spelling) -> Iterator[Spelling]:
@@ -17,7 +17,7 @@ def absolute(files: Files, path: str, spelling: Spelling) -> Iterator[Spelling]:
 
 def _modules(files: Files, path: str, origin: str) -> list[str]:
     """A JavaScript module is named by its path, with or without the file's ending and `/index`."""
-    family = family_of(language_of(path))
+    family = family_of(code_language_of(path))
     imported = Import(1, origin)
     modules: list[str] = []
     for reference in resolver_of(family).references(files, path, imported, Imports((imported,))):

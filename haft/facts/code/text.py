@@ -5,6 +5,7 @@ from codecs import BOM_UTF32_BE, BOM_UTF32_LE
 from collections.abc import Iterator
 from contextlib import suppress
 
+from haft.facts.code.components import COMPONENT
 from haft.facts.question import Content, is_data
 
 _WORD_BYTES = frozenset(b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_")
@@ -12,7 +13,7 @@ _CODING = rb"(?:[ \t\f]*(?:#.*)?\n)??[ \t\f]*#.*?coding[:=][ \t]*([-\w.]+)"
 _SAMPLE = 1000
 _COMMENT_LINE = rb"[ \t]*(?://|/?\*[ *](?!as )|# (?! *(?:define|if|elif)))(?:(?!\*/|\$\{).)*"
 _LONGEST_COMMENT_LINE = 500
-_FAMILIES = {"typescript": "javascript", "tsx": "javascript", "cpp": "c", "header": "c"}
+_FAMILIES = {"typescript": "javascript", "tsx": "javascript", COMPONENT: "javascript", "cpp": "c", "header": "c"}
 
 
 def family(language: str) -> str:

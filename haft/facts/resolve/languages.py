@@ -3,6 +3,7 @@
 from functools import cache
 from importlib import import_module
 
+from haft.facts.code import text
 from haft.facts.resolve.resolver import Resolver
 
 FAMILIES = {
@@ -15,12 +16,11 @@ FAMILIES = {
     "csharp": "by_name.CSharp",
     "ruby": "by_name.Ruby",
 }
-_RELATIVES = {"typescript": "javascript", "tsx": "javascript", "cpp": "c", "header": "c"}
 
 
 def family_of(language: str | None) -> str:
     """It is "" for no language."""
-    return _RELATIVES.get(language, language) if language else ""
+    return text.family(language) if language else ""
 
 
 @cache

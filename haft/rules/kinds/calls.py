@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator
 
 from haft.facts.code import names
 from haft.facts.code.calls import CallsOf
+from haft.facts.code.components import code_language_of
 from haft.facts.code.model import Called, Calls, Doubt
 from haft.facts.code.names import RESULT, UNKNOWN, Spelling
 from haft.rules.judge import Judge
 from haft.rules.violation import NO_FILE, Violation, broken, unchecked
-from haft.syntax.languages import language_of
 lazy from haft.facts.code.origins import absolute
 
 
@@ -17,7 +17,7 @@ class CallJudge(Judge[Calls]):
 
     @staticmethod
     def sort_of(path: str) -> str | None:
-        return language_of(path)
+        return code_language_of(path)
 
     def question(self, sort: str) -> CallsOf:
         return CallsOf(sort, self.rule.targets)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Hashable
 from typing import Any
 
+from haft.facts.code.components import code_language_of
 from haft.facts.code.imports import ImportsOf
 from haft.facts.code.model import Import, Imports
 from haft.facts.files import Files
@@ -13,7 +14,6 @@ from haft.rules.judge import Judge
 from haft.rules.places import Places
 from haft.rules.scope import Selection
 from haft.rules.violation import NO_FILE, Violation, unchecked
-from haft.syntax.languages import language_of
 
 type Located = list[tuple[int, Reference]]
 """References, each with its line."""
@@ -29,7 +29,7 @@ class ImportingJudge(Judge[Imports]):
 
     @staticmethod
     def sort_of(path: str) -> str | None:
-        return language_of(path)
+        return code_language_of(path)
 
     def premise[T, *Arguments](self, function: Callable[[Files, *Arguments], T], *arguments: *Arguments) -> T:
         """A result that the whole rule rests on. If a change gives another one, the rule is judged afresh."""
@@ -59,7 +59,7 @@ class ImportingJudge(Judge[Imports]):
 
     def references(self, path: str, imports: Imports) -> Located:
         """Those that may bear on the rule."""
-        family = family_of(language_of(path))
+        family = family_of(code_language_of(path))
         resolver, words = resolver_of(family), self.words(family)
         return [
             (imported.line, reference)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
+from haft.facts.code.components import code_language_of
 from haft.facts.code.model import Imports
 from haft.facts.files import Files
 from haft.facts.reader import Unreadable
@@ -14,7 +15,6 @@ from haft.rules.import_targets import Standing, Target, is_named, read_target
 from haft.rules.kinds.importing import ImportingJudge, Located, doubts, out_of_reach
 from haft.rules.scope import Selection
 from haft.rules.violation import NO_FILE, Violation, broken, has_no_file, unchecked
-from haft.syntax.languages import language_of
 
 
 class _Importer:
@@ -24,7 +24,7 @@ class _Importer:
         self._files = files
         self.path = path
         self.imports = imports
-        self.family = family_of(language_of(path))
+        self.family = family_of(code_language_of(path))
         self._resolver = resolver_of(self.family)
 
     def matched(self, reference: Reference, target: Target) -> str:

@@ -5,6 +5,7 @@ from functools import cached_property
 
 from haft.drift.bindings import parse
 from haft.drift.glob import is_pattern
+from haft.facts.code.components import code_language_of
 from haft.facts.code.imports import ImportsOf
 from haft.facts.code.model import Imports
 from haft.facts.files import Files
@@ -16,7 +17,6 @@ from haft.rules.import_targets import places_named
 from haft.rules.kinds.importing import ImportingJudge, doubts, out_of_reach
 from haft.rules.scope import Scope, Selection
 from haft.rules.violation import Violation, broken, has_no_file, sees_nothing
-from haft.syntax.languages import language_of
 
 
 class LayersJudge(ImportingJudge):
@@ -64,7 +64,7 @@ class LayersJudge(ImportingJudge):
                     found.setdefault(layer, {}).setdefault(line, what)
         for layer in sorted(found):
             yield from broken(self.rule.targets[layer], path, found[layer].items())
-        family = family_of(language_of(path))
+        family = family_of(code_language_of(path))
         if reachable := [layer for layer in range(own) if family in self._families(layer)]:
             yield from doubts(self.rule.targets[reachable[0]], path, answer, references)
 
