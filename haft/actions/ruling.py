@@ -14,8 +14,6 @@ from haft.drift.glob import is_pattern
 from haft.drift.shapes import meant_by
 from haft.engine.workspace import Workspace
 from haft.errors import HaftError
-from haft.facts.question import Content
-from haft.facts.reader import LARGEST
 from haft.findings.kinds import Kind
 from haft.git.content import MissingObject
 from haft.queries.rules import Outcome
@@ -30,6 +28,8 @@ from haft.syntax.languages import language_of
 from haft.trust.case import Case
 from haft.wording import listed
 lazy from haft.facts.literals import code
+lazy from haft.facts.question import Content
+lazy from haft.facts.reader import LARGEST
 
 _HELP = "See `haft rule add --help`"
 

@@ -10,9 +10,9 @@ from haft.checks.rules import RulesCheck
 from haft.records import dates
 from haft.records.compose import Item, block
 from haft.records.model import Decision, Record, RefreshAction, Subject
-from haft.rules import pairs
 from haft.rules.violation import Violation
 from haft.rules.waivers import Key
+lazy from haft.rules import pairs
 
 _BYTES_IN_A_FILE = 400_000
 
