@@ -6,8 +6,8 @@ from typing import NamedTuple
 from haft.git.content import Version
 from haft.git.worktree import WorkTree
 from haft.records.model import Refresh, RuleKind, Waived
-from haft.rules import pairs
 from haft.rules.violation import Violation
+lazy from haft.rules import pairs
 
 
 class Key(NamedTuple):
