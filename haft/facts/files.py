@@ -1,6 +1,7 @@
 """A checkout's files, for work that looks at several of them. Each look is noted, to know what a change outdates."""
 
-from collections.abc import Callable, Hashable, Iterator, Set
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Set
 from contextlib import contextmanager
 from enum import Enum, auto
 from typing import NamedTuple, cast
@@ -92,19 +93,14 @@ class Files:
         """The directories of some name, at any depth and in order."""
         self._note((_Look.DIRECTORY_NAME, name))
         if self._directories_by_name is None:
-            self._directories_by_name = {}
-            with_files = set(map(parent, self.tree.files))
-            for place in {place for directory in with_files for place in self_and_parents(directory)}:
-                self._directories_by_name.setdefault(place.rpartition("/")[2], set()).add(place)
+            self._directories_by_name = _by_name(_directories_of(self.tree.files))
         return sorted(self._directories_by_name.get(name, ()))
 
     def named(self, name: str) -> list[str]:
         """The files of some name, such as `go.mod`, in any directory and in order."""
         self._note((_Look.NAME, name))
         if self._by_name is None:
-            self._by_name = {}
-            for path in self.tree.files:
-                self._by_name.setdefault(path.rpartition("/")[2], set()).add(path)
+            self._by_name = _by_name(self.tree.files)
         return sorted(self._by_name.get(name, ()))
 
     def ask[Answer](self, question: Question[Answer], path: str) -> Answer | None:
@@ -216,3 +212,19 @@ class Files:
     def _note(self, key: Hashable) -> None:
         if self._working_on:
             self._dependents.setdefault(key, set()).add(self._working_on[-1])
+
+
+def _directories_of(files: Iterable[str]) -> set[str]:
+    """Every directory that has one of the files, at any depth."""
+    found: set[str] = set()
+    below = files
+    while below := {path.rpartition("/")[0] for path in below} - found:
+        found |= below
+    return found
+
+
+def _by_name(paths: Iterable[str]) -> dict[str, set[str]]:
+    index = defaultdict(set)
+    for path in paths:
+        index[path.rpartition("/")[2]].add(path)
+    return index
