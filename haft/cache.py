@@ -15,11 +15,11 @@ def enable(directory: str) -> None:
 
 
 def load[T](directory: str, name: str, kind: type[T]) -> T | None:
-    try:
-        stored = writes.read(os.path.join(directory, name))
-    except OSError:
-        return None
-    return sealed.decode(stored or b"", _scope(name), kind)
+    return sealed.decode(_read(directory, name), _scope(name), kind)
+
+
+def load_bytes(directory: str, name: str) -> bytes:
+    return bytes(sealed.unwrap(_read(directory, name), _scope(name)) or b"")
 
 
 def lacks(directory: str, name: str) -> bool:
@@ -33,9 +33,23 @@ def save(directory: str, name: str, value: object) -> bool:
         stored = sealed.encode(value, _scope(name))
     except UnicodeEncodeError:
         return False
+    _write(directory, name, stored)
+    return True
+
+
+def save_bytes(directory: str, name: str, content: bytes) -> None:
+    _write(directory, name, sealed.wrap(content, _scope(name)))
+
+
+def _read(directory: str, name: str) -> bytes:
+    with suppress(OSError):
+        return writes.read(os.path.join(directory, name)) or b""
+    return b""
+
+
+def _write(directory: str, name: str, stored: bytes | bytearray) -> None:
     if os.path.isdir(directory):
         writes.remember(os.path.join(directory, name), stored)
-    return True
 
 
 def _scope(name: str) -> bytes:

@@ -17,6 +17,7 @@ lazy from haft.cli.direct import run_directly
 lazy from haft.cli.failure import failure
 lazy from haft.cli.head_start import HeadStart
 lazy from haft.errors import HaftError
+lazy from haft.system import late_imports
 lazy from haft.system.locks import lock
 
 
@@ -59,6 +60,8 @@ def _answer() -> wire.Reply:
 def _run_here(request: wire.Request, *, start_daemon: bool) -> wire.Reply:
     _find_libraries()
     gc.disable()  # The process is short, and collecting would only revisit the records.
+    if "daemon" not in request.arguments:
+        late_imports.install()
     # This comes first, since naming `run_directly` imports the rest of haft.
     head_start = HeadStart.if_useful(request)
     if head_start and not start_daemon and (reply := last_reply.recall(request, head_start)):

@@ -6,9 +6,9 @@ import sys
 import threading
 from collections.abc import Generator, Mapping, Sequence
 from contextlib import ExitStack, suppress
-from typing import IO
 lazy import signal
 lazy import tempfile  # It is slow to import, and `check` needs only pipes.
+lazy from typing import IO
 
 type _Env = Mapping[str, str] | None
 type _Stream = IO[bytes] | int | None

@@ -2,15 +2,15 @@
 
 from contextlib import suppress
 
-import msgspec
 from blake3 import blake3
+lazy import msgspec
 
 _SEAL_SIZE = 16
 _JSON_OPENING = b'{"seal":"'
 
 
 def encode(value: object, scope: bytes) -> bytearray:
-    """The format of every cache file: a seal, and then msgpack. Only the same `scope` decodes it again.
+    """A seal, and then msgpack. Only the same `scope` decodes it again.
 
     Raises UnicodeEncodeError if a string in the value is not UTF-8.
     """
@@ -22,11 +22,20 @@ def encode(value: object, scope: bytes) -> bytearray:
 
 def decode[T](stored: bytes, scope: bytes, kind: type[T]) -> T | None:
     """Returns None if the file is damaged, or is of another scope or type."""
-    payload = memoryview(stored)[_SEAL_SIZE:]
-    if stored[:_SEAL_SIZE] == _seal(scope, payload):
+    if payload := unwrap(stored, scope):
         with suppress(msgspec.DecodeError):
             return msgspec.msgpack.decode(payload, type=kind)
     return None
+
+
+def wrap(payload: bytes, scope: bytes) -> bytes:
+    """For bytes that need no encoding, and are read where importing msgspec would take too long."""
+    return _seal(scope, payload) + payload
+
+
+def unwrap(stored: bytes, scope: bytes) -> memoryview | None:
+    payload = memoryview(stored)[_SEAL_SIZE:]
+    return payload if stored[:_SEAL_SIZE] == _seal(scope, payload) else None
 
 
 def add_to_json(document: bytes) -> bytes:

@@ -150,10 +150,11 @@ def receive(connection: _socket.socket, limit: int, seconds: float) -> list[byte
         raise Malformed("only heartbeats come")
     if size > limit:
         raise Malformed("the message is too long")
-    return _unpack(_read(connection, size, deadline))
+    return unpack(_read(connection, size, deadline))
 
 
-def _unpack(body: bytes) -> list[bytes]:
+def unpack(body: bytes) -> list[bytes]:
+    """The fields of a message, which is given without its own length."""
     fields: list[bytes] = []
     start = 0
     while start < len(body):

@@ -8,11 +8,11 @@ from typing import Any
 import click
 from msgspec import Struct
 
-from haft.cli import warning
 from haft.cli.session import Answer, Session
 from haft.errors import HaftError
 from haft.records import dates
 from haft.wire import Reply
+lazy from haft.cli import warning
 lazy from haft.cli.completing import offers
 lazy from haft.queries.incoming import Incoming
 

@@ -9,12 +9,12 @@ import time
 from contextlib import suppress
 
 from blake3 import blake3
-from msgspec import Struct
 
-from haft import cache
+from haft import cache, wire
 from haft.engine.position import position
 from haft.errors import HaftError
 from haft.git.position import is_being_changed
+from haft.git.repository import find_root
 from haft.recall import projects
 from haft.wire import Reply, Request
 lazy from haft.cli.head_start import HeadStart, Opened
@@ -26,29 +26,21 @@ _SETTLED = 2
 made and undone in the second in which the file was added. The reply could be about that edit."""
 
 
-class _Stored(Struct, frozen=True):
-    key: bytes
-    valid_from: int
-    valid_until: int
-    status: int
-    out: bytes
-    err: bytes
-
-
 def recall(request: Request, head_start: HeadStart) -> Reply | None:
     """The stored reply, if running the command would give the same."""
-    opened = _opened_for_check(request, head_start)
+    opened = _opened_for_check(request, head_start) if _may_be_stored(request.directory) else None
     if not opened:
         return None
     repo = opened.repo
-    stored = cache.load(repo.cache_dir, _FILE, _Stored)
+    stored = cache.load_bytes(repo.cache_dir, _FILE)
     if not stored:
         return None
+    key, valid_from, valid_until, *fields = wire.unpack(stored[len(wire.pack([])) :])
     now = int(time.time())
-    is_current = stored.valid_from <= now <= stored.valid_until
-    if is_current and stored.key == _key(request, opened) and _is_untouched(opened, now):
+    is_current = int(valid_from) <= now <= int(valid_until)
+    if is_current and key == _key(request, opened) and _is_untouched(opened, now):
         projects.note(request.env, repo.root)
-        return Reply(stored.status, stored.out, stored.err)
+        return Reply.decode(fields)
     # Without it, the next run need not wait for git before it imports the command.
     with suppress(OSError):
         os.unlink(os.path.join(repo.cache_dir, _FILE))
@@ -65,8 +57,17 @@ def store(request: Request, head_start: HeadStart, workspace: Workspace, reply: 
         return
     report = workspace.report
     if _is_untouched(opened, report.at) and _is_settled(opened, report.at) and _rests_on_index(opened, workspace):
-        stored = _Stored(_key(request, opened), report.at, report.until, reply.status, reply.out, reply.err)
-        cache.save(opened.repo.cache_dir, _FILE, stored)
+        fields = [_key(request, opened), b"%d" % report.at, b"%d" % report.until, *reply.encode()]
+        cache.save_bytes(opened.repo.cache_dir, _FILE, wire.pack(fields))
+
+
+def _may_be_stored(directory: str) -> bool:
+    """Where the git directory is in its usual place, this spares waiting for git to name it."""
+    try:
+        git_dir = os.path.join(find_root(directory), ".git")
+    except HaftError:
+        return False
+    return not os.path.isdir(git_dir) or os.path.exists(os.path.join(git_dir, "haft", _FILE))
 
 
 def _opened_for_check(request: Request, head_start: HeadStart) -> Opened | None:

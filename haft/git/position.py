@@ -6,11 +6,10 @@ What was read may then be partly of one commit and partly of another, and has to
 import os
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from typing import Protocol
 
 from haft.errors import HaftError
 from haft.git.repository import Repository
-lazy from haft.system.clock import wait_out
+lazy from haft.system.clock import Clock, wait_out
 
 type Position = tuple[tuple[str, tuple[int, int, int] | None], ...]
 
@@ -52,14 +51,6 @@ def is_being_changed(repo: Repository, now: float) -> bool:
     except OSError:
         return False
     return lock.st_size == 0 and abs(now - lock.st_mtime) < _LONGEST_CHANGE
-
-
-class Clock(Protocol):
-    """The module `time` is one."""
-
-    def time(self) -> float: ...
-
-    def sleep(self, seconds: float, /) -> None: ...
 
 
 def let_head_follow(repo: Repository) -> None:

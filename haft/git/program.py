@@ -1,8 +1,8 @@
 """The git program, run so that it executes nothing that a repository names and takes no lock."""
 
 import os
-import re
 from collections.abc import Collection, Generator, Iterable, Mapping
+lazy import re
 lazy from copy import copy
 
 from haft import processes

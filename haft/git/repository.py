@@ -1,9 +1,9 @@
 """Where a repository is, and how it is configured."""
 
 import os
-import re
 from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
+lazy import re
 
 from haft import writes
 from haft.errors import HaftError

@@ -1,9 +1,9 @@
 """The work trees in which this user has run a command. Each is a small file, so noting one needs no lock."""
 
 import os
-import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+lazy import re
 
 from blake3 import blake3
 

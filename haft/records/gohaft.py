@@ -1,10 +1,10 @@
 """Reads the claims, measurements and bindings that the Go haft and quint-code 5 keep in a record's text."""
 
-import json
 import re
 from collections import Counter
 from collections.abc import Callable
 from typing import Any
+lazy import json
 
 from haft.records import dates, layout
 from haft.records.header import Header, Node

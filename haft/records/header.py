@@ -1,9 +1,9 @@
 """A record's YAML header, read as text alone: a typed loader would turn `0123456` or `no` into something else."""
 
-import json
 import re
 from collections.abc import Collection
 from functools import lru_cache
+lazy import json
 lazy from difflib import get_close_matches
 lazy from unicodedata import normalize
 

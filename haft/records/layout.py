@@ -1,11 +1,11 @@
 """Which files are haft's, and what new ones are called."""
 
 import os
-import re
 from functools import lru_cache
+lazy import re
 lazy import unicodedata
 
-from haft.records.dates import day
+lazy from haft.records.dates import day
 
 HOME = ".haft"
 FORGEPLAN = ".forgeplan"

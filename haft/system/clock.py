@@ -1,6 +1,15 @@
 """Waiting for a file to age."""
 
 import time
+from typing import Protocol
+
+
+class Clock(Protocol):
+    """The module `time` is one."""
+
+    def time(self) -> float: ...
+
+    def sleep(self, seconds: float, /) -> None: ...
 
 
 def wait_out(since: float, seconds: float) -> None:

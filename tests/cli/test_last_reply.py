@@ -174,6 +174,19 @@ def test_another_request_or_configuration_gets_its_own_reply(checked):
     checked.afresh()
 
 
+def test_a_linked_work_tree_has_its_own_reply(checked):
+    checked.repo.git("worktree", "add", "-q", "../linked")
+    checked.repo.write("../linked/src/a.txt", BAD)
+    checked.repo.git("commit", "-qam", "Break it", cwd="../linked")
+    request = Request(["check"], str(checked.repo.path.with_name("linked")), checked.repo.sandbox.env)
+    checked.remember()
+    assert checked.afresh(request) == 1
+    assert [(is_repeated, reply.status) for is_repeated, reply in map(checked.check, (request, None))] == [
+        (True, 1),
+        (True, 0),
+    ]
+
+
 def test_a_damaged_reply_is_ignored(checked):
     checked.remember()
     checked.file.write_bytes(checked.file.read_bytes().replace(b"watched", b"patched"))
@@ -268,4 +281,5 @@ def test_the_client_repeats_a_reply_without_importing_the_engine(sandbox):
     env = REAL_START | {"PYTHONPROFILEIMPORTTIME": "1"}
     first, second = (repo.haft("check", status=1, env=env) for _ in range(2))
     assert first.stdout == second.stdout
-    assert ["haft.engine.workspace" in done.stderr for done in (first, second)] == [True, False]
+    for module in ("haft.engine.workspace", "click", "msgspec"):
+        assert [f" {module}\n" in done.stderr for done in (first, second)] == [True, False]

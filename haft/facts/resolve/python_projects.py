@@ -3,11 +3,11 @@
 from contextlib import suppress
 
 from haft.facts.files import Files
-from haft.facts.manifests.model import Declared
 from haft.facts.resolve import settings
 from haft.facts.resolve.resolver import Unresolved, joined
 from haft.facts.resolve.settings import SettingsOf, Table, table, tables, text, texts
 from haft.git.paths import join, parent
+lazy from haft.facts.manifests.model import Declared
 
 _MANIFESTS = {
     "pyproject.toml": "pyproject",

@@ -9,12 +9,12 @@ from haft.facts.files import Files
 from haft.facts.reader import Unreadable
 from haft.facts.resolve.languages import family_of, resolver_of
 from haft.facts.resolve.resolver import Reference, Words
-from haft.facts.resolve.tokens import Uses
 from haft.rules.import_places import any_of, families_in, units_of
 from haft.rules.import_targets import Standing, Target, is_named, read_target
 from haft.rules.kinds.importing import ImportingJudge, Located, doubts, out_of_reach
 from haft.rules.scope import Selection
 from haft.rules.violation import NO_FILE, Violation, broken, has_no_file, unchecked
+lazy from haft.facts.resolve.tokens import Uses
 
 
 class _Importer:
