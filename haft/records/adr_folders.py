@@ -7,6 +7,7 @@ from functools import lru_cache
 lazy from difflib import get_close_matches
 
 from haft.records import layout
+from haft.records.late_pattern import late_pattern
 from haft.records.model import ParseFault, RecordError
 from haft.records.text import decode
 
@@ -18,7 +19,7 @@ KEP_FACTS = "/kep.yaml"
 POINTERS = (*FOREIGN_POINTERS, layout.CONFIG)
 """The files that can name further folders."""
 
-_ADR_FOLDER = re.compile(r"""^[- \t]*+adrFolder:[ \t]*+["']?([^"'#\n]+)""", re.MULTILINE)
+_ADR_FOLDER = late_pattern(r"""^[- \t]*+adrFolder:[ \t]*+["']?([^"'#\n]+)""", re.MULTILINE)
 _INDEX = r"[0_x-]*+(?:adr[-_.]?)?[0x_-]*+(?:readme|index|toc|summary|contents)"
 _NO_RECORD = (
     rf"{_INDEX}(?:[._][a-z]{{2}}(?:[-_][a-z]{{2}})?)?"

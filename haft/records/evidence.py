@@ -5,6 +5,7 @@ import re
 from haft.records import layout
 from haft.records.dialect import Dialect
 from haft.records.header import Header, possible_ids
+from haft.records.late_pattern import late_pattern
 from haft.records.markdown import header_span, line_at, prose
 from haft.records.model import Evidence, ParseFault, RecordError
 from haft.records.scales import VERDICTS, ceiling, verdict_error
@@ -22,15 +23,15 @@ KEYS = frozenset(
     }
 )
 _SCORING = ("verdict", "congruence_level", "evidence_type")
-_FIELD = re.compile(
+_FIELD = late_pattern(
     r"^[ \t]*+(?:[-*+][ \t]++)?[*_`]*+"
     r"(verdict|congruence[_ ]level|evidence[_ ]type|source[_ ]tier)[*_`]*+[ \t]*+:[*_`\s]{0,80}?"
     r"(?<!\n)([^\s*_`].*)?$",
     re.MULTILINE | re.IGNORECASE,
 )
-_LOOSE_FIELD = re.compile(r"""^[- \t]*+(\w++):[-\s"'\[]*+([^\s"',\]]+)""", re.MULTILINE)
-_CHOICES = re.compile(r"[<\[{(]?\w++[*`]*+\s*+[|/]\s*+[*`]*+\w")
-_WORD = re.compile(r"(?:cl[ -]?(?=\d))?(-?\w(?:[\w-]|\.\d)*)")
+_LOOSE_FIELD = late_pattern(r"""^[- \t]*+(\w++):[-\s"'\[]*+([^\s"',\]]+)""", re.MULTILINE)
+_CHOICES = late_pattern(r"[<\[{(]?\w++[*`]*+\s*+[|/]\s*+[*`]*+\w")
+_WORD = late_pattern(r"(?:cl[ -]?(?=\d))?(-?\w(?:[\w-]|\.\d)*)")
 
 
 def read_evidence(

@@ -8,13 +8,14 @@ lazy import json
 
 from haft.records import dates, layout
 from haft.records.header import Header, Node
+from haft.records.late_pattern import late_pattern
 from haft.records.markdown import line_at
 from haft.records.model import Claim, Evidence, RecordError
 from haft.records.scales import VERDICTS, verdict_error
 
-_MEASUREMENT = re.compile(r"^## Impact Measurement\b[ \t]*(?:\(([^)\n]*)\))?", re.MULTILINE)
-_VERDICT = re.compile(r"^\*\*Verdict(?::\*\*|\*\*:)[ \t*`]*(\w*)|^## ", re.MULTILINE)
-_PREDICTIONS = re.compile(r"^\*\*Predictions:\*\*\s*+\|.*\n[-|: \t]++\n((?:\|.*\n?)*+)", re.MULTILINE)
+_MEASUREMENT = late_pattern(r"^## Impact Measurement\b[ \t]*(?:\(([^)\n]*)\))?", re.MULTILINE)
+_VERDICT = late_pattern(r"^\*\*Verdict(?::\*\*|\*\*:)[ \t*`]*(\w*)|^## ", re.MULTILINE)
+_PREDICTIONS = late_pattern(r"^\*\*Predictions:\*\*\s*+\|.*\n[-|: \t]++\n((?:\|.*\n?)*+)", re.MULTILINE)
 _DATA_START, _DATA_END = "\n<!-- haft:structured_data", "\nhaft:end -->"
 _EVIDENCE_KEYS = {"type": "evidence_type", "claim_refs": "claim"} | {
     key: key for key in ("verdict", "congruence_level", "valid_until", "created_at")

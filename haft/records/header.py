@@ -11,6 +11,7 @@ import yaml
 from msgspec import Struct
 
 from haft.records import commas, dates, gohaft_text
+from haft.records.late_pattern import late_pattern
 from haft.records.markdown import header_span, line_at
 from haft.records.model import SIZE_LIMIT, ParseFault, RecordError
 
@@ -22,11 +23,11 @@ _NULLS = frozenset({"~", "null", "Null", "NULL"})
 _QUOTES = frozenset("\"'")
 _EXACT = (["rules"], ["violations"])
 """Below these keys, a value in quotes keeps the spaces at its ends."""
-_PLAIN_TITLE = re.compile(r"^(title):[ \t]++(?![|>][-+]?[ \t]*$|# )(.+)$(?!\n[ \t]+[^\s#])", re.MULTILINE)
-_QUOTED = re.compile(r"""("(?:[^"\\]|\\.)*+"|'(?:[^']|'')*+')(?:[ \t]+#.*|[ \t]*)""")
-_BARE_GLOB = re.compile(r"^([ \t]*+- ++)(\*[^\s*./]*+[*./]\S*)", re.MULTILINE)
-_SPACING = re.compile(r"^[-\xa0 ]*+(?:\w++:[\xa0 ]++)?", re.MULTILINE)
-_LEADING_TABS = re.compile(r"^\t+", re.MULTILINE)
+_PLAIN_TITLE = late_pattern(r"^(title):[ \t]++(?![|>][-+]?[ \t]*$|# )(.+)$(?!\n[ \t]+[^\s#])", re.MULTILINE)
+_QUOTED = late_pattern(r"""("(?:[^"\\]|\\.)*+"|'(?:[^']|'')*+')(?:[ \t]+#.*|[ \t]*)""")
+_BARE_GLOB = late_pattern(r"^([ \t]*+- ++)(\*[^\s*./]*+[*./]\S*)", re.MULTILINE)
+_SPACING = late_pattern(r"^[-\xa0 ]*+(?:\w++:[\xa0 ]++)?", re.MULTILINE)
+_LEADING_TABS = late_pattern(r"^\t+", re.MULTILINE)
 
 
 class Header(Struct, frozen=True):

@@ -13,7 +13,7 @@ QUINT_CODE = ".quint"
 ROOTS = (HOME, QUINT_CODE, FORGEPLAN)
 """The folders that hold records: haft's own, and those of the tools whose records it reads."""
 _LONG_ID = 36
-_NUMBERED = re.compile(r"(?i)(?:adr[-_]?)?\d{1,5}[-_]\D.{5,17}(?=[-_])")
+_NUMBERED = r"(?i)(?:adr[-_]?)?\d{1,5}[-_]\D.{5,17}(?=[-_])"
 """An ADR's number and first words. A date does not count, since several ADRs may have the same."""
 CONFIG = f"{HOME}/config.toml"
 ATTRIBUTES = f"{HOME}/.gitattributes"
@@ -139,7 +139,7 @@ def short_id(record_id: str) -> str:
     """Enough of an id to name it in a command: its random end, or a long ADR's number with its first words."""
     if end := random_end(record_id):
         return end
-    start = _NUMBERED.match(record_id) if len(record_id) > _LONG_ID and "@" not in record_id else None
+    start = re.match(_NUMBERED, record_id) if len(record_id) > _LONG_ID and "@" not in record_id else None
     return start[0] if start else record_id
 
 

@@ -5,18 +5,19 @@ import re
 from msgspec import Struct
 
 from haft.records import commas
+from haft.records.late_pattern import late_pattern
 
-_LABEL = re.compile(
+_LABEL = late_pattern(
     r"^(?P<level>#{1,6}) ++(?:\d+\. )?affected files\b.*"
     r"|^\*\*affected files(?::\*\*|\*\*:)(?P<inline>(?:.*,[ \t]*\n(?=[ \t]*[^\s#*]))*+.*)",
     re.MULTILINE | re.IGNORECASE,
 )
-_INLINE_ITEM = re.compile(r"`[^`\n]+`[^,\n]*|[^,\s][^,\n]*")
-_BULLET = re.compile(r"\s*(?:[-*+]|\d+[.)])\s+(?:\[[ xX]\]\s+)?(.*)")
-_CODE = re.compile(r"`([^`]+)`")
-_LINK = re.compile(r"\[([^][]+)\]\([^()]*\)")
-_REMARK = re.compile(r"\s(?:[-\u2013\u2014]+\s|\()|:\s")
-_RULE = re.compile(r"[\s|:]*+-[-\s|:]*")
+_INLINE_ITEM = late_pattern(r"`[^`\n]+`[^,\n]*|[^,\s][^,\n]*")
+_BULLET = late_pattern(r"\s*(?:[-*+]|\d+[.)])\s+(?:\[[ xX]\]\s+)?(.*)")
+_CODE = late_pattern(r"`([^`]+)`")
+_LINK = late_pattern(r"\[([^][]+)\]\([^()]*\)")
+_REMARK = late_pattern(r"\s(?:[-\u2013\u2014]+\s|\()|:\s")
+_RULE = late_pattern(r"[\s|:]*+-[-\s|:]*")
 _NOTHING = frozenset({"", "-", "none", "n/a", "tbd", "todo"})
 
 

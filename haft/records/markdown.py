@@ -4,9 +4,10 @@ import re
 
 from blake3 import blake3
 
+from haft.records.late_pattern import late_pattern
 lazy from haft.records import gohaft_text
 
-_HIDDEN = re.compile(
+_HIDDEN = late_pattern(
     r"""
       ^[ \t]*+ (?P<fence>`{3,}+(?=[^`\n]*$)|~{3,}+) [^\n]*+ .*? (?: ^[ \t]*+(?P=fence)[`~]*+[ \t]*$ | (?P<open>\Z) )
     | (?P<code>`[^`\n]*+`)
@@ -14,16 +15,16 @@ _HIDDEN = re.compile(
     """,
     re.MULTILINE | re.DOTALL | re.VERBOSE,
 )
-_HEADING = re.compile(r"^ {0,3}#{1,6}[ \t]+(\S.*)|^(\S.*)\n {0,3}==+[ \t]*$", re.MULTILINE)
-_OPENING = re.compile(r"\s*---[ \t]*\n")
-_CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*$", re.MULTILINE)
-_REVERSAL = re.compile(
+_HEADING = late_pattern(r"^ {0,3}#{1,6}[ \t]+(\S.*)|^(\S.*)\n {0,3}==+[ \t]*$", re.MULTILINE)
+_OPENING = late_pattern(r"\s*---[ \t]*\n")
+_CLOSING = late_pattern(r"^(?:---|\.\.\.)[ \t]*$", re.MULTILINE)
+_REVERSAL = late_pattern(
     r"^(.{0,200}?)\[REVERSAL[- _]CONDITION\\?\][*_`]*+:?[*_]*+\s{0,4}(?:[-*] )?"
     r"([^\s|{#\[].*(?:\n(?![-*+#|>\[\s]|\d+\.).+)*)",
     re.IGNORECASE | re.MULTILINE,
 )
-_SECTION = re.compile(r"^##?[ \t]|^[^\s#*|-].*\n(?:==+|--+)[ \t]*$", re.MULTILINE)
-_NOT_NEWLINE = re.compile(r"[^\n]+")
+_SECTION = late_pattern(r"^##?[ \t]|^[^\s#*|-].*\n(?:==+|--+)[ \t]*$", re.MULTILINE)
+_NOT_NEWLINE = late_pattern(r"[^\n]+")
 
 
 def prose(text: str, *, keep_unclosed: bool = False) -> str:

@@ -12,6 +12,7 @@ from haft.records.dialect import Dialect
 from haft.records.forgeplan import Forgeplan
 from haft.records.gate import read_gate
 from haft.records.header import NO_HEADER, Header, split
+from haft.records.late_pattern import late_pattern
 from haft.records.markdown import first_heading, line_at, prose
 from haft.records.model import (
     ANNEX,
@@ -46,8 +47,8 @@ _KEYS = {
     ANNEX: _COMMON_KEYS | decision.KEYS | {"adr", "adr_file", "unbound", REMOVED},
     EVIDENCE: _COMMON_KEYS | evidence.KEYS,
 }
-_EVIDENCE_MARK = re.compile(r"^(?:kind: *\W?evidence|decision:|verdict:)", re.MULTILINE | re.IGNORECASE)
-_CONFLICT = re.compile(r"^(?:<{7}|>{7})(?: |$)", re.MULTILINE)
+_EVIDENCE_MARK = late_pattern(r"^(?:kind: *\W?evidence|decision:|verdict:)", re.MULTILINE | re.IGNORECASE)
+_CONFLICT = late_pattern(r"^(?:<{7}|>{7})(?: |$)", re.MULTILINE)
 _SALVAGED = 1 << 16
 
 

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from haft.records import commas
 from haft.records.binding_keys import tidy_binding
 from haft.records.header import Header, Node, resembled, tidy_key
+from haft.records.late_pattern import late_pattern
 from haft.records.model import ParseFault, Rule, RuleKind, Subject
 lazy from haft.records import patterns
 
@@ -30,12 +31,12 @@ _FURTHER_KEYS = {
 }
 _KEYS = _KINDS.union(_FOR_EVERY_KIND, *_FURTHER_KEYS.values())
 _MOST_RULES = 1000
-_NUMBER = re.compile(r"[-+]?(?:\d++(?:_\d++)*+(?:\.\d*+)?|\.\d++)(?:[eE][-+]?\d{1,4})?", re.ASCII)
-_VERSION = re.compile(r"v?\d++(?:\.\d++)*+(?:[-+._]?[A-Za-z][\w.+-]*+)?", re.ASCII)
-_RELEASE = re.compile(r"v?\d{1,9}(?:\.\d{1,9})*", re.ASCII)
-_SYMBOL = re.compile(r"\.\w+#[^/]+$")
-_STARTS_LIKE_A_RULE = re.compile(r"(?i)(?:forbid|require)[-_][a-z]+\b|layers:")
-_NO_NAME = re.compile(r"[\s()'\"`\u2018\u2019\u201c\u201d]")
+_NUMBER = late_pattern(r"[-+]?(?:\d++(?:_\d++)*+(?:\.\d*+)?|\.\d++)(?:[eE][-+]?\d{1,4})?", re.ASCII)
+_VERSION = late_pattern(r"v?\d++(?:\.\d++)*+(?:[-+._]?[A-Za-z][\w.+-]*+)?", re.ASCII)
+_RELEASE = late_pattern(r"v?\d{1,9}(?:\.\d{1,9})*", re.ASCII)
+_SYMBOL = late_pattern(r"\.\w+#[^/]+$")
+_STARTS_LIKE_A_RULE = late_pattern(r"(?i)(?:forbid|require)[-_][a-z]+\b|layers:")
+_NO_NAME = late_pattern(r"[\s()'\"`\u2018\u2019\u201c\u201d]")
 _NAMED = frozenset({Subject.IMPORT, Subject.CALL, Subject.DEPENDENCY})
 
 

@@ -6,10 +6,11 @@ lazy import unicodedata
 
 lazy import rtoml  # With a warm cache, no parser is imported.
 
+from haft.records.late_pattern import late_pattern
 from haft.records.model import FORMAT, RecordError
 
 # Pasted from a page or a word processor, these pass for characters that TOML has a use for.
-_LOOKALIKES = re.compile(r"[\xa0\u2000-\u200f\u2018-\u201f\u202f\u2060\u3000\ufeff]")
+_LOOKALIKES = late_pattern(r"[\xa0\u2000-\u200f\u2018-\u201f\u202f\u2060\u3000\ufeff]")
 
 
 def decode(content: bytes) -> str:

@@ -15,15 +15,16 @@ from haft.facts.resolve.languages import resolver_of
 from haft.facts.resolve.resolver import Resolver, Words, last_part
 from haft.git.paths import is_within
 from haft.records.binding_keys import tidy_binding
+from haft.records.late_pattern import late_pattern
 from haft.records.set_aside import is_set_aside
 from haft.rules.import_places import any_of, existing, families_in, has_file, has_parts, unit_of, words_of_place
 
-_ALL_BELOW = re.compile(r"(?:(?:/|\.|::)\*+|/\.\.\.|/)$")
+_ALL_BELOW = late_pattern(r"(?:(?:/|\.|::)\*+|/\.\.\.|/)$")
 """A module has its submodules anyway."""
-_QUALIFIED = re.compile(r"@[^/]|[\w-]+(?:\.[\w-]+)+/|[^/]*$|\w+:")
+_QUALIFIED = late_pattern(r"@[^/]|[\w-]+(?:\.[\w-]+)+/|[^/]*$|\w+:")
 """It starts with a scope, a host or a scheme, or it has no slash."""
-_FILE_NAME = re.compile(r"[^./]+\.(?:pyi?|[cm]?ts|[jt]sx|go|rs|java)")
-_FILE_GLOB = re.compile(r"\*[^/]*\.\w+|[^/]*\*[^/]*\.(?:pyi?|[cm]?[jt]sx?|go|rs|java)")
+_FILE_NAME = late_pattern(r"[^./]+\.(?:pyi?|[cm]?ts|[jt]sx|go|rs|java)")
+_FILE_GLOB = late_pattern(r"\*[^/]*\.\w+|[^/]*\*[^/]*\.(?:pyi?|[cm]?[jt]sx?|go|rs|java)")
 
 
 class Standing(Enum):
