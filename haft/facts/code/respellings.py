@@ -1,4 +1,4 @@
-"""Spells the TypeScript that the grammar lacks as what it has, byte for byte in the same places.
+"""Spells the TypeScript and Java that a grammar lacks as what it has, byte for byte in the same places.
 
 Only types are touched. A fingerprint has to see them, so its stand-ins cannot do this, but a rule need not.
 """
@@ -22,6 +22,8 @@ _ESCAPE = re.compile(rb"\\[\\`]")
 """The grammar takes neither of these in a template that is a type."""
 _ENDS_A_TYPE = re.compile(rb"""(?:[\w\])}"']|(?<!=)>)$""")
 _MOST_COMMENT_LINES = 1000
+_RECORD_PATTERN = re.compile(rb"\b(?:instanceof|case) ++[\w.]++(?:<[\w .,<>?]*+)?(?=\()")
+_IN_PATTERN = re.compile(rb"[\w .,<>?\[\]]*+([()])")
 
 
 def respellings(text: bytes) -> Iterator[bytes]:
@@ -31,6 +33,24 @@ def respellings(text: bytes) -> Iterator[bytes]:
         text = pattern.sub(lambda found: b" " * len(found[0]), text)
     yield text
     yield _ESCAPE.sub(b"__", _GENERIC_SIGNATURE.sub(_after_semicolon, text))
+
+
+def respelled_java(text: bytes) -> bytes:
+    """The grammar takes no qualified type in a record pattern, as in `instanceof Shape.Circle(var radius)`.
+
+    Only the pattern's first line is touched. If that is in a comment, the next line may have a real call.
+    """
+    spelled = bytearray(text)
+    end = 0
+    while pattern := _RECORD_PATTERN.search(text, end):
+        end, depth = pattern.end(), 0
+        while part := _IN_PATTERN.match(text, end):
+            end = part.end()
+            depth += 1 if part[1] == b"(" else -1
+            if not depth:
+                break
+        spelled[pattern.start() : end] = text[pattern.start() : end].replace(b".", b"_")
+    return bytes(spelled)
 
 
 def _after_semicolon(indentation: re.Match[bytes]) -> bytes:

@@ -10,7 +10,7 @@ from tree_sitter import Language, Node
 
 from haft.facts.code.text import family
 from haft.syntax.parsing import parse_as, parse_if_sparse
-lazy from haft.facts.code.respellings import respellings
+lazy from haft.facts.code.respellings import respelled_java, respellings
 lazy from haft.syntax import grammar
 lazy from haft.syntax.repair import statements
 lazy from haft.syntax.repair.mend import mend
@@ -55,6 +55,8 @@ def parse(language: str, text: bytes) -> Tree:
             if each != text and (root := parse_as(parser_of(language), each, each)):
                 return Tree(root)
         text = spelled[0]
+    elif language == "java":
+        text = respelled_java(text)
     candidates = _lenient_grammars(language)
     for candidate in candidates:
         if root := candidate.parse(text):
