@@ -164,6 +164,33 @@ def test_every_call_is_counted_and_the_first_have_their_lines():
     assert (called.count, called.lines) == (1500, tuple(range(1502, 2502)))
 
 
+@pytest.mark.parametrize(
+    "test",
+    [
+        "if (s instanceof Shape.Circle(var r)) System.exit(r);!!",
+        "if (s instanceof a.Pair<A.B>(Shape.Circle(a.B r), var y) && System.exit(r)) {}!!",
+        "switch (s) { case Shape.Circle(var r) when System.exit(r) -> {} }!!",
+        "if (s instanceof Shape.Circle(var r)) {} // In that case f(\nSystem.exit(1);!!",
+    ],
+)
+def test_a_record_pattern_may_have_a_qualified_type(test):
+    marked = f"class A {{ void f() {{\n{test}\n}} }}"
+    test_calls_follow_imports_aliases_and_scopes("java", "System.exit", marked)
+
+
+@pytest.mark.parametrize(
+    ("language", "target", "source"),
+    [
+        ("python", "*.loads", "x = (" + "a.loads(1) +\n" * 400 + "1)"),
+        ("javascript", "*.then", "x = a" + ".then(b)\n" * 400),
+        ("java", "Math.abs", "class A { int x = " + "Math.abs(a) +\n" * 400 + "1; }"),
+    ],
+    ids=["python", "javascript", "java"],
+)
+def test_every_call_in_a_huge_expression_is_found(language, target, source):
+    assert sorted(set(lines_of(ask(language, source, target), target))) == list(range(1, 401))
+
+
 def test_aliases_that_never_end_are_no_trouble():
     source = (
         "import pickle\nx = pickle\n"

@@ -114,7 +114,7 @@ class Search:
         if is_whole and dialect.calls_alone(token):
             yield Call(token.end_byte, meanings.of_name(self._source.read(token), (), token), None)
         for _ in range(names.MOST_PARTS):
-            if (parent := node.parent) is None:
+            if (parent := self._source.parent(node)) is None:
                 break
             callee = dialect.callee(parent)
             is_link = dialect.continues(parent, node)

@@ -11,7 +11,7 @@ from tree_sitter import Node
 
 from haft.facts.code.dialects.dialect import TOP, VALUE, Binding, Dialect, Scope, Wildcard, scope
 from haft.facts.code.names import MOST_PARTS, RESULT, UNKNOWN, Name, Parts
-from haft.facts.code.source import Source, ancestors
+from haft.facts.code.source import Source
 from haft.facts.code.text import encoded, family, offsets
 
 type Names = tuple[Name, ...]
@@ -114,7 +114,7 @@ class Meanings:
         return self._values[binding]
 
     def binders_around(self, node: Node) -> Iterator[Node]:
-        for each in islice(ancestors(node), _DEEPEST_IN_BINDER):
+        for each in islice(self.source.ancestors(node), _DEEPEST_IN_BINDER):
             if each.type in self.dialect.BLOCKS:
                 return
             if each.type in self.dialect.BINDERS:
@@ -163,7 +163,7 @@ class Meanings:
                 continue
             if (token := self.source.node_at(at, at + len(word))) is None:
                 continue
-            parent = token.parent
+            parent = self.source.parent(token)
             if parent is not None and parent.type in self.dialect.CALLS and self.dialect.callee(parent) == token:
                 continue
             for binder in self.binders_around(token):

@@ -11,6 +11,7 @@ from tree_sitter import Node
 from haft.facts.code import trees
 from haft.facts.code.pieces import Pieces
 from haft.facts.code.text import decoded, is_on_comment_line, offsets, source_text
+from haft.facts.code.trail import Trail
 from haft.facts.code.trees import Tree, Unread
 from haft.facts.question import Content
 from haft.syntax.parsing import parse_as
@@ -25,6 +26,7 @@ class Source:
         self.language = language
         self.text = content.shared(source_text, language)
         self._lines_asked = 0
+        self._trail = Trail()
 
     def through_line_of(self, at: int) -> Source:
         """The source up to the end of a line, if that parses alone. Otherwise all of it."""
@@ -42,7 +44,17 @@ class Source:
         tree = self._tree_at(start)
         if tree.root is None or (tree.unread and self.unread_at(start)):
             return None
-        return tree.root.descendant_for_byte_range(start, end)
+        return self._trail.node_at(tree.root, start, end)
+
+    def parent(self, node: Node) -> Node | None:
+        """As `node.parent`, but quick however deep the node lies."""
+        return self._trail.parent(node)
+
+    def ancestors(self, node: Node) -> Iterator[Node]:
+        """The innermost first."""
+        while (parent := self.parent(node)) is not None:
+            yield parent
+            node = parent
 
     def nodes(self, word: bytes, start: int = 0, end: int | None = None) -> Iterator[Node]:
         """The tokens that are this word. A comment or a string that merely has it is none."""
@@ -94,13 +106,6 @@ class Source:
     @cached_property
     def _line_starts(self) -> list[int]:
         return list(accumulate((len(line) + 1 for line in self.text.split(b"\n")), initial=0))
-
-
-def ancestors(node: Node) -> Iterator[Node]:
-    """The innermost first."""
-    while (parent := node.parent) is not None:
-        yield parent
-        node = parent
 
 
 def operands(node: Node | None) -> list[Node]:

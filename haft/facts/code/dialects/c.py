@@ -9,7 +9,6 @@ from tree_sitter import Node
 
 from haft.facts.code.dialects.dialect import TYPE, VALUE, Binding, Dialect, Wildcard, child, each, instance, kinds
 from haft.facts.code.names import Name, Spelling, split
-from haft.facts.code.source import ancestors
 from haft.syntax.repair.dialect import QUOTED
 
 _TEXT = rb"""//(?:\\\n|.)*|/\*(?s:.*?)(?:\*/|\Z)|R"(?P<tag>[^\s()\\]*)\((?s:.*?)\)(?P=tag)"|""" + QUOTED
@@ -121,7 +120,8 @@ class Own(Dialect):
 
     def _is_of_definition(self, parameter: Node) -> bool:
         """The parameters of a prototype are in no scope."""
-        owners = (each for each in ancestors(parameter) if not each.type.endswith(("declarator", "parameter_list")))
+        above = self.source.ancestors(parameter)
+        owners = (each for each in above if not each.type.endswith(("declarator", "parameter_list")))
         return next(owners, parameter).type in ("function_definition", "lambda_expression")
 
     def _is_code(self, at: int) -> bool:

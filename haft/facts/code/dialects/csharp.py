@@ -21,7 +21,6 @@ from haft.facts.code.dialects.dialect import (
     kinds,
 )
 from haft.facts.code.names import RESULT, UNKNOWN, Name, Spelling, split
-from haft.facts.code.source import ancestors
 from haft.facts.code.statements.csharp import TOKENS, usings
 
 _CLASSES = "class_declaration struct_declaration record_declaration interface_declaration"
@@ -77,7 +76,8 @@ class Own(Dialect):
         member = super().member(node)
         if member is None or node.type != "member_binding_expression":
             return member
-        access = next((each for each in ancestors(node) if each.type == "conditional_access_expression"), None)
+        above = self.source.ancestors(node)
+        access = next((each for each in above if each.type == "conditional_access_expression"), None)
         return access and child(access, "condition"), member[1]
 
     def callee(self, node: Node) -> Node | None:
@@ -90,14 +90,14 @@ class Own(Dialect):
 
     def is_loose(self, node: Node | None, at: int) -> bool:
         """The grammar leaves all but the first branch of an `#if` as text."""
-        if node is None or "preproc_else" not in (node.type, (node.parent or node).type):
+        if node is None or "preproc_else" not in (node.type, (self.source.parent(node) or node).type):
             return False
         return bisect_right(self._text_bounds, at) % 2 == 0
 
     def space(self, root: Node) -> str:
-        parent = root.parent or root
+        parent = self.source.parent(root) or root
         if parent.type == "generic_name":
-            root, parent = parent, parent.parent or parent
+            root, parent = parent, self.source.parent(parent) or parent
         if parent.type == "invocation_expression":
             return METHOD
         return TYPE if child(parent, "type") == root or parent.type in ("qualified_name", "attribute") else VALUE

@@ -6,7 +6,7 @@ from typing import ClassVar, NamedTuple
 from tree_sitter import Node
 
 from haft.facts.code.names import RESULT, UNKNOWN, Name, Parts, Spelling
-from haft.facts.code.source import Source, ancestors, operands
+from haft.facts.code.source import Source, operands
 
 VALUE, TYPE, METHOD = "v", "t", "m"
 """Some languages keep names apart by their use. METHOD is also for Rust's macros."""
@@ -149,7 +149,7 @@ class Dialect:
         """Finding a parent starts at the root, so in a long chain of calls the way up is worth remembering."""
         passed = []
         found = None
-        for each in ancestors(node):
+        for each in self.source.ancestors(node):
             if each.type in self.SCOPES or each in self._scope_above:
                 found = self._scope_above.get(each, each)
                 break

@@ -10,7 +10,7 @@ from tree_sitter import Node
 
 from haft.facts.code.dialects.dialect import Binder, Binding, Dialect, Scope, Wildcard, child, each, kinds, scope
 from haft.facts.code.names import RESULT, Name, split
-from haft.facts.code.source import ancestors, operands
+from haft.facts.code.source import operands
 from haft.facts.code.statements import python as statements
 
 _COMPREHENSIONS = kinds("list_comprehension set_comprehension dictionary_comprehension generator_expression")
@@ -48,7 +48,7 @@ class Own(Dialect):
     def wildcards(self) -> Iterator[Wildcard]:
         for found in re.finditer(rb"import[ \t\\\n]*\*", self.source.text):
             token = self.source.node_at(found.end() - 1, found.end())
-            for statement in () if token is None else ancestors(token):
+            for statement in () if token is None else self.source.ancestors(token):
                 if statement.type == "import_from_statement":
                     module = next(statements.clauses(self.source, statement)).module
                     parts = split(module)
@@ -142,7 +142,7 @@ class Own(Dialect):
     def _is_unconditional(self, node: Node, around: Node | None) -> bool:
         if node.type in ("for_statement", "case_clause"):
             return False
-        return next((each for each in ancestors(node) if each.type not in _UNCONDITIONAL), None) == around
+        return next((each for each in self.source.ancestors(node) if each.type not in _UNCONDITIONAL), None) == around
 
     @cached_property
     def _outer_names(self) -> set[tuple[Scope, str]]:

@@ -30,7 +30,7 @@ class Own(Dialect):
 
     def calls_alone(self, token: Node) -> bool:
         """A name that is no variable calls a method."""
-        parent = token.parent
+        parent = self.source.parent(token)
         if token.type != "identifier" or parent is None or parent.type.endswith(("parameter", "parameters", "_list")):
             return token.type == "identifier" and parent is not None and parent.type == "argument_list"
         if parent.type in _NAMED_IN:

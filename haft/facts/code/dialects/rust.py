@@ -95,18 +95,21 @@ class Own(Dialect):
         return self._name(parts, node, is_short=False)
 
     def is_loose(self, node: Node | None, at: int) -> bool:
-        return node is not None and is_code(node) and node.parent is not None and node.parent.type in _TOKENS
+        if node is None or not is_code(node):
+            return False
+        parent = self.source.parent(node)
+        return parent is not None and parent.type in _TOKENS
 
     def space(self, root: Node) -> str:
-        parent = root.parent or root
+        parent = self.source.parent(root) or root
         if parent.type == "macro_invocation":
             return METHOD
         return TYPE if root.type == "type_identifier" or parent.type.startswith("scoped_") else VALUE
 
     def bindings(self, node: Node) -> Iterator[Binding]:
-        parent = node.parent or node
+        parent = self.source.parent(node) or node
         # A method is not in scope by its bare name.
-        if parent.type == "declaration_list" and (parent.parent or node).type != "mod_item":
+        if parent.type == "declaration_list" and (self.source.parent(parent) or node).type != "mod_item":
             return
         if node.type == "mod_item":
             name = self.source.read(child(node, "name"))

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from haft.facts.code.model import Import
-from haft.facts.code.source import Source, ancestors
+from haft.facts.code.source import Source
 from haft.facts.code.statements.reading import Doubts, Reading, doubt_of_name, doubts_at, in_order
 from haft.facts.code.text import decoded
 
@@ -70,7 +70,7 @@ def plain(name: bytes) -> str:
 
 
 def modules_around(source: Source, node: Node) -> tuple[str, ...]:
-    modules = [each for each in ancestors(node) if each.type == "mod_item"]
+    modules = [each for each in source.ancestors(node) if each.type == "mod_item"]
     return tuple(source.read(each.child_by_field_name("name")).removeprefix("r#") for each in reversed(modules))
 
 
