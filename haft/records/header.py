@@ -108,7 +108,13 @@ NO_HEADER = Header({}, "", {})
 
 def resembled(word: str, known: Collection[str]) -> str:
     """The known word that this looks like a slip for, or ""."""
-    return next(iter(get_close_matches(normalize("NFKC", word[:60]), sorted(known), n=1, cutoff=0.82)), "")
+    return _closest(word[:60], frozenset(known))
+
+
+@lru_cache(maxsize=256)
+def _closest(word: str, known: frozenset[str]) -> str:
+    """A team's own key is usually in every one of its records."""
+    return next(iter(get_close_matches(normalize("NFKC", word), sorted(known), n=1, cutoff=0.82)), "")
 
 
 def possible_ids(text: str) -> tuple[str, ...]:

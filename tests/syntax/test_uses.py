@@ -6,6 +6,7 @@ one at a time. With no `via`, the symbol must not notice the edit. Otherwise it 
 
 import re
 import sysconfig
+from functools import lru_cache
 from pathlib import Path
 
 import pytest
@@ -19,6 +20,7 @@ from tests.benchmarks.replay import Module
 EDIT = re.compile(r"«(.*?)¦(.*?)(?:¦(.*?))?»", re.DOTALL)
 
 
+@lru_cache(maxsize=4)  # The edits of one case all start from one text.
 def covered(language, source, symbol):
     content = source.encode()
     own = outline(language, content).symbols[symbol].fingerprint
