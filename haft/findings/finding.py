@@ -131,8 +131,11 @@ class Finding(Struct, frozen=True, gc=False, omit_defaults=True):
         """Errors come first, and of them what is broken, and then what cannot be checked."""
         return self.severity, _RANKS.get(self.kind, len(_RANKS)) if self.severity is Severity.ERROR else 0
 
-    def order(self) -> tuple[tuple[Severity, int], str, str, str, int, tuple[str, ...]]:
-        return self.rank(), self.path, self.kind, self.decision or "", self.line or 0, self._key()
+    def order(self) -> tuple[Severity, int, str, str, str, int, tuple[str, ...]]:
+        """By `rank`, and then by place. It is flat and spells out `rank` and `_key`, since thousands are sorted."""
+        rank = _RANKS.get(self.kind, len(_RANKS)) if self.severity is Severity.ERROR else 0
+        key = () if self.details is None else self.details.key()
+        return self.severity, rank, self.path, self.kind, self.decision or "", self.line or 0, key
 
     def _key(self) -> tuple[str, ...]:
         return () if self.details is None else self.details.key()
