@@ -1,6 +1,6 @@
 """Holds the code to the rules of each live decision."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence, Set
 
 from haft.catalog.changes import Changes
 from haft.checks.check import Check, Sources
@@ -102,15 +102,17 @@ class RulesCheck(Check):
     def _is_adr(self, path: str) -> bool:
         return path in self.sources.adrs.paths
 
-    def _take_decisions(self, changed: Iterable[str]) -> None:
+    def _take_decisions(self, changed: Set[str]) -> None:
         catalog = self.sources.catalog
-        for name in changed:
-            case = catalog.cases.get(name)
-            if case and case.decision.rules and not case.retired:
-                self.cases[name] = case
-                self._outdated.add(name)
-            elif self.cases.pop(name, None):
-                self._outdated.add(name)
+        for name in self.cases.keys() & changed:
+            del self.cases[name]
+            self._outdated.add(name)
+        # At first every id has changed, those of the evidence too. Then the decisions are fewer.
+        is_most = len(changed) > len(catalog.cases)
+        for case in catalog.cases.values() if is_most else filter(None, map(catalog.cases.get, changed)):
+            if case.decision.rules and not case.retired:
+                self.cases[case.decision.id] = case
+                self._outdated.add(case.decision.id)
         if not self._outdated:
             return
         self._owners = {}

@@ -7,7 +7,7 @@ from haft.cli.terminal import Terminal
 from haft.drift.subjects import found_in, spelled
 from haft.findings.details import Abandoned
 from haft.findings.finding import Finding
-from haft.findings.kinds import DRIFT, Kind, Severity
+from haft.findings.kinds import DRIFT, FROM_RULES, Kind, Severity
 from haft.records.layout import short_id
 from haft.trust.report import Watch
 from haft.wording import inert
@@ -15,6 +15,7 @@ from haft.wording import inert
 FIRST_STEP = ("Record one:", 'haft decide "Why it is so" --file PATH --implemented')
 _PATHS_IN_COMMAND = 60
 _FEW = 3
+_EXPIRED = frozenset({Kind.DECISION_EXPIRED, Kind.EVIDENCE_EXPIRED})
 
 
 def handle(record_id: str) -> str:
@@ -37,13 +38,13 @@ def accept_command(terminal: Terminal, paths: Sequence[str]) -> str:
 def next_steps(terminal: Terminal, found: Sequence[Finding], *, is_shown: bool = False) -> list[tuple[str, str]]:
     """What to run about the most pressing findings. `is_shown` is whether their decision has just been shown."""
     steps = violation_steps(terminal, found, is_shown=is_shown)
-    if drifted := list(dict.fromkeys(finding.path for finding in found if finding.is_drift)):
+    if drifted := list(dict.fromkeys(each.path for each in found if each.kind in DRIFT and each.is_drift)):
         steps += [
             ("See the drift:" if steps else "See why:", "haft diff"),
             ("Still true?", accept_command(terminal, drifted)),
         ]
-    causes = [finding for finding in found if not finding.caused_by and not finding.violated]
-    if sum(finding.kind in {Kind.DECISION_EXPIRED, Kind.EVIDENCE_EXPIRED} for finding in causes) > _FEW:
+    causes = [finding for finding in found if not finding.caused_by and finding.kind not in FROM_RULES]
+    if sum(finding.kind in _EXPIRED for finding in causes) > _FEW:
         steps.append(("Not now?", 'haft waive --expired --until DATE --reason "..."'))
     pressing = (
         each for each in causes if each.severity is Severity.ERROR or each.kind not in {Kind.UNMATCHED_BINDING, *DRIFT}
@@ -55,7 +56,8 @@ def next_steps(terminal: Terminal, found: Sequence[Finding], *, is_shown: bool =
 
 def violation_steps(terminal: Terminal, found: Sequence[Finding], *, is_shown: bool = False) -> list[tuple[str, str]]:
     """The usual way out is to fix the code, which takes no command."""
-    first = min((finding for finding in found if finding.is_violation), key=Finding.order, default=None)
+    violations = (finding for finding in found if finding.kind in FROM_RULES and finding.is_violation)
+    first = min(violations, key=Finding.order, default=None)
     if not first:
         return []
     decision = handle(first.decision or "")

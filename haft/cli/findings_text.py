@@ -6,7 +6,7 @@ from haft.cli.advice import FIRST_STEP, actions, binding_of
 from haft.cli.terminal import Terminal, clip
 from haft.findings.details import Drifted, Fault, Unmatched
 from haft.findings.finding import Finding
-from haft.findings.kinds import DRIFT, Folding, Kind, Severity
+from haft.findings.kinds import DRIFT, FROM_RULES, Folding, Kind, Severity
 from haft.git.log import Commit
 from haft.records.layout import short_id
 from haft.records.model import Decision, Record
@@ -111,20 +111,22 @@ def about_decision(terminal: Terminal, finding: Finding, decision: Decision | No
 
 def _groups(found: Sequence[Finding], *, fold: bool) -> Iterator[list[Finding]]:
     """Findings are sorted by path, so those of one file are together."""
-    if violations := [finding for finding in found if finding.violated]:
+    if violations := [finding for finding in found if finding.kind in FROM_RULES]:
         yield from violations_text.groups(violations, fold=fold)
         found = [finding for finding in found if not finding.violated]
     alike: dict[Kind, list[Finding]] = {}
+    rest = []
     for finding in found:
         if finding.kind.row.folding:
             alike.setdefault(finding.kind, []).append(finding)
+        else:
+            rest.append(finding)
     for kind, group in alike.items():
         is_always_folded = kind.row.folding and kind.row.folding.singular
         if fold and (is_always_folded or len(group) > DECISIONS_NAMED):
             yield group
         else:
             yield from ([finding] for finding in group)
-    rest = [finding for finding in found if not finding.kind.row.folding]
     cosmetic = [finding for finding in rest if finding.drift.is_cosmetic]
     if fold and len({finding.path for finding in cosmetic}) > DECISIONS_NAMED:
         yield cosmetic

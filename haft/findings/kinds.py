@@ -186,3 +186,4 @@ class Kind(StrEnum):
 
 DRIFT = frozenset(kind for kind in Kind if kind.row.is_drift)
 TIMED = frozenset(kind for kind in Kind if kind.row.is_timed)
+FROM_RULES = frozenset(kind for kind in Kind if kind.row.identity is Identity.VIOLATION)

@@ -9,7 +9,7 @@ from haft.catalog.changes import Changes
 from haft.drift.subjects import found_in, spelled, subject
 from haft.engine.workspace import Workspace
 from haft.findings.finding import Finding
-from haft.findings.kinds import DRIFT, Kind
+from haft.findings.kinds import DRIFT, FROM_RULES, Kind
 from haft.records.model import Entry
 from haft.trust.report import Report
 lazy from haft.drift.culprits import Culprits, Question
@@ -36,7 +36,8 @@ def findings(workspace: Workspace, report: Report) -> list[Finding]:
 
 
 def with_moves(workspace: Workspace, found: Sequence[Finding]) -> list[Finding]:
-    if places := {each.violated.empty_place for each in found if each.is_violation and each.violated} - {""}:
+    from_rules = [finding for finding in found if finding.kind in FROM_RULES]
+    if places := {each.violated.empty_place for each in from_rules if each.is_violation and each.violated} - {""}:
         found = violations_explained.with_moves(workspace, workspace.view(_Searches).moves, found, places)
     missing = {finding.path for finding in found if finding.kind in MISSING}
     if not missing:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from haft.findings.data import KeyChange
 from haft.findings.finding import Finding
-from haft.findings.kinds import Kind, Severity
+from haft.findings.kinds import DRIFT, FROM_RULES, Kind, Severity
 from haft.records.layout import short_id
 from haft.records.model import Decision
 from haft.trust.report import Report, Watch
@@ -102,8 +102,8 @@ def _hint(watch: Watch) -> str:
 
 def error_counts(found: Sequence[Finding]) -> list[str]:
     errors = [finding for finding in found if finding.severity is Severity.ERROR and not finding.caused_by]
-    drift = [finding for finding in errors if finding.is_drift]
-    violations = [finding for finding in errors if finding.violated]
+    drift = [finding for finding in errors if finding.kind in DRIFT]
+    violations = [finding for finding in errors if finding.kind in FROM_RULES]
     parts = violation_counts(violations)
     if drift:
         files, decisions = len({f.path for f in drift}), len({f.decision for f in drift})
