@@ -71,7 +71,8 @@ class Prompts:
     def h_adopt(self, decision: str = "") -> str:
         """Adopt: draft rules for the decisions that nothing watches."""
         found = self._run("adopt", *filter(None, [decision]))
-        proposed = [{key: each[key] for key in ("decision", "rule", "holds", "broken_in")} for each in found["rules"]]
+        shown = ("decision", "rule", "holds", "broken_in", "quote")
+        proposed = [{key: each[key] for key in shown} for each in found["rules"]]
         unwatched = self._run("list", state="unwatched")["decisions"]
         left_out = set(found["about_process"])
         names = [each["id"] for each in unwatched if each["id"] not in left_out]
@@ -83,8 +84,8 @@ class Prompts:
             "no rule is better than a guess. Try each with haft_rule, action try. If it finds violations, read them, "
             "and tell a wrong rule from code that breaks the decision. Never bend a rule until it holds. Then show me "
             "each rule with the sentence that it comes from and what it found, together with those that haft proposes "
-            "itself. Call haft_rule with action add only for those that I agree to. Its action unwatched has the rest "
-            "of the list.",
+            "itself. Call haft_rule with action add only for those that I agree to: a rule's first key is its `kind`, "
+            "`in` is `within` and `except` is `outside`. Its action unwatched has the rest of the list.",
             {
                 "unwatched": names,
                 "proposed_by_haft": proposed,

@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field
 from haft.agents.calling import Caller
 from haft.agents.paging import page, page_of_diffs, short
 from haft.errors import HaftError
+from haft.records.topics import is_about_process
 from haft.report import summary
 from haft.trust.report import Watch
 
@@ -118,6 +119,7 @@ class Writing:
         depends_on: tuple[str, ...] = (),
         rejected: Annotated[tuple[tuple[str, str], ...], Field(description="Each is a variant, and why it lost")] = (),
         valid_until: Date = None,
+        adr: Annotated[bool | str, Field(description="Write the next ADR. Of several logs, give its path")] = False,
     ) -> Data:
         """Record a decision that the user agrees to. With `problem`, its rejected variants and criteria carry over."""
         if problem and not counter_argument:
@@ -133,6 +135,8 @@ class Writing:
             depends_on=depends_on,
             rejected=rejected,
             valid_until=valid_until,
+            adr=adr is True,
+            adr_log=adr if isinstance(adr, str) else None,
             **about,
         )
 
@@ -164,9 +168,9 @@ class Writing:
         """List the unwatched decisions, try a rule for one, or add a rule that the user agrees to."""
         if action == "unwatched":
             listed = self._run("list", state="unwatched")["decisions"]
-            return page(
-                {"decisions": [{key: each[key] for key in ("id", "title")} for each in listed]}, "decisions", offset
-            )
+            about_code = [each for each in listed if not is_about_process(each["title"], each["id"])]
+            decisions = [{"id": each["id"], "title": each["title"]} for each in about_code]
+            return page({"decisions": decisions}, "decisions", offset)
         if not (id and kind and targets):
             raise HaftError(f"{action} needs `id`, `kind` and `targets`", "Give a decision's id, and the rule")
         terms = {"in": within, "except": outside, "allow": allow, "min": min, "max": max, "equals": equals}

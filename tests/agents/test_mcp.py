@@ -79,6 +79,10 @@ def test_the_whole_loop_uses_every_tool_and_prompt(repo, agent):
     assert repo.json("rule", "list")["rules"] == []
     assert call("rule", action="add", **rule)["id"] == repo.json("rule", "list")["rules"][0]["id"]
 
+    repo.write("docs/adr/0001-first.md", "# 1. Record architecture decisions\n\nStatus: Accepted\n")
+    assert call("decide", title="Second", reason="So", adr=True)["id"] == "0002-second"
+    assert "0001-first" not in str(call("rule", action="unwatched"))
+
     assert call("note", title="Round half to even")["id"] == call("recall", text="how do we round?")["results"][0]["id"]
     guess = call("hypothesis", action="new", subject="It scales")["id"]
     assert call("audit", id=guess)["status"] == "FAILURE"
