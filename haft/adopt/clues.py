@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from enum import Enum, auto
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from haft.adopt.citations import Citations, symbol_at
@@ -35,6 +35,7 @@ _DEFINED = re.compile(
     rb"(?m)^[ \t]{0,4}(?:[\w*&<>\[\]:,]+ |\([^()\n]*\) ){0,5}"
     rb"[*&]?(\w+)(?=\s?[(=:<{]| struct| interface| extends| implements|$)"
 )
+_ONLY_WORDS = re.sub(rb"\W", b" ", bytes(range(256)))
 _SMALL_COMMIT = 4
 _LARGEST_COMMIT = 30
 _BY_COMMIT_SIZE = {2: 2.0, 4: 1.6, 12: 1.2, _LARGEST_COMMIT: 0.8}
@@ -48,11 +49,13 @@ class Sign(Enum):
 
     NAMED = auto()
     """The text names the path, or a symbol that is defined there alone."""
+    MENTIONED = auto()
+    """The text has the file's path outside the decision itself, as among its consequences."""
     CITES = auto()
     CREATED = auto()
     """It was created by a commit that added the decision or mentions it."""
     PLAIN = auto()
-    """It is the only file that cites the decision, or the only one that such a commit created."""
+    """It is the only file that cites the decision, the only one that such a commit created, or often named."""
 
 
 class Clue(NamedTuple):
@@ -65,6 +68,11 @@ class Candidate(NamedTuple):
     binding: str
     reason: str
     replaces: list[str]
+
+
+class _Definition(NamedTuple):
+    path: str
+    symbol: str
 
 
 def weight_of(clues: Iterable[Clue]) -> float:
@@ -96,8 +104,9 @@ class Clues:
     def __init__(self, workspace: Workspace, replay: Replay) -> None:
         self._workspace, self._replay, self._files = workspace, replay, workspace.tree.files
         self._places = Places(self._files)
+        self._times_named = lru_cache(maxsize=4)(self._count_named)
         self._citations = Citations(workspace, replay)
-        self._definitions: dict[str, list[str]] = {}
+        self._definitions: dict[str, list[_Definition]] = {}
 
     def paths(self, decision: Decision, text: str) -> dict[str, list[Clue]]:
         """Files, and folders with a `/` at their end."""
@@ -116,6 +125,15 @@ class Clues:
             clues.extend(self.of_name(path, title))
         return found
 
+    def mentioned(self, decision: Decision, text: str) -> Iterator[tuple[str, Clue]]:
+        """The files whose paths are in a text that holds more than what was decided."""
+        times = self._times_named(text, decision.path)
+        for path, clue in self._named(decision, text):
+            if path in self._files and is_storable(path) and self._replay.is_code(path):
+                yield path, clue._replace(sign=Sign.MENTIONED)
+                if times[path] > 1:
+                    yield path, Clue(0, "", Sign.PLAIN)
+
     def named_in(self, decision: Decision, text: str) -> set[str]:
         """The paths that a text names, and those that define a symbol which it names."""
         return {path for path, clue in (*self._named(decision, text), *self._defining(text)) if clue.sign}
@@ -132,15 +150,21 @@ class Clues:
     def symbols(self, path: str, text: str) -> list[str]:
         """Those of a file's symbols that a text names."""
         version = self._workspace.tree.version(path)
-        names = set(_IDENTIFIER.findall(text))
+        names = _identifiers(text)
         defined = (
             self._workspace.contents.shape(path, version).symbols if version and names and language_of(path) else {}
         )
         named = _singled_out(
-            [name for name in defined if name.rpartition(".")[2] in names and not is_inline_test(name)], text
+            [name for name in defined if name.rpartition(".")[2] in names and _is_meant(name, text)], text
         )
         # A method says more than the class that holds it.
         return [name for name in named if not any(other.startswith(f"{name}.") for other in named)]
+
+    def definitions_in(self, path: str) -> int:
+        """How many symbols a file has at its top level."""
+        version = self._workspace.tree.version(path) if language_of(path) else None
+        symbols = self._workspace.contents.shape(path, version).symbols if version else ()
+        return sum("." not in name for name in symbols)
 
     def citing_symbols(self, decision: Decision, path: str) -> set[str]:
         version, contents = self._workspace.tree.version(path), self._workspace.contents
@@ -156,8 +180,11 @@ class Clues:
     def _company(self, step: Step) -> int:
         return max(sum(path in self._decision_paths and not old for path, (old, _) in step.changes.items()), 1)
 
+    def _count_named(self, text: str, page: str) -> Counter[str]:
+        return Counter(each.path for each in self._places.named_in(text, page))
+
     def _named(self, decision: Decision, text: str) -> Iterator[tuple[str, Clue]]:
-        times = Counter(each.path for each in self._places.named_in(text, decision.path))
+        times = self._times_named(text, decision.path)
         for path, number in times.items():
             weight = min(1.1 + 0.45 * number, 2.6) + _rarity(len(times))
             if path in self._files:
@@ -195,11 +222,12 @@ class Clues:
                 seen.update(code)
 
     def _defining(self, text: str) -> Iterator[tuple[str, Clue]]:
-        names = set(_IDENTIFIER.findall(text))
+        names = _identifiers(text)
         by_file: dict[str, list[str]] = {}
         for name in sorted(names):
-            if len(files := self._definitions.get(name, [])) == 1:
-                by_file.setdefault(files[0], []).append(name)
+            defined = self._definitions.get(name, [])
+            if len(defined) == 1 and _is_meant(defined[0].symbol, text):
+                by_file.setdefault(defined[0].path, []).append(name)
         for path, named in by_file.items():
             weight = min(0.8 + 0.5 * len(named), 2.2) + _rarity(len(by_file))
             sign = Sign.NAMED if any(map(is_compound, named)) else None
@@ -215,15 +243,15 @@ class Clues:
 
     def learn_definitions(self, texts: list[str]) -> None:
         """Find where the symbols that some texts name are defined. Only the files that have such a word are parsed."""
-        names = sorted({name for text in texts for name in _IDENTIFIER.findall(text)})
+        names = {name for text in texts for name in _identifiers(text)}
         wanted = {name.encode() for name in names}
         sources = [path for path in self._files if language_of(path) and is_source(path) and not is_test(path)]
         for path in sources if names else ():
             version = self._workspace.tree.version(path)
             content = version and self._workspace.contents.text(path, version)
-            if version and content and not wanted.isdisjoint(_DEFINED.findall(content)):
+            if version and content and _seems_to_define(content, wanted):
                 for name in self._workspace.contents.shape(path, version).symbols:
-                    self._definitions.setdefault(name.rpartition(".")[2], []).append(path)
+                    self._definitions.setdefault(name.rpartition(".")[2], []).append(_Definition(path, name))
 
     @cached_property
     def _decision_paths(self) -> set[str]:
@@ -239,6 +267,34 @@ class Clues:
         code = list(filter(self._replay.is_code, self._files))
         counts = Counter(word for path in code for word in words(path))
         return {word for word, number in counts.items() if number > max(len(code) // 8, 5)}
+
+
+@lru_cache(maxsize=256)
+def _identifiers(text: str) -> frozenset[str]:
+    return frozenset(_IDENTIFIER.findall(text))
+
+
+def _seems_to_define(content: bytes, wanted: set[bytes]) -> bool:
+    """The pattern is slow, so it is tried only on the lines that have one of the names."""
+    for name in wanted.intersection(content.translate(_ONLY_WORDS).split()):
+        at = -1
+        while (at := content.find(name, at + 1)) >= 0:
+            found = _DEFINED.match(content, content.rfind(b"\n", 0, at) + 1)
+            if found and found[1] in wanted:
+                return True
+    return False
+
+
+def _is_meant(symbol: str, text: str) -> bool:
+    """The name of a member, such as `orderId`, is often just the team's word for a thing.
+
+    It stands for the member if it is called, comes with its class, or has several words and is set off as code.
+    """
+    *owners, name = symbol.split(".")
+    if is_inline_test(symbol):
+        return False
+    is_set_off = is_compound(name) and f"`{name}`" in text
+    return not owners or is_set_off or f"{name}(" in text or f"{owners[-1]}.{name}" in text
 
 
 def _singled_out(symbols: list[str], text: str) -> list[str]:

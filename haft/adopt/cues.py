@@ -4,7 +4,8 @@ import re
 
 _TAKES = (
     r"us(?:e|es|ing|age of|e of)|adopt(?:s|ed|ing|ion of)?|choos(?:e|es|ing)|chosen?(?: option)?|choice of|picked|pick"
-    r"|select(?:s|ed|ing|ion of)?|(?:go|going|went) (?:with|for)|opt(?:ed)? for|settled? on|decided on|prefer"
+    r"|select(?:s|ed|ing|ion of)?|(?:go|going|went) (?:with|for)|opt(?:ed)? for|settled? on|decided on"
+    r"|prefer|favou?ring|continue with|stick (?:with|to)|(?:re)?written (?:in|with)"
     r"|add(?:s|ed|ing)?|introduc(?:e|es|ed|ing)|leverag(?:e|es|ing)|utili[sz](?:e|es|ing)|employ|integrat(?:e|ing)"
     r"|enable|standardi[sz]e on"
     r"|(?:based|built|build|rely|relies|depends?)(?: only)? on|powered by|start with|stay (?:with|on)"

@@ -22,9 +22,11 @@ from haft.records.set_aside import is_set_aside
 
 _WORD = re.compile(rb"[A-Za-z@][\w@./-]*+")
 _OWN_MODULE = re.compile(rb"(?:project|include)\([^()]*\)")
-_OWN_NAME = re.compile(r"([^/]+)\.\w+proj$|([^/-]+-[^/]+)/Cargo\.toml$")
-"""A .NET project is named by its file, and a crate of a workspace by its folder, as a rule."""
+_OWN_NAME = re.compile(r"([^/]+)\.\w+proj$")
+"""A .NET project is named by its file."""
+_CRATE_NAME = re.compile(rb"(?m)^\[package\][^\[]*?^name ?= ?[\"']([\w-]+)")
 _SOURCE_PACKAGE = re.compile(r"src/main/(?:java|kotlin|scala)/((?:[^/]+/){1,4})")
+_TOP_PACKAGE = re.compile(r"(?:src/)?(\w+)/__init__\.py")
 _EDITS_AT_ONCE = 400
 _LARGEST_MANIFEST = 1 << 20
 
@@ -66,6 +68,10 @@ class Inventory:
             return []
         return [each for each in self._by_key.get(key, ()) if is_within(each.package.manifest, place)]
 
+    def knows(self, key: str, place: str) -> bool:
+        """Whether a key names a package or the project itself. "Open edX" in openedx-events is not `edx-lint`."""
+        return bool(self.named(key, place)) or key in self._project_keys
+
     def arrival(self, name: str) -> int | None:
         """The position of the commit that first wrote a package's name into a manifest."""
         return self._arrivals.get(name.rpartition(":")[2])
@@ -94,15 +100,23 @@ class Inventory:
         return "/" in folder[:-1] and any(package.startswith(folder) for package in self._source_packages)
 
     @cached_property
+    def _project_keys(self) -> set[str]:
+        found = (_TOP_PACKAGE.fullmatch(path) for path in self._workspace.tree.files)
+        names = self._project_names | {each[1] for each in found if each}
+        return {key for name in names for key in keys_of(name)}
+
+    @cached_property
     def _source_packages(self) -> set[str]:
         found = (_SOURCE_PACKAGE.search(path) for path in self._workspace.tree.files)
         return {each[1] for each in found if each}
 
     def _has_a_wanted_word(self, path: str) -> bool:
         """Where no manifest has one, no parser has to be loaded."""
+        return any(self._is_wanted(word.decode()) for word in _WORD.findall(self._text(path)))
+
+    def _text(self, path: str) -> bytes:
         version = self._workspace.tree.version(path)
-        content = self._workspace.contents.text(path, version) if version else None
-        return any(self._is_wanted(word.decode()) for word in _WORD.findall(content or b""))
+        return (self._workspace.contents.text(path, version) if version else None) or b""
 
     def _present(self) -> Iterator[Package]:
         files = self._workspace.check(RulesCheck).trials().files
@@ -112,7 +126,9 @@ class Inventory:
                 if (manifest := files.ask(Declared(sort), path)) and manifest.name:
                     self._own.add(manifest.name)
                     self._project_names.update([] if "/" in path else [manifest.name])
-            self._own.update(filter(None, (name for names in _OWN_NAME.findall(path) for name in names)))
+            self._own.update(_OWN_NAME.findall(path))
+            if path.endswith("Cargo.toml"):
+                self._own.update(name.decode() for name in _CRATE_NAME.findall(self._text(path)))
             for _, found in files.memo(direct.entries, path, sort):
                 if isinstance(found, Dependency) and found.name:
                     yield Package(found.name, path)

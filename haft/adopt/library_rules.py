@@ -24,6 +24,7 @@ from haft.records.model import Rule, RuleKind
 _ABOVE_THE_LOG = re.compile(r"(?i)(.*?)(?:^|/)\.?(?:docs?|documentation|adrs?|architecture[\w-]*|decisions?[\w-]*)/")
 _FOR_TESTS = re.compile(r"(?i)test|mock|fake|embedded|healthcheck|instrumentation|flyway|@types/")
 _AFTER_A_LABEL = re.compile(r"(?:^|^[^:]{2,30}:|\|)(?:[^|:,+/]{2,24}[,+/]){0,4}[\s`*_\"\[]*$")
+_CAPITALIZED = re.compile(r" [A-Z][a-z]")
 _SHORTLY_BEFORE = dates.DAY
 _SOON_AFTER = 45 * dates.DAY
 _FOREMOST = frozenset({Part.TITLE, Part.LEAD})
@@ -114,13 +115,13 @@ class LibraryRules:
         place = self._place_of(reading)
         by_key: dict[str, list[_Said]] = {}
         for passage in _telling(reading):
-            for mention in mentions(passage.text, lambda key: bool(self._inventory.named(key, place))):
+            for mention in mentions(passage.text, lambda key: self._inventory.knows(key, place)):
                 said = _Said(passage, mention, stance(passage.text, mention.start, mention.end))
                 by_key.setdefault(mention.key, []).append(said)
         merged: dict[tuple[str, str], _Library] = {}
         for key, all_said in by_key.items():
             library = _Library(reading, place, self._inventory.named(key, place), all_said)
-            if _is_meant(library):
+            if library.matches and _is_meant(library):
                 merged.setdefault(library.identity, library._replace(said=[])).said.extend(all_said)
         yield from merged.values()
 
@@ -272,8 +273,10 @@ def _claim(library: _Library) -> tuple[_Claim, _Said]:
     foremost = [each for each in own if each.passage.part in _FOREMOST]
     is_refused = any(each.stance is Stance.AGAINST for each in foremost or own)
     has_lost = any(each.passage.part is Part.LOST and _is_the_option(each) for each in library.said)
-    is_taken = any(each.stance is Stance.FOR for each in foremost)
+    is_taken = any(each.stance is Stance.FOR or _is_listed_in_lead(each) for each in foremost)
     if is_refused or (has_lost and not is_taken and not _is_in_title_and_text(own)):
+        return _Claim.NONE, best
+    if len(own) == 1 and _only_sets_the_scene(best, library.reading):
         return _Claim.NONE, best
     # The name of an ADR's file is a second title, and is often in English where the text is not.
     is_in_name = not keys_in(as_words(library.reading.decision.id)).isdisjoint(each.mention.key for each in own)
@@ -281,6 +284,22 @@ def _claim(library: _Library) -> tuple[_Claim, _Said]:
     if is_in_name and is_affirmed:
         return max(_claim_of(best), _Claim.TITLED if _claim_of(best) > _Claim.IN_PASSING else _Claim.LIKELY), best
     return _claim_of(best), best
+
+
+def _is_listed_in_lead(said: _Said) -> bool:
+    """As in "**Templates:** `hygen`"."""
+    passage, start = said.passage, said.mention.start
+    is_entry = ":" in passage.text[:start] and bool(_AFTER_A_LABEL.search(passage.text, 0, start))
+    return passage.part is Part.LEAD and said.stance is Stance.NONE and is_entry
+
+
+def _only_sets_the_scene(said: _Said, reading: Reading) -> bool:
+    """A title such as "React file structure" takes the library for granted, unless the decision names it too."""
+    stands_alone = ends_a_phrase(said.passage.text, said.mention)
+    if said.passage.part is not Part.TITLE or said.stance is not Stance.NONE or stands_alone:
+        return False
+    texts = [each.text.lower() for each in decided(reading.passages) if each.part is not Part.TITLE]
+    return bool(texts) and not any(said.name.lower() in text for text in texts)
 
 
 def _is_in_title_and_text(own: list[_Said]) -> bool:
@@ -300,7 +319,8 @@ def _claim_of(said: _Said) -> _Claim:
     if part is Part.TITLE:
         return _Claim.TITLED if stands_alone or said.stance is Stance.FOR or is_first else _Claim.IN_PASSING
     if part is Part.LEAD:
-        is_the_subject = text[: said.mention.start] in {"", "**"} and not said.name.islower()
+        name_goes_on = bool(_CAPITALIZED.match(text, said.mention.end))
+        is_the_subject = text[: said.mention.start] in {"", "**"} and not said.name.islower() and not name_goes_on
         if is_listed or is_the_subject or said.stance is Stance.FOR or (said.stance is Stance.MEANS and stands_alone):
             return _Claim.LIKELY
         return _Claim.IN_PASSING if said.stance is Stance.MEANS or said.mention.version else _Claim.NONE

@@ -7,7 +7,7 @@ import re
 from enum import IntEnum
 from functools import cache
 
-from haft.adopt.package_words import ALIASES, FILLERS, SERVERS
+from haft.adopt.package_words import ADD_ONS, ALIASES, FILLERS, SERVERS
 
 
 class Fit(IntEnum):
@@ -63,7 +63,8 @@ def keys_of(package: str) -> dict[str, Fit]:
     add(_trimmed(owner + own), Fit.SHORT)
     if owner:
         add(owner + own[-1:], Fit.FAMILY)
-    for words in (own, short, _trimmed(owner)):
+    families = (own, short, _trimmed(owner)) if ADD_ONS.isdisjoint(own[1:]) else (_trimmed(owner),)
+    for words in families:
         # `@tanstack/react-query` is no part of React.
         for length in range(1, len(words) + 1) if not is_scoped or words == _trimmed(owner) else ():
             add(words[:length], Fit.FAMILY)

@@ -11,6 +11,9 @@ FILLERS = _words(
 )
 """Words of a package's name that prose leaves out."""
 
+ADD_ONS = _words("lint linter plugin plugins loader preset theme stubs")
+"""A package with such a word in its name serves the project that it is named after, and is no part of it."""
+
 ALIASES = {
     "postgres": "postgresql",
     "mongo": "mongodb",

@@ -68,14 +68,22 @@ _UNDERLINED = re.compile(r"(?m)^(\w.*)\n(?:==+|--+)[ \t]*$")
 _LABELLED = re.compile(r"(?:[-*] )?(?:\*\*([^*]{2,40})\*\*:?|([^\W\d][\w ]{1,24}):(?= |$))(.*)")
 _DECORATION = re.compile(r"^[\W\d_]+|[*_:\s]+$")
 _ITEM = re.compile(r"(\s*)(?:[-*+]|\d+[.)])\s+")
+_ENTRY = re.compile(r"\*\*[^*]{2,30}(?::\*\*|\*\*:) .{1,120}$")
 _LINK = re.compile(r"!?\[([^][]*+)\](?:\([^()\s]*+\)|\[[^][]*+\])")
 _WEB_LINK = re.compile(r"https?://[^\s/]++/(?:[^\s/]++/){2,3}?(?:blob|tree)/[^/\s]++/")
 _ADDRESS = re.compile(r"^\[[^]]+\]:\s.*|<?https?://[^\s)>]+>?")
-_SENTENCE_END = re.compile(r"(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<=[.!?])(?:\*\*)?\s+|(?<=。)|</?br/?>")
+_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?:\*\*)?\s+|(?<=。)|</?br/?>")
 _OPTION_WORD = r"(?i:option|solution|alternative|approach|variant|옵션|대안|방안|案)"
 _OPTION = re.compile(rf"[\W_]*(?:{_OPTION_WORD} ?#?([A-Z]|\d)\b|([A-Z]|\d)(?=[.:)]))[\W_]*?(?=[\w`*\[]|$)")
 _PICK = re.compile(rf"{_OPTION_WORD}(?: number| no\.)?[ #*_]*([A-Z]|\d)\b")
 _MARKED = re.compile(r"(?i)[(\[*\u2014-] ?(?:chosen|selected|accepted|adopted|채택|선택|採用)\b|✅")
+_PARENTHESES = re.compile(r"\([^()\n]*+(?:\([^()\n]*+\)[^()\n]*+)*+\)")
+_APPOSITION = re.compile(r" \((`[^`\s]++`)\)")
+"""In "one client (`HttpPool`)" the parentheses say which thing is meant."""
+_LIKENESS = re.compile(
+    r"(?i)\b(?:(?:un)?like|mirror(?:s|ing)|matching|similar to|same as|as with|such as|analogous to|e\.g\.,?)"
+    r" (?:the |existing )*`[^`\n]++`(?:(?:,| and| or)+ `[^`\n]++`)*"
+)
 _NAME_END = re.compile(r"(?<=\S):(?: |\*)| [-\u2013\u2014→]+>? |\. | \(|, (?:which|but|because)")
 
 
@@ -83,14 +91,17 @@ def passages(title: str, body: str) -> list[Passage]:
     found = [Passage(Part.TITLE, title if " " in title else as_words(title))]
     options: list[str] = []
     lead = 0
+    is_in_leading_list = False
     for part, text, is_code in _blocks(body[:_LONGEST_TEXT]):
         if is_code:
             found.append(Passage(part, text, is_code=True))
         elif part is Part.LOST:
             options.append(text)
         else:
-            for sentence in _sentences(text):
-                is_lead = part is Part.DECIDED and lead < _LEAD_SENTENCES
+            # Where the decision is a list of entries such as "**Database:** SQLite", all of them lead.
+            is_in_leading_list = bool(_ENTRY.match(text)) and (is_in_leading_list or not lead)
+            for at, sentence in enumerate(_sentences(text)):
+                is_lead = part is Part.DECIDED and (lead < _LEAD_SENTENCES or (is_in_leading_list and not at))
                 lead += is_lead and not sentence.endswith(":")
                 found.append(Passage(Part.LEAD if is_lead else part, sentence))
     if not lead and sum(each.part is Part.OTHER for each in found) <= _SHORT_TEXT:
@@ -107,6 +118,11 @@ def decided(found: list[Passage]) -> list[Passage]:
     """The passages that say what was decided. A text with no such section says it wherever it says nothing else."""
     has_section = any(each.part is Part.LEAD for each in found)
     return [each for each in found if each.part in DECIDING or (each.part is Part.OTHER and not has_section)]
+
+
+def without_asides(text: str) -> str:
+    """What stands in parentheses is an example, a precedent or an argument. So is what follows "like"."""
+    return _LIKENESS.sub("", _PARENTHESES.sub("()", _APPOSITION.sub(r" \1", text)))
 
 
 def _sentences(text: str) -> Iterator[str]:

@@ -11,7 +11,7 @@ from haft.adopt.clues import Clues, text_of
 from haft.adopt.drafts import Reading
 from haft.adopt.first_bindings import first_bindings
 from haft.adopt.passages import passages
-from haft.adopt.replay import Replay, is_noisy
+from haft.adopt.replay import Replay, is_noisy, noisy_from
 from haft.adopt.rule_proposals import ProposedRule, propose_rules
 from haft.drift.bindings import Form, parse
 from haft.engine.workspace import Workspace
@@ -62,13 +62,9 @@ class _Noise:
     def loud_bindings(self, decision: Decision) -> list[str]:
         """Those that alert on most commits, by themselves or together with everyone else's."""
         is_too_much = is_noisy(len(self._by_commit), self._commits)
-        trials = {binding: self._replay.trial(decision, [binding]) for binding in decision.bindings}
-        return [
-            binding
-            for binding, trial in trials.items()
-            if parse(binding).form is not Form.SYMBOL
-            and (trial.is_noisy or (is_too_much and len(trial.alerts) >= _LEAST_ALERTS))
-        ]
+        least = _LEAST_ALERTS if is_too_much else noisy_from(self._replay.commits_since(decision))
+        wide = [binding for binding in decision.bindings if parse(binding).form is not Form.SYMBOL]
+        return [binding for binding in wide if self._replay.alerts_at_least(decision, binding, least)]
 
     def rebind(self, decision: Decision, proposals: Sequence[Proposal]) -> bool:
         """Count on some proposals, unless they would be no quieter. Returns whether they are."""

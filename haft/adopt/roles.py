@@ -17,6 +17,7 @@ _PAPER = re.compile(
 _INCIDENTAL = re.compile(
     r"(?i)(?:^|/)(?:\w*migrations?|migrate|changelogs?|alembic/versions|build/lib)/"
     r"|(?:^|/)(?:readme|__init__\.py|\.\w+(?:rules|ignore)|\.env[\w.]*)$"
+    r"|(?:^|/)bench(?:es|marks?)?[/_]"
     r"|^\.(?:claude|cursor|codex|agents?)/"
 )
 _MANUAL = re.compile(r"(?i)(?:^|/)(?:readme|changelog|docs?/)")
@@ -35,7 +36,7 @@ def is_lock_file(path: str) -> bool:
 
 
 def is_incidental(path: str) -> bool:
-    """A migration is never edited again, and notes for tools only repeat a decision."""
+    """A migration is never edited again, a benchmark only measures, and notes for tools only repeat a decision."""
     return bool(_INCIDENTAL.search(path))
 
 

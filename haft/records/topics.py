@@ -5,7 +5,8 @@ import re
 _PROCESS = (
     r"\b(?:record(?:ing)?|document(?:ing)?|use|using|use of|adopt|keep|write|log)(?: markdown| lightweight| our| any)* "
     r"(?:architect\w+ decisions?|(?:architect\w+ |any )?decision (?:records?|log)|adrs?$|adrs? (?:for|to)|madr)"
-    r"|^(?:architect\w+ decision records?|adrs?|purpose of (?:this|the) \w+)$|\badr (?:process|template|workflow)\b"
+    r"|^(?:architect\w+ decision records?|adrs?|purpose of (?:this|the) \w+)$"
+    r"|\badr (?:process|template|workflow|format$)\b|\b(?:format for|template for|manage(?: the| our)?) adrs$"
     r"|\b(?:release|review|development|contribution|decision|rfc|proposal|triage|onboarding|hiring|approval)s?[ -]"
     r"(?:process|procedure|methodology|steps|cadence|cycle|schedule|guide|guidelines|checklist|making)\b"
     r"|\b(?:code reviews?|pull requests?|merge requests?|commit messages?|conventional commits|squash merges?)\b"

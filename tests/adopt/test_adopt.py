@@ -47,6 +47,25 @@ def test_a_member_of_several_classes_is_a_clue_only_with_its_class(repo):
     assert proposed(repo) == [("2-one", "lib/models.py#Quote.cache_key", 0)]
 
 
+def test_in_a_large_file_each_edit_to_a_symbol_is_counted_and_no_other(repo):
+    def version(other, tail=""):
+        return f"A = '{'x' * 9000}'\nB = {other}\nC = 0\ndef get_quote():\n    run()\n{tail}\nD = 0\nE = 0\n"
+
+    edit(repo, "lib/big.py", version(0))
+    edit(repo, "docs/adr/1-a.md", "# A rule\n\nAll goes through `get_quote`.\n")
+    tail = "\n    more()\n"
+    edit(repo, "lib/big.py", version(1), version(1, tail), version(2, tail), version(2), version(3), version(4))
+    assert proposed(repo) == [("1-a", "lib/big.py#get_quote", 2)]
+
+
+def test_what_is_named_in_passing_is_not_bound(repo):
+    edit(repo, "lib/models.py", "class Bill:\n    order_id = 0\n\n\nclass OldStore: ...\n")
+    edit(repo, "docs/adr/1-aside.md", "# A rule\n\n## Decision\n\nLock by order_id (as `OldStore` does).\n")
+    around = "## Decision\n\nBe quick, as said (in src/cache.py).\n\n## Consequences\n\nsrc/cache.py grows.\n"
+    edit(repo, "docs/adr/2-twice.md", f"# A rule\n\n{around}")
+    assert proposed(repo) == [("2-twice", "src/cache.py", 0)]
+
+
 def test_a_file_that_is_created_with_a_decision_says_more_than_one_that_is_edited(repo):
     repo.write_all(dict.fromkeys(("src/cache.py", "src/retry.py", "lib/money.py", "tests/test_money.py"), "N = 1\n"))
     edit(repo, "docs/adr/1-one.md", "# A rule\n")

@@ -3,8 +3,10 @@
 import pytest
 
 from haft.adopt.package_names import Fit, key_of, keys_of
-from haft.adopt.passages import Part, passages
+from haft.adopt.passages import Part, passages, without_asides
+from haft.adopt.shortcuts import has_new_code
 from haft.adopt.stance import stance
+from haft.drift.contents import shape_of
 from haft.records.topics import is_about_process
 
 STANCES = {
@@ -72,6 +74,7 @@ def test_prose_names_a_package_in_its_own_way():
         ("SvelteKit", "@sveltejs/kit"): Fit.WHOLE,
         ("React", "@tanstack/react-query"): None,
         ("React", "@types/react"): None,
+        ("mdBook", "mdbook-lint-core"): None,
         ("PostgreSQL", "org.testcontainers:postgresql"): None,
     }
     assert {(name, package): keys_of(package).get(key_of(name)) for name, package in fits} == fits
@@ -96,5 +99,28 @@ def test_the_option_that_won_is_told_from_those_that_lost(body):
 
 def test_a_title_tells_a_decision_about_process():
     process = ["Record architecture decisions", "Use Markdown Any Decision Records", "Release Process", "브랜치 전략"]
+    process += ["Y-Statement Format for ADRs", "Use Log4brains to manage the ADRs"]
     code = ["Use ANTLR for parsing ADRs", "Record audit events", "Process payments in a worker", "Branch pages"]
     assert [title for title in process + code if is_about_process(title)] == process
+
+
+def test_an_aside_names_nothing():
+    text = "`save(order_id)` locks the row (see `OldStore` (v1)), mirroring `Cart` and `Bill`. So does one (`load`)."
+    assert without_asides(text) == "`save()` locks the row (), . So does one `load`."
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new", "is_told"),
+    [
+        ("a.py", "x = one()\n", "x = two()\n", True),
+        ("a.py", "x = one()\ny = two()\n", "x = one()\n", True),
+        ("a.py", "x = one()\n", "x = one(\n)  # Why\n", False),
+        ("a.py", "def f():\n    pass\n", 'def f():\n    """Why,\n    and how."""\n    pass\n', False),
+        ("a.go", "package a\nvar x = 1\n", "package a\nvar x = limit\n", True),
+        ("a.go", "package a\nvar x = 1\n", "package a\n/* Why,\nand how */\nvar x = 1 // So\n", False),
+        ("a.rb", "x = 1\n", "=begin\nWhy\n=end\nx = 1\n", False),
+    ],
+)
+def test_the_words_of_an_edit_say_what_the_parser_says(path, old, new, is_told):
+    differ = shape_of(path, old.encode()).fingerprint != shape_of(path, new.encode()).fingerprint
+    assert has_new_code(path, old.encode(), new.encode()) == is_told == differ

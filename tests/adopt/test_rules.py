@@ -189,3 +189,17 @@ def test_in_a_terminal_each_proposal_takes_one_key(repo):
     os.close(screen)
     assert [each["decision"] for each in repo.json("rule", "list")["rules"]] == ["0002-a"]
     assert repo.decision("0002-a")["bindings"] == []
+
+
+def test_every_entry_of_a_chosen_stack_counts_and_a_title_that_sets_the_scene_does_not(repo):
+    commit(repo, {"package.json": package("react", "hygen", "zod", "pino")})
+    stack = "The stack:\n\n- **Checks**: `zod`\n- **Logs**: `pino`\n- **Templates**: `hygen`"
+    add_adrs(repo, adr("Tools", stack, options=["Hygen", "Plop"]), adr("React file structure", "Group by feature."))
+    assert proposed(repo) == [(1, f"A manifest declares {name}", None) for name in ("zod", "pino", "hygen")]
+
+
+def test_a_crate_of_the_workspace_is_no_chosen_library(repo):
+    api = '[package]\nname = "api"\n[dependencies]\nargon2 = "1"\nservice = { path = "../service" }\n'
+    commit(repo, {"api/Cargo.toml": api, "service/Cargo.toml": '[package]\nname = "service"\n'})
+    add_adrs(repo, adr("Passwords", "We use Argon2, and we use the `service` crate."))
+    assert proposed(repo) == [(1, "A manifest declares argon2", None)]
