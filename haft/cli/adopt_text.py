@@ -77,9 +77,9 @@ def headline(terminal: Terminal, some: Sequence[Offer]) -> str:
         return terminal.paint("There is nothing to propose.", "bold")
     broken = len({each.decision.id for each in some if each.is_broken})
     changed = len({each.decision.id for each in some if any(proposal.alerts for proposal in each.bindings)})
-    text = f"{amount(some)}."
+    text = f"haft proposes {amount(some)}."
     if broken:
-        text = f"The code breaks {count(broken, 'decision')}. haft proposes {text}"
+        text = f"The code breaks {count(broken, 'decision')}. {text}"
     elif changed:
         text += f" The code has changed under {changed} of them."
     return terminal.paint(text, "bold")
@@ -110,19 +110,19 @@ def lines(terminal: Terminal, offer: Offer) -> Iterator[str]:
     elif replaced := offer.bindings[0].replaces:
         yield f"  in place of {clip(', '.join(map(terminal.path, replaced)), terminal.columns - 15)}"
     for each in offer.bindings:
-        label = f"{count(each.alerts, 'alert')} in {each.commits}" if each.alerts else "unchanged"
+        label = f"changed {count(each.alerts, 'time')}" if each.alerts else "unchanged"
         yield _row(terminal, label, "yellow" if each.alerts else "green", terminal.path(each.binding))
-        last = "".join(f"; last {commit.id[:7]} {commit.subject}" for commit in each.changed_by[:1])
+        last = "".join(f"; last changed in {commit.id[:7]} {commit.subject}" for commit in each.changed_by[:1])
         yield _INDENT + clip(each.reason + last, width)
 
 
-def remainder(found: Proposals) -> list[str]:
+def remainder(found: Proposals, some: Sequence[Offer]) -> list[str]:
     rest = []
+    if some and (unmatched := found.bindings.unmatched):
+        rest.append(f"There is no proposal for {count(len(unmatched), 'decision')}.")
     if dropped := found.bindings.dropped:
-        rest.append(f"{count(len(dropped), 'binding')} dropped for alerting on most commits")
-    if unmatched := found.bindings.unmatched:
-        rest.append(f"{count(len(unmatched), 'decision')} with nothing to go on")
-    return ["", ", and ".join(rest)] if rest else []
+        rest.append(f"haft left out {count(len(dropped), 'binding')} that would have alerted on most commits.")
+    return ["", *rest] if rest else []
 
 
 def _rule_lines(terminal: Terminal, proposed: ProposedRule, width: int) -> Iterator[str]:

@@ -91,13 +91,13 @@ def adopt(
         taken = open_offers if applies else []
         lines = list(adopt_text.listing(terminal, offers, is_whole=show_all or not terminal.is_present))
     _take(session, plan, taken, reason or _NARROWED)
-    lines += adopt_text.remainder(found)
+    lines += adopt_text.remainder(found, offers)
     if released:
         lines += _released_lines(sum(released.values()), held, applies)
     about = [each.id for each in chosen if each.id not in found.about_process] if applies else []
     result = _as_json(found, applies, held, released, written=plan.paths, unwatched=unwatched_json(plan, about))
     if taken:
-        lines += ["", f"Made {adopt_text.amount(taken)}"]
+        lines += ["", f"Took {adopt_text.amount(taken)}"]
     elif not offers:
         lines += ["", summary.watched(workspace.report.watch)]
     # The decisions that are left have been counted above, so they are not named one by one.
@@ -110,8 +110,8 @@ def _steps(found: Proposals, offers: Sequence[Offer], taken: Sequence[Offer]) ->
     if offers and not taken:
         yield "Take them:", "haft adopt [ID]... --apply"
     if found.bindings.unmatched:
-        yield "By hand:", "haft bind ID PATH"
-        yield "Or with the prompt h-adopt:", "haft init --agent claude"
+        yield "Bind the rest by hand:", "haft bind ID PATH"
+        yield "Or set up an agent for h-adopt:", "haft init --agent claude"
 
 
 def _progress(session: Session, label: str) -> Progress:
