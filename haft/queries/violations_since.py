@@ -1,22 +1,27 @@
 """For a pull request or a commit: which violations of rules its base lacks."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from haft.checks.rules import RulesCheck
 from haft.engine.workspace import Workspace
 from haft.findings.finding import Finding
+from haft.git.committed import CommittedTree
 from haft.git.content import Version
 from haft.git.worktree import WorkTree
 from haft.records.model import Rule
 from haft.rules import findings
 from haft.rules.findings import Share
-from haft.rules.pairs import line_texts, with_new_places_last
+from haft.rules.pairs import file_lines, line_texts, with_new_places_last
 from haft.rules.trials import Trials
 from haft.rules.violation import Violation
 from haft.rules.waivers import Allowance, Key, allowances, with_waived_places_first
 from haft.trust.case import Case
 from haft.trust.lifecycle import with_waiver
+lazy from haft.drift.likeness import ALIKE, Lines, Neighbours
+
+_MOST_COMPARED = 10
 
 
 class Judged(NamedTuple):
@@ -29,6 +34,8 @@ class Judged(NamedTuple):
     allowed: dict[Key, list[Allowance]]
     versions: dict[str, Version | None]
     """Of the files at fault."""
+    commit: str
+    """It is "" for the work tree."""
 
     @classmethod
     def of(cls, case: Case, trials: Trials) -> Judged:
@@ -36,7 +43,8 @@ class Judged(NamedTuple):
         violations = {rule: list(trials.by_terms[rule.terms].violations()) for rule in case.decision.rules}
         by_key = {Key.of(rule.kind, each): each for rule, found in violations.items() for each in found}
         versions = {key.path: tree.version(key.path) for key in by_key}
-        return cls(case, tree, violations, by_key, allowances(case.refreshes, by_key, tree), versions)
+        commit = tree.head() if isinstance(tree, CommittedTree) else ""
+        return cls(case, tree, violations, by_key, allowances(case.refreshes, by_key, tree), versions, commit)
 
     @classmethod
     def in_workspace(cls, workspace: Workspace, decision: str) -> Judged | None:
@@ -47,11 +55,18 @@ class Judged(NamedTuple):
     def lines(self, violation: Violation) -> list[bytes]:
         return line_texts(self.tree, violation, self.versions[violation.path])
 
-    def by_content(self, key: Key) -> Key | None:
-        """The key with its file's hash in place of the path."""
-        version = self.versions[key.path]
-        digest = self.tree.hash(version) if version else ""
-        return key._replace(path=digest) if digest else None
+    def has(self, path: str) -> bool:
+        return bool(self.tree.repo.objects.file(self.commit, path)) if self.commit else path in self.tree.files
+
+    def hash(self, path: str) -> str:
+        version = self.versions[path]
+        return self.tree.hash(version) if version else ""
+
+    def other_lines(self, key: Key) -> Lines:
+        """Those of a file that violate nothing. Two files are not alike for having the same violation."""
+        at_fault = {line for line, _ in self.by_key[key].places}
+        lines = file_lines(self.tree, key.path, self.versions[key.path])
+        return Lines.of(b"\n".join(text for line, text in enumerate(lines, 1) if line not in at_fault))
 
 
 class _Before(NamedTuple):
@@ -101,15 +116,19 @@ class _Comparison:
         return before
 
     def _follow_moves(self, base: Judged) -> None:
-        """A file that has moved unchanged takes its violations along."""
-        gone: dict[Key, list[Key]] = {}
-        for key in base.by_key:
-            if key not in self._now.by_key and (content := base.by_content(key)):
-                gone.setdefault(content, []).append(key)
-        for key in self._now.by_key if gone else ():
-            content = None if key in base.by_key else self._now.by_content(key)
-            if content and (former := gone.get(content)):
-                self._before[key] = self._before[former.pop()]
+        """A file that has moved takes its violations along, also if it was edited on the way."""
+        now = self._now
+        gone: dict[Key, list[str]] = {}
+        for key in base.by_key.keys() - now.by_key.keys():
+            if key.path and not now.has(key.path):
+                gone.setdefault(key._replace(path=""), []).append(key.path)
+        come: dict[Key, list[str]] = {}
+        for key in now.by_key.keys() - base.by_key.keys() if gone else ():
+            if key.path and not base.has(key.path):
+                come.setdefault(key._replace(path=""), []).append(key.path)
+        for key in gone.keys() & come.keys():
+            for old, new in _moves(base, sorted(gone[key]), now, sorted(come[key]), key):
+                self._before[key._replace(path=new)] = self._before[key._replace(path=old)]
 
     def _shares(self, rule: Rule, violation: Violation) -> Iterator[Share]:
         key = Key.of(rule.kind, violation)
@@ -133,3 +152,26 @@ class _Comparison:
     def _capped(self, allowance: Allowance, had: int) -> Allowance:
         is_old = allowance.waiver in self._old_waivers
         return allowance._replace(most=min(allowance.most, had)) if is_old else allowance
+
+
+def _moves(base: Judged, gone: list[str], now: Judged, come: list[str], key: Key) -> Iterator[tuple[str, str]]:
+    """Pairs of an old and a new path, each used once: first the files that are unchanged, then those that are alike."""
+    by_hash: dict[str, list[str]] = {}
+    for old in gone:
+        by_hash.setdefault(base.hash(old), []).append(old)
+    edited = []
+    for new in come:
+        if (digest := now.hash(new)) and by_hash.get(digest):
+            yield by_hash[digest].pop(), new
+        else:
+            edited.append(new)
+    left = {old for paths in by_hash.values() for old in paths}
+    neighbours = Neighbours(left)
+    old_lines = cache(lambda old: base.other_lines(key._replace(path=old)))
+    for new in edited if left else ():
+        lines = now.other_lines(key._replace(path=new))
+        likeness = {old: lines.likeness(old_lines(old)) for old in neighbours.of(new, _MOST_COMPARED) if old in left}
+        likest = max(likeness, key=likeness.__getitem__, default=None)
+        if likest and likeness[likest] >= ALIKE:
+            left.remove(likest)
+            yield likest, new

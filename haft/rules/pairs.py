@@ -14,14 +14,19 @@ from haft.git.worktree import WorkTree
 from haft.rules.violation import Violation
 
 
-def line_texts(tree: WorkTree, violation: Violation, version: Version | None) -> list[bytes]:
-    """The line of each place, without its spaces. It is empty where the file cannot be read."""
+def file_lines(tree: WorkTree, path: str, version: Version | None) -> list[bytes]:
+    """There is one empty line where the file cannot be read."""
     raw = b""
     with suppress(OSError, MissingObject):
         if version:
             # A version has its hash only if it was read from the disk, and then git may lack it.
-            raw = tree.read(violation.path, LARGEST) if version.hash else tree.repo.objects.blob(version.blob)
-    lines = Content(raw).text.split(b"\n")
+            raw = tree.read(path, LARGEST) if version.hash else tree.repo.objects.blob(version.blob)
+    return Content(raw).text.split(b"\n")
+
+
+def line_texts(tree: WorkTree, violation: Violation, version: Version | None) -> list[bytes]:
+    """The line of each place, without its spaces."""
+    lines = file_lines(tree, violation.path, version)
     texts = {line: b"".join(lines[line - 1].split()) for line, _ in violation.places if 0 < line <= len(lines)}
     return [texts.get(line, b"") for line, _ in violation.places]
 

@@ -72,9 +72,9 @@ def with_waived_places_first(
 def _follow_moves(
     found: dict[Key, list[tuple[Refresh, Waived]]], unused: dict[Key, list[tuple[Refresh, Waived]]], tree: WorkTree
 ) -> None:
-    """Give the entries of a file that no longer violates a rule to one file that has its very content and does."""
+    """Give the entries of a file that is gone to one file that has its very content."""
     by_content: dict[Key, list[Key]] = {}
-    for key in sorted(unused):
+    for key in sorted(key for key in unused if key.path not in tree.files):
         for digest in {entry.hash for _, entry in unused[key] if entry.hash}:
             by_content.setdefault(key._replace(path=digest), []).append(key)
     if not by_content:

@@ -72,8 +72,8 @@ def violations_at(repo, commit, decisions):
 
 
 def moves(repo, commit):
-    """For each file that a commit moves unchanged, its former path."""
-    options = "-r", "-z", "--name-status", "--find-renames=100%", "--diff-filter=R"
+    """For each file that a commit moves, its former path."""
+    options = "-r", "-z", "--name-status", "--find-renames", "--diff-filter=R"
     words = repo.git.start("diff-tree", *options, f"{commit}^", commit).words()
     return dict(zip(words[2::3], words[1::3], strict=True))
 

@@ -101,3 +101,22 @@ def test_a_new_violation_among_more_than_are_kept_for_a_file(waived):
     waived.change({WAIVER: waiver({**listed(len(old)), "lines": lines}), "src/a.py": "\n".join(["TODO new", *old])})
     assert errors(waived) == ["src/a.py:1"]
     assert waived.findings()[0].message.endswith("here or further down")
+
+
+def test_a_waiver_does_not_pass_from_a_file_that_was_fixed_to_a_new_one(waived):
+    waived.change({"src/a.py": "", "src/b.py": TWO})
+    assert errors(waived) == ["src/b.py:1", "src/b.py:2"]
+
+
+def test_since_follows_a_file_that_was_moved_and_edited_and_no_other(repo):
+    body = "".join(f"line {number}\n" for number in range(9))
+    repo.write_all({DECISION: decision(NO_TODO), "src/a.py": body + TWO, "src/fixed.py": "TODO\n", "src/x.py": TWO})
+    repo.commit()
+    repo.git("rm", "-q", "src/a.py", "src/x.py")
+    repo.write_all({"src/to/a.py": "TODO more\n" + body + TWO, "src/fixed.py": "", "src/twin.py": "TODO\n"})
+    repo.write("src/y.py", TWO + "other\n")
+    expected = ["src/to/a.py:1", "src/twin.py:1", "src/y.py:1", "src/y.py:2"]
+    assert since(repo) == expected
+    repo.haft("init")
+    told = repo.commit()
+    assert [place for place in (*expected, "src/to/a.py:11") if place in told] == expected
