@@ -9,7 +9,7 @@ have the keys that they have in a header. With `adr`, they are off while haft re
     rules = [{ forbid_import = "requests", in = "src/", except = "src/http/" }]
 
 It follows the first parents of HEAD, for at most COMMITS commits after each `since`. A commit alerts if it has a
-violation that its parent lacks; as in `check --since`, a file that moves unchanged takes its violations along. With 0
+violation that its parent lacks; as in `check --since`, a file that moves takes its violations along. With 0
 commits it shows only what each rule finds at its start, so rules can be written with no knowledge of what came later.
 Nothing is checked out, and only haft's cache in `.git` is written.
 """
