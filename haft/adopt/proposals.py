@@ -4,9 +4,8 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence, Set
 from typing import NamedTuple
 
-from msgspec import Struct
-
 from haft.actions.plan import Progress
+from haft.adopt.adoption import Adoption, Proposal
 from haft.adopt.clues import Clues, text_of
 from haft.adopt.drafts import Reading
 from haft.adopt.first_bindings import first_bindings
@@ -15,7 +14,7 @@ from haft.adopt.replay import Replay, is_noisy, noisy_from
 from haft.adopt.rule_proposals import ProposedRule, propose_rules
 from haft.drift.bindings import Form, parse
 from haft.engine.workspace import Workspace
-from haft.git.log import Commit, Step
+from haft.git.log import Step
 from haft.records.layout import is_adr
 from haft.records.model import Decision
 from haft.records.topics import is_about_process
@@ -24,29 +23,6 @@ lazy from haft.adopt.narrowing import Narrowing
 _COMMITS_NAMED = 5
 _LEAST_ALERTS = 2
 """A binding that has alerted less often is left alone, however noisy the repository is."""
-
-
-class Proposal(Struct, frozen=True):
-    """The fields are those of the JSON output."""
-
-    decision: str
-    binding: str
-    alerts: int
-    """How many it would have raised since the decision, each one accepted."""
-    commits: int
-    """How many commits have changed any code since then."""
-    changed_by: list[Commit]
-    reason: str
-    replaces: list[str] = []
-    """The same for all of a decision's proposals."""
-
-
-class Adoption(Struct, frozen=True):
-    proposals: list[Proposal]
-    dropped: list[Proposal]
-    """Those that would have alerted on most commits."""
-    unmatched: list[str]
-    """The decisions that need a proposal and have none."""
 
 
 class _Noise:

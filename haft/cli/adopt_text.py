@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from haft.adopt.proposals import Proposal, Proposals
+from haft.adopt.adoption import Proposal
+from haft.adopt.proposals import Proposals
 from haft.adopt.rule_proposals import ProposedRule
 from haft.cli import advice, findings_text
 from haft.cli.terminal import Terminal, clip

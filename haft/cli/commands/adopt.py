@@ -1,4 +1,4 @@
-"""`haft adopt`."""
+"""`haft adopt`. Most imports are lazy, so that git reads the history while they load."""
 
 import os
 import sys
@@ -10,23 +10,23 @@ import click
 from msgspec import UNSET, Struct, UnsetType
 from msgspec.structs import asdict
 
-from haft.actions.plan import Plan, Progress
-from haft.adopt.proposals import Adoption, Proposal, Proposals, propose
-from haft.adopt.rule_proposals import ProposedRule
-from haft.cli import adopt_text, findings_text, recording
-from haft.cli.adopt_text import Offer
+from haft.adopt.adoption import Adoption, Proposal
 from haft.cli.command import Text, command
-from haft.cli.results.unwatched import UnwatchedJson, unwatched_json
 from haft.cli.session import Answer, Session
-from haft.engine.workspace import Workspace
 from haft.errors import HaftError
 from haft.git import log
-from haft.records.model import Decision
-from haft.records.rules import as_fields
-from haft.report import summary
 from haft.wording import count
 lazy from haft.actions import deciding, ruling
-lazy from haft.cli import adopt_walk
+lazy from haft.actions.plan import Plan, Progress
+lazy from haft.adopt.proposals import Proposals, propose
+lazy from haft.adopt.rule_proposals import ProposedRule
+lazy from haft.cli import adopt_text, adopt_walk, findings_text, recording
+lazy from haft.cli.adopt_text import Offer
+lazy from haft.cli.results.unwatched import UnwatchedJson, unwatched_json
+lazy from haft.engine.workspace import Workspace
+lazy from haft.records.model import Decision
+lazy from haft.records.rules import as_fields
+lazy from haft.report import summary
 
 _NARROWED = "`haft adopt` narrowed it, as the bindings alerted on most commits"
 
