@@ -1,8 +1,10 @@
 """Atomic file writes. Commands only plan them; the caller's process carries them out."""
 
-import os
+lazy import os  # A hook only calls `remember`, and importing this would take longer than the write.
+lazy from typing import BinaryIO
 
-from haft.errors import HaftError
+from haft.system import bare
+lazy from haft.errors import HaftError
 
 
 class Write:
@@ -73,13 +75,14 @@ def _sweep(folder: str) -> None:
 
 def replace(path: str, content: bytes | bytearray, *, mode: int | None = None, durable: bool = False) -> None:
     """Give a file new content in one step."""
-    scratch = f"{path}.{os.urandom(4).hex()}.tmp"
+    scratch = f"{path}.{bare.urandom(4).hex()}.tmp"
     try:
         _stage(scratch, path, content, mode, durable=durable)
-        os.replace(scratch, path)
-    finally:
+        bare.replace(scratch, path)
+    except BaseException:
         if os.path.lexists(scratch):
             os.unlink(scratch)
+        raise
 
 
 def _stage(scratch: str, path: str, content: bytes | bytearray, mode: int | None, *, durable: bool) -> None:
@@ -87,8 +90,7 @@ def _stage(scratch: str, path: str, content: bytes | bytearray, mode: int | None
     # A private file must not be readable even while it is being written.
     initial = 0o666 if mode is None else 0o600
     try:
-        os.makedirs(os.path.dirname(scratch), exist_ok=True)
-        with open(scratch, "xb", opener=lambda name, flags: os.open(name, flags, initial)) as file:
+        with _create(scratch, initial) as file:
             file.write(content)
             if durable:
                 file.flush()
@@ -98,6 +100,17 @@ def _stage(scratch: str, path: str, content: bytes | bytearray, mode: int | None
     except OSError as error:
         error.filename = path
         raise
+
+
+def _create(path: str, mode: int) -> BinaryIO:
+    def opener(name: str, flags: int) -> int:
+        try:
+            return bare.open(name, flags, mode)
+        except FileNotFoundError:
+            os.makedirs(os.path.dirname(name), exist_ok=True)
+            return bare.open(name, flags, mode)
+
+    return open(path, "xb", opener=opener)
 
 
 def remember(path: str, content: bytes | bytearray) -> bool:

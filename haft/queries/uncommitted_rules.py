@@ -10,7 +10,7 @@ from haft.records.model import Annex, Baseline, Decision, Evidence, Refresh
 
 def has_uncommitted_rules(workspace: Workspace, head: str) -> bool:
     """Whether a record that is not committed may add, end or waive a rule. It errs towards yes."""
-    ruled = [case.decision for case in workspace.cases.values() if case.decision.rules]
+    ruled = workspace.record_memo.of(_with_rules, lambda: _with_rules(workspace))
     # A repository that has decisions and has never had a rule is spared the comparison.
     if workspace.cases and not ruled and workspace.catalog.config.format < 2:
         return False
@@ -20,6 +20,11 @@ def has_uncommitted_rules(workspace: Workspace, head: str) -> bool:
         return False
     planned = {decision.id for decision in ruled if not decision.says_implemented}
     return any(_holds_rules(record) or (bool(ruled) and _may_switch(record, planned)) for record in records)
+
+
+def _with_rules(workspace: Workspace) -> list[Decision]:
+    """The retired ones too, since HEAD may have them live."""
+    return [decision for decision in workspace.catalog.decisions.values() if decision.rules]
 
 
 def _differing(workspace: Workspace, head: str) -> Iterator[object]:

@@ -2,16 +2,29 @@
 
 import sys
 
-__all__ = ["_exit", "environment", "fsdecode", "fsencode", "get_terminal_size", "getcwd", "isatty", "lstat", "stat"]
+__all__ = [
+    "_exit",
+    "environment",
+    "fsdecode",
+    "fsencode",
+    "get_terminal_size",
+    "getcwd",
+    "isatty",
+    "lstat",
+    "open",
+    "replace",
+    "stat",
+    "urandom",
+]
 
 if sys.platform == "win32":
-    from os import _exit, environ, get_terminal_size, getcwd, isatty, lstat, stat
+    from os import _exit, environ, get_terminal_size, getcwd, isatty, lstat, open, replace, stat, urandom
 
     def environment() -> dict[str, str]:
         return dict(environ)
 
 else:
-    from posix import _exit, environ, get_terminal_size, getcwd, isatty, lstat, stat
+    from posix import _exit, environ, get_terminal_size, getcwd, isatty, lstat, open, replace, stat, urandom
     from posix import getuid as getuid
 
     def environment() -> dict[str, str]:
