@@ -54,7 +54,9 @@ def first_bindings(
         symbols = _telling(clues.symbols(path, text), lead, title) if path in workspace.tree.files else []
         is_crowded = clues.definitions_in(path) > _CROWDED
         citing = sorted(clues.citing_symbols(decision, path)) if is_crowded else []
-        is_outdone = is_crowded and any(len(words(each) & title) > len(_in_title(path, title)) for each in symbols)
+        # A constant is often one of a list that many decisions add to.
+        rivals = [each for each in symbols if is_crowded or _SHOUTED.search(each)]
+        is_outdone = any(len(words(each) & title) > len(_in_title(path, title)) for each in rivals)
         is_whole = path.rpartition("/")[2] in text or (_is_titled(path, title) and not is_outdone)
         if is_whole and not ((symbols or citing) and replay.trial(decision, [path]).is_noisy):
             yield Candidate(path, reason_of(weighed[path]), [])

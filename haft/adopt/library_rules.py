@@ -28,6 +28,7 @@ _CAPITALIZED = re.compile(r" [A-Z][a-z]")
 _SHORTLY_BEFORE = dates.DAY
 _SOON_AFTER = 45 * dates.DAY
 _FOREMOST = frozenset({Part.TITLE, Part.LEAD})
+_OF_OPTIONS = frozenset({Part.WON, Part.LOST})
 _OF_THE_PLATFORM = ("Microsoft.Extensions.", "System.", "jakarta.", "javax.", "org.slf4j:")
 """Other libraries build on these, so a project has them whatever it chose."""
 _EVERYDAY = 6
@@ -180,7 +181,7 @@ class LibraryRules:
         if not library.present and min(each.fit for each in library.matches) is Fit.FAMILY:
             library = library._replace(said=[each for each in library.said if not each.name.islower()])
         refusals = [
-            each for each in library.said if each.stance is Stance.AGAINST and each.passage.part is not Part.LOST
+            each for each in library.said if each.stance is Stance.AGAINST and each.passage.part not in _OF_OPTIONS
         ]
         losses = [each for each in library.said if each.passage.part is Part.LOST and _is_the_option(each)]
         if not refusals and not losses:
@@ -234,8 +235,8 @@ def _keys_in(passage: Passage) -> set[str]:
 
 
 def _telling(reading: Reading) -> list[Passage]:
-    lost = [each for each in reading.passages if each.part is Part.LOST]
-    return [each for each in decided(reading.passages) + lost if not each.is_code]
+    options = [each for each in reading.passages if each.part in _OF_OPTIONS]
+    return [each for each in decided(reading.passages) + options if not each.is_code]
 
 
 def _is_meant(library: _Library) -> bool:
@@ -281,9 +282,15 @@ def _claim(library: _Library) -> tuple[_Claim, _Said]:
     # The name of an ADR's file is a second title, and is often in English where the text is not.
     is_in_name = not keys_in(as_words(library.reading.decision.id)).isdisjoint(each.mention.key for each in own)
     is_affirmed = any(each.stance is not Stance.DOUBTFUL for each in foremost)
+    if _claim_of(best) is _Claim.TITLED and _is_in_title_and_text([each for each in own if _stands_alone(each)]):
+        return _Claim.SURE, best
     if is_in_name and is_affirmed:
         return max(_claim_of(best), _Claim.TITLED if _claim_of(best) > _Claim.IN_PASSING else _Claim.LIKELY), best
     return _claim_of(best), best
+
+
+def _stands_alone(said: _Said) -> bool:
+    return ends_a_phrase(said.passage.text, said.mention)
 
 
 def _is_listed_in_lead(said: _Said) -> bool:
@@ -295,8 +302,7 @@ def _is_listed_in_lead(said: _Said) -> bool:
 
 def _only_sets_the_scene(said: _Said, reading: Reading) -> bool:
     """A title such as "React file structure" takes the library for granted, unless the decision names it too."""
-    stands_alone = ends_a_phrase(said.passage.text, said.mention)
-    if said.passage.part is not Part.TITLE or said.stance is not Stance.NONE or stands_alone:
+    if said.passage.part is not Part.TITLE or said.stance is not Stance.NONE or _stands_alone(said):
         return False
     texts = [each.text.lower() for each in decided(reading.passages) if each.part is not Part.TITLE]
     return bool(texts) and not any(said.name.lower() in text for text in texts)
@@ -329,7 +335,8 @@ def _claim_of(said: _Said) -> _Claim:
     if said.mention.version and text.startswith("|"):
         return _Claim.LIKELY  # It is a row in a table of the stack.
     is_stressed = text[: said.mention.start].endswith("**") or bool(said.mention.version)
-    if stands_alone and (said.stance is Stance.FOR or (is_stressed and (is_listed or said.stance is Stance.MEANS))):
+    is_pinned = said.mention.is_marked and bool(said.mention.version)
+    if is_pinned or (stands_alone and (said.stance in {Stance.FOR, Stance.MEANS} or (is_stressed and is_listed))):
         return _Claim.IN_PASSING
     return _Claim.NONE
 

@@ -16,8 +16,10 @@ class Part(Enum):
     DECIDED = auto()
     LOST = auto()
     """The name of an option that was not chosen."""
+    WON = auto()
+    """What is said about the option that won."""
     OPTIONS = auto()
-    """What is said about the options."""
+    """What is said about the other options."""
     CONTEXT = auto()
     AFTERMATH = auto()
     """Consequences, links and the like."""
@@ -70,6 +72,8 @@ _DECORATION = re.compile(r"^[\W\d_]+|[*_:\s]+$")
 _ITEM = re.compile(r"(\s*)(?:[-*+]|\d+[.)])\s+")
 _ENTRY = re.compile(r"\*\*[^*]{2,30}(?::\*\*|\*\*:) .{1,120}$")
 _LINK = re.compile(r"!?\[([^][]*+)\](?:\([^()\s]*+\)|\[[^][]*+\])")
+_PAGE_TITLE = re.compile(r"\[(?:[^][`/\s]++ ){5,}+[^][`/\s]++\](?=\(https?:)")
+"""The text of such a link is what somebody else has called a page."""
 _WEB_LINK = re.compile(r"https?://[^\s/]++/(?:[^\s/]++/){2,3}?(?:blob|tree)/[^/\s]++/")
 _ADDRESS = re.compile(r"^\[[^]]+\]:\s.*|<?https?://[^\s)>]+>?")
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?:\*\*)?\s+|(?<=。)|</?br/?>")
@@ -90,23 +94,33 @@ _NAME_END = re.compile(r"(?<=\S):(?: |\*)| [-\u2013\u2014→]+>? |\. | \(|, (?:w
 def passages(title: str, body: str) -> list[Passage]:
     found = [Passage(Part.TITLE, title if " " in title else as_words(title))]
     options: list[str] = []
+    about_option: dict[int, str] = {}
     lead = 0
-    is_in_leading_list = False
+    is_in_leading_list = is_in_an_option = False
     for part, text, is_code in _blocks(body[:_LONGEST_TEXT]):
         if is_code:
             found.append(Passage(part, text, is_code=True))
         elif part is Part.LOST:
+            is_in_an_option = True
             options.append(text)
         else:
+            is_in_an_option = is_in_an_option and part is Part.OPTIONS and bool(text)
             # Where the decision is a list of entries such as "**Database:** SQLite", all of them lead.
             is_in_leading_list = bool(_ENTRY.match(text)) and (is_in_leading_list or not lead)
             for at, sentence in enumerate(_sentences(text)):
                 is_lead = part is Part.DECIDED and (lead < _LEAD_SENTENCES or (is_in_leading_list and not at))
                 lead += is_lead and not sentence.endswith(":")
+                if is_in_an_option:
+                    about_option[len(found)] = options[-1]
                 found.append(Passage(Part.LEAD if is_lead else part, sentence))
     if not lead and sum(each.part is Part.OTHER for each in found) <= _SHORT_TEXT:
         found = [each._replace(part=Part.LEAD) if each.part is Part.OTHER else each for each in found]
-    return found + list(_sorted_options(options, [each.text for each in found if each.part is Part.LEAD]))
+    picked = _PICK.search(" ".join(each.text for each in found if each.part is Part.LEAD))
+    winners = {option for option in options if _has_won(option, picked)}
+    for at, option in about_option.items():
+        if option in winners:
+            found[at] = found[at]._replace(part=Part.WON)
+    return found + [Passage(Part.LEAD if each in winners else Part.LOST, _name_of(each)) for each in options]
 
 
 def as_words(name: str) -> str:
@@ -126,21 +140,22 @@ def without_asides(text: str) -> str:
 
 
 def _sentences(text: str) -> Iterator[str]:
-    text = _ADDRESS.sub(" ", _LINK.sub(r"[\1]", text))
+    text = _ADDRESS.sub(" ", _LINK.sub(r"[\1]", _PAGE_TITLE.sub("[]", text)))
     for sentence in _SENTENCE_END.split(text):
         if re.search(r"\w", sentence):
             yield " ".join(sentence.split())[:_LONGEST_SENTENCE]
 
 
-def _sorted_options(options: list[str], lead: list[str]) -> Iterator[Passage]:
+def _has_won(option: str, picked: re.Match[str] | None) -> bool:
     """An option has won if it is marked so, or if the decision gives its letter or number."""
-    picked = _PICK.search(" ".join(lead))
-    for option in options:
-        label = _OPTION.match(option)
-        has_won = bool(_MARKED.search(option) or (picked and label and picked[1] in label.groups()))
-        text = next(_sentences(option[label.end() :] if label else option), "")
-        name = _NAME_END.split(text, maxsplit=1)[0]
-        yield Passage(Part.LEAD if has_won else Part.LOST, name)
+    label = _OPTION.match(option)
+    return bool(_MARKED.search(option) or (picked and label and picked[1] in label.groups()))
+
+
+def _name_of(option: str) -> str:
+    label = _OPTION.match(option)
+    text = next(_sentences(option[label.end() :] if label else option), "")
+    return _NAME_END.split(text, maxsplit=1)[0]
 
 
 def _blocks(body: str) -> Iterator[Passage]:

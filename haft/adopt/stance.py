@@ -30,6 +30,8 @@ def stance(sentence: str, start: int, end: int) -> Stance:
         return Stance.DOUBTFUL
     if found in {Stance.NONE, Stance.MEANS} and cues.TAKEN_AFTER.match(sentence, end):
         return Stance.FOR
+    if found is Stance.NONE and cues.MEANS_AFTER.match(sentence, end):
+        return Stance.MEANS
     return found
 
 

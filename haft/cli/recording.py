@@ -60,7 +60,8 @@ def _files_or_directories(paths: Sequence[str]) -> Collection[str]:
     if len(paths) <= _PATHS_NAMED:
         return paths
     # Any other directory may hold files that are not meant to be committed.
-    return {os.path.dirname(path) if layout.is_reserved(path) else path for path in paths}
+    named = {os.path.dirname(path) if layout.is_reserved(path) else path for path in paths}
+    return {path for path in named if not any(path.startswith(f"{other}/") for other in named)}
 
 
 def _git_add(session: Session, plan: Plan, paths: Iterable[str]) -> str:

@@ -239,3 +239,17 @@ def test_expected_output_is_no_citation(repo, path, text):
     edit(repo, path, text)
     edit(repo, "docs/adr/0008-cache.md", "# A rule\n")
     assert proposed(repo) == []
+
+
+def test_a_constant_in_a_shared_list_is_bound_without_the_list(repo):
+    edit(repo, "lib/order_codes.py", "ORDER_NOT_FOUND = 1\nORDER_RETRY_RUNNING = 2\n")
+    edit(repo, "docs/adr/1-a.md", "# Retry an order\n\nA second try gets `ORDER_RETRY_RUNNING`.\n")
+    assert proposed(repo) == [("1-a", "lib/order_codes.py#ORDER_RETRY_RUNNING", 0)]
+
+
+def test_the_commit_hint_leaves_out_what_a_listed_folder_covers(repo):
+    for name in ("one", "two", "three"):
+        repo.write(f"lib/{name}.py", "N = 1\n")
+        repo.write(f"docs/adr/{name}.md", f"# A rule\n\nSee `lib/{name}.py`.\n")
+    repo.commit()
+    assert repo.haft("adopt", "--apply").stdout.rstrip().endswith("git add .haft")

@@ -203,3 +203,29 @@ def test_a_crate_of_the_workspace_is_no_chosen_library(repo):
     commit(repo, {"api/Cargo.toml": api, "service/Cargo.toml": '[package]\nname = "service"\n'})
     add_adrs(repo, adr("Passwords", "We use Argon2, and we use the `service` crate."))
     assert proposed(repo) == [(1, "A manifest declares argon2", None)]
+
+
+def test_a_library_far_down_in_a_decision_counts_if_it_came_with_it(repo):
+    opening = "It is simple. It is quick. "
+    texts = "Tokens are signed with Jose.", "The backend of `argon2` v3 does it.", "Madge로 순환을 금지한다."
+    commit(repo, {"package.json": package("jose", "argon2", "madge", "lodash")})
+    add_adrs(repo, *(adr("A title", opening + text) for text in (*texts, "Lodash has a bug.")))
+    assert [each[:2] for each in proposed(repo)] == [
+        (1, "A manifest declares jose"),
+        (2, "A manifest declares argon2, version 3 or later"),
+        (3, "A manifest declares madge"),
+    ]
+
+
+def test_a_second_decision_that_is_all_about_a_library_gets_its_rule_too(repo):
+    commit(repo, {"package.json": package("redis")})
+    add_adrs(repo, adr("Use Redis"), adr("Locks in Redis", "They live in Redis."), adr("Queues", "Redis is near."))
+    assert proposed(repo) == [(number, "A manifest declares redis", None) for number in (1, 2)]
+
+
+def test_the_text_of_the_option_that_won_backs_a_title_and_the_name_of_a_page_does_not(repo):
+    commit(repo, {"package.json": package("rollup", "react", "pino")})
+    options = "## Options\n### Option 1: Log\nAdd Pino.\n### Option 2: Declare\nList each Rollup binary.\n"
+    link = "We follow [How to lay out your React applications](https://example.com/a)."
+    add_adrs(repo, f"# Rollup platform fix\n{options}## Decision\nOption 2.\n", adr("React file structure", link))
+    assert proposed(repo) == [(1, "A manifest declares rollup", None)]
