@@ -24,8 +24,9 @@ from haft.records.model import Rule, RuleKind
 _ABOVE_THE_LOG = re.compile(r"(?i)(.*?)(?:^|/)\.?(?:docs?|documentation|adrs?|architecture[\w-]*|decisions?[\w-]*)/")
 _FOR_TESTS = re.compile(r"(?i)test|mock|fake|embedded|healthcheck|instrumentation|flyway|@types/")
 _AFTER_A_LABEL = re.compile(r"(?:^|^[^:]{2,30}:|\|)(?:[^|:,+/]{2,24}[,+/]){0,4}[\s`*_\"\[]*$")
+_KOREAN_NOUN = re.compile(r" [가-힣]{2}")
 _CAPITALIZED = re.compile(r" [A-Z][a-z]")
-_SHORTLY_BEFORE = dates.DAY
+_SHORTLY_BEFORE = 7 * dates.DAY
 _SOON_AFTER = 45 * dates.DAY
 _FOREMOST = frozenset({Part.TITLE, Part.LEAD})
 _OF_OPTIONS = frozenset({Part.WON, Part.LOST})
@@ -47,7 +48,7 @@ class _Claim(IntEnum):
     LIKELY = 2
     TITLED = 3
     SURE = 4
-    """Any lesser claim yields to a better one by another decision, and to an equal one by an older decision."""
+    """Most lesser claims yield to a better one by another decision, and to an equal one by an older decision."""
 
 
 class _Said(NamedTuple):
@@ -143,7 +144,9 @@ class LibraryRules:
             rivals = choosers.setdefault(library.identity, set())
             is_backed = claim is not _Claim.IN_PASSING or self._came_with(library)
             is_the_projects_word = claim < _Claim.TITLED and library.identity in everyday
-            if name not in rivals and (claim is _Claim.SURE or (is_backed and not rivals and not is_the_projects_word)):
+            is_its_subject = claim is _Claim.TITLED and _is_in_title_and_text(list(filter(_stands_alone, library.said)))
+            yields_to_none = claim is _Claim.SURE or is_its_subject
+            if name not in rivals and (yields_to_none or (is_backed and not rivals and not is_the_projects_word)):
                 chosen.append((library, said))
                 for package in library.packages:
                     choosers.setdefault((library.place, package.name), set()).add(name)
@@ -282,15 +285,14 @@ def _claim(library: _Library) -> tuple[_Claim, _Said]:
     # The name of an ADR's file is a second title, and is often in English where the text is not.
     is_in_name = not keys_in(as_words(library.reading.decision.id)).isdisjoint(each.mention.key for each in own)
     is_affirmed = any(each.stance is not Stance.DOUBTFUL for each in foremost)
-    if _claim_of(best) is _Claim.TITLED and _is_in_title_and_text([each for each in own if _stands_alone(each)]):
-        return _Claim.SURE, best
     if is_in_name and is_affirmed:
         return max(_claim_of(best), _Claim.TITLED if _claim_of(best) > _Claim.IN_PASSING else _Claim.LIKELY), best
     return _claim_of(best), best
 
 
 def _stands_alone(said: _Said) -> bool:
-    return ends_a_phrase(said.passage.text, said.mention)
+    text = said.passage.text
+    return ends_a_phrase(text, said.mention) and not _KOREAN_NOUN.match(text, said.mention.end)
 
 
 def _is_listed_in_lead(said: _Said) -> bool:

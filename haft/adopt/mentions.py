@@ -10,6 +10,7 @@ from haft.adopt.package_words import ALIASES, OFTEN_CHOSEN, ORDINARY
 
 _WORD = re.compile(r"@?[A-Za-z][A-Za-z0-9]*+(?:[-_./:@][A-Za-z0-9]++)*+")
 _MOST_WORDS = 4
+_CLOSERS = ("`", "*", "_", "[", "]", '"')
 _JOINS_NO_NAME = frozenset({"a", "an", "the", "and", "of", "to", "is", "we", "will", "use", "in", "be", "that"})
 _ENDING = re.compile(r"(?i)(?:\.?js|[-.](?:py|rs|rb|go|net)|-(?:based|managed|backed|powered|driven))$")
 _VERSION = re.compile(r"[`*]* v?(\d{1,2}(?:\.\d+){0,2})(?:\.x|\+)?(?![A-Za-z0-9%-]|\.\d)")
@@ -95,9 +96,8 @@ def _mention(sentence: str, key: str, start: int, end: int) -> Mention:
     text = sentence[start:end]
     version = _VERSION.match(sentence, end)
     after = sentence[version.end() if version else end :]
-    is_set_off = sentence[start - 1 : start] in {"`", "*", "_", "[", '"'} and after.startswith(
-        ("`", "*", "_", "[", "]", '"')
-    )
+    is_closed = after.startswith(_CLOSERS) or sentence.startswith(_CLOSERS, end)
+    is_set_off = sentence[start - 1 : start] in {"`", "*", "_", "[", '"'} and is_closed
     is_called_so = bool(_CALLED_A_LIBRARY.match(sentence, end))
     is_marked = (is_set_off and is_called_so) if key in ORDINARY else (is_set_off or is_called_so)
     is_among_other_letters = not sentence[max(start - 2, 0) : end + 2].isascii()

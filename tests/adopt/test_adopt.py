@@ -1,5 +1,7 @@
 import pytest
 
+from haft.cli.recording import _files_or_directories
+
 CODE = "def get_quote():\n    return {}\n\n\ndef put_quote():\n    return {}\n"
 
 
@@ -247,9 +249,6 @@ def test_a_constant_in_a_shared_list_is_bound_without_the_list(repo):
     assert proposed(repo) == [("1-a", "lib/order_codes.py#ORDER_RETRY_RUNNING", 0)]
 
 
-def test_the_commit_hint_leaves_out_what_a_listed_folder_covers(repo):
-    for name in ("one", "two", "three"):
-        repo.write(f"lib/{name}.py", "N = 1\n")
-        repo.write(f"docs/adr/{name}.md", f"# A rule\n\nSee `lib/{name}.py`.\n")
-    repo.commit()
-    assert repo.haft("adopt", "--apply").stdout.rstrip().endswith("git add .haft")
+def test_the_commit_hint_leaves_out_what_a_listed_folder_covers():
+    paths = [".haft/config.toml", ".haft/adrs/a.md", ".haft/adrs/b.md", ".haft/baselines/a.md", ".haft-notes"]
+    assert sorted(_files_or_directories(paths)) == [".haft", ".haft-notes"]

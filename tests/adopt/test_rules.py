@@ -219,7 +219,9 @@ def test_a_library_far_down_in_a_decision_counts_if_it_came_with_it(repo):
 
 def test_a_second_decision_that_is_all_about_a_library_gets_its_rule_too(repo):
     commit(repo, {"package.json": package("redis")})
-    add_adrs(repo, adr("Use Redis"), adr("Locks in Redis", "They live in Redis."), adr("Queues", "Redis is near."))
+    add_adrs(
+        repo, adr("Use Redis"), adr("Locks in Redis", "They live in Redis."), adr("Redis 캐싱", "Redis 캐싱은 늦다.")
+    )
     assert proposed(repo) == [(number, "A manifest declares redis", None) for number in (1, 2)]
 
 
