@@ -24,7 +24,6 @@ _WORD = re.compile(rb"[A-Za-z@][\w@./-]*+")
 _OWN_MODULE = re.compile(rb"(?:project|include)\([^()]*\)")
 _OWN_NAME = re.compile(r"([^/]+)\.\w+proj$")
 """A .NET project is named by its file."""
-_CRATE_NAME = re.compile(rb"(?m)^\[package\][^\[]*?^name ?= ?[\"']([\w-]+)")
 _SOURCE_PACKAGE = re.compile(r"src/main/(?:java|kotlin|scala)/((?:[^/]+/){1,4})")
 _TOP_PACKAGE = re.compile(r"(?:src/)?(\w+)/__init__\.py")
 _EDITS_AT_ONCE = 400
@@ -123,12 +122,13 @@ class Inventory:
         for path in self.manifests:
             sort = _sort_of(path)
             with suppress(Unreadable):
-                if (manifest := files.ask(Declared(sort), path)) and manifest.name:
+                manifest = files.ask(Declared(sort), path)
+                if manifest and manifest.package:
+                    self._own.add(manifest.package)
+                if manifest and manifest.name:
                     self._own.add(manifest.name)
                     self._project_names.update([] if "/" in path else [manifest.name])
             self._own.update(_OWN_NAME.findall(path))
-            if path.endswith("Cargo.toml"):
-                self._own.update(name.decode() for name in _CRATE_NAME.findall(self._text(path)))
             for _, found in files.memo(direct.entries, path, sort):
                 if isinstance(found, Dependency) and found.name:
                     yield Package(found.name, path)

@@ -231,3 +231,11 @@ def test_the_text_of_the_option_that_won_backs_a_title_and_the_name_of_a_page_do
     link = "We follow [How to lay out your React applications](https://example.com/a)."
     add_adrs(repo, f"# Rollup platform fix\n{options}## Decision\nOption 2.\n", adr("React file structure", link))
     assert proposed(repo) == [(1, "A manifest declares rollup", None)]
+
+
+def test_a_package_of_the_workspace_is_no_library(repo):
+    commit(
+        repo, {"package.json": package("jose", "@shop/pricing"), "pricing/package.json": '{"name": "@shop/pricing"}'}
+    )
+    add_adrs(repo, adr("Use Jose", "We use Jose."), adr("Use `@shop/pricing`", "We use `@shop/pricing`."))
+    assert [each[:2] for each in proposed(repo)] == [(1, "A manifest declares jose")]
