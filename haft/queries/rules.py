@@ -71,9 +71,11 @@ def _tried(workspace: Workspace, drafts: Sequence[tuple[Case, Rule]], trials: Ma
     return found
 
 
-def set_aside(workspace: Workspace, rule: Rule) -> int:
-    """How many files a rule would cover but that they are vendored or generated, examples or test fixtures."""
-    return workspace.check(RulesCheck).try_out([rule])[rule.terms].selection.count_set_aside()
+def tried_alone(workspace: Workspace, case: Case, rule: Rule) -> tuple[Outcome, int]:
+    """What one rule would find, and how many files it leaves out as vendored or generated, examples or fixtures."""
+    trials = workspace.check(RulesCheck).try_out([rule])
+    [outcome] = _tried(workspace, [(case, rule)], trials)
+    return outcome, trials[rule.terms].selection.count_set_aside()
 
 
 def missed_below(workspace: Workspace, rule: Rule) -> dict[str, int]:

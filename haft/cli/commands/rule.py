@@ -95,7 +95,7 @@ def add(
     given |= {key: (text,) for key, text in {"min": minimum, "max": maximum, "hint": hint}.items() if text}
     rule = ruling.draft(workspace, session.directory, case, kind, given)
     twin = ruling.twin_of(case.decision, rule)
-    [outcome] = rules.tried(workspace, [(case, twin or rule)])
+    outcome, set_aside = rules.tried_alone(workspace, case, twin or rule)
     if case.implemented:
         ruling.refuse_empty(outcome)
     if twin:
@@ -105,7 +105,6 @@ def add(
     else:
         verb = "Added a rule to"
         ruling.add(plan, case.decision, [rule])
-    set_aside = rules.set_aside(workspace, rule)
     name = findings_text.name(case.decision, session.terminal.columns - len(verb) - 2)
     lines = [f"{verb} {name}", *_what_it_finds(session, workspace, outcome, set_aside)]
     steps = []
