@@ -29,6 +29,7 @@ from haft.records.model import (
     Refresh,
     RefreshAction,
     Rule,
+    decision_in,
     naming,
     with_annexes,
 )
@@ -211,15 +212,13 @@ class Plan:
 
 
 def _bindings(record: object) -> Sequence[str]:
-    if isinstance(record, Annex):
-        return record.added.bindings
-    return record.bindings if isinstance(record, Decision) else ()
+    decision = decision_in(record)
+    return decision.bindings if decision else ()
 
 
 def _rules(record: object) -> Sequence[Rule]:
-    if isinstance(record, Annex):
-        return record.added.rules
-    return record.rules if isinstance(record, Decision) else ()
+    decision = decision_in(record)
+    return decision.rules if decision else ()
 
 
 def appended(root: str, path: str, lines: bytes) -> Write:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from haft.engine.workspace import Workspace
 from haft.git.content import MissingObject, Version
 from haft.queries.uncommitted import Uncommitted
-from haft.records.model import Annex, Baseline, Decision, Evidence, Refresh
+from haft.records.model import Annex, Baseline, Decision, Evidence, Refresh, decision_in
 
 
 def has_uncommitted_rules(workspace: Workspace, head: str) -> bool:
@@ -46,8 +46,8 @@ def _differing(workspace: Workspace, head: str) -> Iterator[object]:
 
 
 def _holds_rules(record: object) -> bool:
-    decision = record.added if isinstance(record, Annex) else record
-    return isinstance(decision, Decision) and bool(decision.rules)
+    decision = decision_in(record)
+    return bool(decision and decision.rules)
 
 
 def _may_switch(record: object, planned: set[str]) -> bool:

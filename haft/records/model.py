@@ -309,6 +309,12 @@ class Annex(Value, frozen=True, tag_field="record"):
     """Where the ADR was when the annex was written. haft 0.1.0 did not note that."""
 
 
+def decision_in(record: object) -> Decision | None:
+    """A decision itself, or what an annex adds to its ADR."""
+    decision = record.added if isinstance(record, Annex) else record
+    return decision if isinstance(decision, Decision) else None
+
+
 def with_annexes(adr: Decision, annexes: Sequence[Annex]) -> Decision:
     """An ADR has several annexes where branches that each added one have met. All that any of them adds holds."""
     if not annexes:
